@@ -1,0 +1,1 @@
+"""Dunnock: an offline voice assistant for small robots."""

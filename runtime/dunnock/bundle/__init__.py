@@ -1,0 +1,1 @@
+"""The deployable file, and the one place that opens a TFLite interpreter."""

@@ -1,0 +1,155 @@
+"""The bundle file: a zip of JSON, arrays and TFLite graphs. It holds nothing that can run."""
+
+import hashlib
+import io
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from dunnock.bundle.codec import from_json, to_json
+from dunnock.bundle.graph import Graph
+from dunnock.errors import BundleError
+
+FORMAT_VERSION = 1
+BUNDLE_NAME = "assistant.bundle"
+MAX_UNPACKED_BYTES = 256 * 2**20
+_MANIFEST = "manifest.json"
+
+T = TypeVar("T")
+Parts = dict[str, Any]
+"""Part name to content: a record for `.json`, an array for `.npy`, bytes for `.tflite`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Manifest:
+    """What a bundle was made from, and how."""
+
+    format_version: int
+    fingerprint: str
+    language: str
+    quantization: str
+    seed: int
+    checksums: dict[str, str]
+
+
+class Bundle:
+    """The verified contents of a bundle, in memory."""
+
+    def __init__(self, manifest: Manifest, files: Mapping[str, bytes], name: str) -> None:
+        self.manifest = manifest
+        self.name = name
+        self._files = files
+
+    @classmethod
+    def pack(
+        cls, parts: Parts, *, fingerprint: str, language: str, quantization: str, seed: int
+    ) -> "Bundle":
+        """Make a bundle from what training produced."""
+        files = {name: _encode(name, parts[name]) for name in sorted(parts)}
+        checksums = {name: _checksum(content) for name, content in files.items()}
+        manifest = Manifest(FORMAT_VERSION, fingerprint, language, quantization, seed, checksums)
+        return cls(manifest, files, "the new bundle")
+
+    @classmethod
+    def open(cls, path: str | Path) -> "Bundle":
+        """Read and verify a bundle. Raises BundleError with the cause."""
+        with _reading(str(path)), zipfile.ZipFile(path) as archive:
+            sizes = {entry.filename: entry.file_size for entry in archive.infolist()}
+            if sum(sizes.values()) > MAX_UNPACKED_BYTES:
+                raise BundleError(f"{path} unpacks to more than {MAX_UNPACKED_BYTES >> 20} MiB.")
+
+            def read(name: str) -> bytes:
+                # A bounded read, because the declared size may be false.
+                with archive.open(name) as member:
+                    return member.read(sizes[name])
+
+            header = read(_MANIFEST)
+            if (version := json.loads(header)["format_version"]) > FORMAT_VERSION:
+                raise BundleError(
+                    f"{path} has format version {version}, and this Dunnock reads up to "
+                    f"{FORMAT_VERSION}. Upgrade Dunnock."
+                )
+            manifest = from_json(Manifest, header)
+            files = {name: read(name) for name in manifest.checksums}
+            for name, content in files.items():
+                if _checksum(content) != manifest.checksums[name]:
+                    raise ValueError(f"{name} does not match its checksum")
+        return cls(manifest, files, str(path))
+
+    def write(self, path: str | Path) -> None:
+        """Write atomically: a crash leaves the old file or the new one, never a part."""
+        path = Path(path)
+        draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+        try:
+            with draft.open("wb") as file:
+                with zipfile.ZipFile(file, "w") as archive:
+                    header = to_json(self.manifest).encode()
+                    for name, content in {_MANIFEST: header, **self._files}.items():
+                        # A bare ZipInfo has a fixed date, so equal contents give equal files.
+                        archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 9)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        except OSError as error:
+            draft.unlink(missing_ok=True)
+            raise BundleError(f"Cannot write {path}: {error.strerror}.") from error
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._files
+
+    def record(self, name: str, kind: type[T]) -> T:
+        """A `.json` part, as the dataclass that it was written from."""
+        with _reading(self.name):
+            return from_json(kind, self._files[name])
+
+    def array(self, name: str) -> np.ndarray:
+        """A `.npy` part."""
+        with _reading(self.name):
+            return np.lib.format.read_array(io.BytesIO(self._files[name]), allow_pickle=False)
+
+    def graph(self, name: str) -> Graph:
+        """A `.tflite` part."""
+        with _reading(self.name):
+            return Graph(self._files[name], f"{name} in {self.name}")
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise BundleError(f"Cannot read {name}: {error.strerror or error}.") from error
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        KeyError,
+        RuntimeError,
+        TypeError,
+        ValueError,
+    ) as error:
+        raise BundleError(
+            f"{name} is damaged, cut short or not a bundle ({error}). Copy or train it again."
+        ) from error
+
+
+def _encode(name: str, part: Any) -> bytes:
+    if name.endswith(".json"):
+        return to_json(part).encode()
+    if name.endswith(".npy"):
+        buffer = io.BytesIO()
+        np.save(buffer, part, allow_pickle=False)
+        return buffer.getvalue()
+    return bytes(part)
+
+
+def _checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

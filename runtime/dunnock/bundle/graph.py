@@ -1,0 +1,83 @@
+"""Runs a TFLite graph on whichever interpreter this platform has."""
+
+import importlib.util
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from dunnock.errors import BundleError, DunnockError
+
+
+@cache
+def interpreter_class() -> Any:
+    """LiteRT's interpreter, or tflite-runtime's where LiteRT has no wheel (32-bit ARM)."""
+    if importlib.util.find_spec("ai_edge_litert"):
+        return importlib.import_module("ai_edge_litert.interpreter").Interpreter
+    if not importlib.util.find_spec("tflite_runtime"):
+        raise DunnockError("No TFLite interpreter is installed. Run: pip install ai-edge-litert")
+    if not np.__version__.startswith("1."):
+        raise DunnockError("tflite-runtime does not work with NumPy 2. Run: pip install 'numpy<2'")
+    return importlib.import_module("tflite_runtime.interpreter").Interpreter
+
+
+class Graph:
+    """A graph with one output, whose inputs are named `input_0`, `input_1` and so on.
+
+    Each combination of input shapes gets an interpreter of its own, because resizing costs many
+    times more than running. Callers therefore pad to a few lengths. Safe to share among threads.
+    """
+
+    def __init__(self, content: bytes, name: str) -> None:
+        self._content = content
+        self._name = name
+        self._prepared: dict[tuple[tuple[int, ...], ...], tuple[Any, list[int], int]] = {}
+        self._lock = threading.Lock()
+
+    def __call__(self, *inputs: np.ndarray) -> np.ndarray:
+        """Run the graph and return a copy of its output."""
+        shapes = tuple([array.shape for array in inputs])
+        with self._lock:
+            interpreter, indices, output = self._prepared.get(shapes) or self._prepare(shapes)
+            for index, array in zip(indices, inputs, strict=True):
+                interpreter.set_tensor(index, array)
+            interpreter.invoke()
+            return interpreter.get_tensor(output)
+
+    def _prepare(self, shapes: tuple[tuple[int, ...], ...]) -> tuple[Any, list[int], int]:
+        try:
+            with _native_log_hidden():
+                interpreter = interpreter_class()(model_content=self._content, num_threads=1)
+                details = sorted(interpreter.get_input_details(), key=lambda entry: entry["name"])
+                indices = [entry["index"] for entry in details]
+                for index, shape in zip(indices, shapes, strict=True):
+                    interpreter.resize_tensor_input(index, shape)
+                interpreter.allocate_tensors()
+        except (RuntimeError, ValueError) as error:
+            raise BundleError(f"The interpreter cannot load {self._name}: {error}") from error
+        self._prepared[shapes] = interpreter, indices, interpreter.get_output_details()[0]["index"]
+        return self._prepared[shapes]
+
+
+_first_interpreter = threading.Lock()
+
+
+@contextmanager
+def _native_log_hidden() -> Iterator[None]:
+    """Hide the line about XNNPACK that the first interpreter prints, which has no off switch."""
+    if not _first_interpreter.acquire(blocking=False) or sys.stderr is None:
+        yield
+        return
+    original = os.dup(2)
+    try:
+        with open(os.devnull, "wb") as null:  # noqa: PTH123
+            os.dup2(null.fileno(), 2)
+        yield
+    finally:
+        os.dup2(original, 2)
+        os.close(original)

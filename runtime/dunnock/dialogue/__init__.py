@@ -1,0 +1,1 @@
+"""Parse record in; actions, replies and effects out."""

@@ -1,0 +1,1 @@
+"""Rasa 3 project files, read into typed objects."""

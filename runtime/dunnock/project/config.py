@@ -1,0 +1,102 @@
+"""The settings of `config.yml` that Dunnock honours. The defaults apply where there is no file."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class DietConfig:
+    """`DIETClassifier`."""
+
+    epochs: int | None = None
+    """An upper limit."""
+    intent_classification: bool = True
+    entity_recognition: bool = True
+    use_masked_language_model: bool = False
+    use_sparse_input_dropout: bool = True
+    connection_density: float = 1.0
+    number_of_transformer_layers: int = 2
+    transformer_size: int = 128
+    number_of_attention_heads: int = 4
+    random_seed: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ComponentConfig:
+    """A user's own pipeline component, named as `module.Class`."""
+
+    name: str
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class NluConfig:
+    """The `pipeline`."""
+
+    classifier: str = "diet"
+    """What chooses the intent: diet, logistic or keyword."""
+    diet: DietConfig = field(default_factory=DietConfig)
+    ranking_length: int = 10
+    threshold: float | None = None
+    """`FallbackClassifier`'s threshold, where the project gives one."""
+    ambiguity_threshold: float = 0.0
+    quantities: tuple[str, ...] = ()
+    """Duckling dimensions that the pipeline asks for."""
+    timezone: str | None = None
+    extract_regexes: bool = False
+    extract_lookups: bool = False
+    """`RegexEntityExtractor`: regexes and lookup tables named after an entity extract it."""
+    word_vectors: str | None = None
+    """`WordVectorFeaturizer`'s `source`: a GloVe or fastText text file, or a Hugging Face name."""
+    components: tuple[ComponentConfig, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class RulesConfig:
+    """`RulePolicy`."""
+
+    priority: int = 4
+    core_fallback_threshold: float = 0.3
+    core_fallback_action_name: str = "action_default_fallback"
+    enable_fallback_prediction: bool = True
+    restrict_rules: bool = True
+    check_for_contradictions: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class MemoizationConfig:
+    """`MemoizationPolicy` or `AugmentedMemoizationPolicy`."""
+
+    priority: int = 3
+    max_history: int | None = None
+    augmented: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class TedConfig:
+    """`TEDPolicy`."""
+
+    priority: int = 1
+    max_history: int | None = 5
+    epochs: int | None = None
+    """An upper limit."""
+    random_seed: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class PoliciesConfig:
+    """The `policies`. None means that the project leaves that policy out."""
+
+    rules: RulesConfig | None = field(default_factory=RulesConfig)
+    memoization: MemoizationConfig | None = field(default_factory=MemoizationConfig)
+    ted: TedConfig | None = field(default_factory=TedConfig)
+
+
+@dataclass(frozen=True, slots=True)
+class Config:
+    """`config.yml`."""
+
+    language: str = "en"
+    """The language alone, in lower case, without a region."""
+    nlu: NluConfig = field(default_factory=NluConfig)
+    policies: PoliciesConfig = field(default_factory=PoliciesConfig)

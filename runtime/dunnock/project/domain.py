@@ -1,0 +1,89 @@
+"""What an assistant knows about: intents, entities, slots, responses, forms and actions."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class MappingCondition:
+    """When a slot mapping applies. No `active_loop` means that no form is active."""
+
+    active_loop: str | None = None
+    requested_slot: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class SlotMapping:
+    """One way to fill a slot from a message."""
+
+    type: str
+    """from_entity, from_text, from_intent, from_trigger_intent or custom."""
+    entity: str | None = None
+    role: str | None = None
+    group: str | None = None
+    intents: tuple[str, ...] = ()
+    not_intents: tuple[str, ...] = ()
+    value: Any = None
+    action: str | None = None
+    conditions: tuple[MappingCondition, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """A named value that a conversation remembers."""
+
+    type: str
+    """text, bool, float, categorical, list or any."""
+    influence_conversation: bool
+    mappings: tuple[SlotMapping, ...] = ()
+    initial_value: Any = None
+    values: tuple[Any, ...] = ()
+    min_value: float = 0.0
+    max_value: float = 1.0
+    keep: bool = False
+    """Whether a form that runs again may reuse the value from its last completed run."""
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    """One wording of a response, with `{slot}` placeholders still in it."""
+
+    text: str = ""
+    buttons: tuple[dict[str, Any], ...] = ()
+    image: str | None = None
+    attachment: Any = None
+    custom: Any = None
+    channel: str | None = None
+    conditions: tuple[tuple[str, Any], ...] = ()
+    """Slot names, each with the value that it must have."""
+
+
+@dataclass(frozen=True, slots=True)
+class Form:
+    """Slots to ask for, in order."""
+
+    required_slots: tuple[str, ...] = ()
+    ignored_intents: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class EntityType:
+    """A declared entity."""
+
+    roles: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Domain:
+    """All domain files merged, in the order written, without built-in intents, slots or actions."""
+
+    intents: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """Each intent with the entities that policies see: `use_entities` and its kin, resolved."""
+    entities: dict[str, EntityType] = field(default_factory=dict)
+    slots: dict[str, Slot] = field(default_factory=dict)
+    responses: dict[str, tuple[Response, ...]] = field(default_factory=dict)
+    forms: dict[str, Form] = field(default_factory=dict)
+    actions: tuple[str, ...] = ()
+    session_minutes: float = 60.0
+    carry_over_slots: bool = True

@@ -1,0 +1,86 @@
+"""The records that pass between understanding, dialogue, speech and the robot's own code."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+FALLBACK_INTENT = "nlu_fallback"
+
+
+@dataclass(frozen=True, slots=True)
+class Intent:
+    """An intent and the probability that it is what the speaker meant."""
+
+    name: str
+    confidence: float
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """A value found in the text. Offsets count characters of the original text, end exclusive."""
+
+    entity: str
+    start: int
+    end: int
+    value: Any
+    extractor: str
+    role: str | None = None
+    group: str | None = None
+    candidates: tuple[str, ...] = ()
+    """Catalog values that fit about equally well. If any, `value` is only what was said."""
+    additional_info: dict[str, Any] | None = None
+    """A quantity's unit, grain and normalized value, shaped as Rasa reports Duckling's."""
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """One command in a sentence. A negated command must not be carried out."""
+
+    intent: str
+    negated: bool
+    start: int
+    end: int
+    entities: tuple[Entity, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Parse:
+    """What a message means. A rejected message has the intent `nlu_fallback` and no frames."""
+
+    text: str
+    intent: Intent
+    intent_ranking: tuple[Intent, ...] = ()
+    """The likeliest learned intents, best first, whether or not the message was rejected."""
+    entities: tuple[Entity, ...] = ()
+    frames: tuple[Frame, ...] = ()
+    retrieval_intent: str | None = None
+    """The full name, such as `faq/hours`, when the best learned intent is a retrieval intent."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """Something to say or show."""
+
+    text: str = ""
+    buttons: tuple[dict[str, Any], ...] = ()
+    image: str | None = None
+    attachment: Any = None
+    custom: Any = None
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    """A change to the world, such as switching a light, for the robot's code to carry out."""
+
+    name: str
+    data: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """Everything that one message caused."""
+
+    parse: Parse
+    actions: tuple[str, ...]
+    replies: tuple[Reply, ...]
+    effects: tuple[Effect, ...]
+    slots: dict[str, Any]

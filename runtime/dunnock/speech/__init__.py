@@ -1,0 +1,1 @@
+"""Audio in and out, recognizers and the voice loop."""

@@ -1,0 +1,1 @@
+"""Training and export. Needs TensorFlow; the runtime never imports this package."""

@@ -1,0 +1,7 @@
+"""`python -m dunnock`."""
+
+import sys
+
+from dunnock.cli.main import main
+
+sys.exit(main())

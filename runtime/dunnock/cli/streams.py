@@ -1,0 +1,42 @@
+"""Lines in from standard input; records and conversation out to standard output."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from dunnock.bundle.codec import to_json
+from dunnock.errors import DunnockError
+from dunnock.records import Effect, Reply
+
+
+def input_lines() -> Iterator[str]:
+    """Each line as soon as it arrives, without its line ending or a byte-order mark."""
+    with open(
+        sys.stdin.fileno(), encoding="utf-8-sig", errors="surrogateescape", closefd=False
+    ) as lines:
+        for number, line in enumerate(lines, 1):
+            try:
+                line.encode()
+            except UnicodeEncodeError:
+                raise DunnockError(
+                    f"Line {number} of standard input is not UTF-8. Save the text as UTF-8."
+                ) from None
+            yield line.removesuffix("\n")
+
+
+def print_record(record: Any) -> None:
+    """One line of JSON, sent at once, because another program may be waiting for it."""
+    sys.stdout.write(to_json(record) + "\n")
+    sys.stdout.flush()
+
+
+def print_outcome(effects: Iterable[Effect], replies: Iterable[Reply]) -> None:
+    """What the assistant did and said, for a person to read."""
+    lines = [f"[{effect.name} {to_json(effect.data)}]" for effect in effects]
+    for reply in replies:
+        lines += [reply.text] if reply.text else []
+        lines += [f"  ({button.get('title')}: {button.get('payload')})" for button in reply.buttons]
+        extras = {"image": reply.image, "attachment": reply.attachment, "custom": reply.custom}
+        lines += [f"[{kind} {to_json(value)}]" for kind, value in extras.items() if value]
+    sys.stdout.write("".join(f"{line}\n" for line in lines))
+    sys.stdout.flush()

@@ -2,10 +2,9 @@
 
 import importlib.util
 import os
-import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any
 
@@ -51,7 +50,9 @@ class Graph:
 
     def _prepare(self, shapes: tuple[tuple[int, ...], ...]) -> tuple[Any, list[int], int]:
         try:
-            with _native_log_hidden():
+            # The first interpreter prints a line about XNNPACK that has no off switch.
+            first = _first_interpreter.acquire(blocking=False)
+            with native_log_hidden() if first else nullcontext():
                 interpreter = interpreter_class()(model_content=self._content, num_threads=1)
                 details = sorted(interpreter.get_input_details(), key=lambda entry: entry["name"])
                 indices = [entry["index"] for entry in details]
@@ -68,11 +69,8 @@ _first_interpreter = threading.Lock()
 
 
 @contextmanager
-def _native_log_hidden() -> Iterator[None]:
-    """Hide the line about XNNPACK that the first interpreter prints, which has no off switch."""
-    if not _first_interpreter.acquire(blocking=False) or sys.stderr is None:
-        yield
-        return
+def native_log_hidden() -> Iterator[None]:
+    """Discard what is written to standard error meanwhile, by C++ libraries too."""
     original = os.dup(2)
     try:
         with open(os.devnull, "wb") as null:  # noqa: PTH123

@@ -1,0 +1,69 @@
+"""The training loop of every network: AdamW, with a warm-up and a linear decay."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+import numpy as np
+
+from dunnock_training.quiet import tf
+from dunnock_training.run import Run
+
+Batch = tuple[np.ndarray, ...]
+_BETA_1, _BETA_2 = 0.9, 0.98
+
+
+def fit(
+    network: tf.Module,
+    loss: Callable[..., tf.Tensor],
+    batches: Iterable[Batch],
+    *,
+    steps: int,
+    learning_rate: float,
+    weight_decay: float,
+    run: Run,
+    name: str,
+) -> None:
+    """Minimize `loss(*batch)` over the first `steps` batches."""
+    tf.random.set_seed(run.seed)
+    weights = network.trainable_variables
+    moments = [[tf.Variable(tf.zeros_like(weight)) for _ in range(2)] for weight in weights]
+    remaining = iter(batches)
+    first = next(remaining)
+    arrays = [tf.TensorSpec([None] * array.ndim, array.dtype) for array in first]
+
+    def update(step: tf.Tensor, *batch: tf.Tensor) -> None:
+        rate = learning_rate * tf.minimum(step / (0.05 * steps + 1), 1.02 - step / steps)
+        gradients = tf.gradients(loss(*batch), weights)
+        with tf.control_dependencies([g for g in gradients if isinstance(g, tf.Tensor)]):
+            for weight, gradient, (mean, square) in zip(weights, gradients, moments, strict=True):
+                if gradient is None:
+                    continue
+                if weight.shape.rank > 1:
+                    weight.assign(weight * (1 - rate * weight_decay))
+                tf.raw_ops.ResourceApplyAdam(
+                    var=weight.handle,
+                    m=mean.handle,
+                    v=square.handle,
+                    beta1_power=_BETA_1**step,
+                    beta2_power=_BETA_2**step,
+                    lr=rate,
+                    beta1=_BETA_1,
+                    beta2=_BETA_2,
+                    epsilon=1e-7,
+                    grad=tf.convert_to_tensor(gradient),
+                )
+
+    graph = tf.function(update, autograph=False).get_concrete_function(tf.TensorSpec([]), *arrays)
+    numbered = enumerate(islice(chain([first], remaining), steps), start=1)
+    for step, batch in run.progress(numbered, name, steps):
+        graph(tf.constant(step, tf.float32), *map(tf.constant, batch))
+
+
+def similar_length_batches(
+    lengths: Sequence[int], batch_size: int, random: np.random.Generator
+) -> Iterator[np.ndarray]:
+    """One epoch of example indices, in shuffled batches that need little padding."""
+    # The noise mixes neighbouring lengths, so that a batch is not all one kind of example.
+    order = np.argsort(np.asarray(lengths) * random.uniform(0.85, 1.15, len(lengths)))
+    batches = np.array_split(order, -(-len(order) // batch_size))
+    return (batches[index] for index in random.permutation(len(batches)))

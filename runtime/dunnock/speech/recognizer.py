@@ -1,0 +1,96 @@
+"""Speech-to-text behind one interface. Samples are mono float32 at 16 kHz throughout."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+
+from dunnock.errors import AudioError
+from dunnock.records import FALLBACK_INTENT, Intent, Parse
+from dunnock.speech.audio import read_audio
+
+if TYPE_CHECKING:
+    from dunnock.assistant import Assistant
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    """What was heard. Text that the sound does not support must not be acted on."""
+
+    text: str = ""
+    supported: bool = False
+
+
+class Utterance(Protocol):
+    """One stretch of speech, as it arrives."""
+
+    def feed(self, samples: np.ndarray) -> None:
+        """Add the next samples."""
+
+    def peek(self) -> Transcript:
+        """The transcript so far. More may be fed afterwards."""
+
+    def finish(self) -> Transcript:
+        """The final transcript. It costs little if nothing was fed since `peek`."""
+
+
+class Recognizer(Protocol):
+    """An engine, steered by one assistant's sentences and catalogs. One thread at a time."""
+
+    def begin(self, expected: Collection[str] = ()) -> Utterance:
+        """Start an utterance. `expected` names the entities that an open form has asked for."""
+
+    def unheard_words(self) -> list[str]:
+        """The words of the project and its catalogs that this engine can never produce."""
+
+
+def open_recognizer(assistant: "Assistant", vosk_model: str | Path | None = None) -> Recognizer:
+    """Vosk if a Vosk model folder is given, otherwise Moonshine."""
+    from dunnock.speech.phrases import Phrasebook
+
+    language = assistant.bundle.manifest.language
+    phrasebook = Phrasebook.of(assistant)
+    if vosk_model is not None:
+        from dunnock.speech.vosk_engine import VoskRecognizer
+
+        return VoskRecognizer(Path(vosk_model), phrasebook)
+    if language != "en":
+        raise AudioError(
+            f"This assistant's language is '{language}', and Moonshine hears only English. "
+            "A Vosk model is needed: unpack one from https://alphacephei.com/vosk/models "
+            "and give its folder with --vosk-model."
+        )
+    from dunnock.speech.moonshine_engine import MoonshineRecognizer
+
+    return MoonshineRecognizer(phrasebook)
+
+
+def transcribe(
+    recognizer: Recognizer, recording: str | Path | np.ndarray, expected: Collection[str] = ()
+) -> Transcript:
+    """Hear a whole recording, given as a file or as samples. Silence gives an empty transcript."""
+    from dunnock.speech.vad import trim
+
+    speech = trim(recording if isinstance(recording, np.ndarray) else read_audio(recording))
+    if not len(speech):
+        return Transcript()
+    utterance = recognizer.begin(expected)
+    utterance.feed(speech)
+    return utterance.finish()
+
+
+def parse_transcript(assistant: "Assistant", transcript: Transcript) -> Parse:
+    """What a transcript means: `nlu_fallback`, with no entities, unless the sound supports it."""
+    parse = assistant.parse(transcript.text)
+    if transcript.supported:
+        return parse
+    return Parse(transcript.text, Intent(FALLBACK_INTENT, 1.0), parse.intent_ranking)
+
+
+def parse_recording(
+    assistant: "Assistant", recognizer: Recognizer, recording: str | Path | np.ndarray
+) -> Parse:
+    """What a recording means. The parse's text is the transcript."""
+    return parse_transcript(assistant, transcribe(recognizer, recording))

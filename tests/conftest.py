@@ -1,0 +1,62 @@
+"""Fixtures that tests of every area share."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+    os.environ.setdefault(variable, "1")
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["RASA_TELEMETRY_ENABLED"] = "false"
+
+
+@pytest.fixture(scope="session")
+def checkout():
+    return CHECKOUT
+
+
+@pytest.fixture(scope="session")
+def dunnock():
+    """Runs the command line in a process of its own. Whatever happens, it prints no traceback."""
+
+    def run(*arguments, stdin="", **options):
+        finished = subprocess.run(
+            [sys.executable, "-m", "dunnock", *map(str, arguments)],
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            errors="surrogateescape",
+            timeout=600,
+            **options,
+        )
+        assert "Traceback" not in finished.stderr, finished.stderr
+        return finished
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def unavailable():
+    """Skips a test for want of something that CI installs. In CI, it fails the test."""
+    return pytest.fail if os.environ.get("CI") else pytest.skip
+
+
+@pytest.fixture(scope="session")
+def require_program(unavailable):
+    """Gives the path of a system program."""
+    return lambda name: shutil.which(name) or unavailable(f"needs the program {name}")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public data sets and Rasa projects, which are not part of the repository."""
+    folder = CHECKOUT.parent / "shared"
+    if not (folder / "data").is_dir():
+        pytest.skip("needs the public data sets in ../shared")
+    return folder

@@ -1,0 +1,48 @@
+"""Arguments that several commands share, and what they open."""
+
+import argparse
+import sys
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from dunnock.assistant import Assistant
+    from dunnock.speech.recognizer import Recognizer
+
+
+def add_assistant(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "assistant", metavar="ASSISTANT", help="home, a trained project folder or a bundle file"
+    )
+    parser.set_defaults(action_server=None)
+
+
+def add_action_server(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--action-server",
+        metavar="URL",
+        help="the webhook of a rasa-sdk server, for actions that the project folder lacks",
+    )
+
+
+def add_speech_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--vosk-model",
+        dest="speech_model",
+        metavar="DIR",
+        help="recognize speech with this Vosk model instead of Moonshine",
+    )
+
+
+def load_assistant(arguments: argparse.Namespace) -> "Assistant":
+    from dunnock.assistant import Assistant
+
+    return Assistant.load(arguments.assistant, action_endpoint=arguments.action_server)
+
+
+def load_recognizer(arguments: argparse.Namespace, assistant: "Assistant") -> "Recognizer":
+    from dunnock.speech.recognizer import open_recognizer
+
+    recognizer = open_recognizer(assistant, arguments.speech_model)
+    if words := recognizer.unheard_words():
+        print(f"The speech model cannot hear these words: {', '.join(words)}", file=sys.stderr)
+    return recognizer

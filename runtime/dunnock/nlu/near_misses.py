@@ -1,0 +1,191 @@
+"""Decides whether words are a slip of the ear or finger for a name, or name something else.
+
+Each differing word is judged alone: "north entrance" is two letters from "south entrance", and
+the long word that they share is no evidence that they are one place.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import accumulate
+
+import numpy as np
+
+SAME_SOUND = 0.5
+ONE_SLIP = 1.0
+
+# English spelling, roughly. Capitals are long vowels, and the consonants of "chin", "shin", "thin".
+_CONSONANT_RULES = (
+    (r"(?m)^(?:kn|gn)", "n"),
+    (r"(?m)^wr", "r"),
+    (r"wh", "w"),
+    (r"ph", "f"),
+    (r"igh", "I"),
+    (r"ght", "t"),
+    (r"sch(?=oo)", "sk"),
+    (r"chr", "kr"),
+    (r"s[c]?h", "S"),
+    (r"t?ch", "C"),
+    (r"th", "T"),
+    (r"c(?=[eiy])|z", "s"),
+    (r"qu", "kw"),
+    (r"[cq]", "k"),
+    (r"x", "ks"),
+    (r"dg", "j"),
+    (r"ng(?![aeiouy])", "n"),
+    (r"(?<=[aeiou])h(?![aeiouy])", ""),
+)
+_VOWEL_RULES = (
+    (r"ee|ea|ie|(?<=..)e?y$", "E"),
+    (r"[ae][iy]|a(?=[^aeiou]es?$)", "A"),
+    (r"[iy](?=[^aeiou]es?$)", "I"),
+    (r"o[awe]|o(?=[^aeiou]es?$)", "O"),
+    (r"oo|ew|ue|ou|u(?=[^aeiou]es?$)", "U"),
+    (r"(?<=..[^aeiou])e(?=s?$)", ""),
+    (r"(?<=.)y", "i"),
+    (r"(?<=..)i$", "E"),
+    (r"(.)\1+", r"\1"),
+)
+_FIRST_SYLLABLE = re.compile(r"[^aeiouAEIOU]*[aeiouAEIOU]*")
+_VOWELS = re.compile(r"[aeiouAEIOU]+")
+_INNER_VOWELS = re.compile(r"[aeiouAEIOU]+(?=[^aeiouAEIOU])")
+_NUMBERS = re.compile(r"[-#.\d]+")
+_LABEL = re.compile(r".{0,2}|[ivx]+")  # "gate b", "henry viii"
+_KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
+_ALIKE = ("aeiouy", "mn", "bp", "bv", "dt", "gk", "fv", "sz", "lr")
+_HEARD_FOR_AND = ("", "n", "an", "in", "en")
+
+IsWord = Callable[[str], bool]
+
+
+def _rewrite(text: str, rules: tuple[tuple[str, str], ...]) -> str:
+    for pattern, replacement in _compiled(rules):
+        text = pattern.sub(replacement, text)
+    return text
+
+
+@lru_cache(maxsize=2)
+def _compiled(rules: tuple[tuple[str, str], ...]) -> list[tuple[re.Pattern[str], str]]:
+    return [(re.compile(pattern), replacement) for pattern, replacement in rules]
+
+
+def _consonants(lines: str) -> str:
+    """The consonant sounds of each line. Spellings that sound alike mostly share them."""
+    bare = re.sub(r"[aeiouyIw]+", "", _rewrite(lines, _CONSONANT_RULES))
+    return re.sub(r"(.)(?=\1)", "", bare)
+
+
+@lru_cache(maxsize=2048)
+def _sound(word: str) -> str:
+    """A rough pronunciation. Vowels after the first are blurred, unless they end the word."""
+    sound = _rewrite(_rewrite(word, _CONSONANT_RULES), _VOWEL_RULES)
+    first = _FIRST_SYLLABLE.match(sound)
+    assert first is not None
+    return first[0] + _INNER_VOWELS.sub("a", sound[first.end() :])
+
+
+def distance(said: Sequence[str], name: Sequence[str], is_word: IsWord) -> float | None:
+    """How far folded words are from a name, or None if they may well mean something else.
+
+    What `is_word` accepts is taken as meant: it can match by its sound, but is never a typo.
+    """
+    left, right = "".join(said), "".join(name)
+    if left == right:
+        return 0.0
+    if _NUMBERS.findall(left) != _NUMBERS.findall(right):
+        return None
+    if len(said) == len(name):
+        total = 0.0
+        for heard, meant in zip(said, name, strict=True):
+            cost = _word_distance(heard, meant, is_word)
+            if cost is None:
+                return None
+            total += cost
+        return total if total <= 2 * ONE_SLIP else None
+    # The words are divided differently, so cut away whole words of either that both share.
+    head = _shared(said, name, _common_start(left, right))
+    tail = _shared(said[::-1], name[::-1], _common_start(left[head:][::-1], right[head:][::-1]))
+    heard, meant = left[head : len(left) - tail], right[head : len(right) - tail]
+    cost = _word_distance(heard, meant, is_word)
+    if cost is not None or (heard in said and meant in name) or min(len(heard), len(meant)) < 3:
+        return cost
+    return SAME_SOUND if _sound(left) == _sound(right) else None  # "kit chin"
+
+
+def _common_start(left: str, right: str) -> int:
+    differences = (at for at, (a, b) in enumerate(zip(left, right, strict=False)) if a != b)
+    return next(differences, min(len(left), len(right)))
+
+
+def _shared(said: Sequence[str], name: Sequence[str], letters: int) -> int:
+    ends = (*accumulate(map(len, said)), *accumulate(map(len, name)))
+    return max((end for end in ends if end <= letters), default=0)
+
+
+def _word_distance(heard: str, meant: str, is_word: IsWord) -> float | None:
+    if heard == meant:
+        return 0.0
+    if meant == "and" and heard in _HEARD_FOR_AND:
+        return SAME_SOUND
+    short, long = (heard, meant) if len(heard) <= len(meant) else (meant, heard)
+    if len(long) - len(short) > 3 or _LABEL.fullmatch(heard) or _LABEL.fullmatch(meant):
+        return None
+    if long in (short + "s", short + "es", short[:-1] + "ies") or _sound(heard) == _sound(meant):
+        return SAME_SOUND
+    # "clock" is not "lock", nor "fryer" "dryer".
+    if len(long) < 5 or heard[0] != meant[0] or is_word(heard):
+        return None
+    if _one_slip(short, long):
+        return ONE_SLIP
+    same_consonants = _VOWELS.sub("", _sound(heard)) == _VOWELS.sub("", _sound(meant))
+    if len(short) >= 8 and same_consonants and heard[:3] == meant[:3]:
+        return 2 * ONE_SLIP
+    return None
+
+
+def _one_slip(short: str, long: str) -> bool:
+    """Whether one letter was dropped, added, swapped with the next, or replaced by a likely one."""
+    at = _common_start(short, long)
+    if len(short) < len(long):
+        return short[at:] == long[at + 1 :]
+    if short[at + 1 :] != long[at + 1 :]:
+        return short[at : at + 2] == long[at : at + 2][::-1] and short[at + 2 :] == long[at + 2 :]
+    pair = short[at] + long[at]
+    alike = any(pair[0] in letters and pair[1] in letters for letters in _ALIKE)
+    beside = any(pair in row or pair[::-1] in row for row in _KEYBOARD)
+    return len(long) >= 8 or (len(long) >= 6 and (alike or beside))
+
+
+class Shortlist:
+    """Picks the few spellings worth judging, by shared letter triples and by consonant sounds."""
+
+    _SIZE = 6
+
+    def __init__(self, spellings: Sequence[str]) -> None:
+        self._lengths = np.array([len(spelling) + 2 for spelling in spellings], np.int32)
+        triples = _triples("\n\n".join(spellings))[: self._lengths.sum()]  # [letters]
+        owners = np.repeat(np.arange(len(spellings), dtype=np.int32), self._lengths)
+        order = np.argsort(triples, kind="stable")
+        self._triples, self._owners = triples[order], owners[order]
+        sounds = _consonants("\n".join(spellings)).split("\n")[: len(spellings)]
+        self._sounds = np.array([hash(sound) for sound in sounds], np.int64)
+
+    def closest(self, spelling: str) -> list[int]:
+        """The indices of the likeliest spellings."""
+        triples = _triples(spelling)
+        starts = self._triples.searchsorted(triples, "left").tolist()
+        ends = self._triples.searchsorted(triples, "right").tolist()
+        owners = np.concatenate([self._owners[a:b] for a, b in zip(starts, ends, strict=True)])
+        shared = np.bincount(owners, minlength=len(self._lengths))  # [spellings]
+        shared[self._sounds == hash(_consonants(spelling))] += len(triples)
+        likely = np.flatnonzero(shared > shared.max(initial=0) // 3)
+        if len(likely) > self._SIZE:
+            scores = shared[likely] / (self._lengths[likely] + len(triples))
+            likely = likely[np.argpartition(-scores, self._SIZE)[: self._SIZE]]
+        return likely.tolist()
+
+
+def _triples(text: str) -> np.ndarray:
+    """A 16-bit hash of every three letters in a row, with two line ends on each side."""
+    letters = np.frombuffer(f"\n\n{text}\n\n".encode("utf-32-le"), "<u4")
+    return (letters[:-2] * 1369 + letters[1:-1] * 37 + letters[2:]).astype(np.uint16)

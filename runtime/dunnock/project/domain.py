@@ -3,6 +3,23 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+BUILT_IN_INTENTS = ("restart", "back", "session_start", "out_of_scope", "nlu_fallback")
+BUILT_IN_SLOTS = ("requested_slot", "session_started_metadata")
+BUILT_IN_ACTIONS = (
+    "action_listen",
+    "action_restart",
+    "action_session_start",
+    "action_default_fallback",
+    "action_deactivate_loop",
+    "action_revert_fallback_events",
+    "action_default_ask_affirmation",
+    "action_default_ask_rephrase",
+    "action_two_stage_fallback",
+    "action_unlikely_intent",
+    "action_back",
+    "action_extract_slots",
+)
+
 
 @dataclass(frozen=True, slots=True)
 class MappingCondition:
@@ -87,3 +104,10 @@ class Domain:
     actions: tuple[str, ...] = ()
     session_minutes: float = 60.0
     carry_over_slots: bool = True
+    store_entities_as_slots: bool = True
+    """Whether the entities of a story's user step imply slot values."""
+
+    def base_intent(self, name: str) -> str:
+        """`faq` for the retrieval intent `faq/hours`. Any other name stays as it is."""
+        base = name.partition("/")[0]
+        return base if base in self.intents and name not in self.intents else name

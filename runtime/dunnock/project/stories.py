@@ -24,6 +24,8 @@ class UserStep:
     intent: str | None
     entities: tuple[StoryEntity, ...] = ()
     text: str | None = None
+    retrieval_intent: str | None = None
+    """The full name, where the step gives `faq/hours`. Its `intent` is then `faq`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,163 @@
+"""Reads labelled rows from JSON Lines, and NLU data in Rasa's older JSON format."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from dunnock.errors import Source
+from dunnock.project.labelled import Recording
+from dunnock.project.markup import annotation, fits, is_encodable
+from dunnock.project.nlu_data import Annotation, Example
+from dunnock.project.nlu_reader import NluReader
+from dunnock.project.report import Report, quoted
+
+_ROW = 'Write one object on each line, as in {"text": "lights on", "intent": "turn_on"}.'
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    entries = dict(pairs)
+    if len(entries) < len(pairs):
+        seen: set[str] = set()
+        for key, _ in pairs:
+            if key in seen:
+                raise ValueError(f"the key {quoted(key)} is given twice")
+            seen.add(key)
+    return entries
+
+
+_JSON = json.JSONDecoder(object_pairs_hook=_without_repeats)
+
+
+def _decoded(text: str, source: Source, report: Report) -> dict[str, Any] | None:
+    suggestion = _ROW if source.line else "Correct it, or use YAML."
+    try:
+        content = _JSON.decode(text)
+    except json.JSONDecodeError as error:
+        place = Source(source.file, source.line or error.lineno)
+        message = f"This is not valid JSON: {error.msg} (column {error.colno})."
+        report.error(place, message, suggestion)
+    except ValueError as error:
+        report.error(source, f"This is not valid JSON: {error}.", suggestion)
+    except RecursionError:
+        report.error(source, "The JSON is nested too deeply.", suggestion)
+    else:
+        if isinstance(content, dict):
+            return content
+        if not source.line:
+            return {}
+        report.error(source, "This line is not a JSON object.", suggestion)
+    return None
+
+
+def read_rows(text: str, path: Path, report: Report) -> Iterator[Example | Recording]:
+    """The examples and recordings in JSON Lines. Keys that Dunnock has no use for are allowed."""
+    file = str(path)
+    for number, line in enumerate(text.split("\n"), 1):
+        # Files that were joined together have a byte-order mark where each one began.
+        if not (line := line.strip().lstrip("\ufeff")):
+            continue
+        source = Source(file, number)
+        if (row := _decoded(line, source, report)) is None:
+            continue
+        if row.get("audio") is None:
+            labelled: Example | Recording | None = _example(row, source, report)
+        else:
+            labelled = _recording(row, path.parent, source, report)
+        if labelled is not None:
+            yield labelled
+
+
+def _intent(row: dict[str, Any], source: Source, report: Report) -> str | None:
+    intent = row.get("intent", row.get("intents", ""))
+    if intent is None:
+        return "nlu_fallback"
+    parts = intent if isinstance(intent, list) else [intent]
+    if parts and all(type(part) in (str, int) and str(part).strip() for part in parts):
+        return "+".join(str(part).strip() for part in parts)
+    suggestion = 'Give its name as "intent", or null for talk that should be ignored.'
+    report.error(source, "The row has no intent.", suggestion)
+    return None
+
+
+def _example(row: dict[str, Any], source: Source, report: Report) -> Example | None:
+    text = row.get("text")
+    if not isinstance(text, str):
+        report.error(source, 'The row has no "text" string.', _ROW)
+        return None
+    intent = _intent(row, source, report)
+    if intent is None or not fits(text, source, report):
+        return None
+    if not is_encodable(text + intent, source, report):
+        return None
+    spans = row.get("entities") or []
+    entities = (
+        _entity(span, text, source, report) for span in (spans if type(spans) is list else [spans])
+    )
+    return Example(text, intent, tuple(filter(None, entities)), source)
+
+
+def _entity(span: Any, text: str, source: Source, report: Report) -> Annotation | None:
+    start, end = (span.get("start"), span.get("end")) if isinstance(span, dict) else (None, None)
+    if type(start) is int and type(end) is int and 0 <= start < end <= len(text):
+        return annotation(span, text, start, end, source, report)
+    report.error(
+        source,
+        f"The entity {quoted(span)} marks no part of the {len(text)} characters of text.",
+        'Give "entity", "start" and "end". Offsets count characters from 0; the end is exclusive.',
+    )
+    return None
+
+
+def _recording(
+    row: dict[str, Any], folder: Path, source: Source, report: Report
+) -> Recording | None:
+    intent, slots = _intent(row, source, report), row.get("slots") or {}
+    audio = folder / str(row["audio"]).replace("\\", "/")
+    if not isinstance(slots, dict):
+        report.error(source, '"slots" is not an object.', 'Write it like {"room": "hall"}.')
+    elif not _is_file(audio):
+        message = f"The recording {quoted(row['audio'])} does not exist."
+        report.error(source, message, "Give its path from the folder of this file.")
+    elif intent is not None:
+        return Recording(audio, intent, slots, source)
+    return None
+
+
+def _is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:
+        return False
+
+
+def read_rasa_json(text: str, path: Path, nlu: NluReader) -> None:
+    """Add a file in the `rasa_nlu_data` format. Its problems have no line numbers."""
+    source, report = Source(str(path)), nlu.report
+    if (content := _decoded(text, source, report)) is None:
+        return
+    data = content.get("rasa_nlu_data")
+    if not isinstance(data, dict):
+        message = "This file is not read: it has no `rasa_nlu_data` key."
+        report.warn(source, message, "If it holds training data, convert it to YAML or JSON Lines.")
+        return
+    try:
+        for row in data.get("common_examples", ()):
+            if example := _example(row, source, report):
+                nlu.add_example(example)
+        for entry in data.get("entity_synonyms", ()):
+            for spelling in entry["synonyms"]:
+                nlu.add_synonym(str(spelling), str(entry["value"]), source)
+        for entry in data.get("regex_features", ()):
+            nlu.add_regex(str(entry["name"]), str(entry["pattern"]), source)
+        for entry in data.get("lookup_tables", ()):
+            if isinstance(entry["elements"], str):
+                message = f"The lookup file {quoted(entry['elements'])} is not read."
+                report.warn(source, message, "List its values under `elements`.")
+                continue
+            for value in entry["elements"]:
+                nlu.add_lookup(str(entry["name"]), str(value))
+    except (AttributeError, KeyError, TypeError) as error:
+        cause = f"an entry lacks {error}" if isinstance(error, KeyError) else "a list is misshapen"
+        message = f"This is not valid `rasa_nlu_data`: {cause}."
+        report.error(source, message, "Correct it, or use YAML, where errors have line numbers.")

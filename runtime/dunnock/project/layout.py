@@ -1,0 +1,132 @@
+"""Finds the files of a project, and says which ones it leaves out."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from dunnock.errors import Source
+from dunnock.project.report import Report
+
+_YAML = (".yml", ".yaml")
+_JSON_LINES = (".jsonl", ".ndjson")
+_NOT_TRAINING = {"actions", "catalogs", "models", "results", "node_modules", "__pycache__"}
+_CLUTTER = {"thumbs.db", "desktop.ini"}
+_TEST_NAME = re.compile(r"(tests?|dev)([_.-]|$)", re.IGNORECASE)
+_RASA_KEY = re.compile(
+    rb"^(\xef\xbb\xbf)?(nlu|stories|rules|responses|intents|entities|slots|forms|pipeline):",
+    re.MULTILINE,
+)
+_PEEK_BYTES = 1 << 16
+_SERVER_FILES = {
+    "endpoints": "An action server is used only when you pass its address; the rest has no use.",
+    "credentials": "Dunnock connects to no chat channel.",
+}
+
+
+def format_of(path: Path) -> str | None:
+    """yaml, jsonl, json or markdown, by the file's name."""
+    name = path.name.lower()
+    if name.endswith(_YAML):
+        return "yaml"
+    if name.removesuffix(".gz").endswith(_JSON_LINES):
+        return "jsonl"
+    return {".json": "json", ".md": "markdown"}.get(path.suffix.lower())
+
+
+def is_test(path: Path) -> bool:
+    """Whether a file or folder is named as held-out data is."""
+    return bool(_TEST_NAME.match(path.name))
+
+
+def holds_no_training_data(path: Path) -> bool:
+    """Whether an entry of a project's folder is for tests, code or output."""
+    return path.name in _NOT_TRAINING or is_test(path) or os.path.exists(path / "pyvenv.cfg")  # noqa: PTH110
+
+
+def children(folder: Path, report: Report) -> list[Path]:
+    """A folder's entries, without hidden ones, in an order that is the same on every system."""
+    try:
+        entries = sorted(folder.iterdir(), key=lambda path: path.name)
+    except OSError as error:
+        message = f"The folder cannot be read: {error.strerror}."
+        report.error(Source(str(folder)), message, "Check its permissions.")
+        return []
+    return [path for path in entries if path.name[0] != "." and path.name.lower() not in _CLUTTER]
+
+
+def files_in(
+    root: Path, report: Report, skip: Callable[[Path], bool] = lambda path: False
+) -> Iterator[Path]:
+    """A file itself, or every file below a folder. Links are followed, each folder once."""
+    pending, seen = [root], set()
+    while pending:
+        path = pending.pop()
+        if not path.is_dir():
+            yield path
+        elif (real := path.resolve()) not in seen:
+            seen.add(real)
+            pending += [child for child in reversed(children(path, report)) if not skip(child)]
+
+
+class Layout:
+    """Where a project's folder keeps its config, domain and data."""
+
+    def __init__(self, folder: Path, report: Report) -> None:
+        self._folder = folder
+        self._report = report
+        self._entries = children(folder, report)
+        self.config = next(iter(self._named("config", folders=False)), None)
+        self.domain = self._named("domain")
+        self.data = [path for path in self._named("data") if path.is_dir()] or self._named("train")
+        if not self.data:
+            self.data = [path for path in self._entries if self._is_loose_data(path)]
+        self.tests = [path for path in self._named("tests") if path.is_dir()]
+
+    def _named(self, stem: str, *, folders: bool = True) -> list[Path]:
+        return [
+            path
+            for path in self._entries
+            if (folders and path.name.lower() == stem and path.is_dir())
+            or (_stem(path) == stem and format_of(path) in ("yaml", "jsonl"))
+        ]
+
+    def _is_loose_data(self, path: Path) -> bool:
+        if path == self.config or path in self.domain or is_test(path) or path.is_dir():
+            return False
+        if format_of(path) == "yaml":
+            return _stem(path) in ("nlu", "stories", "rules") or _has_rasa_keys(path)
+        return format_of(path) == "jsonl" or path.name in ("nlu.json", "nlu.md", "stories.md")
+
+    def report_unread(self, read: set[Path]) -> None:
+        """Warn about files that look like a part of the project, and that nothing has read."""
+        # A folder that cannot be listed is no fault of the project's, if nothing in it is needed.
+        for path in files_in(self._folder, Report(), holds_no_training_data):
+            kind = format_of(path)
+            if kind not in ("yaml", "jsonl") or path.resolve() in read:
+                continue
+            if path.parent == self._folder and _stem(path) in _SERVER_FILES:
+                suggestion = _SERVER_FILES[_stem(path)]
+            elif kind == "jsonl" or _has_rasa_keys(path):
+                suggestion = (
+                    "To use it, move it into `data/` or `domain/`, or list it under `imports`."
+                )
+                if _stem(path).startswith("config"):
+                    suggestion = "Only the settings in the project's `config.yml` apply."
+            else:
+                continue
+            self._report.warn(Source(str(path)), "This file is not read.", suggestion)
+
+
+def _stem(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).stem
+
+
+def _has_rasa_keys(path: Path) -> bool:
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return bool(_RASA_KEY.search(file.read(_PEEK_BYTES)))
+    except OSError:
+        return False

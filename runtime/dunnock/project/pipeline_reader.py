@@ -1,0 +1,260 @@
+"""Reads the `pipeline` of `config.yml`."""
+
+import importlib.util
+import re
+import zoneinfo
+from dataclasses import replace
+from pathlib import Path
+
+from dunnock.project.config import ComponentConfig, DietConfig, NluConfig
+from dunnock.project.migration import MIGRATE_DOMAIN
+from dunnock.project.nodes import Node
+from dunnock.project.report import quoted
+from dunnock.project.settings import Settings
+from dunnock.project.text_files import MAX_YAML_BYTES, read_text
+
+_QUANTITIES = (
+    "number",
+    "ordinal",
+    "duration",
+    "time",
+    "percentage",
+    "temperature",
+    "amount-of-money",
+    "email",
+)
+_TOKENIZER = "The built-in tokenizer reads every script, and `a+b` is learned as one intent."
+_FEATURES = "The built-in word, character and word-shape features are used."
+_VECTORS = "Sparse features are used alone. For pre-trained knowledge, add WordVectorFeaturizer."
+_TUNED = "Dunnock's own training settings apply."
+_ALWAYS_ON = {
+    "WhitespaceTokenizer": _TOKENIZER,
+    "CountVectorsFeaturizer": _FEATURES,
+    "LexicalSyntacticFeaturizer": _FEATURES,
+    "RegexFeaturizer": "Every regex and lookup table is a feature, whatever the case of the text.",
+    "EntitySynonymMapper": "Synonyms always apply.",
+}
+_IGNORED = {
+    **dict.fromkeys(("JiebaTokenizer", "MitieTokenizer", "SpacyTokenizer"), _TOKENIZER),
+    **dict.fromkeys(("SpacyNLP", "SpacyFeaturizer", "MitieNLP", "MitieFeaturizer"), _VECTORS),
+    **dict.fromkeys(("ConveRTFeaturizer", "LanguageModelFeaturizer"), _VECTORS),
+    "SpacyEntityExtractor": (
+        "Entities such as PERSON are found only if examples mark them or a catalog lists them."
+    ),
+}
+_REMOVED_IN_RASA_3 = {
+    "HFTransformersNLP": "WordVectorFeaturizer",
+    "LanguageModelTokenizer": "WhitespaceTokenizer",
+    "ConveRTTokenizer": "WhitespaceTokenizer",
+    "EmbeddingIntentClassifier": "DIETClassifier",
+    "DucklingHTTPExtractor": "DucklingEntityExtractor",
+}
+_CLASS_PATH = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)+")
+_IMPORTS_RASA = re.compile(r"^\s*(from|import) rasa\b", re.MULTILINE)
+
+
+def read_pipeline(section: Node, folder: Path) -> NluConfig:
+    """What a pipeline asks for. An empty one gives the defaults."""
+    if isinstance(section.value, str):
+        message = f"The pipeline template {quoted(section.value)} is from before Rasa 3."
+        section.error(message, f"Remove `pipeline` to get the default one. {MIGRATE_DOMAIN}")
+        return NluConfig()
+    pipeline = _Pipeline(folder)
+    for node in section.items():
+        pipeline.add(Settings(node))
+    return pipeline.finished(section)
+
+
+def component_file(folder: Path, name: str) -> Path | None:
+    """The file in a project that defines the component `module.Class`, if it is there."""
+    module = folder.joinpath(*name.split(".")[:-1])
+    candidates = module.with_suffix(".py"), module / "__init__.py"
+    return next((path for path in candidates if path.is_file()), None)
+
+
+class _Pipeline:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._config = NluConfig()
+        self._classifiers: list[tuple[str, Settings]] = []
+        self._learns_entities = False
+        self._chooses_models = False
+        self._readers = {
+            "DIETClassifier": self._diet,
+            "LogisticRegressionClassifier": self._logistic,
+            "SklearnIntentClassifier": self._logistic,
+            "MitieIntentClassifier": self._logistic,
+            "KeywordIntentClassifier": self._keyword,
+            "CRFEntityExtractor": self._other_extractor,
+            "MitieEntityExtractor": self._other_extractor,
+            "ResponseSelector": self._response_selector,
+            "FallbackClassifier": self._fallback,
+            "DucklingEntityExtractor": self._duckling,
+            "RegexEntityExtractor": self._regex_extractor,
+            "WordVectorFeaturizer": self._word_vectors,
+        }
+
+    def add(self, entry: Settings) -> None:
+        name, node = entry.name, entry.node
+        if name in self._readers:
+            self._readers[name](entry)
+        elif name in _ALWAYS_ON:
+            entry.ignore_rest(_ALWAYS_ON[name])
+        elif name in _IGNORED:
+            entry.ignore(_IGNORED[name])
+        elif name in _REMOVED_IN_RASA_3:
+            suggestion = f"Use {_REMOVED_IN_RASA_3[name]}. {MIGRATE_DOMAIN}"
+            node.error(f"{name} is from before Rasa 3.", suggestion)
+        elif _CLASS_PATH.fullmatch(name):
+            self._own_component(entry)
+        elif name:
+            known = (*self._readers, *_ALWAYS_ON, *_IGNORED)
+            message = f"There is no component {quoted(name)}."
+            suggestion = "Name a component of your own as `module.Class`."
+            node.report.unknown(node.source, message, name, known, suggestion, is_error=True)
+
+    def finished(self, section: Node) -> NluConfig:
+        if not self._chooses_models:
+            if section.value:
+                message = "The pipeline names no classifier."
+                section.warn(message, "DIETClassifier learns intents and entities.")
+            return self._config
+        learned = [pair for pair in self._classifiers if pair[0] != "keyword"]
+        classifier, chosen = (learned or self._classifiers or [("diet", None)])[-1]
+        for kind, entry in self._classifiers:
+            if chosen and kind != classifier:
+                message = f"{entry.name} does not choose the intent."
+                entry.node.warn(message, f"One classifier does, and here it is {chosen.name}.")
+        diet = replace(
+            self._config.diet,
+            intent_classification=classifier == "diet" and chosen is not None,
+            entity_recognition=self._learns_entities,
+        )
+        if chosen is None and not self._learns_entities:
+            section.error("The pipeline learns neither intents nor entities.", "Turn one on.")
+        return replace(self._config, classifier=classifier, diet=diet)
+
+    def _classifies(self, kind: str, entry: Settings) -> None:
+        self._chooses_models = True
+        self._classifiers.append((kind, entry))
+        length = entry.number("ranking_length", self._config.ranking_length, int)
+        self._config = replace(self._config, ranking_length=length)
+
+    def _diet(self, entry: Settings) -> None:
+        tasks = replace(self._config.diet, intent_classification=True, entity_recognition=True)
+        diet: DietConfig = entry.applied_to(tasks)
+        if diet.transformer_size % diet.number_of_attention_heads:
+            # Rasa rounds up in the same way.
+            heads = diet.number_of_attention_heads
+            diet = replace(diet, transformer_size=-(-diet.transformer_size // heads) * heads)
+            message = f"`transformer_size` is not a multiple of the {heads} attention heads."
+            entry.node.warn(message, f"{diet.transformer_size} is used.")
+        self._config = replace(self._config, diet=diet)
+        self._chooses_models = True
+        self._learns_entities |= diet.entity_recognition
+        if diet.intent_classification:
+            self._classifies("diet", entry)
+        entry.ignore_rest(_TUNED)
+
+    def _logistic(self, entry: Settings) -> None:
+        self._classifies("logistic", entry)
+        if entry.name == "LogisticRegressionClassifier":
+            entry.ignore_rest(_TUNED)
+        else:
+            entry.ignore("LogisticRegressionClassifier stands in for it.")
+
+    def _keyword(self, entry: Settings) -> None:
+        self._classifies("keyword", entry)
+        if entry.option("case_sensitive").flag(False):
+            message = "KeywordIntentClassifier: 'case_sensitive' is ignored."
+            entry.node["case_sensitive"].warn(message, "Speech has no case, so case never counts.")
+        entry.ignore_rest("Each example is a keyword.")
+
+    def _other_extractor(self, entry: Settings) -> None:
+        self._chooses_models = self._learns_entities = True
+        entry.ignore("DIET learns the entities in its place.")
+
+    def _response_selector(self, entry: Settings) -> None:
+        entry.ignore("The intent classifier itself learns retrieval intents such as `faq/hours`.")
+
+    def _fallback(self, entry: Settings) -> None:
+        config = self._config
+        self._config = replace(
+            config,
+            threshold=entry.number("threshold", config.threshold, float),
+            ambiguity_threshold=entry.number(
+                "ambiguity_threshold", config.ambiguity_threshold, float
+            ),
+        )
+        entry.ignore_rest("The thresholds apply to the calibrated confidence.")
+
+    def _duckling(self, entry: Settings) -> None:
+        dimensions = entry.option("dimensions")
+        for node in dimensions.name_nodes():
+            if (name := node.name()) not in _QUANTITIES:
+                message = f"The dimension {quoted(name)} is ignored."
+                instead = f"Mark it in examples. The built-in ones are: {', '.join(_QUANTITIES)}."
+                node.report.unknown(
+                    node.source, message, name, _QUANTITIES, instead, is_error=False
+                )
+        asked = (*self._config.quantities, *(dimensions.names() or _QUANTITIES))
+        quantities = tuple(name for name in dict.fromkeys(asked) if name in _QUANTITIES)
+        timezone = _timezone(entry.option("timezone")) or self._config.timezone
+        self._config = replace(self._config, quantities=quantities, timezone=timezone)
+        entry.ignore_rest("Quantities are read in process, in the project's language.")
+
+    def _regex_extractor(self, entry: Settings) -> None:
+        self._config = replace(
+            self._config,
+            extract_regexes=entry.option("use_regexes").flag(True),
+            extract_lookups=entry.option("use_lookup_tables").flag(True),
+        )
+        entry.ignore_rest("Regexes and lookup tables match whole words, whatever their case.")
+
+    def _word_vectors(self, entry: Settings) -> None:
+        node = entry.option("source")
+        source = (node.text() or "").strip()
+        is_path = source.startswith((".", "/")) or source.endswith((".txt", ".vec", ".gz"))
+        if not source:
+            suggestion = "Give a GloVe or fastText text file, or a Hugging Face model's name."
+            node.error("WordVectorFeaturizer has no `source`.", suggestion)
+        elif is_path and not (self._folder / source).exists():
+            message = f"The word vectors {quoted(source)} do not exist."
+            node.error(message, "Give their path from the project's folder.")
+        self._config = replace(self._config, word_vectors=source or None)
+        entry.ignore_rest("Only `source` is read.")
+
+    def _own_component(self, entry: Settings) -> None:
+        """Nothing is imported here: reading a project never runs its code."""
+        if path := component_file(self._folder, entry.name):
+            if _IMPORTS_RASA.search(read_text(path, MAX_YAML_BYTES, entry.node.report) or ""):
+                entry.ignore("It is written for Rasa. Port it to Dunnock's component interface.")
+                return
+        elif not _is_installed(entry.name.partition(".")[0]):
+            entry.ignore("Its module is neither in the project's folder nor installed.")
+            return
+        options = entry.node.plain() if entry.node.is_mapping else {}
+        options.pop("name", None)
+        components = (*self._config.components, ComponentConfig(entry.name, options))
+        self._config = replace(self._config, components=components)
+
+
+def _is_installed(package: str) -> bool:
+    try:
+        return importlib.util.find_spec(package) is not None
+    except ValueError:
+        return False
+
+
+def _timezone(node: Node) -> str | None:
+    if not (name := node.text()):
+        return None
+    try:
+        zoneinfo.ZoneInfo(name)
+    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
+        message = f"The time zone {quoted(name)} is unknown, and is ignored."
+        instead = "The robot's own zone applies."
+        known = zoneinfo.available_timezones()
+        node.report.unknown(node.source, message, name, known, instead, is_error=False)
+        return None
+    return name

@@ -1,0 +1,73 @@
+"""Reads the wordings of a response."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from dunnock.project.domain import Response
+from dunnock.project.names import Names
+from dunnock.project.nodes import Node
+from dunnock.project.report import quoted
+
+_CONTENT = ("text", "custom", "image", "attachment", "buttons", "quick_replies")
+_KEYS = (*_CONTENT, "channel", "condition", "elements", "button_type", "id", "metadata")
+_PLACEHOLDER = re.compile(r"(?<!\{)\{([^\s{}\"':]+)\}")
+
+
+def read_responses(node: Node, names: Names) -> tuple[Response, ...]:
+    """The wordings that are listed under `node.key`."""
+    if node.value in (None, []):
+        node.warn(f"The response {quoted(node.key)} says nothing.", "Add `- text:` below it.")
+    return tuple(_response(item, names) for item in node.items())
+
+
+def _response(node: Node, names: Names) -> Response:
+    if not node.is_mapping:
+        node.error("A wording needs a key.", 'Write it like `- text: "Hello."`.')
+        return Response()
+    node.allow_keys(_KEYS, "a response")
+    if node.value.keys() <= set(_KEYS) and all(node[key].value is None for key in _CONTENT):
+        node.error("This wording is empty.", "Give it a `text`, in quotes if it starts with `#`.")
+    if "elements" in node:
+        node["elements"].warn("`elements` is ignored.", "Put it under `custom` to pass it on.")
+    for key in _CONTENT:
+        _check_placeholders(node[key], names)
+    buttons = (*node["buttons"].items(), *node["quick_replies"].items())
+    return Response(
+        text=node["text"].text() or "",
+        buttons=tuple(button.plain() for button in buttons if button.entries()),
+        image=node["image"].text(),
+        attachment=node["attachment"].plain(),
+        custom=node["custom"].plain(),
+        channel=node["channel"].text(),
+        conditions=tuple(_condition(item, names) for item in node["condition"].items()),
+    )
+
+
+def _condition(node: Node, names: Names) -> tuple[str, Any]:
+    node.allow_keys(("type", "name", "value"), "a response condition")
+    if node["type"].value not in ("slot", None):
+        node["type"].warn("Only slots can be conditions; this is read as one.", "Write `slot`.")
+    slot = node["name"].name()
+    names.check("slot", slot, node["name"].source)
+    return slot, node["value"].plain()
+
+
+def _check_placeholders(content: Node, names: Names) -> None:
+    slots = names.known("slot")
+    for node in _scalars(content):
+        for name in _PLACEHOLDER.findall(node.written):
+            if name not in slots and node.report.names_are_known:
+                message = f"The placeholder {quoted('{' + name + '}')} is not a slot."
+                suggestion = "Unless an action passes this value, add it under `slots`."
+                if "${" + name in node.written:
+                    suggestion += " Environment variables are not expanded."
+                node.report.unknown(node.source, message, name, slots, suggestion, is_error=False)
+
+
+def _scalars(node: Node) -> Iterator[Node]:
+    if isinstance(node.value, dict | list):
+        for child in node.value.values() if node.is_mapping else node.value:
+            yield from _scalars(child)
+    else:
+        yield node

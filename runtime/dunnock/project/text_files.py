@@ -1,0 +1,36 @@
+"""Turns a project file into text."""
+
+import gzip
+import zlib
+from pathlib import Path
+
+from dunnock.errors import Source
+from dunnock.project.report import Report
+
+MAX_YAML_BYTES = 16 << 20
+MAX_JSON_BYTES = 64 << 20
+
+
+def read_text(path: Path, limit: int, report: Report) -> str | None:
+    """The UTF-8 text of a file, with `\\n` line ends; or None, with an error in the report."""
+    source = Source(str(path))
+    try:
+        if not path.is_file():
+            report.error(source, "This is not a file.", "Check the path, or where it links to.")
+            return None
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            content = file.read(limit + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        report.error(source, f"The file cannot be read: {cause}.", "Repair or remove it.")
+        return None
+    if len(content) > limit:
+        report.error(source, f"The file is larger than {limit >> 20} MiB.", "Split it up.")
+        return None
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        report.error(Source(source.file, line), "The text is not UTF-8.", "Save it as UTF-8.")
+        return None
+    return text.replace("\r\n", "\n").replace("\r", "\n")

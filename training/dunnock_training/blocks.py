@@ -21,7 +21,13 @@ def variable(values: np.ndarray) -> tf.Variable:
 
 def dropout(x: tf.Tensor, rate: float) -> tf.Tensor:
     """Dropout that adds nothing to the graph at rate 0."""
-    return tf.nn.dropout(x, rate) if rate else x
+    if not rate:
+        return x
+    # Drawing a number per activation is slow, so each row takes one of many ready-made masks.
+    width = x.shape[-1]
+    masks = (np.random.default_rng(width).random((1024, width)) >= rate) / (1 - rate)
+    chosen = tf.random.uniform(tf.shape(x)[:-1], maxval=len(masks), dtype=tf.int32)
+    return x * tf.gather(masks.astype(np.float32), chosen)
 
 
 class Dense(tf.Module):

@@ -10,6 +10,8 @@ from dunnock_training.run import Run
 
 Batch = tuple[np.ndarray, ...]
 _BETA_1, _BETA_2 = 0.9, 0.98
+_DECAY_EVERY = 16
+"""Decaying every weight at every step would take a tenth of the time."""
 
 
 def fit(
@@ -31,15 +33,13 @@ def fit(
     first = next(remaining)
     arrays = [tf.TensorSpec([None] * array.ndim, array.dtype) for array in first]
 
-    def update(step: tf.Tensor, *batch: tf.Tensor) -> None:
-        rate = learning_rate * tf.minimum(step / (0.05 * steps + 1), 1.02 - step / steps)
+    def update(schedule: tf.Tensor, *batch: tf.Tensor) -> None:
+        step, rate = tf.unstack(schedule)
         gradients = tf.gradients(loss(*batch), weights)
         with tf.control_dependencies([g for g in gradients if isinstance(g, tf.Tensor)]):
             for weight, gradient, (mean, square) in zip(weights, gradients, moments, strict=True):
                 if gradient is None:
                     continue
-                if weight.shape.rank > 1:
-                    weight.assign(weight * (1 - rate * weight_decay))
                 tf.raw_ops.ResourceApplyAdam(
                     var=weight.handle,
                     m=mean.handle,
@@ -53,10 +53,15 @@ def fit(
                     grad=tf.convert_to_tensor(gradient),
                 )
 
-    graph = tf.function(update, autograph=False).get_concrete_function(tf.TensorSpec([]), *arrays)
+    graph = tf.function(update, autograph=False).get_concrete_function(tf.TensorSpec([2]), *arrays)
     numbered = enumerate(islice(chain([first], remaining), steps), start=1)
     for step, batch in run.progress(numbered, name, steps):
-        graph(tf.constant(step, tf.float32), *map(tf.constant, batch))
+        rate = learning_rate * min(step / (0.05 * steps + 1), 1.02 - step / steps)
+        graph(tf.constant([step, rate], tf.float32), *map(tf.constant, batch))
+        if step % _DECAY_EVERY == 0:
+            for weight in weights:
+                if weight.shape.rank > 1:
+                    weight.assign(weight * (1 - _DECAY_EVERY * rate * weight_decay))
 
 
 def similar_length_batches(

@@ -5,7 +5,7 @@ from dunnock.errors import DunnockError
 from dunnock.project.project import Project
 from dunnock.speech.phrases import speech_parts
 from dunnock_training.dialogue import train_dialogue
-from dunnock_training.nlu import train_nlu
+from dunnock_training.nlu.train import train_nlu
 from dunnock_training.run import QUANTIZATIONS, Run
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple
 
 
@@ -71,7 +72,7 @@ _INVISIBLE = dict.fromkeys(map(ord, _APOSTROPHES + "\u200c\u200d\u00ad\ufe0f"))
 
 
 def tokenize(text: str) -> list[Token]:
-    """Split text into tokens. Punctuation is dropped, except inside numbers such as 21.5 or 7:30."""
+    """Split text into tokens. Punctuation is dropped, except inside numbers such as 21.5."""
     spans = map(re.Match.span, _TOKEN.finditer(text.translate(_SHAPES)))
     if text.isascii():
         lowered = text.lower().replace("`", "'")
@@ -90,13 +91,21 @@ def covering(text: str, tokens: list[Token], start: int, end: int) -> range | No
 
     Spaces and punctuation at the edges do not matter, and a span may stop before a possessive.
     """
+    span = touching(tokens, start, end)
+    if not span or tokens[span[0]].start < start:
+        return None
+    return span if without_possessive(text, tokens[span[-1]].end) <= end else None
+
+
+def touching(tokens: Sequence[Token], start: int, end: int) -> range:
+    """The indices of the tokens that share a character with a span."""
     inside = [i for i, token in enumerate(tokens) if token.start < end and token.end > start]
-    if not inside:
-        return None
-    first, last = tokens[inside[0]], tokens[inside[-1]]
-    if first.start < start or without_possessive(text, last.end) > end:
-        return None
-    return range(inside[0], inside[-1] + 1)
+    return range(inside[0], inside[-1] + 1) if inside else range(0)
+
+
+def phrase_key(tokens: Sequence[Token]) -> str:
+    """Token keys joined by spaces: what all spellings of a phrase have in common."""
+    return " ".join([token.key for token in tokens])
 
 
 def without_possessive(text: str, end: int) -> int:

@@ -1,0 +1,61 @@
+"""A project's own pipeline components, which may change each parse."""
+
+import importlib.util
+import logging
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from dunnock.errors import DunnockError
+from dunnock.project.config import ComponentConfig
+from dunnock.records import Parse
+
+_log = logging.getLogger(__name__)
+
+
+def load_components(
+    configs: Sequence[ComponentConfig], folder: Path | None
+) -> list[Callable[[Parse], Parse]]:
+    """The `process` method of each `module.Class` that the project folder holds.
+
+    Nothing outside the folder is imported, so a bundle cannot choose code to run.
+    """
+    steps = []
+    for config in configs:
+        *modules, name = config.name.split(".")
+        is_plain = modules and all(part.isidentifier() for part in modules)
+        file = folder.joinpath(*modules).with_suffix(".py") if folder and is_plain else None
+        if file is None or not file.is_file():
+            _log.warning("%s is left out: its file is not in the assistant's folder.", config.name)
+            continue
+        try:
+            steps.append(_component(file, name, config))
+        except Exception as error:
+            if (
+                isinstance(error, ModuleNotFoundError)
+                and (error.name or "").split(".")[0] == "rasa"
+            ):
+                _log.warning("%s is left out: it is written for Rasa's own API.", config.name)
+                continue
+            raise DunnockError(f"{file}: cannot load {name}: {error!r}") from error
+    return steps
+
+
+def _component(file: Path, name: str, config: ComponentConfig) -> Callable[[Parse], Parse]:
+    spec = importlib.util.spec_from_file_location(f"dunnock_component_{file.stem}", file)
+    if spec is None or spec.loader is None:
+        raise ImportError("not a Python module")
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    process = getattr(module, name)(**config.options).process
+
+    def checked(parse: Parse) -> Parse:
+        try:
+            result = process(parse)
+        except Exception as error:
+            raise DunnockError(f"{file}: {name}.process raised {error!r}") from error
+        if not isinstance(result, Parse):
+            raise DunnockError(f"{file}: {name}.process must return a Parse, not {result!r:.60}.")
+        return result
+
+    return checked

@@ -1,0 +1,158 @@
+"""From tagged words to entities with values, with the help of catalogs, synonyms and patterns."""
+
+from collections.abc import Iterator, Sequence
+
+from dunnock.nlu.catalogs import Catalogs, Match
+from dunnock.nlu.classifier import Classifier, Mention, Reading
+from dunnock.nlu.model import EntityKind, NluModel
+from dunnock.nlu.tokens import Token, phrase_key, touching, without_possessive
+from dunnock.records import Entity
+
+LEARNED = "DIETClassifier"
+FROM_CATALOG = "Catalog"
+FROM_PATTERN = "RegexEntityExtractor"
+
+
+class EntityReader:
+    """Reads a sentence with the classifier, and completes what that found."""
+
+    def __init__(self, model: NluModel, classifier: Classifier, catalogs: Catalogs) -> None:
+        self._model, self._classifier, self._catalogs = model, classifier, catalogs
+        self._extracts_patterns = model.config.extract_lookups or model.config.extract_regexes
+
+    def read(self, text: str, tokens: list[Token]) -> tuple[Reading, list[Entity]]:
+        """The classifier's reading, and the entities in it, in catalogs and in patterns."""
+        reading = self._classifier.read(text, tokens)
+        matches = self._catalog_matches(tokens, reading) if self._catalogs.version else []
+        if matches:
+            reading = self._reread(text, tokens, reading, matches)
+        entities = [self._entity(text, tokens, mention, LEARNED) for mention in reading.mentions]
+        for match in matches:
+            # An everyday word, such as a shop called "Next", counts only where DIET tags it.
+            if self._is_distinctive(tokens, match):
+                self._add(
+                    entities, self._entity(text, tokens, _mention(tokens, match), FROM_CATALOG)
+                )
+        if self._extracts_patterns:
+            for mention in self._pattern_mentions(text, tokens):
+                self._add(entities, self._entity(text, tokens, mention, FROM_PATTERN))
+        return reading, entities
+
+    def _catalog_matches(self, tokens: list[Token], reading: Reading) -> list[Match]:
+        """Exact spellings, and tagged words that are near one. None of them overlap."""
+        tagged = [(m.kind.entity, touching(tokens, m.start, m.end)) for m in reading.mentions]
+        exact = self._catalogs.find(tokens)
+        spelled = {(match.entity, range(match.start, match.end)) for match in exact}
+        near = [
+            Match(entity, span.start, span.stop, *resolution)
+            for entity, span in tagged
+            if (entity, span) not in spelled
+            and (resolution := self._catalogs.resolve(entity, tokens[span.start : span.stop]))
+        ]
+
+        def preference(match: Match) -> tuple[int, bool]:
+            return match.start - match.end, (
+                match.entity,
+                range(match.start, match.end),
+            ) not in tagged
+
+        kept: list[Match] = []
+        for match in sorted(exact + near, key=preference):
+            if all(match.end <= other.start or other.end <= match.start for other in kept):
+                kept.append(match)
+        return sorted(kept, key=lambda match: match.start)
+
+    def _reread(
+        self, text: str, tokens: list[Token], reading: Reading, matches: Sequence[Match]
+    ) -> Reading:
+        """Read again with a value from training in place of each new one.
+
+        A new name then works as well as an old one, and its words cannot sway the intent.
+        """
+        changed, any_distinctive = list(tokens), False
+        for match in reversed(matches):
+            habits = self._model.habits.get(match.entity)
+            if (
+                habits
+                and habits.typical
+                and phrase_key(tokens[match.start : match.end]) not in habits.values
+            ):
+                _, start, end = _mention(tokens, match)
+                changed[match.start : match.end] = [
+                    Token(key, start, end) for key in habits.typical
+                ]
+                any_distinctive |= self._is_distinctive(tokens, match)
+        if changed == tokens:
+            return reading
+        again = self._classifier.read(text, changed)
+        if any_distinctive or again.label == reading.label or again.confidence > reading.confidence:
+            # Tags inside one stand-in all have the span of the whole name.
+            by_span = {(mention.start, mention.end): mention for mention in again.mentions}
+            return again._replace(mentions=list(by_span.values()))
+        return reading
+
+    def _is_distinctive(self, tokens: list[Token], match: Match) -> bool:
+        """Whether matched words can hardly be anything but the name."""
+        habits, words = self._model.habits.get(match.entity), tokens[match.start : match.end]
+        if not habits or not habits.typical or phrase_key(words) in habits.values:
+            return True
+        return not all(
+            word.number is not None or word.key in self._classifier.lexicon for word in words
+        )
+
+    def _pattern_mentions(self, text: str, tokens: list[Token]) -> Iterator[Mention]:
+        patterns, config = self._classifier.patterns, self._model.config
+        found: list[tuple[str, int, int]] = []
+        if config.extract_lookups:
+            for name, span in patterns.lookups([token.key for token in tokens]):
+                found.append((name, tokens[span[0]].start, tokens[span[-1]].end))
+        if config.extract_regexes:
+            found += patterns.regexes(text)
+        for name, start, end in found:
+            if name in self._model.entities:
+                yield Mention(EntityKind(name), start, end)
+
+    @staticmethod
+    def _add(entities: list[Entity], new: Entity) -> None:
+        """Add an entity, unless one was already found in those words."""
+        if all(new.end <= entity.start or entity.end <= new.start for entity in entities):
+            entities.append(new)
+
+    def _entity(self, text: str, tokens: list[Token], mention: Mention, extractor: str) -> Entity:
+        kind, start, end = mention
+        habits = self._model.habits.get(kind.entity)
+        words = [token for token in tokens if token.start >= start and token.end <= end]
+        resolution = self._catalogs.resolve(kind.entity, words)
+        if words and (bare := without_possessive(text, end)) < end:
+            whole = phrase_key(words)
+            is_in_name = str(resolution and resolution.value).lower().endswith("s") or (
+                habits and (habits.keeps_possessive or whole in habits.values)
+            )
+            if not is_in_name and whole not in self._model.synonyms:
+                end, words[-1] = bare, Token(words[-1].key[:-1], words[-1].start, bare)
+                resolution = self._catalogs.resolve(kind.entity, words)
+        value = (resolution and resolution.value) or self._value(
+            text[start:end], start, words, kind.entity
+        )
+        candidates = resolution.candidates if resolution else ()
+        return Entity(kind.entity, start, end, value, extractor, kind.role, kind.group, candidates)
+
+    def _value(self, said: str, start: int, words: list[Token], entity: str) -> str:
+        """The canonical form of what was said: a synonym's, or the spelling of the examples."""
+        key, habits = phrase_key(words), self._model.habits.get(entity)
+        if value := self._model.synonyms.get(key):
+            return value
+        if habits is None:
+            return said
+        if value := habits.values.get(key):
+            return value
+        if habits.is_numeric:
+            for word in reversed(words):
+                first, last = word.start - start, word.end - start
+                if word.key == str(word.number) and not said[first:last].isdecimal():
+                    said = said[:first] + word.key + said[last:]
+        return said
+
+
+def _mention(tokens: list[Token], match: Match) -> Mention:
+    return Mention(EntityKind(match.entity), tokens[match.start].start, tokens[match.end - 1].end)

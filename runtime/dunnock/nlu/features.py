@@ -1,0 +1,103 @@
+"""The sparse features of words, word pairs, lookup tables and regexes."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+
+from dunnock.nlu.numbers import ORDINAL_MARK
+from dunnock.nlu.tokens import Token, touching
+
+UNKNOWN_WORD = "w:"
+"""Stands in for the identity of a word that training never saw."""
+PAIR_WEIGHT = 0.7
+"""What a word pair weighs in a sentence, beside a whole word."""
+_CHARACTER_WEIGHT = 1.1
+# Which number it is says little, and must not pick the intent.
+_NUMBER_WEIGHTS = np.array([0.3, 1.0, 0.7], np.float32)
+_LONGEST_WORD = 40
+_DIGIT = re.compile(r"\d")
+
+
+def word_features(key: str) -> tuple[list[str], np.ndarray]:
+    """A word's identity, then its character n-grams or a number's shape; and their weights."""
+    if is_number(key):
+        return [UNKNOWN_WORD + key, "n:", "n:" + _DIGIT.sub("0", key)], _NUMBER_WEIGHTS
+    padded = f" {key[:_LONGEST_WORD]} "
+    grams = [padded[i : i + size] for size in (2, 3, 4, 5) for i in range(len(padded) - size + 1)]
+    names = [UNKNOWN_WORD + key, *dict.fromkeys(grams)]
+    return names, _word_weights(len(names))
+
+
+@cache
+def _word_weights(count: int) -> np.ndarray:
+    # The root keeps a long word from outweighing the rest of its sentence.
+    return np.array([1.0] + [_CHARACTER_WEIGHT * (count - 1) ** -0.25] * (count - 1), np.float32)
+
+
+def pair_features(keys: Sequence[str]) -> list[str]:
+    """Each two neighbouring words, and the first and last word as such."""
+    words = ["", *["0" if is_number(key) else key for key in keys], ""]
+    return [f"p:{first} {second}" for first, second in pairwise(words)]
+
+
+def is_number(key: str) -> bool:
+    """Whether a token's key is a number in digits."""
+    return key[0].isdecimal() or key[0] in ("-", ORDINAL_MARK)
+
+
+class Patterns:
+    """Finds a project's lookup values and regexes in a sentence."""
+
+    def __init__(
+        self, lookups: Mapping[str, Sequence[str]], regexes: Mapping[str, Sequence[str]]
+    ) -> None:
+        """`lookups` holds each value as its token keys joined by spaces."""
+        self._tables: dict[str, list[str]] = {}
+        self._longest: dict[str, int] = {}
+        for name, values in lookups.items():
+            for value in values:
+                self._tables.setdefault(value, []).append(name)
+                first = value.partition(" ")[0]
+                self._longest[first] = max(self._longest.get(first, 0), value.count(" ") + 1)
+        self._regexes = [
+            (name, re.compile(pattern, re.IGNORECASE))
+            for name, patterns in regexes.items()
+            for pattern in patterns
+        ]
+
+    def lookups(self, keys: Sequence[str]) -> Iterator[tuple[str, range]]:
+        """The table name and token range of each lookup value, the longest at each place."""
+        covered = 0
+        for first, key in enumerate(keys):
+            if key not in self._longest:
+                continue
+            for last in range(min(first + self._longest[key], len(keys)), max(first, covered), -1):
+                if names := self._tables.get(" ".join(keys[first:last])):
+                    yield from ((name, range(first, last)) for name in names)
+                    covered = last
+                    break
+
+    def regexes(self, text: str) -> Iterator[tuple[str, int, int]]:
+        """The name, start and end of each regex match."""
+        for name, regex in self._regexes:
+            for match in regex.finditer(text):
+                if match.end() > match.start():
+                    yield name, match.start(), match.end()
+
+    def features(self, text: str, tokens: Sequence[Token]) -> dict[int, tuple[str, ...]]:
+        """The features that tokens gain by being part of a pattern, by token index."""
+        gained: dict[int, tuple[str, ...]] = {}
+        if self._tables:
+            for name, span in self.lookups([token.key for token in tokens]):
+                for index in span:
+                    prefix = "l:" if index == span.start else "m:"
+                    gained[index] = (*gained.get(index, ()), prefix + name)
+        if self._regexes:
+            for name, start, end in self.regexes(text):
+                for index in touching(tokens, start, end):
+                    if "r:" + name not in gained.get(index, ()):
+                        gained[index] = (*gained.get(index, ()), "r:" + name)
+        return gained

@@ -1,0 +1,94 @@
+"""Looks a sentence's features up in the bundle's tables."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from dunnock.bundle.archive import Bundle
+from dunnock.nlu.features import PAIR_WEIGHT, UNKNOWN_WORD, pair_features, word_features
+
+_CACHED_WORDS = 4096
+
+
+class Lexicon:
+    """Turns each word into one row: DIET's input, then the word's share of the linear scores.
+
+    Everything in a row adds up over features, so a word is looked up once and then cached.
+    """
+
+    def __init__(self, bundle: Bundle) -> None:
+        self._index = _numbered(bundle.array("nlu/features.npy"))
+        # The first rows of the feature list are the ones that DIET has embeddings for.
+        self._embeddings = bundle.array("nlu/embeddings.npy")  # [DIET's features, width]
+        self._embedding_scales = bundle.array("nlu/embedding_scales.npy")
+        # One more row than there are features: the last is for any unknown feature.
+        self._weights = bundle.array("nlu/weights.npy")  # [features + 1, labels]
+        self._rarity = bundle.array("nlu/rarity.npy").astype(np.float32)  # [features + 1]
+        self._weight_scales = self._rarity * bundle.array("nlu/weight_scale.npy")
+        self._bias = bundle.array("nlu/bias.npy")  # [labels]
+        self._vector_index = _numbered(bundle.array("nlu/vector_words.npy"))
+        self._vectors = bundle.array("nlu/vectors.npy")  # [words, dimensions]; usually [0, 0]
+        self._vector_scales = bundle.array("nlu/vector_scales.npy")
+        self._vector_weights = bundle.array("nlu/vector_weights.npy")  # [dimensions, labels]
+        self._sparse_width = self._embeddings.shape[1]
+        self.input_width = self._sparse_width + self._vectors.shape[1]
+        self.blank = np.zeros(self.input_width + len(self._bias) + 2, np.float32)
+        self.row = lru_cache(_CACHED_WORDS)(self._row)
+
+    def __contains__(self, key: object) -> bool:
+        """Whether training saw this word."""
+        return f"{UNKNOWN_WORD}{key}" in self._index
+
+    def _row(self, key: str, patterns: tuple[str, ...] = ()) -> np.ndarray:
+        """[DIET's input | linear scores | squared length | the unknown features' part of it]."""
+        find, unknown = self._index.get, len(self._index)
+        names, weights = word_features(key)
+        found = [find(name, unknown) for name in names]
+        row = self.blank.copy()
+
+        embedded = len(self._embeddings)
+        if embedded:
+            used = [index for index in found[1:] if index < embedded]
+            scale = (len(used) + 1) ** -0.5
+            whole = [found[0] if found[0] < embedded else self._index[UNKNOWN_WORD]]
+            whole += [self._index[name] for name in patterns if name in self._index]
+            chosen = np.array(used + whole)
+            scales = self._embedding_scales.take(chosen)
+            scales[: len(used)] *= scale
+            row[: self._sparse_width] = scales @ self._embeddings.take(chosen, axis=0)
+
+        indices = np.array(found)
+        lengths = self._rarity.take(indices) * weights
+        scores = (self._weight_scales.take(indices) * weights) @ self._weights.take(indices, axis=0)
+        row[-2] = lengths @ lengths
+        if unknown in found:
+            row[-1] = lengths @ (lengths * (indices == unknown))
+        if (place := self._vector_index.get(key)) is not None:
+            vector = self._vectors[place] * self._vector_scales[place]
+            row[self._sparse_width : self.input_width] = vector
+            scores += self._rarity[found[0]] * (vector @ self._vector_weights)
+        row[self.input_width : -2] = scores
+        return row
+
+    def linear_scores(self, keys: Sequence[str], rows: np.ndarray) -> tuple[np.ndarray, float]:
+        """Each label's margin, and the share of the sentence that is unknown to the model."""
+        find, unknown = self._index.get, len(self._index)
+        pairs = np.array([find(name, unknown) for name in pair_features(keys)])
+        rarity = self._rarity.take(pairs)
+        words = np.add.reduce(rows[:, self.input_width :])
+        words_length, unknown_length = words[-2:].tolist()
+        length = (words_length + PAIR_WEIGHT**2 * float(rarity @ rarity)) ** 0.5
+        paired = self._weight_scales.take(pairs) @ self._weights.take(pairs, axis=0)
+        margins = (words[:-2] + PAIR_WEIGHT * paired) / length + self._bias
+        return margins, unknown_length / words_length
+
+
+def name_table(names: Sequence[str]) -> np.ndarray:
+    """Names as one array of UTF-8 lines, which loads much faster than JSON."""
+    return np.frombuffer("".join(name + "\n" for name in names).encode(), np.uint8)
+
+
+def _numbered(table: np.ndarray) -> dict[str, int]:
+    names = table.tobytes().decode().split("\n")[:-1]
+    return dict(zip(names, range(len(names)), strict=True))

@@ -1,0 +1,56 @@
+"""What a bundle holds for understanding, beside its tables and graph."""
+
+from dataclasses import dataclass
+
+from dunnock.nlu.negation import OwnNegations
+from dunnock.project.config import NluConfig
+
+MODEL_PART = "nlu/model.json"
+MAX_CHARACTERS = 4000
+MAX_TOKENS = 256
+"""A longer message is rejected unread."""
+
+
+@dataclass(frozen=True, slots=True)
+class EntityKind:
+    """What a pair of CRF tags stands for."""
+
+    entity: str
+    role: str | None = None
+    group: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class EntityHabits:
+    """How a project's examples write the values of one entity."""
+
+    values: dict[str, str]
+    """Phrase key to value, for every value in the examples and the lookup table."""
+    typical: tuple[str, ...]
+    """The token keys of a common value, to stand in for one that training never saw."""
+    is_numeric: bool
+    keeps_possessive: bool
+
+
+@dataclass(frozen=True, slots=True)
+class NluModel:
+    """The names and word lists of a trained NLU. A phrase key is token keys joined by spaces."""
+
+    config: NluConfig
+    labels: tuple[str, ...]
+    """Intents in the order of the scores; a retrieval intent has one label per response."""
+    intents: tuple[str, ...]
+    """The intent of each label: `faq` for `faq/hours`."""
+    bare_number_intents: tuple[str, ...]
+    """Those that have an example of nothing but numbers."""
+    entities: tuple[str, ...]
+    kinds: tuple[EntityKind, ...]
+    habits: dict[str, EntityHabits]
+    quantities: tuple[str, ...]
+    synonyms: dict[str, str]
+    lookups: dict[str, tuple[str, ...]]
+    regexes: dict[str, tuple[str, ...]]
+    examples: dict[str, str]
+    """Phrase key to label: short examples, which need no guessing, or all keywords."""
+    negations: dict[str, OwnNegations]
+    """For each label, the negations that its own examples use."""

@@ -1,0 +1,1 @@
+"""Training the NLU: DIET, the linear model beside it, and the tables that both read."""

@@ -1,0 +1,74 @@
+"""The linear model over a whole sentence's features.
+
+It learns from ten examples what a transformer needs a hundred for, and because each intent is
+fitted against all the rest, a low margin means that no intent fits.
+"""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import LinearSVC
+
+from dunnock.bundle.archive import Parts
+from dunnock.nlu.features import UNKNOWN_WORD
+from dunnock_training.nlu.corpus import Sentence
+from dunnock_training.nlu.vectors import WordVectors
+from dunnock_training.nlu.vocabulary import Vocabulary, count_matrix
+from dunnock_training.run import Run
+
+_MAX_WEIGHTS = 300_000
+"""The smallest weights beyond this many become zeros, which compress to almost nothing."""
+_VECTOR_WEIGHT = 1.5
+_C = 1.5
+
+
+def train_linear(
+    sentences: Sequence[Sentence],
+    labels: int,
+    vocabulary: Vocabulary,
+    vectors: WordVectors,
+    run: Run,
+    *,
+    logistic: bool,
+) -> Parts:
+    """Fit a support vector machine, or a logistic regression, for each label."""
+    rows, lengths = vocabulary.weighted(sentences)
+    unknown = len(vocabulary.names)
+    keys = sorted({key for sentence in sentences for key in sentence.keys})
+    rarity = vocabulary.rarity[[vocabulary.index.get(UNKNOWN_WORD + key, unknown) for key in keys]]
+    meanings = count_matrix((s.keys for s in sentences), keys) @ (
+        vectors.of(keys) * rarity[:, None]
+    )
+    inputs = sparse.hstack([rows[:, :-1], _VECTOR_WEIGHT * meanings / lengths[:, None]], "csr")
+    truth = np.array([sentence.label for sentence in sentences])
+
+    weights = np.zeros((inputs.shape[1], labels), np.float32)
+    bias = np.zeros(labels, np.float32)
+    for label in run.progress(range(labels), "Linear model", labels):
+        model = (
+            LogisticRegression(C=20 * _C, solver="liblinear", dual=True, tol=0.1)
+            if logistic
+            else LinearSVC(C=_C, dual=True, tol=0.1)
+        )
+        with warnings.catch_warnings(action="ignore"):
+            model.set_params(random_state=run.seed).fit(inputs, truth == label)
+        weights[:, label], bias[label] = model.coef_[0], model.intercept_[0]
+
+    table = np.vstack([weights[:unknown], np.zeros((1, labels), np.float32)])
+    scale = np.float32(1)
+    if run.quantization != "float32":
+        if table.size > _MAX_WEIGHTS:
+            table[
+                np.abs(table) < np.partition(np.abs(table), -_MAX_WEIGHTS, None)[-_MAX_WEIGHTS]
+            ] = 0
+        scale = np.abs(table).max(initial=1e-9) / np.float32(127)
+        table = np.rint(table / scale).astype(np.int8)
+    return {
+        "nlu/weights.npy": table,
+        "nlu/weight_scale.npy": np.float32(scale),
+        "nlu/bias.npy": bias,
+        "nlu/vector_weights.npy": _VECTOR_WEIGHT * weights[unknown:],
+    }

@@ -1,0 +1,82 @@
+"""What the NLU remembers of a project word for word: values, synonyms, short examples."""
+
+from collections import Counter, defaultdict
+
+from dunnock.nlu.quantities import DIMENSIONS
+
+from dunnock.nlu.features import is_number
+from dunnock.nlu.model import EntityHabits, NluModel
+from dunnock.nlu.negation import Negations
+from dunnock.nlu.tokens import Token, phrase_key, touching, without_possessive
+from dunnock.project.project import Project
+from dunnock_training.nlu.corpus import Corpus
+
+_SHORT = 3
+"""Examples of up to this many tokens have too few features to be sure of, so they are listed."""
+
+
+def describe(corpus: Corpus, project: Project) -> NluModel:
+    """Everything but the learned weights."""
+    config = project.config.nlu
+    marked = {kind.entity for kind in corpus.kinds}
+    declared = [
+        name for name in project.domain.entities if name in DIMENSIONS and name not in marked
+    ]
+    intents = [project.domain.base_intent(label) for label in corpus.labels]
+    by_label = defaultdict(list)
+    labels_of = defaultdict(set)
+    for sentence in corpus.sentences:
+        by_label[corpus.labels[sentence.label]].append(sentence.keys)
+        if len(sentence.keys) <= _SHORT or config.classifier == "keyword":
+            labels_of[" ".join(sentence.keys)].add(corpus.labels[sentence.label])
+    negations = {
+        label: Negations(corpus.language).learn(group) for label, group in by_label.items()
+    }
+    return NluModel(
+        config=config,
+        labels=tuple(corpus.labels),
+        intents=tuple(intents),
+        bare_number_intents=tuple(
+            sorted({intents[s.label] for s in corpus.sentences if all(map(is_number, s.keys))})
+        ),
+        entities=tuple(project.domain.entities),
+        kinds=tuple(corpus.kinds),
+        habits=_habits(corpus),
+        quantities=tuple(dict.fromkeys([*config.quantities, *declared])),
+        synonyms={corpus.phrase_key(said): value for said, value in corpus.data.synonyms.items()},
+        lookups=corpus.lookups,
+        regexes=corpus.data.regexes,
+        examples={key: min(labels) for key, labels in labels_of.items() if len(labels) == 1},
+        negations={label: found for label, found in negations.items() if found},
+    )
+
+
+def _habits(corpus: Corpus) -> dict[str, EntityHabits]:
+    said: dict[str, list[tuple[list[Token], str]]] = defaultdict(list)
+    possessives: Counter[str] = Counter()
+    for example in corpus.examples:
+        for mark in example.entities:
+            tokens = corpus.tokens(example.text)
+            if not (span := touching(tokens, mark.start, mark.end)):
+                continue
+            start, end = tokens[span[0]].start, tokens[span[-1]].end
+            if without_possessive(example.text, end) < end:
+                possessives[mark.entity] += 1 if mark.end >= end else -1
+            text = example.text[start : min(end, mark.end)]
+            said[mark.entity].append((corpus.tokens(text), mark.value or text))
+
+    habits = {}
+    for entity in dict.fromkeys([*said, *corpus.data.lookups]):
+        listed = [(corpus.tokens(text), text) for text in corpus.data.lookups.get(entity, ())]
+        spellings = Counter((phrase_key(tokens), value) for tokens, value in said[entity])
+        # Later entries win: the commonest spelling of the examples, then the lookup table's.
+        values = dict(pair for pair, _ in reversed(spellings.most_common()))
+        values |= {phrase_key(tokens): text for tokens, text in listed}
+        numeric = sum(any(t.number is not None for t in tokens) for tokens, _ in said[entity])
+        habits[entity] = EntityHabits(
+            values=values,
+            typical=tuple(spellings.most_common(1)[0][0][0].split()) if spellings else (),
+            is_numeric=2 * numeric > len(said[entity]),
+            keeps_possessive=possessives[entity] > 0,
+        )
+    return habits

@@ -1,0 +1,43 @@
+"""Between the wall clock and real instants, in a zone where clocks may go forward and back."""
+
+from datetime import UTC, date, datetime, timedelta, tzinfo
+
+from dunnock.errors import DunnockError
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+class Zone:
+    """A named time zone, or the system's own. Instants are seconds since 1970."""
+
+    def __init__(self, name: str | None) -> None:
+        self._zone: tzinfo | None = None
+        if name is not None:
+            from zoneinfo import ZoneInfo
+
+            try:
+                self._zone = ZoneInfo(name)
+            except (KeyError, ValueError, OSError):
+                raise DunnockError(
+                    f"Unknown time zone {name!r}. Use a name such as 'Europe/Berlin'."
+                ) from None
+
+    def wall(self, instant: float) -> datetime:
+        """What the clock on the wall shows at an instant."""
+        return (_EPOCH + timedelta(0, instant)).astimezone(self._zone)
+
+    def instant(self, day: date, seconds: int, not_before: float | None = None) -> float:
+        """When the wall clock shows `seconds` past a day's midnight.
+
+        A time that the clocks skip comes as much later as they jump. One that they show twice is
+        the first, unless that is earlier than `not_before`.
+        """
+        wall = datetime(day.year, day.month, day.day, tzinfo=self._zone) + timedelta(0, seconds)
+        first = wall.timestamp()
+        if not_before is not None and not_before - 7200 < first < not_before:
+            return max(first, wall.replace(fold=1).timestamp())
+        return first
+
+    def write(self, instant: float) -> str:
+        """As Duckling writes it: 2027-03-28T07:30:00.000+02:00."""
+        return self.wall(instant).isoformat(timespec="milliseconds")

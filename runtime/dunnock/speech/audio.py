@@ -1,5 +1,6 @@
 """Recordings as the recognizers take them: mono float32 samples at 16 kHz."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,8 @@ SAMPLE_RATE = 16_000
 MAX_RECORDING_SECONDS = 60
 """One recording is one turn. Longer files are refused before they are decoded."""
 _RATES = range(4_000, 768_001)
-_BLOCK_FRAMES = 2**15
+_BLOCK_FRAMES = 2**13
+_PASSBAND, _ZERO_CROSSINGS, _KAISER_BETA, _MAX_PHASES = 0.94, 16, 7.0, 1024
 
 
 def read_audio(path: str | Path, *, max_seconds: float = MAX_RECORDING_SECONDS) -> np.ndarray:
@@ -61,15 +63,48 @@ def _mono(channels: np.ndarray) -> np.ndarray:
     return channels @ (weights / max(1, np.count_nonzero(weights))).astype(np.float32)
 
 
+class Resampler:
+    """Changes the rate of a mono stream, block by block, with a windowed-sinc filter.
+
+    It is NumPy alone, because no resampling library has wheels for 32-bit ARM.
+    """
+
+    def __init__(self, rate: int, new_rate: int = SAMPLE_RATE) -> None:
+        self._rate, self._new_rate = rate, new_rate
+        cutoff = _PASSBAND * min(1, new_rate / rate)
+        self.delay = math.ceil(_ZERO_CROSSINGS / cutoff)
+        """How many input samples must follow a moment before its output can be computed."""
+        phases = min(new_rate // math.gcd(rate, new_rate), _MAX_PHASES)
+        # (phases, taps): how far each input sample lies from the output sample
+        distance = np.arange(1 - self.delay, self.delay + 1) - np.arange(phases)[:, None] / phases
+        window = np.i0(_KAISER_BETA * np.sqrt(1 - (distance / self.delay) ** 2))
+        filters = np.sinc(cutoff * distance) * window
+        self._filters = (filters / filters.sum(axis=1, keepdims=True)).astype(np.float32)
+        self._held = np.zeros(self.delay - 1, np.float32)
+        self._next = 0  # where the next output falls in `_held`, in 1/new_rate of a sample
+
+    def process(self, samples: np.ndarray) -> np.ndarray:
+        """The output that these samples complete. The sizes of the blocks do not affect it."""
+        if self._rate == self._new_rate:
+            return samples
+        held = self._held = np.concatenate([self._held, samples], dtype=np.float32)
+        phases, taps = self._filters.shape
+        end = (len(held) - taps + 1) * self._new_rate
+        if end <= self._next:
+            return held[:0]
+        times = np.arange(self._next, end, self._rate, dtype=np.int64)
+        starts, fractions = np.divmod(times, self._new_rate)
+        windows = np.lib.stride_tricks.sliding_window_view(held, taps)[starts]
+        used, self._next = divmod(int(times[-1]) + self._rate, self._new_rate)
+        self._held = held[used:]
+        return np.einsum("st,st->s", windows, self._filters[fractions * phases // self._new_rate])
+
+
 def resample(samples: np.ndarray, rate: int, new_rate: int = SAMPLE_RATE) -> np.ndarray:
-    """A whole mono recording at another rate. What the new rate cannot hold is filtered out."""
-    if rate == new_rate or not len(samples):
+    """A whole mono recording at another rate."""
+    if rate == new_rate:
         return samples
-    # NumPy alone does this, because no resampling library has wheels for 32-bit ARM. Padding to
-    # whole seconds makes the ratio exact, and keeps the end from ringing into the start.
-    seconds = len(samples) // rate + 2
-    spectrum = np.fft.rfft(samples, seconds * rate)[: seconds * min(rate, new_rate) // 2]
-    edge = len(spectrum) // 20
-    spectrum[-edge:] *= np.cos(np.linspace(0, np.pi / 2, edge)) ** 2
-    resampled = np.fft.irfft(spectrum, seconds * new_rate) * (new_rate / rate)
-    return resampled[: len(samples) * new_rate // rate].astype(np.float32)
+    resampler = Resampler(rate, new_rate)
+    padded = np.pad(samples, (0, resampler.delay))
+    blocks = np.split(padded, range(_BLOCK_FRAMES, len(padded), _BLOCK_FRAMES))
+    return np.concatenate([resampler.process(block) for block in blocks])

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from dunnock.errors import AudioError
+from dunnock.errors import AudioError, MissingExtraError
 
 _HUB = "https://huggingface.co"
 _TIMEOUT_SECONDS = 120
@@ -41,13 +41,20 @@ class Model:
 
 
 def _prepare_moonshine(folder: Path) -> None:
-    from dunnock.speech.moonshine import prepare
+    try:
+        from dunnock.speech.moonshine_graphs import prepare
+    except ImportError as error:
+        raise MissingExtraError("Preparing Moonshine", "voice") from error
 
     prepare(folder)
 
 
 _MOONSHINE = (
     f"{_HUB}/onnx-community/moonshine-tiny-ONNX/resolve/a6da1241cd305dcd64eab1edbd615f2bb9aabb95"
+)
+_LJSPEECH = (
+    f"{_HUB}/rhasspy/piper-voices/resolve/787e2bde51f316fdd6727dbe37b765f37c766413"
+    "/en/en_US/ljspeech/medium/en_US-ljspeech-medium"
 )
 MODELS = {
     "moonshine-tiny": Model(
@@ -68,6 +75,22 @@ MODELS = {
                 3_761_754,
             ),
         ),
+        prepare=_prepare_moonshine,
+    ),
+    "piper-ljspeech": Model(
+        (
+            RemoteFile(
+                f"{_LJSPEECH}.onnx",
+                "6f52a751e2349abe7a76735eb09dc1875298c77ea2342ffd2fef79ff81b87f22",
+                63_531_379,
+            ),
+            RemoteFile(
+                f"{_LJSPEECH}.onnx.json",
+                "141d612cc0a95ed7efc1ca936b845c2364967f2e9217c5dbfcf69fc4d6c65860",
+                4_972,
+            ),
+        ),
+        by_default=False,
     ),
 }
 

@@ -14,6 +14,9 @@ from dunnock.speech.audio import read_audio
 if TYPE_CHECKING:
     from dunnock.assistant import Assistant
 
+MAX_UTTERANCE_SECONDS = 30
+"""Longer speech is no command: its transcript is empty."""
+
 
 @dataclass(frozen=True, slots=True)
 class Transcript:
@@ -71,10 +74,10 @@ def transcribe(
     recognizer: Recognizer, recording: str | Path | np.ndarray, expected: Collection[str] = ()
 ) -> Transcript:
     """Hear a whole recording, given as a file or as samples. Silence gives an empty transcript."""
-    from dunnock.speech.vad import trim
+    from dunnock.speech.vad import trim_to_speech
 
-    speech = trim(recording if isinstance(recording, np.ndarray) else read_audio(recording))
-    if not len(speech):
+    samples = recording if isinstance(recording, np.ndarray) else read_audio(recording)
+    if (speech := trim_to_speech(samples)) is None:
         return Transcript()
     utterance = recognizer.begin(expected)
     utterance.feed(speech)

@@ -1,0 +1,85 @@
+"""The default recognizer: Moonshine tiny, steered by the project and checked against itself."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from dunnock.speech.audio import SAMPLE_RATE
+from dunnock.speech.download import model_folder
+from dunnock.speech.moonshine import Moonshine
+from dunnock.speech.phrases import Phrasebook
+from dunnock.speech.recognizer import MAX_UTTERANCE_SECONDS, Transcript, Utterance
+from dunnock.speech.search import Candidate, Search
+from dunnock.speech.spelling import fold, reverses
+from dunnock.speech.steering import Steering
+
+_SHORTEST_SAMPLES = SAMPLE_RATE // 10
+_SILENCE = 1e-4
+_PEAK = 0.5
+_TOKENS_PER_SECOND, _SPARE_TOKENS = 8, 8
+_GAP, _GAP_PER_TOKEN = 5.0, 0.9
+"""In nats: how much less likely than the unsteered transcript Moonshine may find the steered."""
+_DOUBT, _DOUBT_PER_TOKEN = 5.0, 1.1
+"""In nats: how unlikely Moonshine may find a transcript outright."""
+
+
+class MoonshineRecognizer:
+    """Hears English. It decodes whole utterances, so `peek` does all the work."""
+
+    def __init__(self, phrasebook: Phrasebook) -> None:
+        self._network = Moonshine(model_folder("moonshine-tiny"))
+        self._steering = Steering(phrasebook)
+
+    def begin(self, expected: Collection[str] = ()) -> Utterance:
+        self._steering.follow_catalogs()  # now, while the person is still talking
+        return _Utterance(self, tuple(expected))
+
+    def unheard_words(self) -> list[str]:
+        """None: Moonshine spells words from pieces."""
+        return []
+
+    def decode(self, samples: np.ndarray, expected: Collection[str] = ()) -> Transcript:
+        """The transcript of one whole utterance."""
+        if len(samples) < _SHORTEST_SAMPLES or not _SILENCE < (peak := np.abs(samples).max()) < 1e6:
+            return Transcript()
+        network = self._network
+        states = network.encode((samples * (_PEAK / peak)).astype(np.float32))
+        max_tokens = len(samples) * _TOKENS_PER_SECOND // SAMPLE_RATE + _SPARE_TOKENS
+        search = Search(network.decoder(states), network.pieces, self._steering)
+        steered, plain = search.run(self._steering.start(expected), max_tokens)
+        if steered and _is_supported(steered, plain):
+            return Transcript(steered.text, supported=True)
+        return Transcript(plain.text)
+
+
+def _is_supported(steered: Candidate, plain: Candidate) -> bool:
+    return (
+        bool(fold(steered.text).strip())
+        and plain.acoustic - steered.acoustic <= _GAP + _GAP_PER_TOKEN * steered.tokens
+        and -steered.acoustic <= _DOUBT + _DOUBT_PER_TOKEN * steered.tokens
+        and not reverses(plain.text, steered.text)
+    )
+
+
+class _Utterance:
+    def __init__(self, recognizer: MoonshineRecognizer, expected: tuple[str, ...]) -> None:
+        self._recognizer, self._expected = recognizer, expected
+        self._blocks: list[np.ndarray] = []
+        self._room = MAX_UTTERANCE_SECONDS * SAMPLE_RATE
+        self._transcript: Transcript | None = Transcript()
+
+    def feed(self, samples: np.ndarray) -> None:
+        self._room -= len(samples)
+        if self._room < 0:
+            self._blocks, self._transcript = [], Transcript()
+        elif len(samples):
+            self._blocks.append(samples.copy())  # the caller may reuse its buffer
+            self._transcript = None
+
+    def peek(self) -> Transcript:
+        if self._transcript is None:
+            self._transcript = self._recognizer.decode(np.concatenate(self._blocks), self._expected)
+        return self._transcript
+
+    def finish(self) -> Transcript:
+        return self.peek()

@@ -1,0 +1,83 @@
+"""What people are likely to say to an assistant: its sentences, and the values that fit them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    from dunnock.assistant import Assistant
+    from dunnock.project.nlu_data import Example
+    from dunnock.project.project import Project
+
+PART = "speech/phrases.json"
+ALWAYS_HEARD = ("stop", "cancel", "yes", "no")
+"""The voice loop and confirmations need these, whether or not the project trains them."""
+
+
+@dataclass(frozen=True, slots=True)
+class Phrases:
+    """The part of a bundle that steers speech-to-text."""
+
+    sentences: tuple[tuple[str, ...], ...]
+    """Each example as text, entity name, text, entity name, ..., text."""
+    values: dict[str, dict[str, int]]
+    """For each entity, how many examples mark each spelling: 0 for a mere lookup or synonym."""
+
+
+def speech_parts(project: "Project") -> dict[str, Phrases]:
+    """The bundle's parts for speech."""
+    values: dict[str, Counter[str]] = defaultdict(Counter)
+    sentences = tuple(tuple(_split(example, values)) for example in project.nlu.examples)
+    for entity, table in project.nlu.lookups.items():
+        values[entity].update(dict.fromkeys(table, 0))
+    synonyms = project.nlu.synonyms
+    for counts in values.values():
+        meant = {synonyms.get(spelling, spelling) for spelling in counts}
+        counts.update({spelling: 0 for spelling, value in synonyms.items() if value in meant})
+    return {PART: Phrases(sentences, {entity: dict(counts) for entity, counts in values.items()})}
+
+
+def _split(example: "Example", values: dict[str, Counter[str]]) -> Iterator[str]:
+    position = 0
+    for mark in sorted(example.entities, key=lambda mark: (mark.start, -mark.end)):
+        values[mark.entity][example.text[mark.start : mark.end]] += 1
+        if mark.start >= position:
+            yield example.text[position : mark.start]
+            yield mark.entity
+            position = mark.end
+    yield example.text[position:]
+
+
+class Spellings(Protocol):
+    """What steering needs of an assistant's catalogs."""
+
+    @property
+    def version(self) -> object: ...
+
+    def spellings(self) -> Mapping[str, Iterable[str]]: ...
+
+
+class Phrasebook:
+    """An assistant's sentences, with the values that its catalogs hold at this moment."""
+
+    def __init__(self, phrases: Phrases, catalogs: Spellings, language: str) -> None:
+        self.sentences = phrases.sentences
+        self.marked = phrases.values
+        self.language = language
+        self._catalogs = catalogs
+
+    @classmethod
+    def of(cls, assistant: "Assistant") -> "Phrasebook":
+        bundle = assistant.bundle
+        return cls(bundle.record(PART, Phrases), assistant.catalogs, bundle.manifest.language)
+
+    @property
+    def version(self) -> object:
+        """Changes whenever `values` does."""
+        return self._catalogs.version
+
+    def values(self) -> dict[str, tuple[str, ...]]:
+        """Each entity's spellings: its catalog's, or without one, the project's."""
+        spellings = {**self.marked, **self._catalogs.spellings()}
+        return {entity: tuple(values) for entity, values in spellings.items()}

@@ -1,0 +1,69 @@
+"""English text as steering compares it: lower-case words, with all numbers alike."""
+
+import re
+import unicodedata
+
+from dunnock.nlu.number_words import words
+
+NUMBER = "#"
+"""Stands for any number, so that steering can never prefer one number to another."""
+
+NUMBER_WORDS = words(
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety "
+    "hundred thousand million first second third fourth fifth sixth seventh eighth ninth tenth "
+    "eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth "
+    "twentieth thirtieth"
+)
+NEGATIONS = words("not dont never doesnt didnt wont cant cannot shouldnt without except")
+_OPPOSITES = [words(pair) for pair in ("on off", "up down", "am pm", "yes no", "start stop")]
+_REVERSING_PREFIXES = ("un", "dis", "de")
+_SIGNS = str.maketrans({"%": " percent ", "°": " degrees ", "&": " and ", "'": "", "’": ""})
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_GAPS = re.compile(r"[\W_]+|(?<=\d)(?=[^\W\d])|(?<=[^\W\d])(?=\d)")
+
+
+def fold(text: str) -> str:
+    """Text without case, accents or apostrophes, and with one space for any other mark."""
+    text = text.translate(_SIGNS).lower()
+    if not text.isascii():
+        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
+    return _GAPS.sub(" ", text)
+
+
+def is_number(word: str) -> bool:
+    return word in NUMBER_WORDS or word.isdecimal()
+
+
+def symbols(text: str) -> list[str]:
+    """The words of a text, with each run of numbers as one NUMBER."""
+    found: list[str] = []
+    for word in fold(text).split():
+        if not is_number(word):
+            found.append(word)
+        elif found[-1:] != [NUMBER]:
+            found.append(NUMBER)
+    return found
+
+
+def word_length(word: str) -> int:
+    """Letters, as a measure of how long a word takes to say. Every number counts the same."""
+    return 4 if word == NUMBER or is_number(word) else min(len(word), 20)
+
+
+def spoken_length(text: str) -> int:
+    return sum(map(word_length, symbols(text)))
+
+
+def reverses(heard: str, steered: str) -> bool:
+    """Whether steering dropped a negation, or swapped a word for its opposite."""
+    before, after = set(symbols(heard)), set(symbols(steered))
+    if before & NEGATIONS and not after & NEGATIONS:
+        return True
+    lost, gained = before - after, after - before
+    return any(pair & lost and pair & gained for pair in _OPPOSITES) or any(
+        old == prefix + new or new == prefix + old
+        for old in lost
+        for new in gained
+        for prefix in _REVERSING_PREFIXES
+    )

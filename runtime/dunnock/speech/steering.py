@@ -1,0 +1,223 @@
+"""Scores a growing transcript by how much it resembles what the project expects to hear.
+
+The model is a trigram model in which each entity is one symbol, with its catalog behind it. It
+reads letters, so it does not care how a recognizer cuts words into tokens. Any word at all can be
+said: what the project never saw is only less likely, and the freer its sentences, the less so.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
+
+from dunnock.speech.ngrams import History, Lexicon, Trigrams
+from dunnock.speech.phrases import ALWAYS_HEARD, Phrasebook
+from dunnock.speech.spelling import NEGATIONS, NUMBER, NUMBER_WORDS, is_number, symbols, word_length
+
+_WEIGHT = 0.85
+"""Of this model's log-probabilities, against the recognizer's."""
+_WORD_COST, _LETTER_COST = 4.0, 0.45
+"""In nats: the improbability of a word as plain English, where the project does not know it."""
+_WORD_REWARD, _LETTER_REWARD = 2.3, 0.25
+"""Offset the cost of each word, which would otherwise favour leaving words out."""
+_LEAST_UNSEEN = 0.0002
+_LEAST_END = 0.001
+_NEGATION = 0.003
+"""A negation has this probability anywhere, and leaves the history as it was."""
+_EACH_NUMBER = 0.1
+_LONGER_NUMBER = 0.02
+_ANSWER_COUNT = 8
+_MAX_READINGS = 4
+
+# Words end with a space, which no prefix of a longer word does. These symbols start with one.
+_START, _END = " start", " end"
+_ENTITY, _ANSWER = " entity ", " answer "
+
+
+def _prefixes(words: Collection[str]) -> frozenset[str]:
+    return frozenset(word[:end] for word in words for end in range(len(word) + 1))
+
+
+_NUMBER_PREFIXES, _NEGATION_PREFIXES = _prefixes(NUMBER_WORDS), _prefixes(NEGATIONS)
+
+
+class _Reading(NamedTuple):
+    """One way to account for the words so far."""
+
+    history: History
+    entity: str = ""
+    value: str = ""
+    """The words so far of an unfinished value of `entity`."""
+    mass: float = 1.0
+    """The probability of the values that continue them."""
+
+
+class Context:
+    """The complete words of a transcript, as the model sees them."""
+
+    __slots__ = ("after_number", "following", "partial_scores", "readings", "score")
+
+    def __init__(self, readings: dict[_Reading, float], score: float, after_number: bool) -> None:
+        self.readings = readings
+        self.score = score
+        self.after_number = after_number
+        self.following: dict[str, Context] = {}
+        self.partial_scores: dict[str, float] = {}
+
+
+class Steering:
+    """The model for one assistant. Words are given as `spelling.fold` writes them."""
+
+    def __init__(self, phrasebook: Phrasebook) -> None:
+        self._phrasebook = phrasebook
+        self._trigrams = Trigrams(self._sentences())
+        # Good-Turing: values marked only once tell how often a new value will turn up.
+        self._novelty = {
+            entity: list(counts.values()).count(1) / (sum(counts.values()) + 1)
+            for entity, counts in phrasebook.marked.items()
+        }
+        self._spellings: dict[str, tuple[str, ...]] = {}
+        self._values: dict[str, Lexicon] = {}
+        self._version: object = object()
+        self._entity_odds: dict[History, dict[str, float]] = {}
+        self.follow_catalogs()
+
+    def _sentences(self) -> Iterator[list[str]]:
+        for parts in (*self._phrasebook.sentences, *((word,) for word in ALWAYS_HEARD)):
+            sentence = [_START]
+            for index, part in enumerate(parts):
+                sentence += [_ENTITY + part] if index % 2 else [f"{w} " for w in symbols(part)]
+            yield [*sentence, _END]
+        for entity in self._phrasebook.values():
+            yield from [[_ANSWER + entity, _ENTITY + entity, _END]] * _ANSWER_COUNT
+        yield from [[_ANSWER, f"{NUMBER} "]] * _ANSWER_COUNT
+
+    def follow_catalogs(self) -> None:
+        """Take in any change of values since the last call."""
+        if self._version == (version := self._phrasebook.version):
+            return
+        spellings, values = self._phrasebook.values(), {}
+        for entity, written in spellings.items():
+            if written == self._spellings.get(entity):
+                values[entity] = self._values[entity]
+            else:
+                values[entity] = _lexicon(written, self._phrasebook.marked.get(entity, {}))
+        self._version, self._spellings, self._values = version, spellings, values
+        self._entity_odds = {}
+
+    def start(self, expected: Collection[str] = ()) -> Context:
+        """Before the first word. A bare value of an `expected` entity is as likely as a sentence."""
+        self.follow_catalogs()
+        after = self._trigrams.after
+        readings = {_Reading(after((), _START)): 1.0}
+        for entity in expected:
+            # An entity without values is a built-in quantity.
+            opening = _ANSWER + entity if entity in self._values else _ANSWER
+            readings[_Reading(after((), opening))] = 1 / len(expected)
+        return Context(readings, 0.0, False)
+
+    def score(self, context: Context, letters: str) -> float:
+        """The score of the words so far, followed by a word that starts with `letters`."""
+        if not letters:
+            return context.score
+        if (score := context.partial_scores.get(letters)) is None:
+            numeric = letters in _NUMBER_PREFIXES or letters.isdecimal()
+            probability = _NEGATION * (letters in _NEGATION_PREFIXES)
+            probability += _LONGER_NUMBER * (numeric and context.after_number)
+            for prefix, choice in ((letters, 1.0), (NUMBER, _EACH_NUMBER))[: 1 + numeric]:
+                for reading, share in context.readings.items():
+                    probability += share * choice * self._starting_with(reading, prefix)
+            score = context.partial_scores[letters] = context.score + _score(probability, letters)
+        return score
+
+    def most_gained(self, piece: str) -> float:
+        """A limit on how much one more token can raise a score."""
+        return _WORD_REWARD + _LETTER_REWARD * max(len(piece), word_length(NUMBER))
+
+    def after(self, context: Context, word: str) -> Context:
+        """The context with one more complete word."""
+        if word not in context.following:
+            number = is_number(word)
+            readings: dict[_Reading, float] = defaultdict(float)
+            skip = _LONGER_NUMBER * (number and context.after_number)
+            skip += _NEGATION * (word in NEGATIONS)
+            for reading, share in context.readings.items():
+                readings[reading] += share * skip
+                for following, probability in self._read(reading, NUMBER if number else word):
+                    readings[following] += share * probability * (_EACH_NUMBER if number else 1)
+            kept = sorted(readings, key=readings.__getitem__, reverse=True)[:_MAX_READINGS]
+            total = sum(map(readings.__getitem__, kept))
+            shares = {reading: readings[reading] / total for reading in kept if readings[reading]}
+            context.following[word] = Context(shares, context.score + _score(total, word), number)
+        return context.following[word]
+
+    def final_score(self, context: Context) -> float:
+        """The score of a transcript that ends here."""
+        probability = sum(
+            share * self._trigrams.predict(reading.history).probability(_END)
+            for reading, share in context.readings.items()
+            if not reading.entity
+        )
+        return context.score + _WEIGHT * math.log(probability + _LEAST_END)
+
+    def _entities(self, history: History) -> dict[str, float]:
+        """The probability that a value of each entity comes next."""
+        if history not in self._entity_odds:
+            predicted = self._trigrams.predict(history).probability
+            floor = _LEAST_UNSEEN / max(1, len(self._values))
+            odds = {entity: predicted(_ENTITY + entity) or floor for entity in self._values}
+            self._entity_odds[history] = odds
+        return self._entity_odds[history]
+
+    def _starting_with(self, reading: _Reading, prefix: str) -> float:
+        if reading.entity:
+            known = self._values[reading.entity].starting_with(reading.value + prefix)
+            return known / reading.mass + _LEAST_UNSEEN * _english(prefix)
+        prediction = self._trigrams.predict(reading.history)
+        known, unseen = prediction.starting_with(prefix), prediction.unseen + _LEAST_UNSEEN
+        for entity, odds in self._entities(reading.history).items():
+            known += odds * self._values[entity].starting_with(prefix)
+            unseen += odds * self._novelty.get(entity, 0.0)
+        return known + unseen * _english(prefix)
+
+    def _read(self, reading: _Reading, word: str) -> Iterator[tuple[_Reading, float]]:
+        """Where a word can lead, with its probability."""
+        history, english, trigrams = reading.history, _english(word), self._trigrams
+        word += " "
+        if reading.entity:
+            entities = {reading.entity: 1 / reading.mass}
+            yield _Reading(trigrams.after((), word)), _LEAST_UNSEEN * english
+        else:
+            entities, prediction = self._entities(history), trigrams.predict(history)
+            unseen = (prediction.unseen + _LEAST_UNSEEN) * english
+            yield _Reading(trigrams.after(history, word)), prediction.probability(word) + unseen
+        value = reading.value + word
+        for entity, odds in entities.items():
+            values = self._values[entity]
+            whole = values.probabilities.get(value, 0.0)
+            if (longer := values.starting_with(value) - whole) > 1e-12:
+                yield _Reading(history, entity, value, longer), odds * longer
+            if not reading.entity:
+                whole += self._novelty.get(entity, 0.0) * english
+            if whole:
+                yield _Reading(trigrams.after(history, _ENTITY + entity)), odds * whole
+
+
+def _lexicon(spellings: Collection[str], marked: Mapping[str, int]) -> Lexicon:
+    """Values are equally likely, but a long list must not drown those that the examples use."""
+    weights: dict[str, float] = defaultdict(float)
+    used = {spelling for spelling, count in marked.items() if count}
+    for spelling in spellings:
+        if words := symbols(spelling):
+            share = 1 / len(spellings) + (1 / len(used) if spelling in used else 0)
+            weights[" ".join(words) + " "] += share
+    total = sum(weights.values())
+    return Lexicon({value: weight / total for value, weight in weights.items()})
+
+
+def _english(word: str) -> float:
+    return math.exp(-_WORD_COST - _LETTER_COST * word_length(word))
+
+
+def _score(probability: float, word: str) -> float:
+    return _WEIGHT * math.log(probability) + _WORD_REWARD + _LETTER_REWARD * word_length(word)

@@ -1,1 +1,1 @@
-"""Parse record in; actions, replies and effects out."""
+"""From a parse to replies and effects: tracker, slots, forms, policies and actions."""

@@ -1,0 +1,260 @@
+"""A trained assistant: text or a parse goes in, replies and effects come out."""
+
+import time
+import weakref
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from random import Random
+from typing import TYPE_CHECKING, Any
+
+from dunnock.bundle.archive import BUNDLE_NAME, Bundle
+from dunnock.dialogue.action_files import blame, forget_package, import_actions
+from dunnock.dialogue.actions import DEFAULT_ACTION_SECONDS, ActionFunction, EffectHandler
+from dunnock.dialogue.conversations import IDLE_SECONDS, MAX_CONVERSATIONS, Conversations
+from dunnock.dialogue.custom import CustomActions
+from dunnock.dialogue.engine import take_turn
+from dunnock.dialogue.events import CancelReminders, UserSaid
+from dunnock.dialogue.exchange import Exchange, Skills
+from dunnock.dialogue.mappings import Mappings
+from dunnock.dialogue.messages import external_parse, is_intent, read_intent_message
+from dunnock.dialogue.policies import Policies
+from dunnock.dialogue.reminders import Reminders
+from dunnock.dialogue.responses import Responses
+from dunnock.errors import BundleError, DunnockError
+from dunnock.nlu.negation import Negations
+from dunnock.nlu.understanding import Understanding
+from dunnock.records import Parse, Turn
+
+if TYPE_CHECKING:
+    from dunnock.nlu.catalog_values import Values
+
+SHIPPED = ("home", "mall")
+DEFAULT_SENDER = "default"
+
+
+def locate(name_or_path: str | Path) -> tuple[Path, Path | None]:
+    """An assistant's bundle file, and its project folder unless it is a bundle alone."""
+    path = Path(name_or_path)
+    if isinstance(name_or_path, str) and name_or_path in SHIPPED:
+        import dunnock.assistants
+
+        path = Path(dunnock.assistants.__path__[0], name_or_path)
+        if not (path / BUNDLE_NAME).is_file():
+            raise BundleError(f"The assistant '{name_or_path}' is not part of this installation.")
+    if not path.exists():
+        raise BundleError(f"There is no assistant at {path}. Give a project folder or a bundle.")
+    if not path.is_dir():
+        return path, None
+    if not (path / BUNDLE_NAME).exists():
+        raise BundleError(f"{path} has no {BUNDLE_NAME}. Run: dunnock train {name_or_path}")
+    return path / BUNDLE_NAME, path
+
+
+class Assistant:
+    """Holds any number of conversations, told apart by `sender`.
+
+    Any thread may call any method. One sender's turns run one at a time.
+    """
+
+    def __init__(
+        self,
+        bundle: Bundle,
+        folder: Path | None = None,
+        *,
+        actions: Mapping[str, ActionFunction] | None = None,
+        on_effect: EffectHandler | None = None,
+        action_endpoint: str | None = None,
+        action_seconds: float = DEFAULT_ACTION_SECONDS,
+        clock: Callable[[], float] | None = None,
+        random: Random | None = None,
+        max_conversations: int = MAX_CONVERSATIONS,
+        idle_seconds: float | None = None,
+    ) -> None:
+        """`actions` add to and replace those of `folder`; `action_endpoint` serves the rest.
+
+        `clock` gives seconds since 1970. Without it, sessions and reminders go by the monotonic
+        clock, so that setting the system's time does not disturb them.
+        """
+        self.bundle = bundle
+        self.folder = folder
+        self._clock, self._elapsed = clock or time.time, clock or time.monotonic
+        self.policies = Policies(bundle)
+        self.domain = domain = self.policies.domain
+        self._understanding = Understanding(bundle, self._clock, folder)
+        self.catalogs = self._understanding.catalogs
+        if folder and (folder / "catalogs").is_dir():
+            self.catalogs.load(folder / "catalogs")
+
+        server = None
+        if action_endpoint is not None:
+            from dunnock.dialogue.webhook import ActionServer
+
+            server = ActionServer(action_endpoint, domain, action_seconds)
+        code = import_actions(folder) if folder else None
+        functions = {**(code.actions if code else {}), **(actions or {})}
+        listed = set(domain.actions) - domain.forms.keys()
+        self._reminders = reminders = Reminders()
+        self._skills = Skills(
+            self.policies,
+            Mappings(domain, Negations(bundle.manifest.language).cues),
+            Responses(domain, random or Random()),
+            CustomActions(functions, server, action_seconds),
+            reminders,
+            frozenset(name for name in listed if not name.startswith("utter_")).union(functions),
+        )
+        if idle_seconds is None:
+            session = domain.session_minutes * 60
+            # Once a session that carries nothing over has expired, there is nothing to keep.
+            is_short = session and not domain.carry_over_slots
+            idle_seconds = session if is_short else max(session, IDLE_SECONDS)
+        self._conversations = Conversations(
+            self.policies.new_tracker, reminders.count, max_conversations, idle_seconds
+        )
+        if code and folder:
+            weakref.finalize(self, forget_package, code.package)
+            for setup in code.setups:
+                try:
+                    setup(weakref.proxy(self))  # the project's modules must not keep us alive
+                except DunnockError:
+                    raise
+                except Exception as error:
+                    raise DunnockError(f"{blame(error, folder, folder)}: {error!r}") from error
+        if on_effect:
+            self.add_effect_handler(on_effect)
+
+    @classmethod
+    def load(cls, name_or_path: str | Path, **options: Any) -> "Assistant":
+        """Open `"home"`, `"mall"`, a trained project folder or a bundle file.
+
+        The options are those of the constructor. Raises a DunnockError that names the cause.
+        """
+        path, folder = locate(name_or_path)
+        return cls(Bundle.open(path), folder, **options)
+
+    def parse(self, text: str, *, spoken: bool = False) -> Parse:
+        """What a text means. Unless it was `spoken`, it may name its intent, as in `/greet`."""
+        if not spoken and "/" in text and (stated := read_intent_message(self.domain, text)):
+            return stated
+        return self._understanding.parse(text)
+
+    def respond(
+        self,
+        message: str | Parse,
+        sender: str = DEFAULT_SENDER,
+        *,
+        spoken: bool = False,
+        channel: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+    ) -> Turn:
+        """Take one turn. `channel` selects responses; `metadata` is passed on to actions."""
+        parse = message if isinstance(message, Parse) else self.parse(message, spoken=spoken)
+        return self._turn(UserSaid(parse), sender, channel, metadata)
+
+    def trigger(
+        self,
+        intent: str,
+        entities: Mapping[str, Any] | None = None,
+        sender: str = DEFAULT_SENDER,
+        *,
+        channel: str | None = None,
+    ) -> Turn:
+        """Take a turn for something that no one said: a person walks up, the robot arrives."""
+        if not is_intent(self.domain, intent):
+            raise DunnockError(f"The domain has no intent {intent!r}.")
+        message = UserSaid(external_parse(self.domain, intent, entities), external=True)
+        return self._turn(message, sender, channel)
+
+    def interrupt(self, message: Parse | str = "stop", sender: str = DEFAULT_SENDER) -> Turn:
+        """Handle a parse, or the intent of this name, ahead of everything else.
+
+        The sender's running turn and those waiting behind it end at once with no further effect,
+        and the open form and question are dropped. If no rule or story then answers the message,
+        it causes the effect `stop`.
+        """
+        if isinstance(message, Parse):
+            if not message.frames or message.frames[0].negated:
+                return self.respond(message, sender)
+            return self._turn(UserSaid(message), sender, is_urgent=True)
+        parse = external_parse(self.domain, message, None)
+        return self._turn(UserSaid(parse, external=True), sender, is_urgent=True)
+
+    def fire_reminders(self, sender: str | None = None) -> list[tuple[str, Turn]]:
+        """Take a turn for each due reminder, of one sender or of all. Gives sender and turn."""
+        return [
+            (owner, self.trigger(reminder.intent, reminder.entities, owner))
+            for _, owner, reminder in self._reminders.take_due(self._elapsed(), sender)
+        ]
+
+    def seconds_until_reminder(self) -> float | None:
+        """How long until `fire_reminders` has work. None if no reminder is set."""
+        due = self._reminders.next_due()
+        return None if due is None else max(due - self._elapsed(), 0.0)
+
+    def awaits_answer(self, sender: str = DEFAULT_SENDER) -> bool:
+        """Whether the last turn left a question open."""
+        conversation = self._conversations.find(sender)
+        return conversation is not None and conversation.ended_with_question
+
+    def expected_entities(self, sender: str = DEFAULT_SENDER) -> tuple[str, ...]:
+        """The entities that would answer the open question."""
+        if (conversation := self._conversations.find(sender)) is None:
+            return ()
+        question = conversation.question
+        if question and (entity := question.entity()):
+            return (entity.entity,)
+        return self._skills.mappings.expected_entities(conversation.tracker)
+
+    def end_conversation(self, sender: str = DEFAULT_SENDER) -> None:
+        """Forget a sender altogether: slots, history and reminders."""
+        if conversation := self._conversations.forget(sender):
+            conversation.interrupt()
+        self._reminders.cancel(sender, CancelReminders())
+
+    def tracker(self, sender: str = DEFAULT_SENDER) -> dict[str, Any] | None:
+        """A conversation's slots and latest events in Rasa's JSON shape, if there is one."""
+        from dunnock.dialogue.wire import tracker_json
+
+        if (conversation := self._conversations.find(sender)) is None:
+            return None
+        with conversation.lock:
+            return tracker_json(Exchange(self._skills, conversation, None, None).context({}))
+
+    @property
+    def conversation_count(self) -> int:
+        """How many conversations are held in memory."""
+        return len(self._conversations)
+
+    def fixed_replies(self) -> tuple[str, ...]:
+        """Every wording without a placeholder, for a speech cache."""
+        return self._skills.responses.fixed_texts()
+
+    def add_effect_handler(self, handler: EffectHandler) -> None:
+        """Offer each effect to `handler` before the handlers added so far."""
+        self._skills.custom.handlers = (handler, *self._skills.custom.handlers)
+
+    def set_values(self, entity: str, values: "Values") -> None:
+        """Replace the values that an entity can have. Needs no retraining."""
+        self.catalogs.set_values(entity, values)
+
+    def _turn(
+        self,
+        message: UserSaid,
+        sender: str,
+        channel: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        is_urgent: bool = False,
+    ) -> Turn:
+        conversation = self._conversations.check_out(sender, self._elapsed())
+        try:
+            if is_urgent:
+                conversation.interrupt()
+            exchange = Exchange(self._skills, conversation, channel, metadata)
+            with conversation.lock:
+                if is_urgent or message.external:  # a timer or a second "stop" is never dropped
+                    exchange.interruptions = conversation.interruptions
+                conversation.tracker.time, exchange.elapsed = self._clock(), self._elapsed()
+                take_turn(exchange, message, is_urgent)
+                done = tuple(exchange.actions), tuple(exchange.replies), tuple(exchange.effects)
+                return Turn(message.parse, *done, conversation.tracker.slot_values())
+        finally:
+            self._conversations.check_in(conversation)

@@ -1,0 +1,191 @@
+"""The loop that chooses and runs actions until it is the user's turn, and the built-in actions."""
+
+import logging
+
+from dunnock.dialogue.actions import Refused
+from dunnock.dialogue.events import (
+    BACK,
+    DEACTIVATE_LOOP,
+    DEFAULT_FALLBACK,
+    LISTEN,
+    REQUESTED_SLOT,
+    RESTART,
+    SESSION_START,
+    TWO_STAGE_FALLBACK,
+    ActionRun,
+    Rejection,
+    SetLoop,
+    SetSlot,
+    Signal,
+    UserSaid,
+)
+from dunnock.dialogue.exchange import Exchange
+from dunnock.dialogue.forms import run_form
+from dunnock.dialogue.policies import Prediction
+from dunnock.dialogue.questions import ASK_AFFIRMATION, ASK_REPHRASE, Question
+from dunnock.dialogue.workers import Abandoned
+from dunnock.records import Parse
+
+MAX_ACTIONS = 10
+"""After so many actions for one message, any that comes up again counts as a loop."""
+_MAX_PREDICTIONS = 100
+_EXTRACT_SLOTS = "action_extract_slots"
+_NO_OPS = ("action_unlikely_intent", "action_revert_fallback_events")
+BUILT_INS = frozenset(
+    {LISTEN, RESTART, SESSION_START, BACK, DEFAULT_FALLBACK, DEACTIVATE_LOOP, TWO_STAGE_FALLBACK}
+    | {ASK_AFFIRMATION, ASK_REPHRASE, _EXTRACT_SLOTS, *_NO_OPS}
+)
+_log = logging.getLogger(__name__)
+
+
+def act(exchange: Exchange) -> None:
+    """Run actions until one listens."""
+    tracker = exchange.tracker
+    first_action, first_effect = len(exchange.actions), len(exchange.effects)
+    for _ in range(_MAX_PREDICTIONS):
+        if tracker.paused and tracker.message.parse.intent.name != "restart":
+            return
+        if exchange.is_interrupted():
+            raise Abandoned
+        run, resumes, script = _next(exchange)
+        if run.name == LISTEN:
+            tracker.apply(run)
+            return
+        if run.name in exchange.actions[first_action:]:
+            # A rule or story that is followed all the way from the message has an end.
+            is_scripted = any(state.previous == LISTEN for state in script)
+            if not is_scripted and len(exchange.actions) - first_action >= MAX_ACTIONS:
+                break
+            exchange.settled_effects = [] if is_scripted else exchange.effects[first_effect:]
+        else:
+            exchange.settled_effects = []
+        if run.name in exchange.domain.forms and run.name not in exchange.skills.custom_names:
+            run_form(exchange, run, resumes)
+        else:
+            perform(exchange, run)
+        if run.name == SESSION_START and tracker.previous == LISTEN:
+            return
+    _log.error("Cut off a loop of actions: %s.", ", ".join(exchange.actions[-MAX_ACTIONS:]))
+    raise Refused
+
+
+def _next(exchange: Exchange) -> Prediction:
+    tracker = exchange.tracker
+    if (name := tracker.follow_up) is not None:
+        if _is_action(exchange, name):
+            return Prediction(ActionRun(name))
+        _log.warning("Ignored the follow-up '%s', which is not an action.", name)
+        tracker.follow_up = None
+    prediction = exchange.skills.policies.predict(tracker)
+    if tracker.rewound and prediction.run.name != LISTEN:
+        return Prediction(ActionRun(LISTEN))  # what was done before the message stays done
+    return prediction
+
+
+def _is_action(exchange: Exchange, name: str) -> bool:
+    domain = exchange.domain
+    known = (BUILT_INS, exchange.skills.custom_names, domain.forms, domain.responses)
+    return any(name in names for names in known) or name.removeprefix("utter_") in domain.intents
+
+
+def perform(exchange: Exchange, run: ActionRun) -> None:
+    """Run any action but a form."""
+    name, skills = run.name, exchange.skills
+    if name in BUILT_INS and not (name in skills.custom_names and name in skills.custom):
+        exchange.log_action(run)
+        _run_built_in(exchange, name)
+    elif name not in skills.custom_names and name.startswith("utter_"):
+        exchange.log_action(run)
+        retrieved = exchange.tracker.message.parse.retrieval_intent or ""
+        if retrieved.startswith(f"{name.removeprefix('utter_')}/"):
+            name = f"utter_{retrieved}"
+        exchange.say(name if name in skills.responses else "utter_default")
+    else:
+        _run_custom(exchange, run)
+
+
+def _run_custom(exchange: Exchange, run: ActionRun) -> None:
+    tracker = exchange.tracker
+    slots, spent = tracker.slots, tracker.spent
+    try:
+        outputs = exchange.call(run.name)
+    except (Refused, Abandoned):
+        exchange.log_action(run)
+        raise
+    if Signal.REJECT in outputs:
+        tracker.apply(Rejection(run.name))
+    else:
+        exchange.log_action(run)
+    exchange.commit([output for output in outputs if output is not Signal.REJECT])
+    if run.name == SESSION_START:  # carrying a value over does not make it a fresh answer
+        tracker.spent = frozenset(
+            pair for pair in spent if tracker.slots[pair[1]] == slots[pair[1]]
+        )
+    if any(isinstance(output, UserSaid) for output in outputs):
+        exchange.commit(exchange.extract_slots())
+
+
+def _run_built_in(exchange: Exchange, name: str) -> None:
+    tracker = exchange.tracker
+    parse = tracker.message.parse
+    if name == SESSION_START:
+        start_plain_session(exchange)
+    elif name == RESTART:
+        exchange.say("utter_restart")
+        exchange.apply(Signal.RESTART)
+    elif name == BACK:
+        exchange.say("utter_back")
+        tracker.apply(Signal.REWIND)
+        tracker.apply(Signal.REWIND)
+    elif name == DEFAULT_FALLBACK:
+        if "utter_default" in exchange.domain.responses or not (
+            exchange.replies or exchange.effects
+        ):
+            exchange.say("utter_default")
+        tracker.apply(Signal.REWIND)
+    elif name == DEACTIVATE_LOOP:
+        tracker.apply(SetLoop(None))
+        tracker.apply(SetSlot(REQUESTED_SLOT, None))
+    elif name == TWO_STAGE_FALLBACK:
+        confirm_best_guess(exchange, parse, was_rephrased=False)
+        tracker.apply(Signal.REWIND)
+    elif name == ASK_AFFIRMATION:
+        _ask_affirmation(exchange, parse)
+    elif name == ASK_REPHRASE:
+        exchange.say("utter_ask_rephrase")
+    elif name == _EXTRACT_SLOTS:
+        exchange.commit(exchange.extract_slots())
+
+
+def start_plain_session(exchange: Exchange) -> None:
+    """End the form and the history, and keep the slots if the domain says so."""
+    tracker = exchange.tracker
+    slots, spent = tracker.slots, tracker.spent
+    tracker.apply(Signal.SESSION_STARTED)
+    if exchange.domain.carry_over_slots:
+        for name, value in slots.items():
+            if value is not tracker.slots[name]:
+                tracker.apply(SetSlot(name, value))
+        tracker.spent = spent
+    tracker.apply(ActionRun(LISTEN))
+
+
+def confirm_best_guess(exchange: Exchange, parse: Parse, was_rephrased: bool) -> None:
+    """A stage of the two-stage fallback: ask whether the likeliest intent was meant."""
+    question = Question.confirming(parse, exchange.elapsed, was_rephrased)
+    if question is None:
+        exchange.say("utter_default")
+        return
+    if (
+        ASK_AFFIRMATION in exchange.skills.custom_names
+        and ASK_AFFIRMATION in exchange.skills.custom
+    ):
+        exchange.commit(exchange.call(ASK_AFFIRMATION))
+    else:
+        _ask_affirmation(exchange, parse)
+    exchange.conversation.question = question
+
+
+def _ask_affirmation(exchange: Exchange, parse: Parse) -> None:
+    question = Question.confirming(parse, exchange.elapsed, was_rephrased=False)
+    exchange.commit([question.wording()] if question else [])

@@ -1,0 +1,93 @@
+"""What a custom action is given, what it may return, and how it is declared."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple, TypeVar, overload
+
+from dunnock.dialogue.events import Event
+from dunnock.records import Effect, Parse, Reply
+
+DEFAULT_ACTION_SECONDS = 5.0
+
+
+class Context(NamedTuple):
+    """The conversation as an action finds it. Changing it changes nothing: return events."""
+
+    sender: str
+    parse: Parse
+    slots: dict[str, Any]
+    candidates: dict[str, Any]
+    """For a validating action, the slots to check. `slots` already holds these values."""
+    now: float
+    """Seconds since 1970, by the assistant's clock."""
+    form: str | None = None
+    previous_action: str | None = None
+    channel: str | None = None
+    metadata: Mapping[str, Any] | None = None
+    paused: bool = False
+    events: tuple[tuple[float, Event], ...] = ()
+    """The latest events with their times, oldest first."""
+
+    def entities(self, name: str, role: str | None = None) -> list[Any]:
+        """The values of an entity in the last message. Without `role`, those of any role."""
+        found = self.parse.entities
+        return [e.value for e in found if e.entity == name and role in (None, e.role)]
+
+    def entity(self, name: str, role: str | None = None) -> Any:
+        """The first of `entities`, or None."""
+        return next(iter(self.entities(name, role)), None)
+
+
+class Say:
+    """Say one of the domain's responses. `values` fill its placeholders ahead of slots."""
+
+    __slots__ = ("extra", "response", "values")
+
+    def __init__(self, response: str, extra: Reply | None = None, /, **values: Any) -> None:
+        self.response = response
+        self.extra = extra
+        """Buttons to add to the response, and other parts that replace its own."""
+        self.values = values
+
+    def __repr__(self) -> str:
+        return f"Say({self.response!r}, **{self.values!r})"
+
+
+class Refused(Exception):
+    """Raised by an action or an effect handler. Its message, if any, is said as the apology."""
+
+
+Output = Event | Effect | Say | str
+"""A string is said as it stands."""
+ActionFunction = Callable[[Context], Iterable[Output] | Output | None]
+EffectHandler = Callable[[Effect], bool | None]
+"""Carries an effect out. To refuse it, return False or raise Refused."""
+F = TypeVar("F", bound=ActionFunction)
+
+
+class Declaration(NamedTuple):
+    """The name that stories call a function by, and its own time limit if it has one."""
+
+    name: str
+    seconds: float | None = None
+
+
+@overload
+def action(name: F, /) -> F: ...
+@overload
+def action(name: str | None = None, /, *, seconds: float | None = None) -> Callable[[F], F]: ...
+def action(name: Any = None, /, *, seconds: float | None = None) -> Any:
+    """Mark a function as the custom action `name`, by default the function's own name."""
+    if callable(name):
+        return action()(name)
+
+    def mark(function: Any) -> Any:
+        function.dunnock_action = Declaration(name or function.__name__, seconds)
+        return function
+
+    return mark
+
+
+def declaration(function: object) -> Declaration | None:
+    """What `@action` recorded about a function, if anything."""
+    found = getattr(function, "dunnock_action", None)
+    return found if isinstance(found, Declaration) else None

@@ -1,0 +1,100 @@
+"""Calls custom actions and effect handlers, and turns their every failure into `Refused`."""
+
+import logging
+from collections.abc import Callable, Iterable, Mapping
+from types import CoroutineType
+from typing import TYPE_CHECKING, Any
+
+from dunnock.dialogue.actions import (
+    ActionFunction,
+    Context,
+    EffectHandler,
+    Output,
+    Refused,
+    declaration,
+)
+from dunnock.dialogue.conversations import Conversation
+from dunnock.dialogue.workers import Abandoned, Job
+from dunnock.records import Effect
+
+if TYPE_CHECKING:
+    from dunnock.dialogue.webhook import ActionServer
+
+_MAX_OVERDUE_CALLS = 4
+_log = logging.getLogger(__name__)
+
+
+class CustomActions:
+    """The project's functions first, then the action server if there is one."""
+
+    def __init__(
+        self, functions: Mapping[str, ActionFunction], server: "ActionServer | None", seconds: float
+    ) -> None:
+        self.handlers: tuple[EffectHandler, ...] = ()
+        self._functions = functions
+        self._server = server
+        self._seconds = seconds
+        self._overdue: dict[str, list[Job]] = {}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._functions or self._server is not None
+
+    def call(
+        self, name: str, context: Context, conversation: Conversation, is_stale: Callable[[], bool]
+    ) -> list[Output]:
+        """An action's outputs. Raises Refused if it fails, and Abandoned if interrupted."""
+        function = self._functions.get(name) or (self._server and self._server.action(name))
+        if not function:
+            _log.error("The action '%s' has no function, and no action server is set.", name)
+            raise Refused
+        # A thread cannot be killed, so an action that always hangs must not take one per turn.
+        overdue = [job for job in self._overdue.get(name, ()) if not job.is_finished]
+        if len(overdue) >= _MAX_OVERDUE_CALLS:
+            _log.error("The action '%s' was not run: %d calls still hang.", name, len(overdue))
+            raise Refused
+        declared = declaration(function)
+        job = conversation.job = Job(lambda: _outputs(function(context)))
+        try:
+            if is_stale():
+                raise Abandoned
+            return job.result((declared and declared.seconds) or self._seconds)
+        except (Refused, Abandoned):
+            raise
+        except OSError as error:
+            if not job.is_finished:
+                self._overdue[name] = [*overdue, job]
+            _log.error("The action '%s' failed: %s", name, error)
+            raise Refused from error
+        except Exception as error:
+            _log.exception("The action '%s' failed.", name)
+            raise Refused from error
+        finally:
+            conversation.job = None
+
+    def carry_out(self, effect: Effect) -> None:
+        """Offer an effect to each handler in turn. Raises Refused if one declines or fails."""
+        for handler in self.handlers:
+            try:
+                accepted = handler(effect) is not False
+            except Refused:
+                raise
+            except Exception as error:
+                _log.exception("The handler of the effect '%s' failed.", effect.name)
+                raise Refused from error
+            if not accepted:
+                raise Refused
+
+
+def _outputs(returned: Any) -> list[Output]:
+    if isinstance(returned, CoroutineType):
+        import asyncio
+
+        returned = asyncio.run(returned)
+    if returned is None:
+        return []
+    is_one = isinstance(returned, Output | dict) or not isinstance(returned, Iterable)
+    outputs = [returned] if is_one else list(returned)
+    for output in outputs:
+        if not isinstance(output, Output):
+            raise TypeError(f"an action returns events, replies and effects, not {output!r:.80}")
+    return outputs

@@ -1,0 +1,64 @@
+"""Messages that name their intent: `/intent@0.8{"entity": "value"}`, and external events."""
+
+import json
+import logging
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from dunnock.project.domain import BUILT_IN_INTENTS, Domain
+from dunnock.records import FALLBACK_INTENT, Entity, Frame, Intent, Parse
+
+MAX_PAYLOAD_CHARACTERS = 10_000
+MAX_PAYLOAD_BRACKETS = 100
+_EXTRACTOR = "RegexMessageHandler"
+_MESSAGE = re.compile(r"\s*/([^{@]+)(?:@([0-9]*\.?[0-9]*))?\s*(\{.*\})?", re.DOTALL)
+_log = logging.getLogger(__name__)
+
+
+def is_intent(domain: Domain, name: str) -> bool:
+    """Whether a message may have this intent, which may be a retrieval intent's full name."""
+    base = domain.base_intent(name)
+    return base in domain.intents or base in BUILT_IN_INTENTS
+
+
+def read_intent_message(domain: Domain, text: str) -> Parse | None:
+    """The parse that a text spells out. None if it names no known intent."""
+    match = _MESSAGE.match(text) if len(text) <= MAX_PAYLOAD_CHARACTERS else None
+    if not match or not is_intent(domain, name := match[1].strip()):
+        return None
+    confidence = min(float(match[2]), 1.0) if (match[2] or "").strip(".") else 1.0
+    values = {}
+    if payload := match[3]:
+        try:
+            if payload.count("[") + payload.count("{") > MAX_PAYLOAD_BRACKETS:
+                raise ValueError(f"more than {MAX_PAYLOAD_BRACKETS} lists and objects")
+            values = json.loads(payload)
+        except ValueError as error:
+            _log.warning("Ignored the entities of a /%s message, for bad JSON: %s", name, error)
+    if unknown := values.keys() - domain.entities.keys():
+        _log.warning("Ignored entities that the domain lacks: %s", ", ".join(sorted(unknown)))
+    entities = tuple(
+        Entity(entity, *match.span(3), item, _EXTRACTOR)
+        for entity, value in values.items()
+        if entity in domain.entities
+        for item in (value if isinstance(value, list) else [value])
+    )
+    return stated_parse(domain, text, Intent(name, confidence), entities)
+
+
+def external_parse(domain: Domain, intent: str, values: Mapping[str, Any] | None) -> Parse:
+    """The parse of an event that no one spoke."""
+    entities = tuple(
+        Entity(name, 0, 0, value, "external") for name, value in (values or {}).items()
+    )
+    return stated_parse(domain, f"EXTERNAL: {intent}", Intent(intent, 1.0), entities)
+
+
+def stated_parse(domain: Domain, text: str, named: Intent, entities: tuple[Entity, ...]) -> Parse:
+    """A whole parse record for a known meaning."""
+    base = domain.base_intent(named.name)
+    intent = Intent(base, named.confidence)
+    frames = () if base == FALLBACK_INTENT else (Frame(base, False, 0, len(text), entities),)
+    retrieval = named.name if named.name != base else None
+    return Parse(text, intent, (intent,), entities, frames, retrieval)

@@ -1,0 +1,102 @@
+"""Chooses the next action among rules, memoization, TED and the core fallback."""
+
+from typing import NamedTuple
+
+from dunnock.bundle.archive import Bundle
+from dunnock.dialogue.events import LISTEN, ActionRun
+from dunnock.dialogue.memoization import Memoization
+from dunnock.dialogue.model import MODEL_PART, TED_GRAPH_PART, DialogueModel, StoredRule, restored
+from dunnock.dialogue.rules import Rules, RuleStep, Verdict
+from dunnock.dialogue.state import State, StoryFilter
+from dunnock.dialogue.ted import Ted
+from dunnock.dialogue.tracker import Tracker
+
+RULES, MEMOIZATION, TED, FALLBACK = "RulePolicy", "MemoizationPolicy", "TEDPolicy", "fallback"
+_STEPS_TO_REWIND = 32
+_NO_VERDICT = Verdict(None)
+
+
+class Prediction(NamedTuple):
+    """The event to log if the action runs, and what else the choice implies."""
+
+    run: ActionRun
+    resumes_form: bool = False
+    script: tuple[State, ...] = ()
+    """The states of the rule or story that was followed."""
+
+
+class Policies:
+    """A bundle's policies. They hold no conversation's state, so threads may share them."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        model = (
+            bundle.record(MODEL_PART, DialogueModel) if MODEL_PART in bundle else DialogueModel()
+        )
+        self.domain = model.domain
+        self.is_empty = not (model.rules or model.memories or model.ted)
+        config, states = model.config, restored(model.states)
+
+        def steps(stored: tuple[StoredRule, ...]) -> list[RuleStep]:
+            return [RuleStep(tuple([states[i] for i in rule[0]]), *rule[1:]) for rule in stored]
+
+        self._rules = Rules(steps(model.rules), steps(model.form_hints)) if config.rules else None
+        self._hidden_built_ins = frozenset(model.hidden_built_ins)
+        self._fallback: ActionRun | None = None
+        if config.rules and config.rules.enable_fallback_prediction and not self.is_empty:
+            action = config.rules.core_fallback_action_name
+            self._fallback = ActionRun(action, FALLBACK, config.rules.core_fallback_threshold)
+
+        self._memoization: Memoization | None = None
+        self._stories_first = False
+        history = model.ted.history if model.ted else 0
+        if config.memoization and model.memories:
+            memories = {tuple([states[i] for i in key]): action for key, action in model.memories}
+            self._memoization = Memoization(config.memoization, memories)
+            history = max(history, self._memoization.history)
+            if config.rules:
+                self._stories_first = config.memoization.priority > config.rules.priority
+        self.ted = Ted(self.domain, model.ted, bundle.graph(TED_GRAPH_PART)) if model.ted else None
+
+        rule_only = frozenset(model.rule_only_slots), frozenset(model.rule_only_loops)
+        self._filter = StoryFilter(history, *rule_only) if history else None
+        longest_rule = max((len(rule[0]) for rule in model.rules), default=0)
+        self._kept_steps = max(history, longest_rule) + _STEPS_TO_REWIND
+
+    def new_tracker(self) -> Tracker:
+        """A tracker that remembers as much as these policies read."""
+        return Tracker(self.domain, self._filter, self._kept_steps)
+
+    def matching_rule(self, tracker: Tracker) -> RuleStep | None:
+        """The project's rule for the current state, even if an open form would come first."""
+        return self._rules.index.match(tracker, tracker.state()) if self._rules else None
+
+    def predict(self, tracker: Tracker) -> Prediction:
+        """The next action. A policy is not consulted once a surer one has answered."""
+        state, excluded = tracker.state(), tracker.just_rejected
+        action, source, resumes = (
+            self._rules.predict(tracker, state) if self._rules else _NO_VERDICT
+        )
+        by_rule, hidden = None, False
+        if isinstance(source, RuleStep):
+            hidden = source.hidden
+            if action and action != excluded:
+                by_rule = Prediction(ActionRun(action, RULES, 1.0, hidden), resumes, source.states)
+                if not self._stories_first:
+                    return by_rule
+        elif action and action != excluded:
+            return Prediction(ActionRun(action, RULES, 1.0, source in self._hidden_built_ins))
+
+        states = (
+            self._filter.extend(tracker.view, state, False, False).states if self._filter else ()
+        )
+        memory = self._memoization.recall(tracker, states) if self._memoization else None
+        if memory and memory[0] != excluded:
+            return Prediction(ActionRun(memory[0], MEMOIZATION), resumes, memory[1])
+        if by_rule:
+            return by_rule
+
+        fallback = self._fallback if self._fallback and self._fallback.name != excluded else None
+        guess = self.ted.predict(states, excluded) if self.ted and states else None
+        if guess and guess[1] > (fallback.confidence if fallback else 0.0):
+            return Prediction(ActionRun(guess[0], TED, guess[1]), resumes)
+        return Prediction(fallback._replace(hidden=hidden) if fallback else ActionRun(LISTEN))

@@ -1,0 +1,107 @@
+"""Chooses a response's wording and fills in its placeholders."""
+
+import re
+from collections.abc import Mapping
+from random import Random
+from typing import Any
+
+from dunnock.project.domain import Domain, Response
+from dunnock.records import Reply
+
+BUILT_IN_RESPONSES = {
+    "utter_default": "Sorry, I didn't understand that.",
+    "utter_action_failed": "Sorry, I couldn't do that.",
+    "utter_negated": "All right, I won't.",
+    "utter_never_mind": "All right.",
+    "utter_did_you_mean": "Did you mean {meaning}?",
+    "utter_which_one": "Did you mean {others} or {last}?",
+    "utter_ask_rephrase": "Could you say that another way?",
+    "utter_left_undone": "I haven't done this part: {commands}.",
+}
+"""What the engine says of its own accord, unless the domain has a response of the same name."""
+_BUILT_IN_VARIANTS: dict[str, tuple[Response, ...]] = {
+    name: (Response(text),) for name, text in BUILT_IN_RESPONSES.items()
+}
+
+# Doubled braces come first, so that JSON can be written around a placeholder.
+_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^\n{}]+)\}")
+_GAP = re.compile(r" +(?=[ .,!?;:])")
+
+
+class Responses:
+    """A domain's responses and the built-in ones."""
+
+    def __init__(self, domain: Domain, random: Random) -> None:
+        self._random = random
+        self._variants = {**_BUILT_IN_VARIANTS, **domain.responses}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._variants
+
+    def fixed_texts(self) -> tuple[str, ...]:
+        """Every wording that has no placeholder."""
+        texts = (variant.text for variants in self._variants.values() for variant in variants)
+        return tuple(dict.fromkeys(text for text in texts if text and "{" not in text))
+
+    def render(self, name: str, values: Mapping[str, Any], channel: str | None) -> Reply | None:
+        """One fitting wording, filled in. None if no wording fits."""
+        pool = self._variants.get(name, ())
+        if len(pool) != 1 or pool[0].channel or pool[0].conditions:
+            pool = _best_fitting(pool, values, channel)
+        if not pool:
+            return None
+        chosen = pool[0] if len(pool) == 1 else self._random.choice(pool)
+        text = _filled(chosen.text, values)
+        if chosen.buttons or chosen.image or chosen.attachment or chosen.custom:
+            rest = (chosen.buttons, chosen.image, chosen.attachment, chosen.custom)
+            return Reply(text, *(_filled(part, values) for part in rest))
+        return Reply(text)
+
+
+def _best_fitting(
+    variants: tuple[Response, ...], values: Mapping[str, Any], channel: str | None
+) -> tuple[Response, ...]:
+    """This channel's wordings first, then those with conditions, then those with no unset slot."""
+    ranked: dict[tuple[bool, bool, bool], list[Response]] = {}
+    for variant in variants:
+        if variant.channel not in (None, channel):
+            continue
+        if all(_is_equal(values.get(slot), value) for slot, value in variant.conditions):
+            complete = "{" not in variant.text or not _has_gap(variant.text, values)
+            rank = (variant.channel is not None, bool(variant.conditions), complete)
+            ranked.setdefault(rank, []).append(variant)
+    return tuple(ranked[max(ranked)]) if ranked else ()
+
+
+def _is_equal(value: Any, wanted: Any) -> bool:
+    if isinstance(value, str) and isinstance(wanted, str):
+        return value.casefold() == wanted.casefold()
+    return bool(value == wanted)
+
+
+def _has_gap(template: str, values: Mapping[str, Any]) -> bool:
+    return any(values.get(name, "") is None for name in _PLACEHOLDER.findall(template))
+
+
+def _filled(template: Any, values: Mapping[str, Any]) -> Any:
+    if isinstance(template, dict):
+        return {key: _filled(item, values) for key, item in template.items()}
+    if isinstance(template, list | tuple):
+        return type(template)(_filled(item, values) for item in template)
+    if not isinstance(template, str) or "{" not in template:
+        return template
+
+    def replacement(match: re.Match[str]) -> str:
+        if match[1] is None:
+            return match[0][0] if "{{" in template else match[0]
+        return _spoken(values[match[1]]) if match[1] in values else match[0]
+
+    # One pass, so braces in what the user said stay text.
+    text = _PLACEHOLDER.sub(replacement, template)
+    return _GAP.sub("", text).strip() if _has_gap(template, values) else text
+
+
+def _spoken(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(_spoken(item) for item in value if item is not None)
+    return "" if value is None else str(value)

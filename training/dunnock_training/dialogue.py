@@ -1,0 +1,66 @@
+"""Compiles rules, memorizes stories and trains TED. Only the last needs TensorFlow."""
+
+from collections.abc import Iterable
+
+from dunnock.bundle.archive import Parts
+from dunnock.dialogue.contradictions import review
+from dunnock.dialogue.memoization import History
+from dunnock.dialogue.model import MODEL_PART, TED_GRAPH_PART, DialogueModel, StateTable, StoredRule
+from dunnock.dialogue.rules import RuleStep
+from dunnock.errors import ProjectError
+from dunnock.project.project import Project
+from dunnock_training.run import Run
+from dunnock_training.story_examples import Dialogue, played, policy_examples
+
+
+def train_dialogue(project: Project, run: Run) -> Parts:
+    """The dialogue's parts of a bundle. Raises ProjectError if rules or stories contradict."""
+    stories, rulebook, problems = review(project)
+    if errors := [problem for problem in problems if problem.is_error]:
+        raise ProjectError(errors)
+    domain, config = project.domain, project.config.policies
+    dialogues = [played(path.lines, domain) for path in stories]
+    table = StateTable()
+
+    def stored(steps: Iterable[RuleStep]) -> tuple[StoredRule, ...]:
+        return tuple((table.indices(step.states), *step[1:]) for step in steps)
+
+    rules = stored(rulebook.steps if rulebook else ())
+    form_hints = stored(rulebook.form_hints if rulebook else ())
+    memories = _memorize(dialogues, config.memoization.max_history) if config.memoization else {}
+    stored_memories = tuple((table.indices(key), action) for key, action in memories.items())
+
+    parts: Parts = {}
+    vocabulary = None
+    if config.ted and any(len(dialogue) > 1 for dialogue in dialogues):
+        from dunnock_training.policy import train_policy
+        from dunnock_training.ted import Ted
+
+        examples = policy_examples(stories, dialogues, domain, config.ted.max_history, run.seed)
+        vocabulary, parts[TED_GRAPH_PART] = train_policy(
+            Ted, domain, examples, config.ted.epochs, run
+        )
+    parts[MODEL_PART] = DialogueModel(
+        domain,
+        config,
+        table.stored(),
+        rules,
+        form_hints,
+        rulebook.hidden_built_ins if rulebook else (),
+        rulebook.rule_only_slots if rulebook else (),
+        rulebook.rule_only_loops if rulebook else (),
+        stored_memories,
+        vocabulary,
+    )
+    return parts
+
+
+def _memorize(dialogues: list[Dialogue], max_history: int | None) -> dict[History, str | None]:
+    memories: dict[History, str | None] = {}
+    for dialogue in dialogues:
+        states = tuple(state for state, _ in dialogue)
+        for end, (_, action) in enumerate(dialogue[1:], start=2):
+            history = states[max(end - max_history, 0) if max_history else 0 : end]
+            if memories.setdefault(history, action) != action:
+                memories[history] = None
+    return memories

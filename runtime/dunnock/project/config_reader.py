@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dunnock.project.config import Config, MemoizationConfig, PoliciesConfig, RulesConfig, TedConfig
 from dunnock.project.migration import MIGRATE_CONFIG
-from dunnock.project.names import Names
+from dunnock.project.names import CLASS_PATH, Names
 from dunnock.project.nodes import Node
 from dunnock.project.pipeline_reader import read_pipeline
 from dunnock.project.report import quoted
@@ -83,7 +83,7 @@ def _policies(section: Node, names: Names) -> PoliciesConfig:
             entry.ignore("Only the first policy of each kind is used.")
         elif name in _REMOVED_IN_RASA_3:
             node.error(f"{name} is from Rasa 2 or earlier.", MIGRATE_CONFIG)
-        elif "." in name:
+        elif CLASS_PATH.fullmatch(name):
             entry.ignore("Policies of your own are not run; the built-in ones answer.")
         elif name:
             message = f"There is no policy {quoted(name)}."

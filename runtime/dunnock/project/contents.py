@@ -10,8 +10,16 @@ from dunnock.project.config_reader import CONFIG_KEYS
 from dunnock.project.domain_reader import DOMAIN_KEYS
 from dunnock.project.json_reader import read_rasa_json, read_rows
 from dunnock.project.labelled import Recording
-from dunnock.project.layout import files_in, format_of, holds_no_training_data
-from dunnock.project.migration import check_version
+from dunnock.project.layout import (
+    HELD_OUT,
+    exists,
+    files_in,
+    format_of,
+    is_test,
+    project_files,
+    real_path,
+)
+from dunnock.project.migration import MIGRATE_DOMAIN, check_version
 from dunnock.project.nlu_reader import NluReader
 from dunnock.project.nodes import Node
 from dunnock.project.report import Report, quoted
@@ -19,7 +27,7 @@ from dunnock.project.text_files import MAX_JSON_BYTES, MAX_YAML_BYTES, read_text
 from dunnock.project.yaml_loader import load_yaml
 
 _DATA_KEYS = ("nlu", "stories", "rules", "responses")
-_DOMAIN_ONLY_KEYS = tuple(key for key in (*DOMAIN_KEYS, "templates") if key != "responses")
+_DOMAIN_ONLY_KEYS = tuple(key for key in DOMAIN_KEYS if key != "responses")
 _MARKDOWN_DATA = re.compile(r"^## *(intent|synonym|regex|lookup) *:|^##.*\n+\* .*\n +- ", re.M)
 _NOT_READ = "This file is not read."
 
@@ -42,18 +50,20 @@ class Contents:
         """Files in the training format that Rasa 3 dropped."""
 
     def _text(self, path: Path, role: str) -> str | None:
-        if (real := Path(os.path.realpath(path))) in self.read:
+        if (real := real_path(path)) in self.read:
             return None
         self.read.add(real)
         limit = MAX_YAML_BYTES if format_of(path) == "yaml" else MAX_JSON_BYTES
         text = read_text(path, limit, self._report)
         if text is not None:
+            if not text.strip() and role != "config":
+                self._report.warn(Source(str(path)), "This file is empty.", "Fill or remove it.")
             self.digest.update(f"{role} {len(text)}\n{text}".encode())
         return text
 
     def document(self, path: Path, role: str) -> Node | None:
         """A YAML file's top mapping, or None if it is empty, wrong or already read."""
-        is_new = Path(os.path.realpath(path)) not in self.read
+        is_new = real_path(path) not in self.read
         text = self._text(path, role)
         document = None if text is None else load_yaml(text, str(path), self._report)
         if document is None:
@@ -78,12 +88,17 @@ class Contents:
                 self._report.warn(Source(str(path)), _NOT_READ, "A domain file ends in `.yml`.")
             elif document := self.document(path, "domain"):
                 self.domains.append(document)
-                self._warn_of_other_keys(document, (*DOMAIN_KEYS, "templates"))
+                self._warn_of_other_keys(document, DOMAIN_KEYS)
 
     def add_data(self, root: Path, *, with_domain: bool = False) -> None:
         """Read a data file, or a folder of them. `with_domain` lets them be domain files too."""
         for path in files_in(root, self._report):
             self.add_file(path, with_domain=with_domain)
+            if is_test(path) and format_of(path):
+                message = "This file is named as test data, but is trained on."
+                self._report.warn(
+                    Source(str(path)), message, "If it is a test, move it to `tests/`."
+                )
 
     def add_file(self, path: Path, *, with_domain: bool = False) -> None:
         """Read one data file of any format."""
@@ -98,7 +113,7 @@ class Contents:
                 else:
                     self.nlu.add_example(row)
         elif kind == "json":
-            if text := self._text(path, kind):
+            if (text := self._text(path, kind)) and not text.isspace():
                 read_rasa_json(text, path, self.nlu)
         elif kind == "markdown" and _is_markdown_data(path):
             self.markdown.append(source)
@@ -121,25 +136,25 @@ class Contents:
             if key in known or key == "version":
                 continue
             message = f"The key {quoted(key)} is not read in this file."
-            if key in DOMAIN_KEYS:
+            if key == "templates":
+                node.warn(message, f"It became `responses` in Rasa 2. {MIGRATE_DOMAIN}")
+            elif key in DOMAIN_KEYS:
                 node.warn(message, "Move it to `domain.yml`, or to a file in `domain/`.")
             elif key in _DATA_KEYS:
                 node.warn(message, "Move it to a file in `data/`.")
             else:
-                suggestion = (
-                    f"The keys are: {', '.join(key for key in known if key != 'templates')}."
-                )
+                suggestion = f"The keys are: {', '.join(known)}."
                 self._report.unknown(node.source, message, key, known, suggestion, is_error=False)
 
     def add_imports(self, config: Node, folder: Path) -> None:
         """Read the projects and files that a config lists under `imports`, and their imports."""
         for node in config["imports"].name_nodes():
             root = Path(os.path.normpath(folder / node.name().replace("\\", "/")))
-            if not os.path.exists(root):  # noqa: PTH110 (it never raises, whatever the name)
+            if not exists(root):
                 message = f"The import {quoted(node.name())} does not exist."
                 node.warn(message, "Give its path from the folder of this file.")
                 continue
-            for path in files_in(root, self._report, holds_no_training_data):
+            for path in project_files(root, self._report):
                 self._add_imported(path, is_named=path == root)
 
     def _add_imported(self, path: Path, *, is_named: bool) -> None:
@@ -152,6 +167,8 @@ class Contents:
                 self.add_imports(config, path.parent)
         elif path.stem in ("endpoints", "credentials"):
             self._report.warn(Source(str(path)), _NOT_READ, "Only domains and data are imported.")
+        elif is_test(path) and format_of(path) and not is_named and path.parent.name != "data":
+            self._report.warn(Source(str(path)), _NOT_READ, HELD_OUT)
         elif is_named or format_of(path) in ("yaml", "jsonl") or path.parent.name == "data":
             self.add_file(path, with_domain=True)
 

@@ -46,21 +46,21 @@ class DomainReader:
         # As in Rasa, a response in a data file replaces the domain's.
         in_data = [node for section in data_responses for node in section.entries().values()]
         self._responses = _merged("response", [*in_data, *self._keyed("responses")])
-        for document in documents:
-            if "templates" in document:
-                message = "`templates` is the name that `responses` had before Rasa 2."
-                document["templates"].error(message, f"Rename it. {MIGRATE_DOMAIN}")
 
     def _listed(self, section: str) -> Iterator[Node]:
         """The settings of each `- name` or `- name: settings` item, with the name as its key."""
         for document in self._documents:
             for item in document[section].items():
                 if not item.is_mapping:
-                    if name := item.name():
+                    if name := (item.text() or "").strip():
                         yield replace(item, value=None, key=name)
                     continue
                 entries = list(item.value.values())
-                yield from entries[:1]
+                for named in entries[:1]:
+                    if named.value is not None and not named.is_mapping:
+                        message = f"What follows {quoted(named.key)} is ignored."
+                        named.warn(message, "Write its settings as `key: value`, without dashes.")
+                    yield named if named.is_mapping else replace(named, value=None, written="")
                 for stray in entries[1:]:
                     message = f"{quoted(stray.key)} is ignored: it is level with the name above."
                     stray.warn(message, "Indent it further, or start it with `- ` if it is a name.")
@@ -207,7 +207,7 @@ def _form(node: Node, names: Names) -> Form:
     has_mappings = any(
         isinstance(entry.value, list) and any(item.is_mapping for item in entry.value)
         for key, entry in node.entries().items()
-        if key != "required_slots"
+        if key not in ("required_slots", "ignored_intents")
     )
     if has_mappings or (required.is_mapping and any(key[:1] != "-" for key in required.value)):
         message = f"The form {quoted(node.key)} holds slot mappings, as in Rasa 2."

@@ -6,19 +6,19 @@ from pathlib import Path
 from dunnock.errors import Source
 from dunnock.project.config import NluConfig
 from dunnock.project.contents import Contents
-from dunnock.project.layout import files_in
+from dunnock.project.layout import exists, files_in
 from dunnock.project.pipeline_reader import component_file
 from dunnock.project.report import Report
 
 _CHUNK_BYTES = 1 << 20
 
 
-def fingerprint(contents: Contents, config: NluConfig, folder: Path, report: Report) -> str:
+def fingerprint(contents: Contents, config: NluConfig, folder: Path) -> str:
     """Covers config, domain, data, local word vectors and the project's own components.
 
     Line ends, byte-order marks and the folder's location do not change it.
     """
-    digest = contents.digest.copy()
+    digest, report = contents.digest.copy(), Report()
     for path in _named_files(config, folder, report):
         try:
             with path.open("rb") as file:
@@ -27,10 +27,11 @@ def fingerprint(contents: Contents, config: NluConfig, folder: Path, report: Rep
         except OSError as error:
             message = f"The file cannot be read: {error.strerror}."
             report.error(Source(str(path)), message, "Check its permissions.")
+    report.raise_errors()
     return digest.hexdigest()
 
 
 def _named_files(config: NluConfig, folder: Path, report: Report) -> Iterator[Path]:
-    if config.word_vectors:
+    if config.word_vectors and exists(folder / config.word_vectors):
         yield from filter(Path.is_file, files_in(folder / config.word_vectors, report))
     yield from filter(None, (component_file(folder, part.name) for part in config.components))

@@ -1,6 +1,7 @@
 """Reads labelled rows from JSON Lines, and NLU data in Rasa's older JSON format."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,10 @@ from dunnock.project.markup import annotation, fits, is_encodable
 from dunnock.project.nlu_data import Annotation, Example
 from dunnock.project.nlu_reader import NluReader
 from dunnock.project.report import Report, quoted
+from dunnock.project.text_files import composed
 
 _ROW = 'Write one object on each line, as in {"text": "lights on", "intent": "turn_on"}.'
+_WHOLE_FILE_JSON = re.compile(r"\s*(\[|\{ *\n)")
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -53,6 +56,9 @@ def _decoded(text: str, source: Source, report: Report) -> dict[str, Any] | None
 def read_rows(text: str, path: Path, report: Report) -> Iterator[Example | Recording]:
     """The examples and recordings in JSON Lines. Keys that Dunnock has no use for are allowed."""
     file = str(path)
+    if _WHOLE_FILE_JSON.match(text):
+        report.error(Source(file, 1), "This is one JSON value, not JSON Lines.", _ROW)
+        return
     for number, line in enumerate(text.split("\n"), 1):
         # Files that were joined together have a byte-order mark where each one began.
         if not (line := line.strip().lstrip("\ufeff")):
@@ -74,7 +80,7 @@ def _intent(row: dict[str, Any], source: Source, report: Report) -> str | None:
         return "nlu_fallback"
     parts = intent if isinstance(intent, list) else [intent]
     if parts and all(type(part) in (str, int) and str(part).strip() for part in parts):
-        return "+".join(str(part).strip() for part in parts)
+        return composed("+".join(str(part).strip() for part in parts))
     suggestion = 'Give its name as "intent", or null for talk that should be ignored.'
     report.error(source, "The row has no intent.", suggestion)
     return None
@@ -98,8 +104,8 @@ def _example(row: dict[str, Any], source: Source, report: Report) -> Example | N
 
 
 def _entity(span: Any, text: str, source: Source, report: Report) -> Annotation | None:
-    start, end = (span.get("start"), span.get("end")) if isinstance(span, dict) else (None, None)
-    if type(start) is int and type(end) is int and 0 <= start < end <= len(text):
+    start, end = _offset(span, "start"), _offset(span, "end")
+    if 0 <= start < end <= len(text):
         return annotation(span, text, start, end, source, report)
     report.error(
         source,
@@ -107,6 +113,15 @@ def _entity(span: Any, text: str, source: Source, report: Report) -> Annotation 
         'Give "entity", "start" and "end". Offsets count characters from 0; the end is exclusive.',
     )
     return None
+
+
+def _offset(span: Any, key: str) -> int:
+    """-1 if there is none. Spreadsheets and data frames write 12 as "12" or 12.0."""
+    offset = span.get(key) if isinstance(span, dict) else None
+    if type(offset) is int:
+        return offset
+    digits = re.fullmatch(r"([0-9]{1,9})(\.0)?", str(offset))
+    return int(digits[1]) if digits else -1
 
 
 def _recording(

@@ -8,11 +8,13 @@ from pathlib import Path
 from dunnock.errors import Source
 from dunnock.project.report import Report
 
+HELD_OUT = "It is named as test data. Pass it to `dunnock test`, or rename it to train on it."
+
 _YAML = (".yml", ".yaml")
 _JSON_LINES = (".jsonl", ".ndjson")
-_NOT_TRAINING = {"actions", "catalogs", "models", "results", "node_modules", "__pycache__"}
+_NOT_TRAINING = {"tests", "actions", "catalogs", "models", "results"}
 _CLUTTER = {"thumbs.db", "desktop.ini"}
-_TEST_NAME = re.compile(r"(tests?|dev)([_.-]|$)", re.IGNORECASE)
+_TEST_NAME = re.compile(r"tests?([_.-]|$)|dev\.", re.IGNORECASE)
 _RASA_KEY = re.compile(
     rb"^(\xef\xbb\xbf)?(nlu|stories|rules|responses|intents|entities|slots|forms|pipeline):",
     re.MULTILINE,
@@ -39,9 +41,14 @@ def is_test(path: Path) -> bool:
     return bool(_TEST_NAME.match(path.name))
 
 
-def holds_no_training_data(path: Path) -> bool:
-    """Whether an entry of a project's folder is for tests, code or output."""
-    return path.name in _NOT_TRAINING or is_test(path) or os.path.exists(path / "pyvenv.cfg")  # noqa: PTH110
+def exists(path: Path) -> bool:
+    """Unlike `Path.exists`, this never raises, whatever the name or its permissions."""
+    return os.path.exists(path)  # noqa: PTH110
+
+
+def real_path(path: Path) -> Path:
+    """Unlike `Path.resolve`, this accepts a link that leads to itself."""
+    return Path(os.path.realpath(path))
 
 
 def children(folder: Path, report: Report) -> list[Path]:
@@ -64,9 +71,22 @@ def files_in(
         path = pending.pop()
         if not path.is_dir():
             yield path
-        elif (real := path.resolve()) not in seen:
+        elif (real := real_path(path)) not in seen:
             seen.add(real)
             pending += [child for child in reversed(children(path, report)) if not skip(child)]
+
+
+def project_files(folder: Path, report: Report) -> Iterator[Path]:
+    """The files of a project, without its tests, code, catalogs, output and installed packages."""
+
+    def is_apart(path: Path) -> bool:
+        if path.name in _NOT_TRAINING:
+            # Inside `data`, a folder such as `models` is a topic like any other.
+            in_root = path.parent == folder and folder.name != "data"
+            return in_root or path.name == "tests" or exists(path.parent / "data")
+        return path.name == "node_modules" or exists(path / "pyvenv.cfg")
+
+    return files_in(folder, report, is_apart)
 
 
 class Layout:
@@ -101,9 +121,9 @@ class Layout:
     def report_unread(self, read: set[Path]) -> None:
         """Warn about files that look like a part of the project, and that nothing has read."""
         # A folder that cannot be listed is no fault of the project's, if nothing in it is needed.
-        for path in files_in(self._folder, Report(), holds_no_training_data):
+        for path in project_files(self._folder, Report()):
             kind = format_of(path)
-            if kind not in ("yaml", "jsonl") or path.resolve() in read:
+            if kind not in ("yaml", "jsonl") or real_path(path) in read:
                 continue
             if path.parent == self._folder and _stem(path) in _SERVER_FILES:
                 suggestion = _SERVER_FILES[_stem(path)]
@@ -113,6 +133,8 @@ class Layout:
                 )
                 if _stem(path).startswith("config"):
                     suggestion = "Only the settings in the project's `config.yml` apply."
+                elif is_test(path) or is_test(path.parent):
+                    suggestion = HELD_OUT
             else:
                 continue
             self._report.warn(Source(str(path)), "This file is not read.", suggestion)

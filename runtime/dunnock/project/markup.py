@@ -7,12 +7,13 @@ from typing import Any
 from dunnock.errors import Source
 from dunnock.project.nlu_data import Annotation
 from dunnock.project.report import Report, quoted
+from dunnock.project.text_files import composed
 
 MAX_EXAMPLE_LENGTH = 10_000
 
 _MARKED = re.compile(
     r"\[(?P<words>[^\[\]]+)\]"
-    r"(?:\((?P<entity>[^:()\[]+)(?::(?P<value>[^)]+))?\)|(?=\{|\[\s*\{))"
+    r"(?:\((?P<entity>[^:()\[]+)(?::(?P<value>[^)]+))?\)|(?=(?:\[\s*)?\{[^{}]+[{}]))"
 )
 _NEAR_MISS = re.compile(r"\]\s*[({]|\)\[")
 _ATTRIBUTES = ("entity", "value", "role", "group")
@@ -28,16 +29,16 @@ def parse_markup(marked: str, source: Source, report: Report) -> tuple[str, tupl
     while found := _MARKED.search(marked, position):
         text += marked[position : found.start()] + found["words"]
         position = found.end()
-        labels: Any = {"entity": found["entity"], "value": found["value"]}
+        labels = [{"entity": found["entity"], "value": found["value"]}]
         if found["entity"] is None:
             try:
-                labels, position = _JSON.raw_decode(marked, position)
+                labels, position = _json_labels(marked, position)
             except (ValueError, RecursionError):
                 message = f"What follows {quoted(found[0])} is not valid JSON."
                 report.error(source, message, _FORMS)
                 continue
         start = len(text) - len(found["words"])
-        for label in labels if isinstance(labels, list) else [labels]:
+        for label in labels:
             if entity := annotation(label, text, start, len(text), source, report):
                 entities.append(entity)
             for key in label if isinstance(label, dict) else ():
@@ -49,6 +50,21 @@ def parse_markup(marked: str, source: Source, report: Report) -> tuple[str, tupl
     if _NEAR_MISS.search(text):
         report.warn(source, f"The brackets in {quoted(text)} mark no entity.", _FORMS)
     return text, tuple(entities)
+
+
+def _json_labels(marked: str, position: int) -> tuple[list[Any], int]:
+    """One JSON object, or a list of them whose commas are optional, and where it ends."""
+    if marked[position] == "{":
+        label, position = _JSON.raw_decode(marked, position)
+        return [label], position
+    labels: list[Any] = []
+    position += 1
+    while True:
+        position = len(marked) - len(marked[position:].lstrip(", \t"))
+        if marked.startswith("]", position):
+            return labels, position + 1
+        label, position = _JSON.raw_decode(marked, position)
+        labels.append(label)
 
 
 def fits(sentence: str, source: Source, report: Report) -> bool:
@@ -74,14 +90,16 @@ def annotation(
             message = f"The value, role and group of {quoted(words)} must be text or numbers."
             report.error(source, message, "Mark each value on its own.")
             return None
-        value, role, group = (None if part is None else str(part) for part in (value, role, group))
+        value, role, group = (
+            None if part is None else composed(part) for part in (value, role, group)
+        )
     if not is_encodable(f"{entity}{value}{role}{group}", source, report):
         return None
     if trimmed := words.strip():
         start += words.index(trimmed)
         end = start + len(trimmed)
     canonical = None if value in (words, trimmed) else value
-    return Annotation(entity.strip(), start, end, canonical, role, group)
+    return Annotation(composed(entity).strip(), start, end, canonical, role, group)
 
 
 def is_encodable(text: str, source: Source, report: Report) -> bool:

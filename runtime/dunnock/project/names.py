@@ -1,11 +1,15 @@
 """The names that a domain defines, for checking each place that uses one."""
 
+import re
 from collections.abc import Collection, Iterable
 
 from dunnock.errors import Source
 from dunnock.project.domain import BUILT_IN_ACTIONS, BUILT_IN_INTENTS, BUILT_IN_SLOTS, Domain
 from dunnock.project.nodes import Node
 from dunnock.project.report import Report
+
+CLASS_PATH = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)+")
+"""`module.Class`, the name of a user's own component, policy or slot type."""
 
 
 class Names:

@@ -40,12 +40,14 @@ class NluReader:
             kind = next((kind for kind in _KINDS if kind in entry), None)
             if kind is None:
                 entry.allow_keys((*_KINDS, "examples", "metadata"), "an `nlu` entry")
-                entry.error(
-                    "This entry has no kind.", f"Start it with one of: {', '.join(_KINDS)}."
-                )
+                if entry.is_mapping:
+                    suggestion = f"Start it with one of: {', '.join(_KINDS)}."
+                    entry.warn("This entry has no kind, and is left out.", suggestion)
                 continue
-            entry.allow_keys((kind, "examples", "metadata"), f"an `nlu` entry for a {kind}")
-            name = entry[kind].name()
+            entry.allow_keys((kind, "examples", "metadata"), f"an entry with `{kind}`")
+            if not (name := (entry[kind].text() or "").strip()):
+                entry.warn(f"This {kind} has no name, and is left out.", "Give it one.")
+                continue
             lines = list(self._lines(entry["examples"]))
             if not lines:
                 message = f"The {kind} {quoted(name)} has no examples."

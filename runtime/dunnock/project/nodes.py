@@ -4,7 +4,9 @@ An accessor that finds the wrong kind of value reports it and returns an empty o
 carry on and find the other problems too.
 """
 
-from collections.abc import Collection
+import contextlib
+import math
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -84,33 +86,47 @@ class Node:
         """Text that must be there."""
         name = (self.text() or "").strip()
         if not name and not isinstance(self.value, dict | list):
-            self.error(f"{self._subject()} needs a name.", "Give one, or remove the entry.")
+            self.error(f"{self._subject()} is missing or empty.", "Fill it in.")
         return name
 
     def name_nodes(self) -> list["Node"]:
         """The items of a list of names, for which a single name may stand."""
         nodes = [self] if isinstance(self.value, str) and self.value[:1] != "-" else self.items()
-        return [node for node in nodes if node.name()]
+        for node in nodes:
+            if isinstance(node.value, dict | list):
+                node.warn(
+                    "This item is not a name, and is left out.", "Remove its colon or bracket."
+                )
+        return [node for node in nodes if node.value is not None and node.written.strip()]
 
     def names(self) -> tuple[str, ...]:
         """A name or a list of names, each once."""
         return tuple(dict.fromkeys(node.name() for node in self.name_nodes()))
 
     def flag(self, default: bool) -> bool:
-        """True or false."""
-        if isinstance(self.value, bool):
-            return self.value
+        """True or false, in quotes or not."""
+        if (word := self.written.lower()) in ("true", "false"):
+            return word == "true"
         if self.value is not None:
-            self._expected("true or false", "Write `true` or `false`, without quotes.")
+            self._expected("true or false", "In YAML 1.2, words such as `yes` and `off` are text.")
         return default
 
     def number(self, default: float) -> float:
-        """A whole or decimal number."""
+        """A whole or decimal number, in quotes or not. YAML's `.inf` is a very large one."""
         if isinstance(self.value, int | float) and not isinstance(self.value, bool):
             return float(self.value)
+        with contextlib.suppress(ValueError):
+            if math.isfinite(number := float(self.written.lower().replace(".inf", "1e300"))):
+                return number
         if self.value is not None:
-            self._expected("a number", "Write it like 12 or 0.5, without quotes.")
+            self._expected("a number", "Write it like 12 or 0.5.")
         return default
+
+    def children(self) -> Iterable["Node"]:
+        """A mapping's values or a list's items. A scalar has none."""
+        if isinstance(self.value, dict):
+            return self.value.values()
+        return self.value if isinstance(self.value, list) else ()
 
     def plain(self) -> Any:
         """The value as dicts, lists and scalars, all of which JSON can hold."""

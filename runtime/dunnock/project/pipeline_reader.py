@@ -1,13 +1,14 @@
 """Reads the `pipeline` of `config.yml`."""
 
-import importlib.util
 import re
 import zoneinfo
 from dataclasses import replace
 from pathlib import Path
 
 from dunnock.project.config import ComponentConfig, DietConfig, NluConfig
+from dunnock.project.layout import exists
 from dunnock.project.migration import MIGRATE_DOMAIN
+from dunnock.project.names import CLASS_PATH
 from dunnock.project.nodes import Node
 from dunnock.project.report import quoted
 from dunnock.project.settings import Settings
@@ -49,7 +50,6 @@ _REMOVED_IN_RASA_3 = {
     "EmbeddingIntentClassifier": "DIETClassifier",
     "DucklingHTTPExtractor": "DucklingEntityExtractor",
 }
-_CLASS_PATH = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)+")
 _IMPORTS_RASA = re.compile(r"^\s*(from|import) rasa\b", re.MULTILINE)
 
 
@@ -67,9 +67,8 @@ def read_pipeline(section: Node, folder: Path) -> NluConfig:
 
 def component_file(folder: Path, name: str) -> Path | None:
     """The file in a project that defines the component `module.Class`, if it is there."""
-    module = folder.joinpath(*name.split(".")[:-1])
-    candidates = module.with_suffix(".py"), module / "__init__.py"
-    return next((path for path in candidates if path.is_file()), None)
+    path = folder.joinpath(*name.split(".")[:-1]).with_suffix(".py")
+    return path if exists(path) else None
 
 
 class _Pipeline:
@@ -105,7 +104,7 @@ class _Pipeline:
         elif name in _REMOVED_IN_RASA_3:
             suggestion = f"Use {_REMOVED_IN_RASA_3[name]}. {MIGRATE_DOMAIN}"
             node.error(f"{name} is from before Rasa 3.", suggestion)
-        elif _CLASS_PATH.fullmatch(name):
+        elif CLASS_PATH.fullmatch(name):
             self._own_component(entry)
         elif name:
             known = (*self._readers, *_ALWAYS_ON, *_IGNORED)
@@ -120,7 +119,8 @@ class _Pipeline:
                 section.warn(message, "DIETClassifier learns intents and entities.")
             return self._config
         learned = [pair for pair in self._classifiers if pair[0] != "keyword"]
-        classifier, chosen = (learned or self._classifiers or [("diet", None)])[-1]
+        candidates = learned or self._classifiers
+        classifier, chosen = candidates[-1] if candidates else ("diet", None)
         for kind, entry in self._classifiers:
             if chosen and kind != classifier:
                 message = f"{entry.name} does not choose the intent."
@@ -218,7 +218,7 @@ class _Pipeline:
         if not source:
             suggestion = "Give a GloVe or fastText text file, or a Hugging Face model's name."
             node.error("WordVectorFeaturizer has no `source`.", suggestion)
-        elif is_path and not (self._folder / source).exists():
+        elif is_path and not exists(self._folder / source):
             message = f"The word vectors {quoted(source)} do not exist."
             node.error(message, "Give their path from the project's folder.")
         self._config = replace(self._config, word_vectors=source or None)
@@ -226,24 +226,18 @@ class _Pipeline:
 
     def _own_component(self, entry: Settings) -> None:
         """Nothing is imported here: reading a project never runs its code."""
-        if path := component_file(self._folder, entry.name):
-            if _IMPORTS_RASA.search(read_text(path, MAX_YAML_BYTES, entry.node.report) or ""):
-                entry.ignore("It is written for Rasa. Port it to Dunnock's component interface.")
-                return
-        elif not _is_installed(entry.name.partition(".")[0]):
-            entry.ignore("Its module is neither in the project's folder nor installed.")
+        if not (path := component_file(self._folder, entry.name)):
+            entry.ignore(
+                "Its module is not in the project's folder; the rest of the pipeline runs."
+            )
+            return
+        if _IMPORTS_RASA.search(read_text(path, MAX_YAML_BYTES, entry.node.report) or ""):
+            entry.ignore("It is written for Rasa; the rest of the pipeline runs.")
             return
         options = entry.node.plain() if entry.node.is_mapping else {}
         options.pop("name", None)
         components = (*self._config.components, ComponentConfig(entry.name, options))
         self._config = replace(self._config, components=components)
-
-
-def _is_installed(package: str) -> bool:
-    try:
-        return importlib.util.find_spec(package) is not None
-    except ValueError:
-        return False
 
 
 def _timezone(node: Node) -> str | None:

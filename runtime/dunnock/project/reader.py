@@ -14,7 +14,7 @@ from dunnock.project.domain import BUILT_IN_INTENTS, Domain, EntityType
 from dunnock.project.domain_reader import DomainReader
 from dunnock.project.fingerprint import fingerprint
 from dunnock.project.labelled import LabelledData
-from dunnock.project.layout import Layout, files_in, format_of
+from dunnock.project.layout import Layout, exists, files_in, format_of
 from dunnock.project.migration import MIGRATE_MARKDOWN
 from dunnock.project.names import Names
 from dunnock.project.nodes import Node
@@ -32,15 +32,17 @@ def read_project(path: str | os.PathLike[str]) -> Project:
     Raises ProjectError with every error. Warnings are kept in the project's `problems`.
     """
     report = Report()
-    project, _ = _read(Path(path), report)
+    contents = Contents(report)
+    project, _ = _read(Path(path), contents, report)
     report.raise_errors()
-    return replace(project, problems=tuple(report.problems()))
+    digest = fingerprint(contents, project.config.nlu, project.folder)
+    return replace(project, fingerprint=digest, problems=tuple(report.problems()))
 
 
 def check_project(path: str | os.PathLike[str]) -> list[Problem]:
     """Every error and warning in a project and its `tests` folder, by file and line."""
     report = Report()
-    project, tests = _read(Path(path), report)
+    project, tests = _read(Path(path), Contents(report), report)
     _read_tests(tests, project.domain, report)
     return report.problems()
 
@@ -57,15 +59,14 @@ def read_tests(paths: Iterable[str | os.PathLike[str]], domain: Domain) -> Label
 
 
 def _exists(path: Path, report: Report) -> bool:
-    found = os.path.exists(path)  # noqa: PTH110 (it never raises, whatever the name)
+    found = exists(path)
     if not found:
         report.error(Source(str(path)), "There is no such file or folder.", "Check the path.")
     return found
 
 
-def _read(path: Path, report: Report) -> tuple[Project, list[Path]]:
+def _read(path: Path, contents: Contents, report: Report) -> tuple[Project, list[Path]]:
     """The project as far as it can be read, and where its tests are."""
-    contents = Contents(report)
     folder, config, tests = path.parent, None, []
     try:
         if path.is_dir():
@@ -111,8 +112,7 @@ def _assemble(
     config = Config()
     if config_file:
         config = read_config(config_file, folder, Names.of(domain, report))
-    digest = fingerprint(contents, config.nlu, folder, report)
-    project = Project(folder, config, nlu, domain, stories, rules, digest)
+    project = Project(folder, config, nlu, domain, stories, rules)
 
     checks.check_example_names(nlu.examples, domain, report)
     checks.check_training_examples(nlu.examples, report)
@@ -165,7 +165,8 @@ def _check_intents_are_used(project: Project, definitions: DomainReader, report:
         if isinstance(step, UserStep) and step.intent:
             used.add(step.intent)
     for slot in domain.slots.values():
-        used.update(intent for mapping in slot.mappings for intent in mapping.intents)
+        for mapping in slot.mappings:
+            used.update(mapping.intents, mapping.not_intents)
     for name, node in definitions.intents.items():
         if name in domain.intents and name not in used and name not in BUILT_IN_INTENTS:
             message = f"The intent {quoted(name)} has no examples and is in no story."

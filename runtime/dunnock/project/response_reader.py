@@ -55,7 +55,7 @@ def _condition(node: Node, names: Names) -> tuple[str, Any]:
 
 def _check_placeholders(content: Node, names: Names) -> None:
     slots = names.known("slot")
-    for node in _scalars(content):
+    for node in _nested(content):
         for name in _PLACEHOLDER.findall(node.written):
             if name not in slots and node.report.names_are_known:
                 message = f"The placeholder {quoted('{' + name + '}')} is not a slot."
@@ -65,9 +65,7 @@ def _check_placeholders(content: Node, names: Names) -> None:
                 node.report.unknown(node.source, message, name, slots, suggestion, is_error=False)
 
 
-def _scalars(node: Node) -> Iterator[Node]:
-    if isinstance(node.value, dict | list):
-        for child in node.value.values() if node.is_mapping else node.value:
-            yield from _scalars(child)
-    else:
-        yield node
+def _nested(node: Node) -> Iterator[Node]:
+    yield node
+    for child in node.children():
+        yield from _nested(child)

@@ -1,15 +1,18 @@
 """Reads a domain's slots and their mappings."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 
 from dunnock.project.domain import MappingCondition, Slot, SlotMapping
 from dunnock.project.migration import MIGRATE_DOMAIN
-from dunnock.project.names import Names
+from dunnock.project.names import CLASS_PATH, Names
 from dunnock.project.nodes import Node
 from dunnock.project.report import quoted
 
 _TYPES = ("text", "bool", "categorical", "float", "list", "any")
+_RASA_CLASS = re.compile(r"rasa\.shared\.core\.slots\.(\w+)Slot")
+"""How files that Rasa itself has written name the types."""
 _KEYS = ("type", "mappings", "influence_conversation", "initial_value", "keep")
 _KEYS_BY_TYPE = {"categorical": ("values",), "float": ("min_value", "max_value")}
 _MAPPING_KEYS = {
@@ -38,7 +41,12 @@ def read_slot(node: Node, names: Names) -> Slot:
         node["initial_value"].plain(),
         keep=node["keep"].flag(False),
     )
-    if "." in (node["type"].text() or ""):
+    if built_in := _RASA_CLASS.fullmatch(node["type"].written):
+        name = built_in[1].lower().replace("boolean", "bool")
+        node = replace(
+            node, value=node.value | {"type": replace(node["type"], value=name, written=name)}
+        )
+    elif CLASS_PATH.fullmatch(node["type"].written):
         message = f"The slot class {quoted(node['type'].written)} is ignored."
         node["type"].warn(message, "The slot has the type `any` in its place.")
         return slot

@@ -89,9 +89,14 @@ class StoryReader:
 
     def _step(self, node: Node) -> Step | None:
         kind = next((key for key in _STEP_KEYS if key in node), None)
-        if kind is None:
-            if node.is_mapping and node.value:
-                node.allow_keys((*_STEP_KEYS, "metadata"), "a step")
+        if kind is None or _is_blank(node, kind):
+            if node.value is None or node.is_mapping:
+                node.allow_keys((*_STEP_KEYS, "entities", "metadata"), "a step")
+                if node.entries().keys() <= {kind, "entities", "metadata"}:
+                    suggestion = (
+                        "Give it a name, or join it to the step above by removing its dash."
+                    )
+                    node.warn("This step names no intent or action, and is left out.", suggestion)
             else:
                 message = f"{quoted(node.written)} is not a step."
                 node.error(
@@ -215,6 +220,15 @@ class StoryReader:
                 )
 
 
+def _is_blank(step: Node, kind: str) -> bool:
+    """Whether a step that needs a name has none, and nothing else that could stand for it."""
+    return (
+        kind in ("intent", "user", "action", "bot", "checkpoint")
+        and step[kind].value in (None, "")
+        and step.value.keys() <= {kind, "entities", "metadata"}
+    )
+
+
 def _entity(node: Node) -> StoryEntity | None:
     if not node.is_mapping:
         return StoryEntity(node.name(), "")
@@ -231,7 +245,7 @@ def _entity(node: Node) -> StoryEntity | None:
         ((name, given),) = node.value.items()
         return StoryEntity(name, given.plain())
     else:
-        node.error("This item names no entity.", "Write it like `- room: hall`.")
+        node.warn("This item names no entity, and is left out.", "Write it like `- room: hall`.")
         return None
     return StoryEntity(name, value, node["role"].text(), node["group"].text())
 

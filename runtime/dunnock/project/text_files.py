@@ -1,6 +1,7 @@
 """Turns a project file into text."""
 
 import gzip
+import unicodedata
 import zlib
 from pathlib import Path
 
@@ -9,6 +10,11 @@ from dunnock.project.report import Report
 
 MAX_YAML_BYTES = 16 << 20
 MAX_JSON_BYTES = 64 << 20
+
+
+def composed(value: object) -> str:
+    """Text in Unicode's composed form, so that a name is the same however its accents are saved."""
+    return unicodedata.normalize("NFC", str(value))
 
 
 def read_text(path: Path, limit: int, report: Report) -> str | None:

@@ -14,6 +14,7 @@ import yaml
 from dunnock.errors import Source
 from dunnock.project.nodes import Node
 from dunnock.project.report import Report, quoted
+from dunnock.project.text_files import composed
 
 MAX_DEPTH = 50
 MAX_VALUES = 1_000_000
@@ -38,6 +39,17 @@ _ESCAPE = re.compile(r"\\\\|\\u[dD][89abAB]\w\w\\u\w{4}|\\u\w{4}", re.ASCII)
 # YAML 1.1 ends a line at these, which arrive in pasted text.
 _PASTED_BREAKS = re.compile("[\x85\u2028\u2029]")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
+_TOO_DEEP = f"Values are nested more than {MAX_DEPTH} deep.", "Flatten them."
+_SLIPS = (
+    (r" *\t", "Indent with spaces, not tabs."),
+    (r" *-[^\s-]", "Put a space after the dash."),
+    (r" *```", "Remove the Markdown fence."),
+    (r"<{7}|={7}|>{7}", "Resolve the merge conflict."),
+)
+_GENERAL_FIX = (
+    "Check the indentation and the quotes. Quote text that holds `: ` or starts with a bracket, "
+    "and start a block of examples with `examples: |`."
+)
 
 
 class _Refusal(Exception):
@@ -46,7 +58,7 @@ class _Refusal(Exception):
 
 def load_yaml(text: str, file: str, report: Report) -> Node | None:
     """The document in `text`; or None, with an error in the report."""
-    text = _PASTED_BREAKS.sub(" ", _ESCAPE.sub(_unescaped, text))
+    text = composed(_PASTED_BREAKS.sub(" ", _ESCAPE.sub(_unescaped, text)))
     if found := _UNPRINTABLE.search(text):
         source = Source(file, text.count("\n", 0, found.start()) + 1)
         message = f"The text holds the control character {quoted(found[0])}."
@@ -75,21 +87,19 @@ def _report_syntax(
     error: yaml.MarkedYAMLError, lines: list[str], file: str, report: Report
 ) -> None:
     mark = error.problem_mark
+    if mark and "nesting" in (error.problem or ""):  # libyaml's own limit, met as it reads ahead
+        report.error(Source(file, mark.line + 1), *_TOO_DEEP)
+        return
     unfinished = ("simple key", "quoted scalar", "flow")
     if error.context_mark and any(part in (error.context or "") for part in unfinished):
         mark = error.context_mark
     index = min(mark.line if mark else 0, len(lines) - 1)
-    if re.match(r" *\t", lines[index]):
-        suggestion = "Indent with spaces, not tabs."
-    elif re.match(r" *[\xa0\u3000]", lines[index]):
-        suggestion = "Indent with ordinary spaces: this line has non-breaking or wide ones."
-    elif re.match(r" *-[^\s-]", lines[index]):
-        suggestion = "Put a space after the dash."
-    else:
-        suggestion = (
-            "Check the indentation and the quotes. Quote text that holds `: ` or starts with "
-            "a bracket, and start a block of examples with `examples: |`."
-        )
+    suggestion = next((fix for slip, fix in _SLIPS if re.match(slip, lines[index])), _GENERAL_FIX)
+    # A line with the wrong kind of space reads as plain text, and the parser trips on a later one.
+    for earlier in range(max(index - 2, 0), index + 1):
+        if re.match(r" *(- )?(-|[\w-]+:)?[\xa0\u3000]", lines[earlier]):
+            index, suggestion = earlier, "Use ordinary spaces: this line has a non-breaking one."
+            break
     cause = " ".join(filter(None, (error.problem, error.context)))
     report.error(Source(file, index + 1), f"This is not valid YAML: {cause}.", suggestion)
 
@@ -187,11 +197,10 @@ class _Builder:
         if self._aliased_characters > MAX_ALIASED_CHARACTERS:
             message = f"Aliases expand to more than {MAX_ALIASED_CHARACTERS:,} characters."
             raise _Refusal(line, message, "Use fewer aliases inside one another.")
-        if isinstance(node.value, dict | list):
-            for child in node.value.values() if node.is_mapping else node.value:
-                self._count_expansion(child, line, depth + 1)
+        for child in node.children():
+            self._count_expansion(child, line, depth + 1)
 
 
 def _check_depth(depth: int, line: int) -> None:
     if depth > MAX_DEPTH:
-        raise _Refusal(line, f"Values are nested more than {MAX_DEPTH} deep.", "Flatten them.")
+        raise _Refusal(line, *_TOO_DEEP)

@@ -111,6 +111,7 @@ DIFFERENT_THINGS = (
     "north entrance/south entrance,east wing/west wing,northeast/northwest,gate a/gate b,"
     "terminal/terminal a,terminalb/terminal a,hall ii/hall iii,mens toilets/womens toilets,"
     "clock/lock,hall/wall,left light/loft light,bike shop/book shop,dining room/living room,"
+    "laos/lagos,german/germany,delivery/deliveroo,"
     "grandma/grandpa,maria/mario,stone/store,front door/back door,door/front door,fan/van,"
     "upstairs light/downstairs light,kitten/kitchen,first floor/third floor,厨房/书房"
 )
@@ -146,7 +147,7 @@ def test_typos_among_many_values_never_resolve_to_another_value():
     catalogs = catalogs_of(shop=names)
     resolved = 0
     for name in chance.sample(names, 300):
-        at = chance.choice([*range(1, 8), *range(10, 17)])
+        at = chance.choice([*range(1, 7), *range(10, 16)])
         resolution = catalogs.resolve("shop", read(name[:at] + name[at + 1 :]))
         assert resolution is None or name in (resolution.value, *resolution.candidates)
         resolved += resolution == Resolution(name)

@@ -138,7 +138,7 @@ def _word_distance(heard: str, meant: str, is_word: IsWord) -> float | None:
     if _one_slip(short, long):
         return ONE_SLIP
     same_consonants = _VOWELS.sub("", _sound(heard)) == _VOWELS.sub("", _sound(meant))
-    if len(short) >= 8 and same_consonants and heard[:3] == meant[:3]:
+    if len(short) >= 8 and same_consonants and (heard[:3], heard[-1]) == (meant[:3], meant[-1]):
         return 2 * ONE_SLIP
     return None
 
@@ -147,7 +147,9 @@ def _one_slip(short: str, long: str) -> bool:
     """Whether one letter was dropped, added, swapped with the next, or replaced by a likely one."""
     at = _common_start(short, long)
     if len(short) < len(long):
-        return short[at:] == long[at + 1 :]
+        # "Laos" is not "Lagos", nor "German" "Germany".
+        is_ending = at == len(short) and long[-1] in "aioy"
+        return len(short) >= 5 and not is_ending and short[at:] == long[at + 1 :]
     if short[at + 1 :] != long[at + 1 :]:
         return short[at : at + 2] == long[at : at + 2][::-1] and short[at + 2 :] == long[at + 2 :]
     pair = short[at] + long[at]

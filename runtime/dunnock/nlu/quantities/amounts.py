@@ -26,9 +26,11 @@ _RANGES = {"between": "and", "from": "to"}
 _SCALE_LETTERS = {"c": "celsius", "f": "fahrenheit"}
 _CURRENCIES_BEFORE = words("$ £ € ¥ ₹ ₩ ₽ eur usd gbp aud cad chf dkk brl cny jpy inr")
 
-TRIGGERS = words("dollar euro pound buck degree")
+_AMOUNTS_IN_WORDS = ((["a"], 1), (["half", "a"], 0.5), (["a", "couple", "of"], 2))
+
+TRIGGERS = words("dollar dollars euro euros pound pounds buck bucks degree degrees")
 """The units that can make an amount with no number, as in "a dollar"."""
-OPENERS = _BOUND_OPENERS | frozenset(_RANGES) | _CURRENCIES_BEFORE | {"a"}
+OPENERS = _BOUND_OPENERS | frozenset(_RANGES) | _CURRENCIES_BEFORE | {"a", "half"}
 
 
 class _Amount(NamedTuple):
@@ -87,16 +89,10 @@ def _single(sentence: Sentence, start: int) -> _Amount | None:
         if keys[start + 2] == "k" and not sentence.gap(start + 2):
             return _Amount(start + 3, tidy(value * 1000), *UNITS[keys[start]])
         return _Amount(start + 2, value, *UNITS[keys[start]])
-    if (
-        keys[start] == "a"
-        and keys[start + 1] in TRIGGERS
-        and keys[start + 2] not in ("in", "store")
-    ):
-        value, end = (0.5 if keys[start - 1] == "half" else 1), start + 1
-    elif found := sentence.amount(start):
-        value, end = found
-    else:
+    found = sentence.amount(start) or _amount_in_words(keys, start)
+    if found is None:
         return None
+    value, end = found
     key = keys[end]
     if key in PER and keys[end + 1] in HUNDRED:
         return _Amount(end + 2, value, PERCENTAGE, "percent")
@@ -108,6 +104,14 @@ def _single(sentence: Sentence, start: int) -> _Amount | None:
     if amount.dimension == MONEY:
         return _money(sentence, amount)
     return _temperature(sentence, amount) if amount.dimension == TEMPERATURE else amount
+
+
+def _amount_in_words(keys: list[str], start: int) -> tuple[Number, int] | None:
+    for phrase, value in _AMOUNTS_IN_WORDS:
+        end = start + len(phrase)
+        if keys[start:end] == phrase and keys[end] in TRIGGERS:
+            return None if keys[end + 1] in ("in", "store", "shop") else (value, end)
+    return None
 
 
 def _temperature(sentence: Sentence, amount: _Amount) -> _Amount:

@@ -56,7 +56,7 @@ class QuantityReader:
             self._triggers |= _GROUPS.keys()
             self._openers |= {"a", "half", "dozen"}
         if "email" in wanted:
-            self._triggers |= {"@", "at"}
+            self._triggers |= {"@", "dot"}
         if wanted & {"duration", "time"} and (
             vocabulary := duration_words(base_language(language))
         ):
@@ -80,6 +80,8 @@ class QuantityReader:
         for token in tokens:
             if token.key in triggers or token.key < ":":  # digits, signs and ordinals sort first
                 return self._read(Sentence(text, tokens), now) if self._wanted else []
+        if " at " in text and "." in text[:-1] and "email" in self._wanted:  # "jo at example.com"
+            return self._read(Sentence(text, tokens), now)
         return []
 
     def _read(self, sentence: Sentence, now: float) -> list[Entity]:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from dunnock.nlu.number_words import words
+from dunnock.nlu.numbers import ORDINAL_MARK
 from dunnock.nlu.quantities import clock, dates
 from dunnock.nlu.quantities.clock import PARTS_OF_DAY, Clock, read_clock
 from dunnock.nlu.quantities.dates import STEPS, DateGrammar, Days, add
@@ -26,9 +27,10 @@ _TONIGHT = ("tonight", "tonights", "tonite")
 TRIGGERS = clock.TRIGGERS | dates.TRIGGERS | {"now", *_TONIGHT}
 OPENERS = TRIGGERS | clock.OPENERS | dates.OPENERS | _LINKS | frozenset(_OPEN_ENDED)
 OPENERS = (OPENERS | words("from between by within right")) - {"for", "of"}
-# Without one of these, only two numbers, an ordinal or a date in digits can be a time.
-_CUES = TRIGGERS | _BEFORE_AN_HOUR | _ABOUT_ALARMS | frozenset(_FROM_NOW) | frozenset(STEPS)
-_CUES |= words("in within during by from am pm m oclock clock half quarter")
+# Without a trigger, a duration or a single number needs one of these to be a time.
+_DURATION_CUES = words("in within after before from") | frozenset(_FROM_NOW) | frozenset(STEPS)
+_NUMBER_CUES = _BEFORE_AN_HOUR | _ABOUT_ALARMS
+_NUMBER_CUES |= words("in during am pm m oclock clock half quarter")
 
 
 class TimeFinder:
@@ -43,7 +45,7 @@ class TimeFinder:
     def find(self, sentence: Sentence, now: float) -> dict[int, Reading]:
         """Each time in a sentence, by the index of its first token."""
         keys = sentence.keys
-        if _CUES.isdisjoint(keys) and not self._has_digits_for_a_time(sentence):
+        if not self._may_have_a_time(sentence):
             return {}
         calendar = Calendar(self._zone, now, waking=not _ABOUT_WAKING.isdisjoint(keys))
         grammar = _Grammar(
@@ -63,14 +65,18 @@ class TimeFinder:
                     return {}
         return found
 
-    def _has_digits_for_a_time(self, sentence: Sentence) -> bool:
-        numeric = [key for key in sentence.keys[: sentence.length] if key < ":"]
-        alone = self._eager and sentence.length == 1
-        return (
-            len(numeric) > 1
-            or alone
-            or any(key[0] == "#" or key.count(".") == 2 for key in numeric)
-        )
+    def _may_have_a_time(self, sentence: Sentence) -> bool:
+        """A quick test that spares most sentences the grammar."""
+        keys = set(sentence.keys)
+        if not keys.isdisjoint(TRIGGERS):
+            return True
+        if not (keys.isdisjoint(self._durations.triggers) or keys.isdisjoint(_DURATION_CUES)):
+            return True
+        numeric = [key for key in sentence.keys if "" < key < ":"]
+        if len(numeric) != 1:
+            return bool(numeric)
+        is_date = numeric[0][0] == ORDINAL_MARK or numeric[0].count(".") == 2
+        return is_date or sentence.length == 1 or not keys.isdisjoint(_NUMBER_CUES)
 
 
 class _Grammar:

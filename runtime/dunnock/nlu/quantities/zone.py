@@ -24,6 +24,8 @@ class Zone:
 
     def wall(self, instant: float) -> datetime:
         """What the clock on the wall shows at an instant."""
+        if self._zone is not None and 0 <= instant < 2**31:  # quicker, and safe with a 32-bit clock
+            return datetime.fromtimestamp(instant, self._zone)
         return (_EPOCH + timedelta(0, instant)).astimezone(self._zone)
 
     def instant(self, day: date, seconds: int, not_before: float | None = None) -> float:

@@ -1,0 +1,29 @@
+"""Report every problem in a project, with file and line. Needs no TensorFlow."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from dunnock.cli.main import DONE, FAILED
+from dunnock.dialogue.contradictions import find_contradictions
+from dunnock.errors import DunnockError, ProjectError
+from dunnock.project.reader import check_project, read_project
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("project", metavar="PROJECT", type=Path, help="a Rasa 3 project folder")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if not arguments.project.exists():
+        raise DunnockError(f"{arguments.project} does not exist.")
+    problems = list(check_project(arguments.project))
+    try:
+        problems += find_contradictions(read_project(arguments.project))
+    except ProjectError as error:
+        problems += [problem for problem in error.problems if problem not in problems]
+    for problem in problems:
+        print(problem)
+    errors = sum(problem.is_error for problem in problems)
+    print(f"Errors: {errors}. Warnings: {len(problems) - errors}.", file=sys.stderr)
+    return FAILED if errors else DONE

@@ -1,0 +1,111 @@
+version: "3.1"
+
+nlu:
+- intent: lock
+  examples: |
+    - lock the front door
+    - lock the door
+    - lock up
+    - lock up please
+    - can you lock the door
+    - could you lock the front door for me
+    - please lock the door behind me
+    - I'm off to bed, lock the door
+    - we're leaving so lock up
+    - lock it
+    - lock it again
+    - um lock the uh front door
+    - secure the front door
+    - secure the house
+    - bolt the door
+    - put the lock on
+    - I want the door locked
+    - I'd like the front door locked please
+    - make sure the door is locked
+    - front door lock
+    - would you mind locking the door
+    - lock the house
+    - lock up for the night
+    - time to lock up
+    - go ahead and lock the door
+    - hey lock the main door
+    - I forgot to lock the door, can you do it
+    - get the front door locked
+    - lock the door now
+    - will you lock my front door
+    - engage the door lock
+    - okay they've gone, lock the door again
+    - lock the [back door](device)
+    - please lock the [car](device)
+    - can you lock the [garage door](device)
+    - let's lock the door
+
+- intent: unlock
+  examples: |
+    - unlock the front door
+    - unlock the door
+    - unlock
+    - unlock please
+    - can you unlock the door
+    - could you unlock the front door for me
+    - please unlock the door for my friend
+    - someone's here, unlock the door
+    - my hands are full so unlock the front door
+    - unlock it
+    - unlock it again
+    - er unlock the the front door
+    - open the front door
+    - open the door
+    - unbolt the door
+    - take the lock off
+    - I want the door unlocked
+    - I'd like the front door unlocked please
+    - let me in
+    - let them in
+    - front door unlock
+    - would you mind unlocking the door
+    - unlock the house
+    - open up
+    - go ahead and unlock the door
+    - hey unlock the main door
+    - the delivery is here, can you open the door
+    - get the front door open
+    - unlock the door now
+    - will you unlock my front door
+    - release the door lock
+    - open the lock
+    - unlock the [back door](device)
+    - please unlock the [car](device)
+    - un lock the door
+    - let's unlock the door
+
+- intent: ask_lock
+  examples: |
+    - is the front door locked
+    - is the door locked
+    - is the door unlocked
+    - is the front door open
+    - did I lock the door
+    - did you lock the front door
+    - did I remember to lock up
+    - have we locked up
+    - has the door been locked
+    - did someone unlock the door
+    - did I leave the door unlocked
+    - check if the door is locked
+    - can you check whether the front door is locked
+    - tell me if the door's unlocked
+    - do you know if I locked the door
+    - is it locked
+    - is it still unlocked
+    - is the house secure
+    - door status
+    - what's the state of the front door
+    - I can't remember if I locked the door
+    - is the lock on
+    - are we locked up
+    - um is the front door still locked
+    - is the door locked or unlocked
+    - why is the door unlocked
+    - who unlocked the front door
+    - is the [back door](device) locked

@@ -1,0 +1,168 @@
+version: "3.1"
+
+# Near misses teach the most: they share words with real commands and must cause nothing.
+nlu:
+- intent: other_device
+  examples: |
+    - turn on the [tv](device)
+    - turn off the [television](device)
+    - switch the [kettle](device) on
+    - turn the [oven](device) off
+    - put the [radio](device) on
+    - turn on the [kitchen](room) [fan](device)
+    - switch off the [heater](device) in the [bedroom](room)
+    - turn the [heating](device) up
+    - turn down the [volume](device)
+    - turn the [music](device) down a bit
+    - set the [thermostat](device) to 21 degrees
+    - set the [temperature](device) in the [office](room) to twenty
+    - set the [volume](device) to 50 percent
+    - open the [blinds](device)
+    - close the [living room](room) [curtains](device)
+    - open the [window](device)
+    - open the [garage door](device)
+    - start the [dishwasher](device)
+    - stop the [washing machine](device)
+    - is the [stove](device) on
+    - did I leave the [iron](device) on
+    - is the [fridge](device) open
+    - turn off the [wifi](device)
+    - can you turn on the [air conditioning](device)
+    - switch on the [coffee machine](device)
+    - turn off my [computer](device)
+    - unlock my [phone](device)
+    - dim the [screen](device)
+    - turn the [sprinklers](device) on in the [garden](room)
+    - [office](room) [printer](device) off
+    - turn off the [alarm](device)
+    - set an [alarm](device) for seven in the morning
+    - cancel my [alarm](device)
+    - turn on the [water](device)
+    - shut off the [gas](device)
+    - switch the [humidifier](device) off please
+
+- intent: out_of_scope
+  examples: |
+    - what's the weather like
+    - will it rain tomorrow
+    - how warm is it outside
+    - play some jazz
+    - skip this song
+    - read me the news
+    - who won the match last night
+    - order a pizza
+    - I'd like a large coffee with milk
+    - can I have a cup of tea
+    - get me a glass of water
+    - make me a sandwich
+    - give me a recipe for pancakes
+    - how long do I boil an egg
+    - how long does it take to drive to the coast
+    - how many minutes are in a day
+    - what time does the supermarket close
+    - what time is it in Tokyo
+    - what day is Christmas this year
+    - call my sister
+    - send a message to Sam
+    - add milk to the shopping list
+    - book a table for two
+    - set up a meeting for Monday
+    - wake me at six thirty
+    - remind me to buy stamps
+    - cancel my subscription
+    - cancel the dentist appointment
+    - what's twelve times fourteen
+    - what is 20 percent of 90
+    - how do you spell necessary
+    - translate good morning into French
+    - what's the capital of Peru
+    - who invented the light bulb
+    - what is the speed of light
+    - how do I change a light bulb
+    - we need to buy a new lamp
+    - I'd like a light lunch
+    - the traffic lights were all red
+    - make the lights blue
+    - change the light colour to red
+    - how do I pick a lock
+    - find me a locksmith
+    - there's someone at the door
+    - where are my keys
+    - I locked myself out of my email
+    - clean the kitchen
+    - go to the bedroom
+    - I'm painting the living room on Saturday
+    - she's still at the office
+    - the kitchen is a mess
+    - turn left at the next corner
+    - turn around
+    - it's your turn
+    - I'm off work on Friday
+    - what's on tonight
+    - put the plates on the table
+    - take off your shoes
+    - switch to a cheaper phone plan
+    - I'll be there in five minutes
+    - we waited for an hour
+    - he said he would be late
+    - did you feed the cat
+    - have you seen my glasses
+    - is the bank open on Sunday
+    - are the kids asleep
+    - how much money is in my account
+    - tell me about the Roman empire
+    - can you help with my homework
+    - why is the sky blue
+    - I think so too but she never listens
+    - and then we went to the shops
+    - that was a really good film
+    - my back hurts
+    - can I get a small iced tea with some sugar
+    - I want a double cheeseburger and fries
+
+- lookup: device
+  examples: |
+    - air conditioner
+    - air conditioning
+    - alarm
+    - back door
+    - blinds
+    - boiler
+    - camera
+    - car
+    - charger
+    - coffee machine
+    - computer
+    - cooker
+    - curtains
+    - dishwasher
+    - dryer
+    - fan
+    - freezer
+    - fridge
+    - garage door
+    - gate
+    - heater
+    - heating
+    - kettle
+    - laptop
+    - microwave
+    - music
+    - oven
+    - phone
+    - plug
+    - radiator
+    - radio
+    - shower
+    - speaker
+    - stereo
+    - stove
+    - tap
+    - television
+    - thermostat
+    - toaster
+    - tv
+    - vacuum
+    - volume
+    - washing machine
+    - window

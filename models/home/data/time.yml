@@ -1,0 +1,153 @@
+version: "3.1"
+
+# Durations and numbers are not marked: the built-in readers find them.
+nlu:
+- intent: start_timer
+  examples: |
+    - set a timer for five minutes
+    - set a timer for 10 minutes
+    - start a timer for 30 seconds
+    - timer for an hour
+    - timer three minutes
+    - set a twenty minute timer
+    - start a 45 second timer
+    - two minute timer please
+    - set a timer
+    - start a timer
+    - I need a timer
+    - can you set a timer for me
+    - could you start a timer for half an hour
+    - put a timer on for twelve minutes
+    - put fifteen minutes on the clock
+    - give me a timer for an hour and a half
+    - um set a timer for uh eight minutes
+    - count down 90 seconds
+    - start a countdown for 4 minutes
+    - countdown from ten seconds
+    - tell me when seven minutes are up
+    - let me know in 25 minutes
+    - remind me in forty minutes
+    - wake me up in two hours
+    - give me a shout in six minutes
+    - time three and a half minutes
+    - time my eggs for 6 minutes
+    - set a timer for the pasta for eleven minutes
+    - the pizza needs 14 minutes, set a timer
+    - set a timer for 1 hour and 20 minutes
+    - timer for two minutes thirty seconds
+    - I'd like a timer for a quarter of an hour
+    - make a timer for 50 minutes
+    - new timer
+    - set another timer for nine minutes
+    - please set the timer to 35 minutes
+    - would you time one minute for me
+    - hey start a kitchen timer for 18 minutes
+    - ping me in a minute
+    - set timer 5 min
+    - set a time for ten minutes
+
+- intent: cancel_timer
+  examples: |
+    - cancel the timer
+    - cancel my timer
+    - cancel timer
+    - stop the timer
+    - stop my timer please
+    - delete the timer
+    - remove the timer
+    - clear the timer
+    - turn off the timer
+    - switch the timer off
+    - kill the timer
+    - end the countdown
+    - stop the countdown
+    - forget the timer
+    - forget about that timer
+    - never mind the timer
+    - scrap the timer
+    - get rid of the timer
+    - I don't need the timer any more
+    - can you cancel the timer
+    - could you stop that timer for me
+    - uh cancel the the timer
+    - actually cancel that timer
+    - cancel the five minute timer
+    - stop the 10 minute timer
+    - delete the timer for half an hour
+    - remove my 30 second timer
+    - cancel the one hour timer please
+    - cancel [all](every) timers
+    - stop [all](every) my timers
+    - clear [all](every) of the timers
+    - delete [every](every) timer
+    - cancel [both](every) timers
+    - timer off
+    - the food's ready so you can stop the timer
+    - abort the timer
+
+- intent: ask_timer
+  examples: |
+    - how long is left
+    - how long is left on the timer
+    - how much time is left
+    - how much longer
+    - how much longer on my timer
+    - time left
+    - time remaining on the timer
+    - what's left on the timer
+    - is the timer still running
+    - is there a timer on
+    - do I have any timers
+    - did I set a timer
+    - did you start the timer
+    - did you cancel the timer
+    - what timers are running
+    - check the timer
+    - timer status
+    - when does the timer go off
+    - how many minutes to go
+    - is the timer nearly done
+    - how's the ten minute timer doing
+    - how long until the 20 minute timer ends
+    - can you tell me how long I've got left
+    - list my timers
+
+- intent: ask_time
+  examples: |
+    - what time is it
+    - what's the time
+    - what is the time now
+    - time please
+    - tell me the time
+    - can you tell me what time it is
+    - do you have the time
+    - do you know what time it is
+    - have you got the time
+    - what time is it right now
+    - current time
+    - how late is it
+    - um what's the time please
+    - could I get the time
+    - what time do you make it
+    - I need to know the time
+    - give me the time
+    - what does the clock say
+    - is it noon yet
+    - hey what time's it
+
+- intent: ask_date
+  examples: |
+    - what's the date
+    - what is the date today
+    - what day is it
+    - what day is it today
+    - what's today's date
+    - today's date please
+    - tell me the date
+    - which day of the week is it
+    - do you know what day it is
+    - can you tell me today's date
+    - what month is it
+    - what's today
+    - is it Friday today
+    - remind me what day it is

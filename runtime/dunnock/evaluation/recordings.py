@@ -1,8 +1,120 @@
 """Scores an assistant on labelled recordings, clean or with noise mixed in."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
 import numpy as np
 
+from dunnock.errors import AudioError
+from dunnock.project.domain import Domain
+from dunnock.project.labelled import Recording
+from dunnock.records import Parse
+from dunnock.speech.audio import read_audio
+from dunnock.speech.recognizer import Recognizer, parse_recording
+
+if TYPE_CHECKING:
+    from dunnock.assistant import Assistant
+
+MAX_NOISE_SECONDS = 600
 _FRAME = 2048
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """A recording that was misunderstood."""
+
+    audio: str
+    transcript: str
+    faults: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return f'{self.audio}: heard "{self.transcript}": {"; ".join(self.faults)}.'
+
+
+@dataclass(frozen=True, slots=True)
+class RecordingScores:
+    """A recording passes when its intent and every labelled slot are right."""
+
+    passed: int
+    total: int
+    accuracy: float
+    intent_accuracy: float
+    with_extra_entities: int
+    """How many passed although they also gave an entity that their label does not mention."""
+    failures: tuple[Failure, ...]
+
+
+def score_recordings(
+    assistant: "Assistant",
+    recognizer: Recognizer,
+    recordings: Iterable[Recording],
+    *,
+    noise: str | Path | None = None,
+    snr_db: float = 9.0,
+    seed: int = 0,
+) -> RecordingScores:
+    """Hear and parse each recording, with a stretch of the file `noise` mixed in if given."""
+    background = None if noise is None else read_noise(noise)
+    random = np.random.default_rng(seed)
+    total = right_intents = with_extras = 0
+    failures = []
+    for recording in recordings:
+        samples = read_audio(recording.audio)
+        if background is not None:
+            samples = mix_noise(samples, background, snr_db, random)
+        parse = parse_recording(assistant, recognizer, samples)
+        wrong_intent = _intent_faults(recording, parse)
+        wrong_slots, has_extras = _slot_faults(recording, parse, assistant.domain)
+        total += 1
+        right_intents += not wrong_intent
+        if faults := (*wrong_intent, *wrong_slots):
+            failures.append(Failure(str(recording.audio), parse.text, faults))
+        else:
+            with_extras += has_extras
+    passed, count = total - len(failures), max(total, 1)
+    return RecordingScores(
+        passed, total, passed / count, right_intents / count, with_extras, tuple(failures)
+    )
+
+
+def _intent_faults(recording: Recording, parse: Parse) -> list[str]:
+    names = (parse.intent.name, parse.retrieval_intent if parse.frames else None)
+    if recording.intent not in names:
+        return [f"expected {recording.intent}, got {parse.intent.name}"]
+    if parse.frames and parse.frames[0].negated:
+        return [f"expected {recording.intent}, got its negation"]
+    return []
+
+
+def _slot_faults(recording: Recording, parse: Parse, domain: Domain) -> tuple[list[str], bool]:
+    """What is wrong with the labelled slots, and whether other entities were found too."""
+    faults, others = [], list(parse.entities)
+    for name, label in recording.slots.items():
+        mappings = domain.slots[name].mappings if name in domain.slots else ()
+        sources = {(mapping.entity, mapping.role) for mapping in mappings if mapping.entity}
+        found = [e for e in parse.entities if e.entity == name or (e.entity, e.role) in sources]
+        others = [entity for entity in others if entity not in found]
+        wanted = label if isinstance(label, list) else [] if label is None else [label]
+        if {_plain(entity.value) for entity in found} != set(map(_plain, wanted)):
+            values = ", ".join(repr(entity.value) for entity in found) or "nothing"
+            faults.append(f"expected {name} {label!r}, got {values}")
+    return faults, bool(others)
+
+
+def _plain(value: Any) -> str:
+    """Speech has no capitals, and 5, 5.0 and "5" sound alike."""
+    is_whole = isinstance(value, float) and value.is_integer()
+    return str(int(value) if is_whole else value).casefold()
+
+
+def read_noise(path: str | Path) -> np.ndarray:
+    """The first `MAX_NOISE_SECONDS` of a recording of noise."""
+    noise = read_audio(path, first_seconds=MAX_NOISE_SECONDS)
+    if not noise.any():
+        raise AudioError(f"{path} is silent, so it cannot be mixed in as noise.")
+    return noise
 
 
 def mix_noise(

@@ -1,6 +1,7 @@
 """Recordings as the recognizers take them: mono float32 samples at 16 kHz."""
 
 import math
+import os
 from pathlib import Path
 
 import numpy as np
@@ -9,14 +10,15 @@ from dunnock.errors import AudioError, MissingExtraError
 
 SAMPLE_RATE = 16_000
 MAX_RECORDING_SECONDS = 60
-"""One recording is one turn. Longer files are refused before they are decoded."""
+"""One recording is one turn. The rest of a longer file is never read."""
+_LOUDEST = 1e6
 _RATES = range(4_000, 768_001)
 _BLOCK_FRAMES = 2**13
 _PASSBAND, _ZERO_CROSSINGS, _KAISER_BETA, _MAX_PHASES = 0.94, 16, 7.0, 1024
 
 
-def read_audio(path: str | Path, *, max_seconds: float = MAX_RECORDING_SECONDS) -> np.ndarray:
-    """Read a WAV, FLAC, Ogg, MP3 or AIFF file of any rate and channel count.
+def read_audio(path: str | Path, *, first_seconds: float | None = None) -> np.ndarray:
+    """Read a WAV, FLAC, Ogg, MP3 or AIFF file of any rate and channel count, or just its start.
 
     Raises AudioError for a file that is missing, damaged, not audio or too long.
     """
@@ -25,24 +27,22 @@ def read_audio(path: str | Path, *, max_seconds: float = MAX_RECORDING_SECONDS) 
     except (ImportError, OSError) as error:
         raise MissingExtraError("Reading recordings (with libsndfile)", "voice") from error
     try:
-        # libsndfile opens by descriptor so that it judges the content, never the file's name.
-        with (
-            Path(path).open("rb") as file,
-            soundfile.SoundFile(file.fileno(), closefd=False) as sound,
-        ):
+        # Opened by descriptor, a file is judged by its content and never by its name.
+        with Path(path).open("rb") as file, soundfile.SoundFile(os.dup(file.fileno())) as sound:
             rate = sound.samplerate
             if rate not in _RATES:
                 raise AudioError(f"{path} has a sample rate of {rate} Hz, which cannot be speech.")
-            blocks, frames = [np.zeros((0, sound.channels), np.float32)], 0
+            blocks = [np.zeros((0, sound.channels), np.float32)]
             # The header's length is not trusted: a recorder that wrote to a pipe leaves it wrong.
-            while len(block := sound.read(_BLOCK_FRAMES, "float32", always_2d=True)):
+            room = int((first_seconds or MAX_RECORDING_SECONDS) * rate)
+            while len(block := sound.read(min(room, _BLOCK_FRAMES), "float32", always_2d=True)):
                 blocks.append(block)
-                frames += len(block)
-                if frames > max_seconds * rate:
-                    raise AudioError(
-                        f"{path} is longer than {max_seconds:g} seconds. "
-                        "Cut it into one recording for each command."
-                    )
+                room -= len(block)
+            if not room and first_seconds is None and len(sound.read(1)):
+                raise AudioError(
+                    f"{path} is longer than {MAX_RECORDING_SECONDS} seconds. "
+                    "Cut it into one recording for each command."
+                )
     except OSError as error:
         raise AudioError(f"Cannot read {path}: {error.strerror or error}.") from error
     except soundfile.LibsndfileError as error:
@@ -50,8 +50,8 @@ def read_audio(path: str | Path, *, max_seconds: float = MAX_RECORDING_SECONDS) 
             f"{path} is damaged or is not WAV, FLAC, Ogg, MP3 or AIFF audio: {error.error_string}"
         ) from error
     channels = np.concatenate(blocks)
-    if not np.isfinite(channels).all():
-        raise AudioError(f"{path} is damaged: some of its samples are not numbers.")
+    if not (np.abs(channels) < _LOUDEST).all():
+        raise AudioError(f"{path} is damaged: some of its samples are not usable numbers.")
     return resample(_mono(channels), rate)
 
 

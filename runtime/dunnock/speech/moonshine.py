@@ -37,7 +37,7 @@ class Moonshine:
                 f"The speech model is damaged ({error}). Delete {folder} and run: dunnock download"
             ) from error
         self.pieces: list[str] = [piece.replace("▁", " ") for piece in pieces]
-        """The text of each token. Markers and single bytes, which English never needs, have none."""
+        """Each token's text. Markers and single bytes, which English never needs, have none."""
         self.pieces[:_FIRST_TEXT_TOKEN] = [""] * _FIRST_TEXT_TOKEN
         self.pieces += [""] * (_VOCABULARY - len(pieces))
 

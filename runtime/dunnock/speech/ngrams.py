@@ -49,6 +49,7 @@ class Trigrams:
         for sentence in sentences:
             for index in range(1, len(sentence)):
                 self._count(tuple(sentence[max(0, index - 2) : index]), sentence[index])
+        self.vocabulary = frozenset(self._counts[()])
         self._predictions: dict[History, Prediction] = {}
 
     def _count(self, history: History, symbol: str) -> None:

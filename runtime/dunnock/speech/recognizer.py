@@ -9,7 +9,7 @@ import numpy as np
 
 from dunnock.errors import AudioError
 from dunnock.records import FALLBACK_INTENT, Intent, Parse
-from dunnock.speech.audio import read_audio
+from dunnock.speech.audio import SAMPLE_RATE, read_audio
 
 if TYPE_CHECKING:
     from dunnock.assistant import Assistant
@@ -79,6 +79,12 @@ def transcribe(
     samples = recording if isinstance(recording, np.ndarray) else read_audio(recording)
     if (speech := trim_to_speech(samples)) is None:
         return Transcript()
+    if len(speech) > MAX_UTTERANCE_SECONDS * SAMPLE_RATE:
+        name = "The recording" if isinstance(recording, np.ndarray) else recording
+        raise AudioError(
+            f"{name} holds more than {MAX_UTTERANCE_SECONDS} seconds of speech. "
+            "Cut it into one recording for each command."
+        )
     utterance = recognizer.begin(expected)
     utterance.feed(speech)
     return utterance.finish()
@@ -86,7 +92,7 @@ def transcribe(
 
 def parse_transcript(assistant: "Assistant", transcript: Transcript) -> Parse:
     """What a transcript means: `nlu_fallback`, with no entities, unless the sound supports it."""
-    parse = assistant.parse(transcript.text)
+    parse = assistant.parse(transcript.text, spoken=True)
     if transcript.supported:
         return parse
     return Parse(transcript.text, Intent(FALLBACK_INTENT, 1.0), parse.intent_ranking)

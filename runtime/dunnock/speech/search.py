@@ -12,8 +12,8 @@ from dunnock.speech.moonshine import END, START, Decoder
 from dunnock.speech.spelling import fold, spoken_length
 from dunnock.speech.steering import Context, Steering
 
-_BEAM = 6
-_BEAM_NATS = 10.0
+_BEAM = 8
+_BEAM_NATS = 11.0
 """A hypothesis this far behind the best is dropped, so clear speech needs few rows."""
 _END_NATS = 2.5
 """A transcript may end only where Moonshine nearly would."""
@@ -135,7 +135,7 @@ class Search:
     def _finish(self, ended: _Hypothesis) -> Candidate:
         text = "".join(self._pieces[token] for token in ended.tokens).strip()
         score = ended.acoustic + self._steering.final_score(ended.context)
-        return Candidate(text, len(ended.tokens) - 1, ended.acoustic, score)
+        return Candidate(self._steering.respell(text), len(ended.tokens) - 1, ended.acoustic, score)
 
 
 def _is_looping(tokens: tuple[int, ...]) -> bool:

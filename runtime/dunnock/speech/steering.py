@@ -7,20 +7,21 @@ said: what the project never saw is only less likely, and the freer its sentence
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from dunnock.speech.ngrams import History, Lexicon, Trigrams
+from dunnock.speech.ngrams import History, Trigrams
 from dunnock.speech.phrases import ALWAYS_HEARD, Phrasebook
 from dunnock.speech.spelling import NEGATIONS, NUMBER, NUMBER_WORDS, is_number, symbols, word_length
+from dunnock.speech.values import Values
 
-_WEIGHT = 0.85
+_WEIGHT = 0.95
 """Of this model's log-probabilities, against the recognizer's."""
-_WORD_COST, _LETTER_COST = 4.0, 0.45
+_WORD_COST, _LETTER_COST = 3.5, 0.45
 """In nats: the improbability of a word as plain English, where the project does not know it."""
-_WORD_REWARD, _LETTER_REWARD = 2.3, 0.25
+_WORD_REWARD, _LETTER_REWARD = 1.4, 0.25
 """Offset the cost of each word, which would otherwise favour leaving words out."""
-_LEAST_UNSEEN = 0.0002
+_LEAST_UNSEEN = 0.00005
 _LEAST_END = 0.001
 _NEGATION = 0.003
 """A negation has this probability anywhere, and leaves the history as it was."""
@@ -77,7 +78,7 @@ class Steering:
             for entity, counts in phrasebook.marked.items()
         }
         self._spellings: dict[str, tuple[str, ...]] = {}
-        self._values: dict[str, Lexicon] = {}
+        self._values: dict[str, Values] = {}
         self._version: object = object()
         self._entity_odds: dict[History, dict[str, float]] = {}
         self.follow_catalogs()
@@ -101,12 +102,13 @@ class Steering:
             if written == self._spellings.get(entity):
                 values[entity] = self._values[entity]
             else:
-                values[entity] = _lexicon(written, self._phrasebook.marked.get(entity, {}))
+                marked = self._phrasebook.marked.get(entity, {})
+                values[entity] = Values(written, marked, self._trigrams.vocabulary)
         self._version, self._spellings, self._values = version, spellings, values
         self._entity_odds = {}
 
     def start(self, expected: Collection[str] = ()) -> Context:
-        """Before the first word. A bare value of an `expected` entity is as likely as a sentence."""
+        """Before the first word. An `expected` entity's bare value is as likely as a sentence."""
         self.follow_catalogs()
         after = self._trigrams.after
         readings = {_Reading(after((), _START)): 1.0}
@@ -160,6 +162,12 @@ class Steering:
         )
         return context.score + _WEIGHT * math.log(probability + _LEAST_END)
 
+    def respell(self, text: str) -> str:
+        """The text with values as the project writes them, where they sound the same."""
+        for values in self._values.values():
+            text = values.respell(text)
+        return text
+
     def _entities(self, history: History) -> dict[str, float]:
         """The probability that a value of each entity comes next."""
         if history not in self._entity_odds:
@@ -201,18 +209,6 @@ class Steering:
                 whole += self._novelty.get(entity, 0.0) * english
             if whole:
                 yield _Reading(trigrams.after(history, _ENTITY + entity)), odds * whole
-
-
-def _lexicon(spellings: Collection[str], marked: Mapping[str, int]) -> Lexicon:
-    """Values are equally likely, but a long list must not drown those that the examples use."""
-    weights: dict[str, float] = defaultdict(float)
-    used = {spelling for spelling, count in marked.items() if count}
-    for spelling in spellings:
-        if words := symbols(spelling):
-            share = 1 / len(spellings) + (1 / len(used) if spelling in used else 0)
-            weights[" ".join(words) + " "] += share
-    total = sum(weights.values())
-    return Lexicon({value: weight / total for value, weight in weights.items()})
 
 
 def _english(word: str) -> float:

@@ -1,0 +1,126 @@
+"""A project's sentences in the words of a Vosk model's lexicon.
+
+Vosk turns a grammar into a bigram model, so the lines are examples to learn from, not templates.
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from itertools import cycle
+
+from dunnock.nlu.tokens import tokenize
+from dunnock.speech.phrases import ALWAYS_HEARD, Phrasebook
+
+_UNKNOWN_WORDS = ("[unk]", "<UNK>", "<unk>")
+_NUMBERS = (*range(101), 200, 1000)
+_NUMBER_FRAMES = 8
+"""Every number is put into this many sentences, so that those in the examples gain little."""
+_EXPECTED_REPEATS = 3
+_ENGLISH_EXTRAS = (*ALWAYS_HEARD, "don't", "do not", "never")
+_ENGLISH_SIGNS = {"%": "percent", "°": "degrees", "&": "and"}
+_LONGEST_WORD_TOKENS = 8
+_DIGITS = re.compile(r"\d+")
+
+
+class Grammar:
+    """Follows a phrasebook. `has_word` looks a word up in the lexicon, which minds case."""
+
+    def __init__(self, phrasebook: Phrasebook, has_word: Callable[[str], bool]) -> None:
+        self._phrasebook, self._has_word = phrasebook, has_word
+        self._is_english = phrasebook.language == "en"
+        self.unknown_word = next(filter(has_word, _UNKNOWN_WORDS), None)
+        self._spell = lru_cache(maxsize=2**15)(self._spell_run)
+        self._numbers = [said for number in _NUMBERS if (said := self._say(str(number)))]
+
+    def unheard_words(self) -> list[str]:
+        """The words, as written, that the lexicon lacks."""
+        texts = [text for parts in self._phrasebook.sentences for text in parts[::2]]
+        texts += [value for values in self._phrasebook.values().values() for value in values]
+        runs = {run for text in texts for run in text.split()}
+        return sorted({word for run in runs for word in self._spell(run)[1]})
+
+    def lines(self, expected: Collection[str] = ()) -> list[str]:
+        """Every sentence, value and number at least once. No line is empty."""
+        values = {
+            entity: [said for value in spellings if (said := self._say(value))]
+            for entity, spellings in self._phrasebook.values().items()
+        }
+        lines = [*self._sentences(values), *self._numbers]
+        for entity, said in values.items():
+            lines += said * (_EXPECTED_REPEATS if entity in expected else 1)
+        if self._is_english:
+            lines += map(self._say, _ENGLISH_EXTRAS)
+        return [line for line in (*lines, self.unknown_word) if line]
+
+    def _sentences(self, values: dict[str, list[str]]) -> Iterator[str]:
+        turns = {entity: cycle(said or [""]) for entity, said in values.items()}
+
+        def fill(parts: tuple[str, ...], number: str = "") -> str:
+            said = (
+                next(turns[part]) if index % 2 else self._say(part, number)
+                for index, part in enumerate(parts)
+            )
+            return " ".join(filter(None, said))
+
+        uses: dict[str, list[tuple[str, ...]]] = defaultdict(list)
+        numbered = []
+        for parts in self._phrasebook.sentences:
+            yield fill(parts)
+            for entity in parts[1::2]:
+                uses[entity].append(parts)
+            if any(self._say(text, "#") != self._say(text) for text in parts[::2]):
+                numbered.append(parts)
+        for entity, sentences in uses.items():  # a long catalog needs more sentences than there are
+            for index in range(len(sentences), len(values[entity])):
+                yield fill(sentences[index % len(sentences)])
+        frames = cycle(numbered)
+        for number in self._numbers * min(len(numbered), _NUMBER_FRAMES):
+            yield fill(next(frames), number)
+
+    def _say(self, text: str, number: str = "") -> str:
+        """The text in the lexicon's words. With `number`, that replaces each number in it."""
+        said = (self._spell(run)[0] for run in text.split())
+        return " ".join(
+            number if number and words in self._numbers else words for words in said if words
+        )
+
+    def _spell_run(self, run: str) -> tuple[str, tuple[str, ...]]:
+        """Text without spaces as lexicon words, and the words of it that are missing.
+
+        The longest match wins, which keeps "l'hôtel" whole and cuts Chinese into words.
+        """
+        run = unicodedata.normalize("NFC", run).replace("’", "'")
+        tokens, found, missing, start = tokenize(run), [], [], 0
+        while start < len(tokens):
+            for end in range(min(len(tokens), start + _LONGEST_WORD_TOKENS), start, -1):
+                written = run[tokens[start].start : tokens[end - 1].end]
+                if words := self._find(written):
+                    found.append(words)
+                    break
+            else:
+                missing.append(written)
+            start = end
+        return " ".join(found), tuple(missing)
+
+    def _find(self, written: str) -> str | None:
+        if '"' in written or "\\" in written:  # Vosk's JSON reader mangles escapes
+            return None
+        if _DIGITS.fullmatch(written) and len(written) <= 9:
+            words = _number_words(int(written), self._phrasebook.language)
+            if words and all(map(self._has_word, words)):
+                return " ".join(words)
+        if self._is_english:
+            written = _ENGLISH_SIGNS.get(written, written)
+        forms = (written.lower(), written, written.capitalize(), written.upper())
+        return next(filter(self._has_word, forms), None)
+
+
+def _number_words(number: int, language: str) -> list[str]:
+    from num2words import num2words
+
+    with suppress(NotImplementedError, OverflowError):
+        return re.split(r"[-,\s]+", num2words(number, lang=language))
+    return []

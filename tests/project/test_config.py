@@ -20,13 +20,13 @@ def test_honoured_settings(read):
     project = read(
         {"vectors.txt": "hello 0.1 0.2", "parts/shout.py": "raise SystemExit"},
         config="""
-        language: pt-BR
+        language: en-GB
         pipeline:
         - name: WhitespaceTokenizer
         - {name: WordVectorFeaturizer, source: vectors.txt}
         - {name: DIETClassifier, epochs: 7, connection_density: 0.5, ranking_length: 3}
         - {name: RegexEntityExtractor, use_regexes: false}
-        - {name: DucklingEntityExtractor, dimensions: [time, number], timezone: Europe/Lisbon}
+        - {name: DucklingEntityExtractor, dimensions: [time, number], timezone: Europe/London}
         - {name: FallbackClassifier, threshold: 0.6, ambiguity_threshold: 0.1}
         - {name: parts.shout.Shout, volume: 11}
         policies:
@@ -37,10 +37,10 @@ def test_honoured_settings(read):
     )
     nlu = project.config.nlu
     assert project.problems == ()
-    assert project.config.language == "pt"
+    assert project.config.language == "en"
     assert (nlu.diet.epochs, nlu.diet.connection_density, nlu.ranking_length) == (7, 0.5, 3)
     assert (nlu.extract_regexes, nlu.extract_lookups) == (False, True)
-    assert (nlu.quantities, nlu.timezone) == (("time", "number"), "Europe/Lisbon")
+    assert (nlu.quantities, nlu.timezone) == (("time", "number"), "Europe/London")
     assert (nlu.threshold, nlu.ambiguity_threshold, nlu.word_vectors) == (0.6, 0.1, "vectors.txt")
     assert nlu.components == (ComponentConfig("parts.shout.Shout", {"volume": 11}),)
     assert project.config.policies == PoliciesConfig(
@@ -75,9 +75,15 @@ def test_what_is_learned(read, pipeline, classifier, diet_intents, entities):
         ("name: ResponseSelector", "warning: ResponseSelector is ignored. The intent classifier"),
         ("{name: DIETClassifier, epoch: 5}", "'epoch' is ignored. Did you mean 'epochs'?"),
         ("{name: DIETClassifier, epochs: '${N}'}", "environment variables are not expanded"),
-        ("{name: DucklingEntityExtractor, url: x}", "'url' is ignored. Quantities are read in"),
+        (
+            "{name: DucklingEntityExtractor, dimensions: time, url: x}",
+            "'url' is ignored. Quantities are read in",
+        ),
         ("{name: DucklingEntityExtractor, dimensions: [url]}", "The dimension 'url' is ignored"),
-        ("{name: DucklingEntityExtractor, timezone: ../x}", "time zone '../x' is unknown"),
+        (
+            "{name: DucklingEntityExtractor, dimensions: time, timezone: ../x}",
+            "time zone '../x' is unknown",
+        ),
         ("name: missing.Thing", "warning: missing.Thing is ignored. Its module is not"),
         ("name: old.Thing", "warning: old.Thing is ignored. It is written for Rasa"),
         ("name: DietClassifier", "error: There is no component 'DietClassifier'. Did you mean"),
@@ -101,3 +107,10 @@ def test_data_that_no_policy_uses(check):
     assert "config.yml:1: warning: UnexpecTEDIntentPolicy is ignored" in found
     assert "data/stories.yml:1: warning: No policy follows the rules" in found
     assert "domain.yml:2: error: Forms need RulePolicy" in found
+
+
+def test_a_quantity_that_the_language_lacks_is_reported(read):
+    duckling = "{name: DucklingEntityExtractor, dimensions: [time, number]}"
+    project = read(config=f"language: de\npipeline: [name: DIETClassifier, {duckling}]")
+    assert project.config.nlu.quantities == ("number",)
+    assert [problem.message for problem in project.problems] == ["The dimension 'time' is ignored."]

@@ -159,3 +159,15 @@ def test_rasa_2_is_refused_with_the_step_that_migrates_it(check, files):
 def test_an_old_version_number_alone_is_a_warning(read):
     (problem,) = read(domain='version: "2.0"\nintents: [greet]').problems
     assert "read as Rasa 3" in problem.message
+
+
+def test_a_placeholder_that_an_action_passes_is_in_order(check):
+    domain = """
+        intents: [greet]
+        responses:
+          utter_time: [{text: "It is {hour}, {nmae}."}]
+          utter_other: [{text: "It is {hour}."}]
+        """
+    first, second = check({"actions/a.py": 'say("utter_time", hour=3)'}, domain=domain).splitlines()
+    assert first.startswith("domain.yml:3: warning: The placeholder '{nmae}'")
+    assert second.startswith("domain.yml:4: warning: The placeholder '{hour}'")

@@ -199,7 +199,7 @@ def test_faulty_rows(check, line, cause):
 def test_a_flood_of_errors_is_cut_short(check):
     found = check({"data/a.jsonl": "{}\n" * 1000})
     assert len(found.splitlines()) == 201
-    assert "800 more errors" in found
+    assert "Only the first 200 errors" in found
 
 
 def test_rasa_json(read):

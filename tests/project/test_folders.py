@@ -1,6 +1,8 @@
+import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -139,3 +141,21 @@ def test_real_projects_load_unedited(shared, name, rules, tests):
 @pytest.mark.parametrize(("name", "stories"), [("hotel_restaurant", 147), ("multiwoz_ted", 740)])
 def test_dialogue_corpora_load_without_their_test_stories(shared, name, stories):
     assert len(read_project(shared / "data" / name / "rasa3").stories) == stories
+
+
+def test_check_covers_catalogs(check):
+    domain = "intents: [greet]\nentities: [shop]"
+    found = check(
+        {"catalogs/shops.txt": "Blue Heron", "catalogs/room.yml": "- hall"}, domain=domain
+    )
+    assert "catalogs/room.yml: warning: This file is not read" in found
+    assert "catalogs/shops.txt: warning: The entity 'shops' is not in the domain. Did you" in found
+    found = check({"catalogs/shops.txt": b"a\ncaf\xe9"}, domain=domain)
+    assert found.startswith("catalogs/shops.txt:2: error: This is not UTF-8")
+
+
+def test_the_documented_examples_form_a_clean_project(check):
+    page = (Path(__file__).parents[2] / "docs" / "project-format.md").read_text(encoding="utf-8")
+    examples, domain, stories = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
+    rows = re.findall(r"```json\n(.*?)```", page, re.DOTALL)[0]
+    assert check({"data/rows.jsonl": rows}, nlu=examples, domain=domain, stories=stories) == ""

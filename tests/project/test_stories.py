@@ -179,3 +179,8 @@ def test_a_broken_test_fails_the_check_but_not_training(read, check):
     domain = read(files).domain
     with pytest.raises(ProjectError, match="no such file"):
         read_tests(["nowhere"], domain)
+
+
+def test_a_recording_with_an_unknown_intent(check):
+    found = check({"tests/a.jsonl": '{"audio": "a.wav", "intent": "gret"}', "tests/a.wav": b"RIFF"})
+    assert found.startswith("tests/a.jsonl:1: warning: The intent 'gret' is not in the domain")

@@ -1,10 +1,14 @@
 """Checks that need more than one file: examples and stories against the domain and config."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from dunnock.errors import Source
+from dunnock.nlu.catalog_values import CatalogError, read_catalog_folder
 from dunnock.nlu.tokens import covering, tokenize
 from dunnock.project.domain import Domain
+from dunnock.project.layout import children, exists
 from dunnock.project.names import Names
 from dunnock.project.nlu_data import Annotation, Example
 from dunnock.project.report import Report, quoted
@@ -81,7 +85,7 @@ def check_training_examples(examples: Sequence[Example], report: Report) -> None
 
 
 def _check_alignment(example: Example, report: Report) -> None:
-    text, reached = example.text, 0
+    text, reached, tokens = example.text, 0, None
     for entity in sorted(example.entities, key=lambda entity: entity.start):
         start, end = entity.start, entity.end
         words = text[start:end]
@@ -94,7 +98,7 @@ def _check_alignment(example: Example, report: Report) -> None:
         # Tokenizing is the slow part, and a word between spaces is always aligned.
         if words[0].isalpha() and text[start - 1 : start] in " " and text[end : end + 1] in " ":
             continue
-        tokens = tokenize(text)
+        tokens = tokens or tokenize(text)
         if covering(text, tokens, start, end) is None:
             touched = [
                 text[at.start : at.end] for at in tokens if at.start < end and at.end > start
@@ -145,3 +149,24 @@ def check_checkpoints(stories: Iterable[Story], report: Report) -> None:
             if step.name not in known and step.name != "STORY_START":
                 message = f"No story {lack} the checkpoint {quoted(step.name)}."
                 report.unknown(step.source, message, step.name, known, fix, is_error=False)
+
+
+def check_catalogs(folder: Path, domain: Domain, report: Report) -> None:
+    """Report catalogs that the assistant would refuse, and files that it would pass over."""
+    try:
+        catalogs = read_catalog_folder(folder)
+    except CatalogError as error:
+        place, _, cause = str(error).removeprefix(str(folder)).partition(": ")
+        line = re.search(r":([0-9]+)$", place)
+        file = str(folder) + (place[: line.start()] if line else place)
+        suggestion = "The assistant does not load until this is fixed."
+        report.error(
+            Source(file, int(line[1]) if line else 0), cause[:1].upper() + cause[1:], suggestion
+        )
+        return
+    for path in children(folder, report) if exists(folder) else ():
+        source = Source(str(path))
+        if path.stem not in catalogs:
+            report.warn(source, "This file is not read.", "A catalog ends in `.csv` or `.txt`.")
+        elif path.stem not in domain.entities:
+            report.undefined(source, "entity", path.stem, domain.entities)

@@ -44,9 +44,10 @@ def read_config(document: Node, folder: Path, names: Names) -> Config:
     for importer in map(Settings, document["importers"].items()):
         if importer.name not in ("RasaFileImporter", "MultiProjectImporter"):
             importer.ignore("The project's own files and its `imports` are read.")
+    language = _language(document["language"])
     return Config(
-        _language(document["language"]),
-        read_pipeline(document["pipeline"], folder),
+        language,
+        read_pipeline(document["pipeline"], folder, language),
         _policies(document["policies"], names),
     )
 

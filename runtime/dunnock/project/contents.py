@@ -46,6 +46,7 @@ class Contents:
         self.stories: list[Node] = []
         self.rules: list[Node] = []
         self.recordings: list[Recording] = []
+        self.action_words: set[str] = set()
         self.markdown: list[Source] = []
         """Files in the training format that Rasa 3 dropped."""
 

@@ -1,6 +1,6 @@
 """Merges domain files, and the responses in data files, into one domain."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 
 from dunnock.project.domain import Domain, EntityType, Form, Slot
@@ -73,7 +73,7 @@ class DomainReader:
             elif document[section].value != []:
                 yield from document[section].entries().values()
 
-    def domain(self, nlu: NluData) -> Domain:
+    def domain(self, nlu: NluData, action_words: Set[str]) -> Domain:
         """The merged domain. Without domain files, the examples supply intents and entities."""
         entities = {name: _entity(node) for name, node in self._entities.items()}
         if not self._documents:
@@ -104,7 +104,10 @@ class DomainReader:
             },
             entities=entities,
             slots=slots,
-            responses={name: read_responses(node, names) for name, node in self._responses.items()},
+            responses={
+                name: read_responses(node, names, action_words)
+                for name, node in self._responses.items()
+            },
             forms={name: _form(node, names) for name, node in self.forms.items()},
             actions=tuple(name for name in self._actions if name not in self.forms),
         )

@@ -64,6 +64,9 @@ def read_rows(text: str, path: Path, report: Report) -> Iterator[Example | Recor
         if not (line := line.strip().lstrip("\ufeff")):
             continue
         source = Source(file, number)
+        if report.is_full(file):
+            report.error(source, "The rest of the file is not read.", "Fix the other errors first.")
+            return
         if (row := _decoded(line, source, report)) is None:
             continue
         if row.get("audio") is None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from dunnock.errors import Source
 from dunnock.project.report import Report
+from dunnock.project.text_files import MAX_YAML_BYTES, read_text
 
 HELD_OUT = "It is named as test data. Pass it to `dunnock test`, or rename it to train on it."
 
@@ -117,6 +118,15 @@ class Layout:
         if format_of(path) == "yaml":
             return _stem(path) in ("nlu", "stories", "rules") or _has_rasa_keys(path)
         return format_of(path) == "jsonl" or path.name in ("nlu.json", "nlu.md", "stories.md")
+
+    def action_words(self) -> set[str]:
+        """Every word in the code of the project's actions, which is not run."""
+        words: set[str] = set()
+        unheard = Report()  # loading the actions is what reports their faults
+        for path in (self._folder / "actions.py", *files_in(self._folder / "actions", unheard)):
+            if path.suffix == ".py":
+                words.update(re.findall(r"\w+", read_text(path, MAX_YAML_BYTES, unheard) or ""))
+        return words
 
     def report_unread(self, read: set[Path]) -> None:
         """Warn about files that look like a part of the project, and that nothing has read."""

@@ -13,7 +13,7 @@ MAX_EXAMPLE_LENGTH = 10_000
 
 _MARKED = re.compile(
     r"\[(?P<words>[^\[\]]+)\]"
-    r"(?:\((?P<entity>[^:()\[]+)(?::(?P<value>[^)]+))?\)|(?=(?:\[\s*)?\{[^{}]+[{}]))"
+    r"(?:\((?P<entity>[^:()\[]++)(?::(?P<value>[^)]{1,500}+))?\)|(?=(?:\[\s*)?\{[^{}]+[{}]))"
 )
 _NEAR_MISS = re.compile(r"\]\s*[({]|\)\[")
 _ATTRIBUTES = ("entity", "value", "role", "group")

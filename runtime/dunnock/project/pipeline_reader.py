@@ -5,6 +5,7 @@ import zoneinfo
 from dataclasses import replace
 from pathlib import Path
 
+from dunnock.nlu.quantities import supported_dimensions
 from dunnock.project.config import ComponentConfig, DietConfig, NluConfig
 from dunnock.project.layout import exists
 from dunnock.project.migration import MIGRATE_DOMAIN
@@ -14,16 +15,6 @@ from dunnock.project.report import quoted
 from dunnock.project.settings import Settings
 from dunnock.project.text_files import MAX_YAML_BYTES, read_text
 
-_QUANTITIES = (
-    "number",
-    "ordinal",
-    "duration",
-    "time",
-    "percentage",
-    "temperature",
-    "amount-of-money",
-    "email",
-)
 _TOKENIZER = "The built-in tokenizer reads every script, and `a+b` is learned as one intent."
 _FEATURES = "The built-in word, character and word-shape features are used."
 _VECTORS = "Sparse features are used alone. For pre-trained knowledge, add WordVectorFeaturizer."
@@ -53,13 +44,13 @@ _REMOVED_IN_RASA_3 = {
 _IMPORTS_RASA = re.compile(r"^\s*(from|import) rasa\b", re.MULTILINE)
 
 
-def read_pipeline(section: Node, folder: Path) -> NluConfig:
+def read_pipeline(section: Node, folder: Path, language: str) -> NluConfig:
     """What a pipeline asks for. An empty one gives the defaults."""
     if isinstance(section.value, str):
         message = f"The pipeline template {quoted(section.value)} is from before Rasa 3."
         section.error(message, f"Remove `pipeline` to get the default one. {MIGRATE_DOMAIN}")
         return NluConfig()
-    pipeline = _Pipeline(folder)
+    pipeline = _Pipeline(folder, language)
     for node in section.items():
         pipeline.add(Settings(node))
     return pipeline.finished(section)
@@ -72,8 +63,9 @@ def component_file(folder: Path, name: str) -> Path | None:
 
 
 class _Pipeline:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, language: str) -> None:
         self._folder = folder
+        self._language = language
         self._config = NluConfig()
         self._classifiers: list[tuple[str, Settings]] = []
         self._learns_entities = False
@@ -189,16 +181,17 @@ class _Pipeline:
         entry.ignore_rest("The thresholds apply to the calibrated confidence.")
 
     def _duckling(self, entry: Settings) -> None:
-        dimensions = entry.option("dimensions")
+        dimensions, known = entry.option("dimensions"), supported_dimensions(self._language)
+        built_in = f"In {quoted(self._language)}, the built-in ones are: {', '.join(known)}."
         for node in dimensions.name_nodes():
-            if (name := node.name()) not in _QUANTITIES:
+            if (name := node.name()) not in known:
                 message = f"The dimension {quoted(name)} is ignored."
-                instead = f"Mark it in examples. The built-in ones are: {', '.join(_QUANTITIES)}."
-                node.report.unknown(
-                    node.source, message, name, _QUANTITIES, instead, is_error=False
-                )
-        asked = (*self._config.quantities, *(dimensions.names() or _QUANTITIES))
-        quantities = tuple(name for name in dict.fromkeys(asked) if name in _QUANTITIES)
+                instead = f"Mark it in examples. {built_in}"
+                node.report.unknown(node.source, message, name, known, instead, is_error=False)
+        if not dimensions.value:
+            entry.node.warn("Not all of Duckling's dimensions are read.", built_in)
+        asked = (*self._config.quantities, *(dimensions.names() or known))
+        quantities = tuple(name for name in dict.fromkeys(asked) if name in known)
         timezone = _timezone(entry.option("timezone")) or self._config.timezone
         self._config = replace(self._config, quantities=quantities, timezone=timezone)
         entry.ignore_rest("Quantities are read in process, in the project's language.")

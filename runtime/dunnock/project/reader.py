@@ -40,10 +40,12 @@ def read_project(path: str | os.PathLike[str]) -> Project:
 
 
 def check_project(path: str | os.PathLike[str]) -> list[Problem]:
-    """Every error and warning in a project and its `tests` folder, by file and line."""
+    """Every error and warning in a project, its tests and its catalogs, by file and line."""
     report = Report()
     project, tests = _read(Path(path), Contents(report), report)
     _read_tests(tests, project.domain, report)
+    if Path(path) == project.folder:
+        checks.check_catalogs(project.folder / "catalogs", project.domain, report)
     return report.problems()
 
 
@@ -93,6 +95,7 @@ def _gather(layout: Layout, folder: Path, contents: Contents) -> Node | None:
         contents.add_data(root, with_domain=not layout.domain)
     if config:
         contents.add_imports(config, folder)
+    contents.action_words = layout.action_words()
     layout.report_unread(contents.read)
     return config
 
@@ -102,7 +105,7 @@ def _assemble(
 ) -> Project:
     nlu = contents.nlu.data()
     definitions = DomainReader(contents.domains, contents.responses, report)
-    domain = definitions.domain(nlu)
+    domain = definitions.domain(nlu, contents.action_words)
     reader = StoryReader(domain)
     stories = tuple(story for section in contents.stories for story in reader.stories(section))
     rules = tuple(rule for section in contents.rules for rule in reader.rules(section))
@@ -212,6 +215,9 @@ def _read_tests(paths: Sequence[Path], domain: Domain, report: Report) -> Labell
     stories = tuple(story for section in contents.stories for story in reader.stories(section))
     domain = replace(domain, responses=reader.responses | domain.responses)
     checks.check_example_names(examples, domain, report)
+    names = Names.of(domain, report)
+    for intent, source in {row.intent: row.source for row in reversed(contents.recordings)}.items():
+        names.check("intent", domain.base_intent(intent), source)
     checks.check_story_names(stories, domain, report, for_training=False)
     checks.check_checkpoints(stories, report)
     return LabelledData(examples, stories, tuple(contents.recordings))

@@ -24,6 +24,10 @@ class Report:
         """Whether anything so far would stop training."""
         return any(is_error for _, is_error in self._counts)
 
+    def is_full(self, file: str) -> bool:
+        """Whether a file has so many errors that further ones would not be shown."""
+        return self._counts[file, True] >= MAX_PROBLEMS_PER_FILE
+
     def error(self, source: Source, message: str, suggestion: str) -> None:
         """Note something that stops training."""
         self._add(Problem(source, message, suggestion))
@@ -71,9 +75,10 @@ class Report:
         """Everything found, by file and line."""
         found = list(self._problems)
         for (file, is_error), count in self._counts.items():
-            if (more := count - MAX_PROBLEMS_PER_FILE) > 0:
-                message = f"{more} more {'errors' if is_error else 'warnings'} are not shown."
-                found.append(Problem(Source(file), message, "Fix the others first.", is_error))
+            if count > MAX_PROBLEMS_PER_FILE:
+                kind = "errors" if is_error else "warnings"
+                message = f"Only the first {MAX_PROBLEMS_PER_FILE} {kind} are shown."
+                found.append(Problem(Source(file), message, "Fix those first.", is_error))
         return sorted(found, key=lambda problem: (problem.source.file, problem.source.line))
 
     def raise_errors(self) -> None:

@@ -1,7 +1,7 @@
 """Reads the wordings of a response."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import Any
 
 from dunnock.project.domain import Response
@@ -14,14 +14,19 @@ _KEYS = (*_CONTENT, "channel", "condition", "elements", "button_type", "id", "me
 _PLACEHOLDER = re.compile(r"(?<!\{)\{([^\s{}\"':]+)\}")
 
 
-def read_responses(node: Node, names: Names) -> tuple[Response, ...]:
-    """The wordings that are listed under `node.key`."""
+def read_responses(node: Node, names: Names, action_words: Set[str]) -> tuple[Response, ...]:
+    """The wordings that are listed under `node.key`.
+
+    `action_words` are those in the code of the project's actions. An action that names a response
+    may pass it values, so a placeholder that the code names too is in order.
+    """
     if node.value in (None, []):
         node.warn(f"The response {quoted(node.key)} says nothing.", "Add `- text:` below it.")
-    return tuple(_response(item, names) for item in node.items())
+    passed = action_words if node.key in action_words else frozenset()
+    return tuple(_response(item, names, passed) for item in node.items())
 
 
-def _response(node: Node, names: Names) -> Response:
+def _response(node: Node, names: Names, passed: Set[str]) -> Response:
     if not node.is_mapping:
         node.error("A wording needs a key.", 'Write it like `- text: "Hello."`.')
         return Response()
@@ -31,7 +36,7 @@ def _response(node: Node, names: Names) -> Response:
     if "elements" in node:
         node["elements"].warn("`elements` is ignored.", "Put it under `custom` to pass it on.")
     for key in _CONTENT:
-        _check_placeholders(node[key], names)
+        _check_placeholders(node[key], names, passed)
     buttons = (*node["buttons"].items(), *node["quick_replies"].items())
     return Response(
         text=node["text"].text() or "",
@@ -53,11 +58,11 @@ def _condition(node: Node, names: Names) -> tuple[str, Any]:
     return slot, node["value"].plain()
 
 
-def _check_placeholders(content: Node, names: Names) -> None:
+def _check_placeholders(content: Node, names: Names, passed: Set[str]) -> None:
     slots = names.known("slot")
     for node in _nested(content):
         for name in _PLACEHOLDER.findall(node.written):
-            if name not in slots and node.report.names_are_known:
+            if name not in slots and name not in passed and node.report.names_are_known:
                 message = f"The placeholder {quoted('{' + name + '}')} is not a slot."
                 suggestion = "Unless an action passes this value, add it under `slots`."
                 if "${" + name in node.written:

@@ -31,12 +31,6 @@ def load_components(
         try:
             steps.append(_component(file, name, config))
         except Exception as error:
-            if (
-                isinstance(error, ModuleNotFoundError)
-                and (error.name or "").split(".")[0] == "rasa"
-            ):
-                _log.warning("%s is left out: it is written for Rasa's own API.", config.name)
-                continue
             raise DunnockError(f"{file}: cannot load {name}: {error!r}") from error
     return steps
 

@@ -1,6 +1,7 @@
 """From tagged words to entities with values, with the help of catalogs, synonyms and patterns."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from dunnock.nlu.catalogs import Catalogs, Match
 from dunnock.nlu.classifier import Classifier, Mention, Reading
@@ -49,6 +50,8 @@ class EntityReader:
             if (entity, span) not in spelled
             and (resolution := self._catalogs.resolve(entity, tokens[span.start : span.stop]))
         ]
+        if not exact and not near:
+            near = list(islice(self._untagged_near_misses(tokens, tagged), 1))
 
         def preference(match: Match) -> tuple[int, bool]:
             return match.start - match.end, (
@@ -61,6 +64,30 @@ class EntityReader:
             if all(match.end <= other.start or other.end <= match.start for other in kept):
                 kept.append(match)
         return sorted(kept, key=lambda match: match.start)
+
+    def _untagged_near_misses(
+        self, tokens: list[Token], tagged: list[tuple[str, range]]
+    ) -> Iterator[Match]:
+        """A misspelt new name may be too strange for DIET: try the first run of unknown words."""
+        taken = {index for _, span in tagged for index in span}
+        strange = {
+            index
+            for index, token in enumerate(tokens)
+            if index not in taken and not self._is_everyday(token)
+        }
+        if not strange:
+            return
+        start = end = min(strange)
+        while end in strange:
+            end += 1
+        for first, last in ((start, end), (start - 1, end), (start, end + 1)):
+            if first >= 0 and last <= len(tokens) and taken.isdisjoint(range(first, last)):
+                for entity in self._catalogs.spellings():
+                    if resolution := self._catalogs.resolve(entity, tokens[first:last]):
+                        yield Match(entity, first, last, *resolution)
+
+    def _is_everyday(self, token: Token) -> bool:
+        return token.number is not None or token.key in self._classifier.lexicon
 
     def _reread(
         self, text: str, tokens: list[Token], reading: Reading, matches: Sequence[Match]
@@ -96,9 +123,7 @@ class EntityReader:
         habits, words = self._model.habits.get(match.entity), tokens[match.start : match.end]
         if not habits or not habits.typical or phrase_key(words) in habits.values:
             return True
-        return not all(
-            word.number is not None or word.key in self._classifier.lexicon for word in words
-        )
+        return not all(map(self._is_everyday, words))
 
     def _pattern_mentions(self, text: str, tokens: list[Token]) -> Iterator[Mention]:
         patterns, config = self._classifier.patterns, self._model.config

@@ -1,10 +1,13 @@
 """Sentences that belong to no intent, so that a project needs no out-of-scope examples."""
 
 from collections import Counter
+from collections.abc import Iterator
 from importlib.resources import files
+from itertools import islice
 
 import numpy as np
 
+from dunnock.nlu.features import is_number
 from dunnock_training.nlu.corpus import Corpus, Sentence
 from dunnock_training.nlu.vocabulary import Vocabulary
 
@@ -31,29 +34,24 @@ def _overheard(language: str) -> list[str]:
 
 
 def _nonsense(corpus: Corpus, random: np.random.Generator) -> list[str]:
-    """Numbers, and made-up words in the project's script, alone or among its commonest words."""
+    """Numbers, and made-up words, alone or among the project's commonest words."""
     words = Counter(key for sentence in corpus.sentences for key in sentence.keys)
-    letters = [letter for word in words if not word.isascii() or word.isalpha() for letter in word]
-    letters = letters or list("abcdefghijklmnopqrstuvwxyz")
     common = [word for word, _ in words.most_common(12)]
-
-    def made_up() -> str:
-        return "".join(
-            letters[i] for i in random.integers(len(letters), size=random.integers(3, 8))
-        )
-
+    made_up = made_up_words(corpus, random)
     texts = []
     for _ in range(20):
-        texts.append(
-            " ".join(
-                map(str, random.integers(10 ** random.integers(1, 4), size=random.integers(1, 5)))
-            )
-        )
-        texts.append(" ".join(made_up() for _ in range(random.integers(1, 5))))
+        numbers = random.integers(10 ** random.integers(1, 4), size=random.integers(1, 5))
+        texts.append(" ".join(map(str, numbers)))
+        texts.append(" ".join(islice(made_up, random.integers(1, 5))))
     for _ in range(40):
-        length = random.integers(3, 9)
-        mixed = [
-            made_up() if random.random() < 0.65 else random.choice(common) for _ in range(length)
-        ]
-        texts.append(" ".join(mixed))
+        unknown = random.random(random.integers(3, 9)) < 0.65
+        texts.append(" ".join(next(made_up) if new else random.choice(common) for new in unknown))
     return texts
+
+
+def made_up_words(corpus: Corpus, random: np.random.Generator) -> Iterator[str]:
+    """Endless words in the project's script, pieced together from its own."""
+    words = sorted({key for s in corpus.sentences for key in s.keys if not is_number(key)})
+    pairs = [word[i : i + 2] for word in words for i in range(len(word))] or ["ba", "ko", "zu"]
+    while True:
+        yield "".join(pairs[i] for i in random.integers(len(pairs), size=random.integers(2, 5)))

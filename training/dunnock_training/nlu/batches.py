@@ -2,18 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
-from dunnock.nlu.crf import spans_of, tags_of
-from dunnock.nlu.features import UNKNOWN_WORD, word_features
+from dunnock.nlu.crf import OUTSIDE, spans_of, tags_of
+from dunnock.nlu.features import UNKNOWN_WORD, is_number, word_features
 from dunnock.nlu.model import MAX_TOKENS
 from dunnock_training.fitting import Batch, similar_length_batches
+from dunnock_training.nlu.background import made_up_words
 from dunnock_training.nlu.corpus import Corpus, Sentence
 from dunnock_training.nlu.recipe import Recipe
 from dunnock_training.nlu.vectors import WordVectors
-from dunnock_training.nlu.vocabulary import MASKED_WORD, Vocabulary, count_matrix
+from dunnock_training.nlu.vocabulary import Vocabulary, count_matrix
 
 _MAX_LOOKUP_VALUES = 2000
 
@@ -33,11 +34,15 @@ class Batches:
         self._sentences, self._background = corpus.sentences, background
         self._recipe, self._random = recipe, random
         self._values = _entity_values(corpus, random)
+        names = made_up_words(corpus, random)
+        self._new_names = [
+            corpus.sentence(" ".join(islice(names, 1 + count % 2)), 0) for count in range(400)
+        ]
         self._spans = [spans_of(list(sentence.tags)) for sentence in corpus.sentences]
-        self._unknown, self._masked = vocabulary.index[UNKNOWN_WORD], vocabulary.index[MASKED_WORD]
+        self._unknown = vocabulary.index[UNKNOWN_WORD]
 
         # A word is a key together with the patterns that cover it.
-        values = [value for pool in self._values.values() for value in pool]
+        values = [value for pool in self._values.values() for value in pool] + self._new_names
         seen = Counter(
             key for sentence in [*corpus.sentences, *background] for key in sentence.keys
         )
@@ -77,14 +82,22 @@ class Batches:
             if self._random.random() < self._recipe.value_swap:
                 pool = self._values[sentence.label, kind]
                 value = pool[int(self._random.random() * len(pool))]
-                if len(sentence.keys) + len(value.keys) > MAX_TOKENS:
+                if self._random.random() < self._recipe.new_names and not any(
+                    map(is_number, value.keys)
+                ):
+                    value = self._new_names[int(self._random.random() * len(self._new_names))]
+                if not 0 < len(value.keys) <= MAX_TOKENS - len(sentence.keys):
                     continue
                 before, after = slice(span.start), slice(span.stop, None)
                 sentence = Sentence(
                     sentence.label,
                     sentence.keys[before] + value.keys + sentence.keys[after],
                     sentence.patterns[before] + value.patterns + sentence.patterns[after],
-                    sentence.tags[before] + value.tags + sentence.tags[after],
+                    (
+                        *sentence.tags[before],
+                        *tags_of(kind, len(value.keys)),
+                        *sentence.tags[after],
+                    ),
                 )
         return sentence
 
@@ -145,15 +158,14 @@ def _entity_values(
         for kind, span in spans_of(list(sentence.tags)):
             part = slice(span.start, span.stop)
             value = Sentence(
-                0, sentence.keys[part], sentence.patterns[part], tuple(tags_of(kind, len(span)))
+                0, sentence.keys[part], sentence.patterns[part], (OUTSIDE,) * len(span)
             )
             pools[sentence.label, kind][value] = None
     for kind, described in enumerate(corpus.kinds):
         listed = corpus.data.lookups.get(described.entity, ())
         chosen = random.permutation(len(listed))[:_MAX_LOOKUP_VALUES]
         values = [corpus.sentence(listed[index], 0) for index in chosen]
-        tagged = [replace(v, tags=tuple(tags_of(kind, len(v.keys)))) for v in values if v.keys]
         for (_, pool_kind), pool in pools.items():
             if pool_kind == kind:
-                pool.update(dict.fromkeys(tagged))
+                pool.update(dict.fromkeys(values))
     return {key: list(pool) for key, pool in pools.items()}

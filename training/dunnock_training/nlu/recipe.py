@@ -20,6 +20,7 @@ class Recipe:
     identity_dropout: float = 1.0
     pattern_dropout: float = 0.3
     value_swap: float = 0.25
+    new_names: float = 0.0
     label_smoothing: float = 0.1
     entity_weight: float = 1.0
     mask_weight: float = 0.0

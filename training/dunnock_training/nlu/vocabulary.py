@@ -9,7 +9,6 @@ from scipy import sparse
 from dunnock.nlu.features import PAIR_WEIGHT, UNKNOWN_WORD, pair_features, word_features
 from dunnock_training.nlu.corpus import Sentence
 
-MASKED_WORD = "x:"
 MAX_EMBEDDED = 12_000
 MAX_FEATURES = 50_000
 """The rarest features give way, so these two bound a bundle's size."""
@@ -32,7 +31,7 @@ class Vocabulary:
             return in_words[name] * (4 if name.startswith(UNKNOWN_WORD) else min(spread[name], 4))
 
         patterns = {name for s in sentences for names in s.patterns for name in names}
-        embedded = [UNKNOWN_WORD, MASKED_WORD, *sorted(patterns)]
+        embedded = [UNKNOWN_WORD, *sorted(patterns)]
         embedded += sorted(sorted(sorted(in_words), key=worth, reverse=True)[:MAX_EMBEDDED])
         counts = in_words + in_pairs
         others = sorted(sorted(counts.keys() - embedded), key=counts.__getitem__, reverse=True)

@@ -1,0 +1,161 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dunnock.nlu.understanding import Understanding
+
+
+def values(parse):
+    return [(entity.entity, entity.value) for entity in parse.entities]
+
+
+@pytest.mark.parametrize(
+    ("text", "intent", "entities"),
+    [
+        ("please switch on the bedroom light", "lights_on", [("room", "bedroom")]),
+        ("turn the hall lamp off", "lights_off", [("room", "hall")]),
+        ("turn on the lounge light", "lights_on", [("room", "living room")]),
+        ("turn off the wine cellar light", "lights_off", [("room", "wine cellar")]),
+        ("turn on the sleeping room light", "lights_on", [("room", "bedroom")]),
+        ("my booking is PT4821", "booking", [("code", "PT4821")]),
+        ("where is Marlowe's entrance", "find_shop", [("shop", "Marlowe")]),
+        ("👋", "greet", []),
+    ],
+)
+def test_understands_new_sentences(porter, text, intent, entities):
+    parse = porter.parse(text)
+    assert (parse.intent.name, values(parse)) == (intent, entities)
+    assert parse.intent == parse.intent_ranking[0]
+    assert [(frame.intent, frame.entities) for frame in parse.frames] == [(intent, parse.entities)]
+
+
+def test_roles(porter):
+    parse = porter.parse("take the tray from the bedroom to the office")
+    assert [(e.value, e.role) for e in parse.entities] == [("bedroom", "from"), ("office", "to")]
+
+
+def test_retrieval_intents_share_one_name(porter):
+    parse = porter.parse("tell me the wifi password")
+    assert (parse.intent.name, parse.retrieval_intent) == ("faq", "faq/wifi")
+    assert [intent.name for intent in parse.intent_ranking].count("faq") == 1
+
+
+def test_case_and_punctuation_change_only_offsets(porter):
+    plain, typed = "turn on the kitchen light", "  Turn ON, the “KITCHEN” light!?"
+    first, second = porter.parse(plain), porter.parse(typed)
+    assert first.intent_ranking == second.intent_ranking
+    assert values(first) == values(second) == [("room", "kitchen")]
+    assert typed[second.entities[0].start : second.entities[0].end] == "KITCHEN"
+
+
+@pytest.mark.parametrize(("words", "digits"), [("twenty five", "25"), ("seventeen", "17")])
+def test_spoken_and_written_numbers_parse_alike(porter, words, digits):
+    spoken, written = (porter.parse(f"set the heating to {number}") for number in (words, digits))
+    assert spoken.intent_ranking == written.intent_ranking
+    assert values(spoken) == values(written) == [("degrees", digits)]
+
+
+def test_a_declared_quantity_is_read_without_examples(porter):
+    parse = porter.parse("make it 20 degrees for two hours")
+    (duration,) = (entity for entity in parse.entities if entity.entity == "duration")
+    assert duration.additional_info["normalized"]["value"] == 7200
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("", "  ", "?!", "[unk]", "qwzx plmf", "nine eight seven", "21"),
+        *("my cousin sells boats", "she found it hard to believe", "door " * 300, "a" * 10**6),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_rejects(porter, text):
+    parse = porter.parse(text)
+    assert (parse.intent.name, parse.frames) == ("nlu_fallback", ())
+
+
+def test_a_rejected_message_keeps_its_ranking(porter):
+    ranking = porter.parse("qwzx plmf").intent_ranking
+    assert len(ranking) == 10
+    assert "nlu_fallback" not in [intent.name for intent in ranking]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "don't unlock the door",
+        "Do NOT unlock the door!",
+        "dont unlock my door",
+        "never unlock the front door",
+        "I don't want you to unlock the door",
+        "I didn't ask you to unlock the door",
+        "no need to unlock the door",
+        "unlock the door, no, don't",
+        "stop unlocking the door",
+        "you mustn't turn on the kitchen light",
+        "don't turn off the light",
+        "I don't want the lights off",
+    ],
+)
+def test_a_negated_command_is_never_plain(porter, text):
+    assert all(frame.negated or frame.intent == "deny" for frame in porter.parse(text).frames)
+
+
+@pytest.mark.parametrize(
+    ("text", "intent"),
+    [
+        ("I don't want that", "deny"),
+        ("no I do not want it", "deny"),
+        ("I don't want the lights on", "lights_off"),
+        ("my television isn't working", "broken"),
+        ("don't forget to unlock the door", "unlock"),
+        ("why don't you unlock the door", "unlock"),
+        ("I can't see, turn on the kitchen light", "lights_on"),
+    ],
+)
+def test_not_every_negation_forbids(porter, text, intent):
+    assert [(frame.intent, frame.negated) for frame in porter.parse(text).frames] == [
+        (intent, False)
+    ]
+
+
+def test_a_new_catalog_value_is_understood_like_an_old_one(porter):
+    porter.catalogs.set_values("shop", ["Blue Heron", "Lights Off", "Not Just Socks"])
+    for name in ("Blue Heron", "Lights Off", "Not Just Socks"):
+        parse = porter.parse(f"where can i find {name.lower()}")
+        assert (parse.intent.name, values(parse)) == ("find_shop", [("shop", name)])
+        assert parse.text[parse.entities[0].start : parse.entities[0].end] == name.lower()
+        assert not parse.frames[0].negated
+    parse = porter.parse("kitchen lights off")
+    assert (parse.intent.name, values(parse)) == ("lights_off", [("room", "kitchen")])
+
+
+def test_near_misses_resolve_unless_two_are_close(porter):
+    porter.catalogs.set_values("shop", ["Blue Heron", "Marco", "Marko"])
+    assert values(porter.parse("where is blue herron")) == [("shop", "Blue Heron")]
+    (entity,) = porter.parse("where is marcko").entities
+    assert (entity.value, entity.candidates) == ("marcko", ("Marco", "Marko"))
+
+
+def test_threads_get_the_same_answers(porter):
+    texts = [f"set the heating to {n}" + " please" * (n % 12) for n in range(200)]
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(porter.parse, texts)) == list(map(porter.parse, texts))
+
+
+def test_any_text_gives_a_sound_record(porter_bundle):
+    porter = Understanding(porter_bundle)
+    porter.catalogs.set_values("shop", ["Blue Heron", "Joe's"])
+    words = st.sampled_from(["where is", "blue heron", "joe's", "'s", "don't", "25", "hall", "-"])
+
+    @settings(derandomize=True, deadline=None, max_examples=300)
+    @given(st.lists(words | st.text(max_size=6), max_size=8).map(" ".join))
+    def check(text):
+        parse = porter.parse(text)
+        assert parse.text == text
+        assert sum(intent.confidence for intent in parse.intent_ranking) <= 1.0001
+        assert all(0 <= entity.start < entity.end <= len(text) for entity in parse.entities)
+
+    check()

@@ -9,10 +9,11 @@ from typing import Any, Protocol
 
 import numpy as np
 
-RATE = 16_000
+from dunnock.speech.audio import SAMPLE_RATE
+
 FRAME = 512
 """Samples per decision, 32 ms. Silero takes no other size."""
-FRAME_SECONDS = FRAME / RATE
+FRAME_SECONDS = FRAME / SAMPLE_RATE
 
 # Silero's own thresholds. Speech that has begun continues down to the lower one.
 SPEECH_BEGINS = 0.5
@@ -60,7 +61,7 @@ class SileroDetector:
         self._inputs = {
             "input": np.zeros((1, self._CONTEXT + FRAME), np.float32),
             "state": np.zeros((2, 1, 128), np.float32),
-            "sr": np.array(RATE, np.int64),
+            "sr": np.array(SAMPLE_RATE, np.int64),
         }
 
     def __call__(self, frame: np.ndarray) -> float:
@@ -78,12 +79,16 @@ class PitchDetector:
     """
 
     _BAND = slice(8, 224)  # 125 to 3,500 Hz, in bins of a transform of two frames' length.
-    _PERIODS = slice(RATE // 400, RATE // 70)
+    _PERIODS = slice(SAMPLE_RATE // 400, SAMPLE_RATE // 70)
     _QUIET = 1e-7  # -70 dBFS.
+    _PITCHED = 0.4
     _CONSONANT_FRAMES = 5
 
     def __init__(self) -> None:
         self._window = np.hanning(FRAME)
+        # The window alone weakens long periods, which would count against low voices.
+        overlap = np.correlate(self._window, self._window, "full")[FRAME - 1 :]
+        self._overlap = overlap[self._PERIODS] / overlap[0]
         # The background is the least power in 1.5 s. It starts low, so that speech may come first.
         self._powers = deque([self._QUIET], maxlen=48)
         self._since_pitch = self._CONSONANT_FRAMES
@@ -98,7 +103,7 @@ class PitchDetector:
             return 0.0
         # Magnitudes rather than powers, so that one ringing tone weighs less than many harmonics.
         correlation = np.fft.irfft(spectrum)
-        if correlation[self._PERIODS].max() > 0.3 * correlation[0]:
+        if (correlation[self._PERIODS] / self._overlap).max() > self._PITCHED * correlation[0]:
             self._since_pitch = 0
         return float(self._since_pitch <= self._CONSONANT_FRAMES)
 

@@ -1,0 +1,78 @@
+"""A day of `home`: a turn every two minutes, amid kitchen noise and other people's talk.
+
+A turn is a recorded "alexa" and a synthesized command. It is lost if the loop does not answer
+it, and wrong if it answers with another effect.
+"""
+
+import argparse
+import threading
+import time
+from collections import Counter
+
+import numpy as np
+
+from benchmarks.voice_loop import material
+from dunnock import Assistant
+from dunnock.speech.audio import SAMPLE_RATE
+from dunnock.speech.loop import VoiceLoop
+from dunnock.speech.synthesis import Espeak, Sound
+from dunnock.speech.voice import SynthesizedVoice
+
+_PERIOD = 120
+_TURN = 20
+_BLOCK = 3072
+_NOISE_DECIBELS = 20
+
+
+class _NoSpeaker:
+    def play(self, sound: Sound, interrupted: threading.Event) -> None:
+        """Replies are synthesized and cached as ever, and take no time to play."""
+
+
+def measure(arguments: argparse.Namespace) -> dict[str, object]:
+    random = np.random.default_rng(0)
+    wakes = list(map(material.speech_in, material.recordings(arguments.data, "wake_words/alexa")))
+    talk = material.recordings(arguments.data, "barista/audio")
+    commands = [(material.spoken(text), effect) for text, effect in material.HOME_COMMANDS.items()]
+    noise = material.kitchen_noise(arguments.data)
+    noise *= material.noise_gain(wakes[0], noise, _NOISE_DECIBELS)
+    turns, states, fed, began = [], [], 0, time.time()
+    assistant = Assistant.load("home", clock=lambda: began + fed / SAMPLE_RATE)
+    voice = SynthesizedVoice(Espeak(), _NoSpeaker(), assistant.fixed_replies())
+    loop = VoiceLoop(assistant, voice=voice, on_turn=turns.append, on_state=states.append)
+
+    def play(sound: np.ndarray, seconds: int) -> None:
+        nonlocal fed
+        turns.clear()
+        states.clear()
+        audio = material.stretch(noise, seconds * SAMPLE_RATE, random).copy()
+        audio[: len(sound)] += sound
+        for start in range(0, len(audio), _BLOCK):
+            loop.feed(block := audio[start : start + _BLOCK])
+            fed += len(block)
+            while voice.speaking:
+                time.sleep(0.001)
+
+    counts = Counter(dict.fromkeys(["turns", "wake word missed", "lost after waking", "wrong"], 0))
+    memory, cpu = [], time.process_time()
+    periods = round(arguments.hours * 3600 / _PERIOD)
+    for period in range(periods):
+        play(material.read_audio(talk[period % len(talk)]), _PERIOD - _TURN)
+        counts["false wakes"] += "listening" in states
+        counts["unasked turns"] += len(turns)
+        command, effect = commands[random.integers(len(commands))]
+        play(np.concatenate([wakes[period % len(wakes)], command]), _TURN)
+        effects = [effect.name for turn in turns for effect in turn.effects]
+        counts["turns"] += 1
+        counts["wake word missed"] += not states
+        counts["lost after waking"] += bool(states) and not turns
+        counts["wrong"] += bool(turns) and effects != [effect]
+        if (period + 1) % max(periods // 8, 1) == 0:
+            memory.append(material.memory_mib("VmRSS"))
+    voice.close()
+    return {
+        "hours": round(fed / SAMPLE_RATE / 3600, 2),
+        **counts,
+        "memory after each eighth, test audio included, MiB": " ".join(map(str, memory)),
+        "CPU seconds": round(time.process_time() - cpu),
+    }

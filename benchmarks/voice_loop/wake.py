@@ -1,0 +1,41 @@
+"""Each set of recordings is one unbroken stream, as a microphone would give it."""
+
+import argparse
+
+import numpy as np
+
+from benchmarks.voice_loop.material import kitchen_noise, noise_gain, recordings, silence, stretch
+from dunnock.device.profile import Profile
+from dunnock.speech.audio import SAMPLE_RATE, read_audio
+from dunnock.speech.frames import Framer
+from dunnock.speech.wake import open_wake_word
+
+
+def measure(arguments: argparse.Namespace) -> dict[str, object]:
+    noise, random = kitchen_noise(arguments.data), np.random.default_rng(0)
+    results: dict[str, object] = {}
+    for folder in ("wake_words/alexa", "wake_words/computer", "barista/audio"):
+        paths = recordings(arguments.data, folder)
+        clean = [np.concatenate([silence(1), read_audio(path), silence(1)]) for path in paths]
+        noises = (stretch(noise, len(clip), random) for clip in clean)
+        noisy = [c + n * noise_gain(c, n, 9) for c, n in zip(clean, noises, strict=True)]
+        for condition, clips in (("clean", clean), ("kitchen 9 dB", noisy)):
+            woke = _wakes(clips)
+            results[f"{folder}, {condition}"] = {
+                "recordings": len(woke),
+                "minutes": round(sum(map(len, clips)) / SAMPLE_RATE / 60, 1),
+                "woke": sum(woke),
+                "woke, of the held-out half": sum(woke[1::2]),
+            }
+    return results
+
+
+def _wakes(clips: list[np.ndarray]) -> list[bool]:
+    wake_word, framer = open_wake_word(Profile().wake_word), Framer(SAMPLE_RATE)
+    woke = [False] * len(clips)
+    for index, clip in enumerate(clips):
+        for frame in framer.split(clip):
+            if wake_word(frame):
+                woke[index] = True
+                wake_word.reset()
+    return woke

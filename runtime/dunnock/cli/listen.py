@@ -1,0 +1,105 @@
+"""Hold a spoken conversation, through the microphone or with one turn for each recording."""
+
+import argparse
+import dataclasses
+import os
+import sys
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dunnock.cli import options
+from dunnock.cli.main import DONE
+from dunnock.cli.streams import print_outcome, print_record
+from dunnock.device.profile import ACTIVATIONS, Profile, load_profile
+from dunnock.records import Turn
+
+if TYPE_CHECKING:
+    from dunnock.speech.loop import VoiceLoop
+
+
+class _ListDevices(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from dunnock.speech.devices import list_devices
+
+        print("\n".join(list_devices()) or "There are no audio devices.")
+        parser.exit()
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_assistant(parser)
+    parser.add_argument(
+        "files", metavar="FILE", nargs="*", help="recordings to hear in place of the microphone"
+    )
+    parser.add_argument("--json", action="store_true", help="print a turn record for each turn")
+    parser.add_argument(
+        "--profile",
+        metavar="P",
+        default="desktop",
+        help="desktop, pi-zero-2w, pi3, pi4, pi5 or a .toml file; the options below override it",
+    )
+    parser.add_argument("--microphone", metavar="NAME", help="part of the device's name")
+    parser.add_argument("--speaker", metavar="NAME", help="part of the device's name")
+    parser.add_argument("--activation", choices=ACTIVATIONS, help="what makes it listen")
+    options.add_speech_model(parser)
+    options.add_action_server(parser)
+    parser.add_argument(
+        "--list-devices", action=_ListDevices, nargs=0, help="name the audio devices and exit"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from dunnock.speech.recognizer import parse_transcript, transcribe
+
+    chosen = {key: getattr(arguments, key) for key in ("microphone", "speaker", "activation")}
+    profile = dataclasses.replace(
+        load_profile(arguments.profile),
+        **{key: value for key, value in chosen.items() if value is not None},
+    )
+    arguments.speech_model = arguments.speech_model or profile.vosk_model or None
+    assistant = options.load_assistant(arguments)
+    recognizer = options.load_recognizer(arguments, assistant)
+    show = print_record if arguments.json else _print_turn
+    for file in arguments.files:
+        heard = transcribe(recognizer, file, assistant.expected_entities())
+        show(assistant.respond(parse_transcript(assistant, heard)))
+    if not arguments.files:
+        from dunnock.speech.loop import VoiceLoop
+
+        _converse(
+            VoiceLoop(assistant, profile, recognizer=recognizer, on_turn=show, on_state=_note)
+        )
+    return DONE
+
+
+def _converse(loop: "VoiceLoop") -> None:
+    from dunnock.speech.live import listen
+
+    finished = threading.Event()
+
+    def press_enter_to_talk() -> None:
+        # Unbuffered, because a buffer's lock held by this thread would abort the interpreter's exit.
+        while os.read(0, 1024):
+            loop.push_to_talk()
+        finished.set()
+
+    if loop.profile.activation == "push_to_talk":
+        threading.Thread(target=press_enter_to_talk, daemon=True).start()
+    listen(loop, until=finished, on_ready=lambda: _note(f"Ready. {_how_to_begin(loop.profile)}"))
+
+
+def _how_to_begin(profile: Profile) -> str:
+    return {
+        "wake_word": f'Say "{Path(profile.wake_word).stem.replace("_", " ")}", then a command.',
+        "push_to_talk": "Press Enter, then speak.",
+        "always": "Say a command.",
+    }[profile.activation]
+
+
+def _note(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def _print_turn(turn: Turn) -> None:
+    print(f"> {turn.parse.text or '(no speech)'}  ({turn.parse.intent.name})")
+    print_outcome(turn.effects, turn.replies)

@@ -1,0 +1,41 @@
+"""A robot's audio, in blocks of any size and rate, as the frames that the detectors take."""
+
+import numpy as np
+
+from dunnock.errors import AudioError
+from dunnock.speech.audio import Resampler
+from dunnock.speech.vad import FRAME
+
+
+class Framer:
+    """Follows one mono stream."""
+
+    def __init__(self, rate: int) -> None:
+        if not 8_000 <= rate <= 384_000:
+            raise AudioError(f"The sample rate must be from 8000 to 384000 Hz, not {rate}.")
+        self._resampler = Resampler(int(rate))
+        self._left_over = np.zeros(0, np.float32)
+
+    def split(self, audio: np.ndarray | bytes) -> np.ndarray:
+        """The frames that this block completes, as (frames, FRAME) floats at 16 kHz."""
+        samples = np.concatenate([self._left_over, self._resampler.process(_as_floats(audio))])
+        whole = len(samples) - len(samples) % FRAME
+        self._left_over = samples[whole:].copy()
+        return samples[:whole].reshape(-1, FRAME)
+
+
+def _as_floats(audio: np.ndarray | bytes) -> np.ndarray:
+    if not isinstance(audio, np.ndarray):
+        if len(audio) % 2:
+            raise AudioError("Audio in bytes must be whole 16-bit samples.")
+        audio = np.frombuffer(audio, "<i2")
+    if audio.shape[1:] not in ((), (1,)):
+        raise AudioError(f"Audio must be mono, not of shape {audio.shape}. Pass one channel.")
+    if audio.dtype == np.int16:
+        return audio.ravel().astype(np.float32) / 32768
+    if audio.dtype.kind != "f":
+        raise AudioError(f"Audio must be floats or 16-bit integers, not {audio.dtype}.")
+    # One sample that is not a number would stay in the detectors' state for good.
+    samples = audio.ravel().astype(np.float32).clip(-1, 1)
+    samples[np.isnan(samples)] = 0
+    return samples

@@ -1,0 +1,163 @@
+"""Wake words: microWakeWord's small networks, or a phrase spotted by Vosk on 32-bit boards."""
+
+import importlib.util
+import json
+from collections import deque
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from dunnock.bundle.graph import interpreter_class, native_log_hidden
+from dunnock.errors import AudioError, MissingExtraError
+from dunnock.speech.audio import SAMPLE_RATE
+from dunnock.speech.vad import FRAME_SECONDS, SPEECH_BEGINS, open_detector
+
+BUILT_IN = ("alexa", "hey_jarvis", "hey_mycroft", "okay_nabu")
+
+
+class WakeWord(Protocol):
+    """Follows one stream of audio. A robot with another engine provides one."""
+
+    def __call__(self, frame: np.ndarray) -> bool:
+        """Whether the wake word has just been said, given the next 512 samples at 16 kHz."""
+
+    def reset(self) -> None:
+        """Forget what was heard, because the next frame does not follow the last."""
+
+
+def open_wake_word(name: str, recognizer: Any = None) -> WakeWord:
+    """A built-in word, a microWakeWord `.json` file, or a phrase if `recognizer` is Vosk's."""
+    if name.endswith(".json"):
+        return MicroWakeWord(name)
+    built_in = "_".join(name.lower().split())
+    has_vosk = hasattr(getattr(recognizer, "model", None), "vosk_model_find_word")
+    if built_in in BUILT_IN and (not has_vosk or importlib.util.find_spec("pymicro_wakeword")):
+        return MicroWakeWord(built_in)
+    if has_vosk:
+        return VoskPhrase(recognizer.model, name.replace("_", " "))
+    raise AudioError(
+        f"'{name}' is not a wake word. Choose {', '.join(BUILT_IN)}, "
+        "or give the .json file of a microWakeWord model."
+    )
+
+
+class MicroWakeWord:
+    """A microWakeWord model, by its built-in name or the path of its manifest.
+
+    pymicro-wakeword supplies the built-in models. Its own runner is not used: it takes twice the
+    CPU, loads a second TFLite library, and crashes the process on a damaged model.
+    """
+
+    _STEP_BYTES = 320  # The front end takes 10 ms at a time.
+
+    def __init__(self, name: str) -> None:
+        package = importlib.util.find_spec("pymicro_wakeword")
+        if not (package and package.origin):
+            raise MissingExtraError("This wake word", "voice")
+        from pymicro_features import MicroFrontend
+
+        models = Path(package.origin).parent / "models"
+        path = models / f"{name}.json" if name in BUILT_IN else Path(name)
+        self._front_end = MicroFrontend()
+        self._unread = b""
+        try:
+            manifest = json.loads(path.read_text(encoding="utf-8-sig"))
+            self._cutoff = manifest["micro"]["probability_cutoff"]
+            self._window = manifest["micro"]["sliding_window_size"]
+            if not (0 < self._cutoff < 1 and self._window > 0):
+                raise ValueError("its cutoff or its window is out of range")
+            self._content = (path.parent / manifest["model"]).read_bytes()
+            with native_log_hidden():
+                self.reset()
+        except KeyError as error:
+            raise AudioError(f"{path} is not a microWakeWord manifest: no {error}.") from error
+        except (OSError, RuntimeError, TypeError, ValueError) as error:
+            raise AudioError(f"Cannot load the wake word {path}: {error}") from error
+
+    def __call__(self, frame: np.ndarray) -> bool:
+        audio, heard = self._unread + _pcm(frame), False
+        while len(audio) >= self._STEP_BYTES:
+            step = self._front_end.process_samples(audio[: self._STEP_BYTES])
+            audio = audio[2 * step.samples_read :]
+            self._features += step.features
+            if len(self._features) == self._feature_count:
+                self._scores.append(self._score())
+                heard |= sum(self._scores) > self._cutoff * self._window
+        self._unread = audio
+        return heard
+
+    def reset(self) -> None:
+        # Only a new interpreter clears the network's memory of the last second and a half.
+        # The front end keeps its estimate of the room's noise, which is still right.
+        self._interpreter = interpreter_class()(model_content=self._content, num_threads=1)
+        self._interpreter.allocate_tensors()
+        self._input = self._interpreter.get_input_details()[0]  # (1, steps, 40 bands)
+        self._output = self._interpreter.get_output_details()[0]  # (1, 1)
+        if self._input["shape"][2:].tolist() != [40] or self._input["dtype"] != np.int8:
+            raise ValueError("its network is not a quantized streaming microWakeWord model")
+        self._feature_count = int(self._input["shape"].prod())
+        self._features: list[float] = []
+        self._scores: deque[float] = deque(maxlen=self._window)
+
+    def _score(self) -> float:
+        scale, zero = self._input["quantization"]
+        levels = np.minimum(np.rint(np.array(self._features) / scale) + zero, 127)
+        self._features = []
+        self._interpreter.set_tensor(
+            self._input["index"], levels.astype(np.int8).reshape(1, -1, 40)
+        )
+        self._interpreter.invoke()
+        scale, zero = self._output["quantization"]
+        return (self._interpreter.get_tensor(self._output["index"]).item() - zero) * scale
+
+
+class VoskPhrase:
+    """Any phrase in a Vosk model's lexicon. Vosk runs only while someone speaks."""
+
+    _QUIET_FRAMES = 12
+    _LONGEST_FRAMES = round(20 / FRAME_SECONDS)  # A Vosk recognizer grows while it is fed.
+
+    def __init__(self, model: Any, phrase: str) -> None:
+        self._model = model
+        self._phrase = " ".join(phrase.lower().split())
+        missing = [word for word in self._phrase.split(" ") if model.vosk_model_find_word(word) < 0]
+        if missing:
+            raise AudioError(f"The Vosk model cannot hear '{missing[0]}' in the wake word.")
+        # Without a symbol for other words, all speech would be forced into the phrase.
+        others = [word for word in ("[unk]", "<UNK>") if model.vosk_model_find_word(word) >= 0]
+        if not others:
+            raise AudioError("This Vosk model has no [unk] word, so it cannot spot a wake word.")
+        self._grammar = json.dumps([self._phrase, others[0]], ensure_ascii=False)
+        self._detector = open_detector()
+        self._before: deque[np.ndarray] = deque(maxlen=10)
+        self.reset()
+
+    def __call__(self, frame: np.ndarray) -> bool:
+        self._before.append(frame)
+        self._quiet = 0 if self._detector(frame) >= SPEECH_BEGINS else self._quiet + 1
+        if self._quiet > self._QUIET_FRAMES or self._fed > self._LONGEST_FRAMES:
+            self._decoder, self._fed = None, 0
+            return False
+        if self._decoder is None:
+            import vosk
+
+            self._decoder = vosk.KaldiRecognizer(self._model, SAMPLE_RATE, self._grammar)
+        self._fed += len(self._before)
+        ended = self._decoder.AcceptWaveform(_pcm(np.concatenate(self._before)))
+        self._before.clear()
+        if self._quiet == self._QUIET_FRAMES:
+            result, self._decoder = self._decoder.FinalResult(), None
+        else:
+            result = self._decoder.Result() if ended else self._decoder.PartialResult()
+        words = json.loads(result)
+        return f" {self._phrase} " in f" {words.get('text', words.get('partial'))} "
+
+    def reset(self) -> None:
+        self._decoder: Any = None
+        self._before.clear()
+        self._quiet, self._fed = self._QUIET_FRAMES, 0
+
+
+def _pcm(samples: np.ndarray) -> bytes:
+    return (samples * 32767).astype("<i2").tobytes()

@@ -1,0 +1,46 @@
+"""What the voice loop reads from words alone: a call to stop, and a sentence left hanging."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from dunnock.nlu.tokens import tokenize
+from dunnock.speech.phrases import Phrases
+
+_NEGATIONS = {("dont",), ("do", "not"), ("never",)}
+
+
+def words_of(text: str) -> tuple[str, ...]:
+    return tuple(token.key for token in tokenize(text))
+
+
+def mentions(text: str, phrases: Iterable[str]) -> bool:
+    """Whether saying the text would sound any of the phrases, even inside a word."""
+    spoken = " ".join(words_of(text))
+    return any(" ".join(words_of(phrase.replace("_", " "))) in spoken for phrase in phrases)
+
+
+def calls_for_stop(text: str, stop_words: Iterable[str]) -> bool:
+    """Whether a stop word occurs other than in "don't stop". A needless stop is the lesser harm."""
+    words = words_of(text)
+    return any(
+        not {words[:start][-1:], words[:start][-2:]} & _NEGATIONS
+        for phrase in map(words_of, stop_words)
+        for start in range(len(words))
+        if words[start : start + len(phrase)] == phrase
+    )
+
+
+def hanging_words(phrases: Phrases) -> frozenset[str]:
+    """Words, such as "the" and "for", after which a project's sentences nearly always go on."""
+    uses: Counter[str] = Counter()
+    endings: Counter[str] = Counter()
+    for parts in phrases.sentences:
+        for text in parts[::2]:
+            uses.update(words_of(text))
+        endings.update(words_of(parts[-1])[-1:])
+    for spellings in phrases.values.values():
+        for spelling, count in spellings.items():
+            endings.update(dict.fromkeys(words_of(spelling)[-1:], count))
+    return frozenset(
+        word for word, count in uses.items() if count > 2 and endings[word] < count / 20
+    )

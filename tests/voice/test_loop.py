@@ -1,0 +1,316 @@
+"""The loop with real models and synthesized speech, in audio time: nothing here sleeps."""
+
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from dunnock import Assistant
+from dunnock.device.profile import Profile
+from dunnock.errors import AudioError
+from dunnock.records import Reply
+from dunnock.speech.audio import resample
+from dunnock.speech.loop import VoiceLoop
+from dunnock.speech.recognizer import open_recognizer
+from dunnock.speech.synthesis import Espeak
+
+RATE = 16_000
+BLOCK = 1_000
+
+
+class Scene:
+    """A room with the robot in it. It is also the robot's voice, which its microphone hears."""
+
+    def __init__(self, folder, recognizer, speech, echo=1.0, late=0.0, **settings):
+        self.speech, self.echo, self.late = speech, echo, late
+        self.seconds = 0.0
+        self.playing = np.zeros(0, np.float32)
+        self.background = np.random.default_rng(0).normal(0, 0.001, 10 * RATE)
+        self.turns, self.turn_times, self.effects, self.states, self.said = [], [], [], [], []
+        self.assistant = Assistant.load(folder, clock=lambda: self.seconds)
+        self.loop = VoiceLoop(
+            self.assistant,
+            Profile(**settings),
+            voice=self,
+            recognizer=recognizer,
+            on_state=self.states.append,
+            on_turn=lambda turn: (self.turns.append(turn), self.turn_times.append(self.seconds)),
+            on_effect=self.effects.append,
+        )
+
+    @property
+    def speaking(self):
+        return len(self.playing) > 0
+
+    def say(self, text):
+        self.said.append(text)
+        self.playing = np.concatenate([self.playing, silence(self.late), self.speech(text)])
+
+    def hush(self):
+        self.playing = self.playing[: 2 * BLOCK]  # What the sound card already holds.
+
+    def hear(self, *parts, damaged=False):
+        """Each part is words, samples or seconds of silence."""
+        makers = {str: self.speech, np.ndarray: np.asarray}
+        audio = np.concatenate([makers.get(type(part), silence)(part) for part in parts])
+        for block in np.pad(audio, (0, -len(audio) % BLOCK)).reshape(-1, BLOCK):
+            own, self.playing = self.playing[:BLOCK], self.playing[BLOCK:]
+            self.background = np.roll(self.background, -BLOCK)
+            heard = block + self.echo * np.pad(own, (0, BLOCK - len(own))) + self.background[:BLOCK]
+            self.seconds += BLOCK / RATE
+            self.loop.feed(heard, damaged=damaged)
+
+    def wake_and_hear(self, *parts):
+        self.hear(1.5, "Alexa", 0.4, *parts)
+
+    @property
+    def done(self):
+        return [" ".join([effect.name, *effect.data.values()]) for effect in self.effects]
+
+    @property
+    def intents(self):
+        return [turn.parse.intent.name for turn in self.turns]
+
+
+def silence(seconds):
+    return np.zeros(round(seconds * RATE), np.float32)
+
+
+@pytest.fixture(scope="module")
+def recognizer(robot):
+    return open_recognizer(Assistant.load(robot))
+
+
+@pytest.fixture
+def scene(robot, recognizer, speech):
+    return lambda **settings: Scene(robot, recognizer, speech, **settings)
+
+
+def test_a_command_after_the_wake_word_is_obeyed_and_answered(scene):
+    room = scene()
+    room.wake_and_hear("turn on the kitchen light", 3)
+    assert (room.done, room.said) == (["turn_on kitchen"], ["Done."])
+    assert room.states == ["listening", "thinking", "speaking", "idle"]
+
+
+def test_the_command_may_follow_the_wake_word_at_once(scene):
+    room = scene()
+    room.hear(1.5, "Alexa, turn on the kitchen light", 2)
+    assert room.done == ["turn_on kitchen"]
+
+
+def test_commands_without_the_wake_word_are_not_even_decoded(scene, recognizer, monkeypatch):
+    room = scene()
+    monkeypatch.setattr(recognizer, "begin", lambda *_: pytest.fail("speech was decoded"))
+    room.hear("turn on the kitchen light", 2, "stop", 2)
+    assert room.turns == room.states == []
+
+
+def test_listening_ends_when_nothing_follows_the_wake_word(scene):
+    room = scene()
+    room.wake_and_hear(7, "turn on the kitchen light", 2)
+    assert (room.turns, room.states) == ([], ["listening", "idle"])
+
+
+def test_the_reply_comes_after_the_silence_wait_with_the_decoding_already_done(
+    scene, recognizer, monkeypatch
+):
+    room, last_fed, peeks = scene(), [], []
+    begin = recognizer.begin
+
+    def watched(expected):
+        real = begin(expected)
+        return SimpleNamespace(
+            feed=lambda samples: (last_fed.append(room.seconds), real.feed(samples)),
+            peek=lambda: (peeks.append(room.seconds), real.peek())[1],
+            finish=real.finish,
+        )
+
+    monkeypatch.setattr(recognizer, "begin", watched)
+    room.wake_and_hear("turn on the kitchen light")
+    end = room.seconds
+    room.hear(2)
+    assert room.turn_times[0] - end == pytest.approx(0.55, abs=0.15)
+    assert last_fed[-1] <= peeks[-1] < room.turn_times[0] - 0.2
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [("turn on the light", 0.3, "in the kitchen"), ("turn on the light in the", 1, "kitchen")],
+)
+def test_a_pause_inside_a_command_does_not_end_it(scene, parts):
+    room = scene()
+    room.wake_and_hear(*parts, 2)
+    assert (room.intents, room.done) == (["light_on"], ["turn_on kitchen"])
+
+
+def test_steady_babble_does_not_hold_the_turn_open(scene):
+    talk = "we walked along the river until evening and my brother bought several old maps "
+    voices = [Espeak(name)(talk * 4) for name in ("en-gb+m3", "en-us+f2", "en-gb-scotland")]
+    tracks = [resample(voice.samples / np.float32(32768), voice.rate) for voice in voices]
+    room = scene()
+    room.background = 0.1 * sum(track[i * 9000 :][: 10 * RATE] for i, track in enumerate(tracks))
+    room.hear(3)
+    room.loop.push_to_talk()
+    room.hear(0.3, "turn on the kitchen light")
+    end = room.seconds
+    room.hear(3)
+    assert room.done == ["turn_on kitchen"]
+    assert room.turn_times[0] - end < 2
+
+
+def test_endless_talk_is_cut_off(scene):
+    room = scene(longest_seconds=3)
+    room.loop.push_to_talk()
+    room.hear(
+        "my cousin sells boats and my uncle grows apples and nobody ever asks them why at all"
+    )
+    assert room.intents == ["nlu_fallback"] and room.turn_times[0] < 3.5
+
+
+def test_an_answer_needs_no_wake_word(scene):
+    room = scene()
+    room.wake_and_hear("turn on the light", 3, "the bedroom please", 3)
+    assert (room.said, room.done) == (["Which room?", "Done."], ["turn_on bedroom"])
+    assert room.loop.state == "idle"
+
+
+def test_the_wait_for_an_answer_is_limited(scene):
+    room = scene()
+    room.wake_and_hear("turn on the light", 9, "the bedroom please", 2)
+    assert (room.intents, room.loop.state) == (["light_on"], "idle")
+
+
+def test_chatter_cannot_keep_a_form_asking(scene):
+    room = scene()
+    room.wake_and_hear("turn on the light", 3)
+    room.hear(*["my cousin sells boats", 4] * 4)
+    assert room.intents == ["light_on", "nlu_fallback", "nlu_fallback"]
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"late": 1.0}, {"activation": "always"}, {"echo_cancelling": True}], ids=str
+)
+def test_it_never_answers_its_own_voice(scene, settings):
+    room = scene(**settings)
+    room.loop.push_to_talk()
+    room.hear("what is your name", 8)
+    assert room.intents == ["ask_name"] and "Alexa" in room.said[0]
+
+
+def test_audio_that_queued_up_during_a_reply_is_dropped(scene):
+    room = scene(activation="always")
+    room.hear("what is your name", 1)
+    backlog, room.playing = room.playing, silence(0)
+    room.loop.feed(np.concatenate([backlog, silence(1)]))
+    room.hear(2)
+    assert room.intents == ["ask_name"]
+
+
+@pytest.mark.parametrize(("cancelling", "done"), [(True, ["turn_on kitchen"]), (False, [])])
+def test_the_wake_word_interrupts_only_with_echo_cancelling(scene, cancelling, done):
+    room = scene(echo=0.02, echo_cancelling=cancelling)
+    room.wake_and_hear("show me the way", 1, "Alexa", 0.5)
+    assert room.speaking != cancelling
+    room.hear("turn on the kitchen light", 2)
+    assert room.done == ["guide", *done]
+
+
+def test_a_timer_speaks_when_it_fires(scene):
+    room = scene()
+    room.wake_and_hear("start the timer", 24)
+    assert room.said == ["Started.", "The timer has finished."]
+    assert room.turn_times[1] - room.turn_times[0] == pytest.approx(20, abs=0.4)
+
+
+def test_a_timer_waits_for_a_command_to_end(scene):
+    room = scene()
+    room.wake_and_hear("start the timer", 19.5)
+    room.loop.push_to_talk()
+    room.hear("turn on the light in the kitchen", 3)
+    assert room.said == ["Started.", "Done.", "The timer has finished."]
+
+
+def test_while_moving_only_stop_is_heard_without_the_wake_word(scene):
+    room = scene()
+    room.loop.moving = True
+    room.hear("turn on the kitchen light", 2, "do not stop", 2)
+    assert room.turns == []
+    room.hear("please stop", 0.4)
+    assert room.done == ["stop"] and "stop" in room.turns[0].parse.text.lower()
+
+
+def test_stop_passes_ahead_of_a_form(scene):
+    room = scene()
+    room.wake_and_hear("turn on the light", 3)
+    room.loop.moving = True
+    room.hear("stop", 2)
+    assert room.done == ["stop"]
+    assert not room.assistant.awaits_answer() and room.loop.state == "idle"
+
+
+def test_stop_cuts_a_reply_short(scene):
+    room = scene(echo=0.05)
+    room.loop.moving = True
+    room.wake_and_hear("show me the way", 1, "please stop", 1.2)
+    assert room.done == ["guide", "stop"] and not room.speaking
+
+
+def test_the_robots_own_words_do_not_stop_it(scene):
+    room = scene()
+    room.loop.moving = True
+    room.wake_and_hear("show me the way", 6)
+    room.loop.announce(replace(room.turns[0], replies=(Reply("Please stop me if you like."),)))
+    room.hear(4)
+    assert room.done == ["guide"] and len(room.said) == 2
+
+
+def test_a_person_who_is_here_needs_no_wake_word_and_leaves_nothing_behind(scene):
+    room = scene()
+    room.loop.person_arrived()
+    room.hear("my cousin sells boats", 2, "start the timer", 3, "turn on the light", 3)
+    assert room.intents == ["start_timer", "light_on"]
+    room.loop.person_left()
+    room.hear("the kitchen", 2)
+    room.loop.person_arrived()
+    room.hear("the bedroom please", 15)
+    assert room.done == [] and "The timer has finished." in room.said
+
+
+def test_a_command_with_a_hole_in_it_is_not_obeyed(scene):
+    room = scene()
+    room.wake_and_hear(0.1)
+    room.hear(0.1, damaged=True)
+    room.hear("turn on the kitchen light", 2)
+    assert (room.done, room.said) == ([], ["Sorry."])
+
+
+def test_a_refused_effect_is_not_called_done(scene):
+    room = scene()
+    room.assistant.add_effect_handler(lambda effect: False)
+    room.wake_and_hear("turn on the kitchen light", 2)
+    assert room.said and "Done." not in room.said
+
+
+@pytest.mark.parametrize(("rate", "size"), [(48_000, 480), (44_100, 10**6), (8_000, 333)])
+def test_a_stream_may_have_any_rate_and_block_size(robot, recognizer, speech, rate, size):
+    replies = []
+    profile = Profile(activation="always")
+    loop = VoiceLoop(
+        Assistant.load(robot), profile, rate=rate, recognizer=recognizer, on_reply=replies.append
+    )
+    audio = resample(np.concatenate([speech("turn on the kitchen light"), silence(1)]), RATE, rate)
+    integers = (audio * 30_000).astype("<i2")
+    for start in range(0, len(integers), size):
+        loop.feed(integers[start : start + size].tobytes())
+    assert [reply.text for reply in replies] == ["Done."]
+
+
+def test_bad_audio_is_refused_or_survived(scene):
+    room = scene()
+    for audio in (np.zeros((512, 2)), np.zeros(512, np.int32), b"odd"):
+        with pytest.raises(AudioError):
+            room.loop.feed(audio)
+    room.wake_and_hear(np.full(900, np.nan), 0.5, "turn on the kitchen light", 2)
+    assert room.done == ["turn_on kitchen"]

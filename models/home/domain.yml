@@ -55,7 +55,7 @@ slots:
     mappings:
     - type: from_entity
       entity: room
-      intent: [inform, same_for_room, ask_about_room]
+      intent: [inform, same_for_room]
       conditions:
       - active_loop: light_form
       - active_loop: brightness_form

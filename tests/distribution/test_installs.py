@@ -1,0 +1,92 @@
+"""Dunnock as a user gets it: installed outside the checkout, with no TensorFlow."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+pytestmark = pytest.mark.release
+
+
+def run(*command, stdin="", cwd):
+    return subprocess.run(command, input=stdin, capture_output=True, text=True, cwd=cwd)
+
+
+@pytest.fixture
+def git_url(sources, tmp_path, require_program):
+    repository = tmp_path / "dunnock.git"
+    git = [require_program("git"), f"--git-dir={repository}"]
+    subprocess.run([*git, "init", "--quiet", "--bare"], check=True)
+    git += [f"--work-tree={sources}", "-c", "user.name=Test", "-c", "user.email=test@example.org"]
+    subprocess.run([*git, "add", "."], check=True, cwd=sources)
+    subprocess.run([*git, "commit", "--quiet", "--message=Release"], check=True, cwd=sources)
+    return f"git+{repository.as_uri()}"
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git_url"])
+def test_a_recording_is_answered(origin, request, new_environment, tmp_path):
+    address = request.getfixturevalue(origin)
+    address = address.as_uri() if origin == "wheel" else address
+    programs = new_environment([f"dunnock[voice] @ {address}"])
+    dunnock = programs / "dunnock"
+    assert run(programs / "python", "-c", "import tensorflow", cwd=tmp_path).returncode == 1
+
+    assert run(dunnock, "init", "robot", cwd=tmp_path).returncode == 0
+    recording = "robot/tests/kitchen_light.wav"
+    heard = run(dunnock, "listen", "home", recording, "--json", cwd=tmp_path)
+    assert heard.returncode == 0, heard.stderr
+    turn = json.loads(heard.stdout)
+    assert turn["effects"] == [{"name": "turn_on", "data": {"device": "light", "room": "kitchen"}}]
+    assert "kitchen" in turn["replies"][0]["text"]
+
+
+def test_the_plain_install_chats_and_names_each_missing_extra(wheel, new_environment, tmp_path):
+    dunnock = new_environment([wheel]) / "dunnock"
+    assert run(dunnock, "init", "robot", cwd=tmp_path).returncode == 0
+    assert run(dunnock, "check", "robot", cwd=tmp_path).returncode == 0
+    assert "locked" in run(dunnock, "chat", "robot", stdin="lock the door\n", cwd=tmp_path).stdout
+    for extra, command in (
+        ("train", ["train", "robot"]),
+        ("voice", ["listen", "robot", "robot/tests/kitchen_light.wav"]),
+        ("voice", ["parse", "robot", "--audio", "robot/tests/kitchen_light.wav"]),
+    ):
+        refused = run(dunnock, *command, cwd=tmp_path)
+        assert refused.returncode == 2
+        assert len(refused.stderr.splitlines()) == 1
+        assert f".[{extra}]" in refused.stderr
+
+
+def test_every_export_agrees_in_both_interpreters(
+    wheel, new_environment, checkout, dunnock, tmp_path, unavailable
+):
+    from dunnock_training.run import QUANTIZATIONS
+
+    if sys.version_info >= (3, 12) or sys.platform != "linux":
+        unavailable("tflite-runtime needs Linux and Python 3.11")
+    # What a 32-bit board has: the old interpreter and Debian 12's NumPy.
+    programs = new_environment(
+        ["--no-deps", wheel],
+        ["tflite-runtime==2.14.0", "numpy==1.24.*", "PyYAML", "text2num"],
+    )
+    home = checkout / "models/home"
+    bundles = [home / "assistant.bundle"]
+    for mode in QUANTIZATIONS:
+        bundles.append(tmp_path / f"{mode}.bundle")
+        assert dunnock("train", home, "--quantize", mode, "-o", bundles[-1]).returncode == 0
+
+    script = checkout / "tests/distribution/record_outputs.py"
+    for bundle in bundles:
+        runs = [
+            run(python, script, bundle, home / "tests", cwd=tmp_path)
+            for python in (sys.executable, programs / "python")
+        ]
+        assert [finished.returncode for finished in runs] == [0, 0], [each.stderr for each in runs]
+        new, old = (json.loads(finished.stdout) for finished in runs)
+        assert new["interpreter"].startswith("ai_edge_litert")
+        assert old["interpreter"].startswith("tflite_runtime")
+        assert new["graphs_run"] == old["graphs_run"] == new["graphs"]
+        assert len(new["graphs"]) >= 2
+        assert old["stories"] == new["stories"]
+        assert old["meanings"] == new["meanings"]
+        assert old["confidences"] == pytest.approx(new["confidences"], abs=0.05)

@@ -1,0 +1,1 @@
+"""Dunnock and Rasa, timed side by side."""

@@ -2,7 +2,7 @@
 
 import time
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any
@@ -12,8 +12,8 @@ from dunnock.dialogue.action_files import blame, forget_package, import_actions
 from dunnock.dialogue.actions import DEFAULT_ACTION_SECONDS, ActionFunction, EffectHandler
 from dunnock.dialogue.conversations import IDLE_SECONDS, MAX_CONVERSATIONS, Conversations
 from dunnock.dialogue.custom import CustomActions
-from dunnock.dialogue.engine import take_turn
-from dunnock.dialogue.events import CancelReminders, UserSaid
+from dunnock.dialogue.engine import renew_session, take_turn
+from dunnock.dialogue.events import CancelReminders, Event, Signal, UserSaid
 from dunnock.dialogue.exchange import Exchange, Skills
 from dunnock.dialogue.mappings import Mappings
 from dunnock.dialogue.messages import external_parse, is_intent, read_intent_message
@@ -185,6 +185,10 @@ class Assistant:
             for _, owner, reminder in self._reminders.take_due(self._elapsed(), sender)
         ]
 
+    def due_senders(self) -> list[str]:
+        """The senders for whom `fire_reminders` has work."""
+        return self._reminders.due_senders(self._elapsed())
+
     def seconds_until_reminder(self) -> float | None:
         """How long until `fire_reminders` has work. None if no reminder is set."""
         due = self._reminders.next_due()
@@ -209,6 +213,30 @@ class Assistant:
         if conversation := self._conversations.forget(sender):
             conversation.interrupt()
         self._reminders.cancel(sender, CancelReminders())
+
+    def apply_events(
+        self, events: Iterable[Event], sender: str = DEFAULT_SENDER, *, replace: bool = False
+    ) -> None:
+        """Log events, such as `SetSlot`, without running an action: all of them, or none.
+
+        With `replace`, the conversation starts afresh first.
+        """
+        events = list(events)
+        conversation = self._conversations.check_out(sender, self._elapsed())
+        try:
+            with conversation.lock:
+                exchange = Exchange(self._skills, conversation, None, None)
+                conversation.tracker.time, exchange.elapsed = self._clock(), self._elapsed()
+                if fault := next(filter(None, map(exchange.fault, events)), None):
+                    raise DunnockError(f"Cannot apply these events: {fault}.")
+                if replace:
+                    exchange.apply(Signal.RESTART)
+                    conversation.last_message, conversation.ended_with_question = None, False
+                renew_session(exchange, plain=True)
+                for event in events:
+                    exchange.apply(event)
+        finally:
+            self._conversations.check_in(conversation)
 
     def tracker(self, sender: str = DEFAULT_SENDER) -> dict[str, Any] | None:
         """A conversation's slots and latest events in Rasa's JSON shape, if there is one."""

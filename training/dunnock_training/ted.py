@@ -13,6 +13,7 @@ WIDTH = 64
 HEADS = 4
 MAX_DISTANCE = 5
 """States further back than this share a position, and differ only by a steady fading."""
+_MOST_STRETCH = 3.0
 _PADDING = -1e4
 
 
@@ -51,9 +52,18 @@ class Ted(tf.Module):
         x = states[-1:] if windows is None else tf.gather(states, windows[:, -1])  # [batch, width]
         query = self.query(self.attention_norm(x)) * head_width**-0.5
         position = tf.gather(self.position, np.minimum(self.ages, MAX_DISTANCE))  # [history, width]
+        ages = self.ages[:, None].astype(np.float32)  # [history, 1]
+        if drop:
+            # Stories show few of the ways in which an interruption can push the past back. So half
+            # of the examples lose their exact positions and are stretched in time.
+            is_blurred = tf.cast(tf.random.uniform([tf.shape(x)[0], 1, 1]) < 0.5, tf.float32)
+            position *= 1 - is_blurred  # [batch, history, width]
+            ages = (
+                1 + is_blurred * tf.random.uniform(tf.shape(is_blurred), 0, _MOST_STRETCH)
+            ) * ages
         keys = by_head(windowed(self.key(normed)) + position)
         scores = tf.reduce_sum(keys * tf.reshape(query, [-1, 1, HEADS, head_width]), -1)
-        scores -= self.ages[:, None].astype(np.float32) * self.fading  # [batch, history, heads]
+        scores -= ages * self.fading  # [batch, history, heads]
         scores += (1 - windowed(table[:, :1])) * _PADDING
         attention = tf.transpose(tf.nn.softmax(tf.transpose(scores, [0, 2, 1])), [0, 2, 1])
         values = by_head(windowed(self.value(normed)) + position)

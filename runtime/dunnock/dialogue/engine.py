@@ -50,7 +50,7 @@ def take_turn(exchange: Exchange, message: UserSaid, is_urgent: bool = False) ->
         if is_urgent:
             _interrupt(exchange, message)
         else:
-            _renew_session(exchange)
+            renew_session(exchange)
             if message.external:
                 _carry_out(exchange, message)
             else:
@@ -62,7 +62,7 @@ def take_turn(exchange: Exchange, message: UserSaid, is_urgent: bool = False) ->
     finally:
         if not tracker.paused and not tracker.is_listening():
             tracker.apply(ActionRun(LISTEN))
-    if exchange.replies or not message.external:
+    if exchange.replies or is_urgent or not message.external:
         conversation.ended_with_question = _ends_with_question(exchange)
 
 
@@ -84,7 +84,8 @@ def _ends_with_question(exchange: Exchange) -> bool:
     return last is not None and (bool(last.buttons) or last.text.rstrip().endswith(_QUESTION_MARKS))
 
 
-def _renew_session(exchange: Exchange, plain: bool = False) -> None:
+def renew_session(exchange: Exchange, plain: bool = False) -> None:
+    """Start a session if there is none or it has expired. A `plain` one runs no custom action."""
     conversation, tracker = exchange.conversation, exchange.tracker
     last, conversation.last_message = conversation.last_message, exchange.elapsed
     seconds = exchange.domain.session_minutes * 60
@@ -254,7 +255,7 @@ def _carry_out(exchange: Exchange, message: UserSaid) -> None:
 def _interrupt(exchange: Exchange, message: UserSaid) -> None:
     """Drop the open form and any question, then handle the message as a command of its own."""
     tracker, parse = exchange.tracker, message.parse
-    _renew_session(exchange, plain=True)
+    renew_session(exchange, plain=True)
     exchange.conversation.question = None
     if tracker.paused:
         tracker.apply(Signal.RESUME)

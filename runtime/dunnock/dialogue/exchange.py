@@ -118,7 +118,7 @@ class Exchange:
         if effects and not self.may_cause_effects:
             raise NotUnderstood
         for output in outputs:
-            if fault := self._fault(output):
+            if fault := self.fault(output):
                 _log.error("Discarded what an action returned: %s.", fault)
                 raise Refused
         for effect in effects:
@@ -135,7 +135,8 @@ class Exchange:
             elif not isinstance(output, Effect):
                 self.apply(output)
 
-    def _fault(self, output: Output) -> str | None:
+    def fault(self, output: Output) -> str | None:
+        """Why an output cannot be acted on, if it cannot."""
         if isinstance(output, Effect) and output in self.settled_effects:
             return f"it would repeat the effect '{output.name}', so the dialogue is in a loop"
         if isinstance(output, Say) and output.response not in self.skills.responses:

@@ -16,7 +16,7 @@ class Memoization:
     def __init__(self, config: MemoizationConfig, memories: dict[History, str | None]) -> None:
         self._config = config
         self._memories = memories
-        self._endings = {(history[-1].previous, history[-1].intent) for history in memories}
+        self._intents = {history[-1].intent for history in memories}
         self._openings = {history[1].previous for history in memories if len(history) > 1}
         # Without a limit, one state more than any story has is enough to tell that none matches.
         self.history = config.max_history or max(map(len, memories), default=0) + 1
@@ -28,14 +28,30 @@ class Memoization:
             return action, history
         if not (self._config.augmented and tracker.story_filter and states):
             return None
-        previous, intent = states[-1].previous, states[-1].intent
-        if (previous, intent) not in self._endings and (previous, None) not in self._endings:
+        if tracker.previous == LISTEN and tracker.intent not in self._intents:
             return None
         steps, state = list(tracker.steps), tracker.state()
         for cut in self._cuts(steps):
-            shorter = self._as_if_begun(tracker, tracker.story_filter, steps[cut:], state)
+            shorter = self._as_if_begun(tracker, tracker.story_filter, steps[cut:], state, True)
             if action := self._memories.get(history := shorter[-self.history :]):
                 return action, history
+        return None
+
+    def recall_opening(self, tracker: Tracker) -> tuple[str, History] | None:
+        """The next action of a story that opens with an action which a rule has just chosen.
+
+        Rules' turns are hidden from `recall`, so it can never follow such a story.
+        """
+        if not (self._config.augmented and tracker.story_filter):
+            return None
+        steps, state = list(tracker.steps)[-self.history :], tracker.state()
+        for cut, step in enumerate(steps):
+            if step.hidden and step.action != LISTEN and step.action in self._openings:
+                history = self._as_if_begun(
+                    tracker, tracker.story_filter, steps[cut:], state, False
+                )
+                if action := self._memories.get(history):
+                    return action, history
         return None
 
     def _cuts(self, steps: list[Step]) -> Iterator[int]:
@@ -50,7 +66,12 @@ class Memoization:
                 yield cut
 
     def _as_if_begun(
-        self, tracker: Tracker, story_filter: StoryFilter, steps: list[Step], current: State
+        self,
+        tracker: Tracker,
+        story_filter: StoryFilter,
+        steps: list[Step],
+        current: State,
+        hides: bool,
     ) -> History:
         """The story view of a conversation that had only these steps."""
         initial = tracker.initial_features
@@ -68,7 +89,7 @@ class Memoization:
             if not heard:
                 intent, entities = None, ()
             state = State(intent, entities, previous, loop if loop_set else None, slots)
-            hidden, forced = (after.hidden, after.forced) if after else (False, False)
+            hidden, forced = (hides and after.hidden, after.forced) if after else (False, False)
             view = story_filter.extend(view, state, hidden, forced)
             strayed = heard and not view.hiding and view.states not in self._memories
             if strayed and not self._config.max_history:

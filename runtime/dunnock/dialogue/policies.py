@@ -96,6 +96,15 @@ class Policies:
             return by_rule
 
         fallback = self._fallback if self._fallback and self._fallback.name != excluded else None
+        # This stands in for a guess of TED's, so it changes nothing that Rasa decides by lookup.
+        memory = (
+            self._memoization.recall_opening(tracker) if self._memoization and self.ted else None
+        )
+        if memory and memory[0] != excluded:
+            return Prediction(ActionRun(memory[0], MEMOIZATION), resumes, memory[1])
+        if states and state.previous == LISTEN != states[-1].previous:
+            # Hiding the end of the last turn hid its listen, without which TED sees no message.
+            states = (*states[:-1], states[-1]._replace(previous=LISTEN))
         guess = self.ted.predict(states, excluded) if self.ted and states else None
         if guess and guess[1] > (fallback.confidence if fallback else 0.0):
             return Prediction(ActionRun(guess[0], TED, guess[1]), resumes)

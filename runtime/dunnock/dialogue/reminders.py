@@ -4,6 +4,7 @@ import threading
 from bisect import insort
 from collections import Counter
 from collections.abc import Callable
+from itertools import takewhile
 from typing import NamedTuple
 
 from dunnock.dialogue.events import CancelReminders, Remind
@@ -31,10 +32,11 @@ class Reminders:
         """How many a sender has."""
         return self._counts.get(sender, 0)
 
-    def of(self, sender: str) -> list[Scheduled]:
-        """A sender's reminders, soonest first."""
+    def due_senders(self, now: float) -> list[str]:
+        """Who has a reminder that is due."""
         with self._lock:
-            return [entry for entry in self._queue if entry.sender == sender]
+            due = takewhile(lambda entry: entry.due <= now, self._queue)
+            return list(dict.fromkeys(entry.sender for entry in due))
 
     def add(self, sender: str, reminder: Remind, now: float) -> None:
         """Schedule a reminder, in place of the sender's last one of the same name."""

@@ -30,7 +30,7 @@ def tracker_json(context: Context) -> Json:
     return {
         "sender_id": context.sender,
         "slots": {**context.slots, "session_started_metadata": context.metadata},
-        "latest_message": _parse_json(context.parse) | {"metadata": context.metadata or {}},
+        "latest_message": parse_json(context.parse) | {"metadata": context.metadata or {}},
         "latest_event_time": events[-1]["timestamp"] if events else None,
         "followup_action": None,
         "paused": context.paused,
@@ -47,7 +47,7 @@ def event_json(event: Event, time: float, context: Context) -> Json:
     fields: Json
     match event:
         case UserSaid(parse, external):
-            fields = {"event": "user", "text": parse.text, "parse_data": _parse_json(parse)}
+            fields = {"event": "user", "text": parse.text, "parse_data": parse_json(parse)}
             fields["input_channel"] = context.channel
             fields["metadata"] = {"is_external": True} if external else {}
             if parse is context.parse:
@@ -141,7 +141,9 @@ def _read_parse(text: str, fields: Json) -> Parse:
     return Parse(_name(text), Intent(name, intent.get("confidence") or 1.0), entities=entities)
 
 
-def _parse_json(parse: Parse) -> Json:
+def parse_json(parse: Parse) -> Json:
+    """A parse record as Rasa shapes it."""
+
     def intent_json(intent: Intent) -> Json:
         return {"name": intent.name or None, "confidence": intent.confidence}
 

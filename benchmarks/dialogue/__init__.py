@@ -1,0 +1,1 @@
+"""Benchmarks of the dialogue engine: agreement with Rasa, speed, memory and training time."""

@@ -1,0 +1,201 @@
+"""Plays the same random conversations to Dunnock and to Rasa, and compares every turn.
+
+    python -m benchmarks.dialogue.differential [--rasa-env ENV] [--rasa-projects FOLDER]
+
+Projects are generated from seeds; those in FOLDER are added, without TED. Rasa's answers are kept
+under benchmarks/work, so a second run, or one that was cut short, asks it only for what is new.
+Every slot is marked to be kept, which turns off one deliberate difference. A conversation is
+compared up to the first turn that shows another.
+"""
+
+import argparse
+import hashlib
+import json
+import logging
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import yaml
+
+from benchmarks.dialogue import scripted_actions
+from benchmarks.dialogue.bundles import dialogue_bundle
+from benchmarks.dialogue.random_projects import ENTITIES, write_project
+from benchmarks.versus_rasa.environment import RASA_VARIABLES, WORK, rasa_python
+from dunnock import Assistant, Context, Output, Signal, Turn
+from dunnock.dialogue.acting import MAX_ACTIONS
+from dunnock.dialogue.events import UserSaid
+from dunnock.dialogue.expansion import expand
+from dunnock.dialogue.wire import read_event
+from dunnock.errors import ProjectError
+from dunnock.project.project import Project
+from dunnock.project.reader import read_project
+
+HERE = Path(__file__).parent
+TURNS = 10
+Json = dict[str, Any]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--rasa-env", type=Path, help="an environment that has Rasa already")
+    parser.add_argument("--rasa-projects", type=Path, help="a folder of real projects")
+    parser.add_argument("--projects", type=int, default=40, help="how many to generate")
+    parser.add_argument("--conversations", type=int, default=60, help="for each project")
+    options = parser.parse_args()
+    logging.disable(logging.CRITICAL)
+
+    writers = {f"seed-{n}": partial(write_project, seed=n) for n in range(options.projects)}
+    for config in (
+        sorted(options.rasa_projects.glob("*/config.yml")) if options.rasa_projects else ()
+    ):
+        writers[config.parent.name] = partial(copy_without_ted, source=config.parent)
+    folders = [prepare(name, write, options.conversations) for name, write in writers.items()]
+    if new := [folder for folder in folders if not (folder / "rasa.json").exists()]:
+        print(f"Asking Rasa about {len(new)} projects", file=sys.stderr)
+        subprocess.run(
+            [rasa_python(options.rasa_env), HERE / "rasa_side.py", *new],
+            env=os.environ | RASA_VARIABLES | {"RASA_MAX_CACHE_SIZE": "0", "LOG_LEVEL": "ERROR"},
+            cwd=WORK,
+            stdout=subprocess.DEVNULL,
+            check=True,
+        )
+    counts = sum(map(compare, folders), Counter())
+    for name, count in sorted(counts.items()):
+        print(f"{count:7,} {name}")
+    print(f"{counts['disagreements']} disagreements")
+    return int(counts["disagreements"] > 0)
+
+
+def copy_without_ted(folder: Path, source: Path) -> None:
+    for path in (*source.glob("domain.yml"), *source.glob("d[ao]*/**/*.yml")):
+        (folder / path.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, folder / path.relative_to(source))
+    policies = yaml.safe_load((source / "config.yml").read_text())["policies"]
+    kept = [p for p in policies if p["name"].endswith(("RulePolicy", "MemoizationPolicy"))]
+    (folder / "config.yml").write_text(yaml.dump({"language": "en", "policies": kept}))
+
+
+def prepare(name: str, write: Any, count: int) -> Path:
+    """Write a project and its conversations to a folder named after their contents."""
+    with tempfile.TemporaryDirectory() as scratch:
+        draft = Path(scratch)
+        write(draft)
+        conversations = random_conversations(read_project(draft), count, Random(name))
+        (draft / "conversations.json").write_text(json.dumps(conversations))
+        files = [*sorted(filter(Path.is_file, draft.rglob("*"))), HERE / "scripted_actions.py"]
+        digest = hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()[:10]
+        folder = WORK / "differential" / f"{name}-{digest}"
+        return folder if folder.exists() else Path(shutil.copytree(draft, folder))
+
+
+def random_conversations(project: Project, count: int, random: Random) -> list[list[str]]:
+    """Stretches of the project's own stories and rules, among messages drawn at random."""
+    domain = project.domain
+    scripts = [
+        [
+            _message(event.parse.intent.name, {e.entity: e.value for e in event.parse.entities})
+            for _, event in path.lines
+            if isinstance(event, UserSaid)
+        ]
+        for written in (project.stories, project.rules)
+        for path in expand(written, domain)
+    ]
+    entities = list(domain.entities)
+
+    def any_message() -> str:
+        if random.random() < 0.08:
+            return "/" + random.choice(["back", "restart", "session_start", "nlu_fallback"])
+        informs = "inform" in domain.intents and random.random() < 0.4
+        names = random.sample(entities, min(random.randint(0, 2) + informs, len(entities)))
+        values = {name: random.choice(ENTITIES.get(name, ["one", "two"])) for name in names}
+        return _message("inform" if informs else random.choice(list(domain.intents)), values)
+
+    conversations = []
+    for _ in range(count):
+        messages: list[str] = []
+        while len(messages) < TURNS:
+            for message in random.choice(scripts):
+                messages += [any_message(), message] if random.random() < 0.15 else [message]
+            messages += [any_message() for _ in range(random.randint(0, 2))]
+        conversations.append(messages[:TURNS])
+    return conversations
+
+
+def _message(intent: str, entities: Json) -> str:
+    return f"/{intent}{json.dumps(entities) if entities else ''}"
+
+
+def scripted(name: str, context: Context) -> list[Output | None]:
+    events = scripted_actions.run(
+        name, context.parse.intent.name, context.slots, context.candidates
+    )
+    return [Signal.REJECT] if events is None else [read_event(event, 0) for event in events]
+
+
+def compare(folder: Path) -> Counter[str]:
+    project, recorded = read_project(folder), json.loads((folder / "rasa.json").read_text())
+    slots = {name: replace(slot, keep=True) for name, slot in project.domain.slots.items()}
+    domain = replace(project.domain, slots=slots)
+    try:
+        bundle = dialogue_bundle(replace(project, domain=domain))
+    except ProjectError as error:
+        if isinstance(recorded, str):
+            return Counter(["projects that both refuse"])
+        print(f"{folder}: only Dunnock refuses it: {error}")
+        return Counter(["disagreements"])
+    if isinstance(recorded, str):
+        print(f"{folder}: only Rasa refuses it: {recorded}")
+        return Counter(["disagreements"])
+
+    custom = [name for name in domain.actions if name != "action_session_start"]
+    actions = {name: partial(scripted, name) for name in custom if not name.startswith("utter_")}
+    assistant = Assistant(bundle, actions=actions)
+    counts = Counter(["projects"])
+    conversations = json.loads((folder / "conversations.json").read_text())
+    for sender, (messages, expected_turns) in enumerate(zip(conversations, recorded, strict=True)):
+        counts["conversations"] += 1
+        for number, (message, expected) in enumerate(zip(messages, expected_turns, strict=True)):
+            form_before = _open_form(assistant, str(sender))
+            turn = assistant.respond(message, str(sender))
+            set_slots = {name: value for name, value in turn.slots.items() if value is not None}
+            found = {"actions": list(turn.actions), "slots": set_slots}
+            if found == expected:
+                counts["turns that agree"] += 1
+                continue
+            reason = deliberate_difference(turn, expected, form_before)
+            counts[f"conversations cut short: {reason}" if reason else "disagreements"] += 1
+            if not reason:
+                print(folder, *messages[: number + 1], expected, found, sep="\n  ")
+            break
+    return counts
+
+
+def _open_form(assistant: Assistant, sender: str) -> str | None:
+    tracker = assistant.tracker(sender)
+    return tracker and tracker["active_loop"].get("name")
+
+
+def deliberate_difference(turn: Turn, expected: Json, form: str | None) -> str | None:
+    """Which of the differences in docs/coming-from-rasa.md a turn shows, if any."""
+    rasa_actions = expected["actions"]
+    if len(rasa_actions) >= MAX_ACTIONS and list(turn.actions[:MAX_ACTIONS]) == rasa_actions:
+        return "Rasa stops after ten actions"
+    if (
+        rasa_actions[:1] == [form] != list(turn.actions[:1])
+        and "action_deactivate_loop" in turn.actions
+    ):
+        return "a rule ends the form"
+    return None
+
+
+if __name__ == "__main__":
+    sys.exit(main())

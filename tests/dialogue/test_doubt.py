@@ -1,0 +1,165 @@
+"""What the robot does with messages that are negated, ambiguous or not understood."""
+
+from dataclasses import replace
+
+import pytest
+
+from dunnock import Effect
+from dunnock.records import Frame
+
+PARDON = "Sorry, I didn't understand that."
+ROOMS = ("front bedroom", "back bedroom")
+
+
+def test_a_negated_command_does_nothing_and_fills_no_slot(robot, heard):
+    message = heard("don't light the hall", "switch_on", ("room", "hall"), negated=True)
+    turn = robot().respond(message)
+    assert (turn.effects, turn.actions, turn.slots["room"]) == ((), (), None)
+    assert turn.replies[0].text == "All right, I won't."
+
+
+def test_negating_a_command_withdraws_its_confirmation(robot, heard, says):
+    assistant = robot()
+    assert says(assistant, "/unlock") == "Are you sure?"
+    assistant.respond(heard("no don't unlock it", "unlock", negated=True))
+    assert assistant.respond("/affirm").effects == ()
+    says(assistant, "/unlock")
+    assert assistant.respond("/affirm").effects == (Effect("unlock"),)
+
+
+def test_negating_a_command_closes_its_form(robot, heard, says):
+    assistant = robot()
+    says(assistant, '/book{"room": "hall"}', heard("don't book it", "book", negated=True))
+    assert not assistant.awaits_answer()
+    assert assistant.respond('/inform{"number": 2}').effects == ()
+
+
+def test_a_negated_answer_has_the_question_asked_again(robot, heard, says):
+    answer = heard("not the hall", "inform", ("room", "hall"), negated=True)
+    assert says(robot(), "/book", answer) == "All right. Which room?"
+
+
+@pytest.mark.parametrize("intent", ["switch_on", "stop"])
+def test_a_negated_free_text_answer_stays_an_answer(robot, heard, intent):
+    assistant = robot()
+    assistant.respond("/leave_note")
+    turn = assistant.respond(heard("never in the {hall}", intent, ("room", "hall"), negated=True))
+    assert turn.replies[0].text == "Noted: never in the {hall}"
+    assert (turn.effects, turn.slots["room"]) == ((), None)
+
+
+def test_a_rejected_message_gets_a_spoken_default_and_fills_no_slot(robot, heard):
+    turn = robot().respond(heard("the hall of fame", "nlu_fallback", ("room", "hall")))
+    assert ([reply.text for reply in turn.replies], turn.slots["room"]) == ([PARDON], None)
+
+
+@pytest.mark.parametrize("outputs", [[Effect("turn_on"), "On."], []])
+def test_no_rule_can_give_a_rejected_message_an_effect_or_silence(build, outputs):
+    assistant = build(
+        "actions: [action_guess]",
+        "rules: [{rule: guess, steps: [intent: nlu_fallback, action: action_guess]}]",
+        actions={"action_guess": lambda context: outputs},
+    )
+    turn = assistant.respond("qwzx plmf")
+    assert (turn.effects, [reply.text for reply in turn.replies]) == ((), [PARDON])
+
+
+def test_bare_answers_fill_the_requested_slot(robot, heard, says):
+    assistant = robot()
+    says(assistant, "/book", heard("the kitchen", "nlu_fallback", ("room", "kitchen")))
+    turn = assistant.respond(heard("five", "nlu_fallback", ("number", "five", 5)))
+    assert turn.effects == (Effect("book", {"people": 5}),)
+
+
+@pytest.mark.parametrize("text", ["my cousin sells five boats a week", "not five"])
+def test_other_rejected_talk_does_not_answer_a_form(robot, heard, says, text):
+    assistant = robot()
+    message = heard(text, "nlu_fallback", ("number", "five", 5))
+    assert says(assistant, '/book{"room": "hall"}', message) == PARDON
+    assert assistant.awaits_answer()
+
+
+@pytest.fixture
+def asked_which(robot, heard):
+    assistant = robot()
+    turn = assistant.respond(heard("bedroom light on", "switch_on", ("room", "bedroom", ROOMS)))
+    assert turn.replies[0].text == "Did you mean front bedroom or back bedroom?"
+    assert (turn.effects, turn.slots["room"]) == ((), None)
+    assert assistant.awaits_answer() and assistant.expected_entities() == ("room",)
+    return assistant
+
+
+@pytest.mark.parametrize(
+    "text", ["back bedroom", "the back one", "The second.", "the last one please"]
+)
+def test_the_command_runs_once_the_user_has_chosen(asked_which, text):
+    assert asked_which.respond(text).effects == (Effect("turn_on", {"room": "back bedroom"}),)
+
+
+@pytest.mark.parametrize(
+    "text", ["not the back one", "bedroom", "yes", "neither", "", "the fourth"]
+)
+def test_an_answer_that_chooses_nothing_does_nothing(asked_which, text):
+    turn = asked_which.respond(text)
+    assert turn.effects == () and turn.replies
+
+
+def test_a_new_command_drops_the_choice(asked_which, heard, says):
+    book = heard("book the back bedroom", "book", ("room", "back bedroom"))
+    assert says(asked_which, book) == "For how many?"
+
+
+def test_a_choice_is_not_taken_long_after_the_question(asked_which, clock):
+    clock.now += 600
+    assert asked_which.respond("the first").effects == ()
+
+
+@pytest.fixture(scope="module")
+def two_stage_bundle(build, robot_files):
+    domain, data = robot_files
+    rule = """rules:
+- rule: doubt
+  steps:
+  - intent: nlu_fallback
+  - action: action_two_stage_fallback
+  - active_loop: action_two_stage_fallback
+"""
+    return build(domain, data.replace("rules:\n", rule)).bundle
+
+
+@pytest.mark.parametrize("yes", ["Yes, please.", "/affirm", "/switch_on"])
+def test_two_stage_fallback_asks_in_words_and_takes_yes(robot, two_stage_bundle, heard, says, yes):
+    assistant = robot(two_stage_bundle)
+    mumble = heard("erm hall", "nlu_fallback", ("room", "hall"), guess="switch_on")
+    assert says(assistant, mumble) == "Did you mean switch on?"
+    assert assistant.respond(yes).effects == (Effect("turn_on", {"room": "hall"}),)
+
+
+def test_two_stage_fallback_asks_for_other_words_then_gives_up(
+    robot, two_stage_bundle, heard, says
+):
+    assistant, mumble = robot(two_stage_bundle), heard("erm", "nlu_fallback", guess="joke")
+    assert says(assistant, mumble, "no") == "Could you say that another way?"
+    assert says(assistant, mumble) == "Did you mean joke?"
+    assert says(assistant, "no") == PARDON
+    assert not assistant.awaits_answer()
+    assert says(assistant, mumble, mumble) == PARDON
+    assert says(assistant, mumble, "/greet") == "Hello."
+
+
+def commands(heard, text, *frames):
+    spans = [(text.index(words), text.index(words) + len(words)) for _, words, _ in frames]
+    made = tuple(Frame(f[0], f[2], *span, ()) for f, span in zip(frames, spans, strict=True))
+    return replace(heard(text, frames[0][0]), frames=made)
+
+
+def test_each_command_of_a_sentence_is_handled_unless_negated(robot, heard):
+    both = commands(
+        heard, "no light but halt", ("switch_on", "no light", True), ("halt", "halt", False)
+    )
+    assert robot().respond(both).effects == (Effect("halt"),)
+
+
+def test_a_question_drops_later_commands_and_the_robot_says_which(robot, heard, says):
+    both = commands(heard, "book and halt", ("book", "book", False), ("halt", "halt", False))
+    assert says(robot(), both) == "I haven't done this part: halt. Which room?"

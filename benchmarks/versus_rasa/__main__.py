@@ -80,7 +80,7 @@ def main() -> None:
 
     trained = {"rasa": _train_rasa(python, project), "dunnock": _train_dunnock(project)}
     figures, answers = {}, {}
-    for product, interpreter in (("rasa", python), ("dunnock", Path(sys.executable))):
+    for product, interpreter in (("dunnock", Path(sys.executable)), ("rasa", python)):
         model, training = trained[product]
         command = [interpreter, HERE / "stopwatch.py", product, model]
         figures[product], answers[product] = _time(command, messages, arguments.starts, training)

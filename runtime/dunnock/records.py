@@ -40,6 +40,11 @@ class Frame:
     start: int
     end: int
     entities: tuple[Entity, ...]
+    confidence: float = 1.0
+    retrieval_intent: str | None = None
+    """The full name, such as `faq/hours`, when `intent` is a retrieval intent."""
+    act: str | None = None
+    """The dialogue act, where HERMIT learned acts from the examples."""
 
 
 @dataclass(frozen=True, slots=True)

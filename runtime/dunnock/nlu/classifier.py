@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dunnock.bundle.archive import Bundle
+from dunnock.nlu import hermit
 from dunnock.nlu.confidence import BOTH, LINEAR_ALONE, probabilities
 from dunnock.nlu.diet import GRAPH_PART, Diet, padded_length
 from dunnock.nlu.features import Patterns
@@ -15,7 +16,7 @@ from dunnock.nlu.tokens import Token
 
 
 class Mention(NamedTuple):
-    """An entity that DIET tagged, in characters of the text."""
+    """An entity that the network tagged, in characters of the text."""
 
     kind: EntityKind
     start: int
@@ -29,6 +30,13 @@ class Reading(NamedTuple):
     """[labels]. What they lack of 1 is the chance that no intent is meant."""
     label: int
     mentions: list[Mention]
+    margin: float
+    """The linear model's score for `label`."""
+    similarities: np.ndarray | None = None
+    """[labels + 1]: the network's own scores."""
+    act: str | None = None
+    frames: Sequence[tuple[int, int, "Reading"]] = ()
+    """Where HERMIT tags several frames: the characters of each, and its own reading."""
 
     @property
     def confidence(self) -> float:
@@ -37,13 +45,15 @@ class Reading(NamedTuple):
 
 
 class Classifier:
-    """DIET and the linear model together, or whichever classifier the project chose."""
+    """DIET or HERMIT and the linear model together, or whichever classifier the project chose."""
 
     def __init__(self, bundle: Bundle, model: NluModel) -> None:
         config = model.config
         self.lexicon = Lexicon(bundle)
         self.patterns = Patterns(model.lookups, model.regexes)
-        self._kinds = model.kinds if config.diet.entity_recognition else ()
+        self._model = model
+        self._hermit = hermit.Hermit(bundle) if hermit.GRAPH_PART in bundle else None
+        self._diet_tags = bool(model.kinds) and config.diet.entity_recognition
         self._diet = Diet(bundle) if GRAPH_PART in bundle else None
         self._diet_classifies = config.classifier == "diet" and config.diet.intent_classification
         index = {label: place for place, label in enumerate(model.labels)}
@@ -64,27 +74,52 @@ class Classifier:
         found += [lexicon.blank] * (padded_length(len(keys)) - len(keys))
         rows = np.array(found)  # [padded length, row width]
 
-        margins, unknown = lexicon.linear_scores(keys, rows)
-        similarities = emissions = None
-        if self._diet:
-            similarities, emissions = self._diet(rows[:, : lexicon.input_width], len(keys))
-        if self._diet_classifies:
-            chances = probabilities(BOTH, margins, similarities, unknown)
-        else:
-            chances = probabilities(LINEAR_ALONE, margins, None, unknown)
+        if self._hermit:
+            return self._read_levels(self._hermit, tokens, keys, rows)
+        if not self._diet:
+            return self._weigh(keys, rows, None)
+        similarities, emissions = self._diet(rows[:, : lexicon.input_width], len(keys))
+        reading = self._weigh(keys, rows, similarities if self._diet_classifies else None)
+        if self._diet_tags:
+            reading.mentions.extend(
+                self._named(self._diet.entities(emissions, reading.label), tokens)
+            )
+        return reading
+
+    def _read_levels(
+        self, network: hermit.Hermit, tokens: Sequence[Token], keys: list[str], rows: np.ndarray
+    ) -> Reading:
+        """A frame's scores are the mean of its tokens' scores."""
+        model = self._model
+        levels = network(rows[:, : self.lexicon.input_width], len(keys))
+        tagged = network.frames(levels) if model.tags_frames else []
+        spans = [range(len(keys)), *(tagged if len(tagged) > 1 else ())]
+        acts = network.acts(levels, spans) if len(model.acts) > 1 else [0] * len(spans)
+        labels, readings = np.zeros(len(keys), int), []
+        for span, act in zip(spans, acts, strict=True):
+            part = slice(span.start, span.stop)
+            reading = self._weigh(keys[part], rows[part], levels.labels[part].mean(axis=0))
+            labels[part] = reading.label
+            start, end = tokens[span[0]].start, tokens[span[-1]].end
+            readings.append((start, end, reading._replace(act=model.acts[act])))
+        mentions = self._named(network.arguments(levels, labels), tokens)
+        return readings[0][2]._replace(mentions=mentions, frames=readings[1:])
+
+    def _weigh(self, keys: list[str], rows: np.ndarray, similarities: np.ndarray | None) -> Reading:
+        """A reading without mentions, from the linear model's scores and the network's."""
+        margins, unknown = self.lexicon.linear_scores(keys, rows)
+        calibration = LINEAR_ALONE if similarities is None else BOTH
+        chances = probabilities(calibration, margins, similarities, unknown)
         certain = self._listed_label(keys)
         if certain is not None or self._keywords:
             chances *= 0
             chances[certain or 0] = certain is not None
         label = int(chances.argmax())
+        return Reading(chances, label, [], margins.item(label), similarities)
 
-        mentions = []
-        if self._diet and emissions is not None and self._kinds:
-            mentions = [
-                Mention(self._kinds[kind], tokens[span[0]].start, tokens[span[-1]].end)
-                for kind, span in self._diet.entities(emissions, label)
-            ]
-        return Reading(chances, label, mentions)
+    def _named(self, spans: list[tuple[int, range]], tokens: Sequence[Token]) -> list[Mention]:
+        kinds = self._model.kinds
+        return [Mention(kinds[k], tokens[span[0]].start, tokens[span[-1]].end) for k, span in spans]
 
     def _listed_label(self, keys: list[str]) -> int | None:
         """The label of the short example that this is, or of the longest keyword that it holds."""

@@ -1,5 +1,6 @@
 """Looks a sentence's features up in the bundle's tables."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -39,6 +40,11 @@ class Lexicon:
     def __contains__(self, key: object) -> bool:
         """Whether training saw this word."""
         return f"{UNKNOWN_WORD}{key}" in self._index
+
+    def count(self, feature: str) -> int:
+        """About how many training sentences have a feature."""
+        rarity = self._rarity.item(self._index.get(feature, -1))
+        return round(math.exp(self._rarity.item(-1) - rarity)) - 1
 
     def _row(self, key: str, patterns: tuple[str, ...] = ()) -> np.ndarray:
         """[DIET's input | linear scores | squared length | the unknown features' part of it]."""

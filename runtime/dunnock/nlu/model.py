@@ -9,6 +9,8 @@ MODEL_PART = "nlu/model.json"
 MAX_CHARACTERS = 4000
 MAX_TOKENS = 256
 """A longer message is rejected unread."""
+ACT_ENTITY = "act"
+"""A domain that declares this entity gets each frame's dialogue act as one, for slots and rules."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,3 +56,9 @@ class NluModel:
     """Phrase key to label: short examples, which need no guessing, or all keywords."""
     negations: dict[str, OwnNegations]
     """For each label, the negations that its own examples use."""
+    listed_entities: dict[str, tuple[str, ...]] | None = None
+    """For each label, the entities of which one command may have several. None: all of them."""
+    acts: tuple[str | None, ...] = (None,)
+    """The dialogue acts in the order of HERMIT's tags."""
+    tags_frames: bool = False
+    """Whether HERMIT saw examples of several frames, and so can tell where one ends."""

@@ -22,6 +22,17 @@ class DietConfig:
 
 
 @dataclass(frozen=True, slots=True)
+class HermitConfig:
+    """`HermitClassifier`."""
+
+    epochs: int | None = None
+    """An upper limit."""
+    rnn_size: int = 64
+    """The units of each LSTM, in each direction."""
+    random_seed: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class ComponentConfig:
     """A user's own pipeline component, named as `module.Class`."""
 
@@ -34,8 +45,9 @@ class NluConfig:
     """The `pipeline`."""
 
     classifier: str = "diet"
-    """What chooses the intent: diet, logistic or keyword."""
+    """What chooses the intent: diet, hermit, logistic or keyword."""
     diet: DietConfig = field(default_factory=DietConfig)
+    hermit: HermitConfig = field(default_factory=HermitConfig)
     ranking_length: int = 10
     threshold: float | None = None
     """`FallbackClassifier`'s threshold, where the project gives one."""

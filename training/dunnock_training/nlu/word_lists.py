@@ -7,6 +7,7 @@ from dunnock.nlu.model import EntityHabits, NluModel
 from dunnock.nlu.negation import Negations
 from dunnock.nlu.quantities import DIMENSIONS
 from dunnock.nlu.tokens import Token, phrase_key, touching, without_possessive
+from dunnock.project.domain import Domain
 from dunnock.project.project import Project
 from dunnock_training.nlu.corpus import Corpus
 
@@ -47,7 +48,26 @@ def describe(corpus: Corpus, project: Project) -> NluModel:
         regexes=corpus.data.regexes,
         examples={key: min(labels) for key, labels in labels_of.items() if len(labels) == 1},
         negations={label: found for label, found in negations.items() if found},
+        listed_entities=_listed_entities(corpus, project.domain),
     )
+
+
+def _listed_entities(corpus: Corpus, domain: Domain) -> dict[str, tuple[str, ...]]:
+    """For each label, the entities that its actions expect several of, as toppings on a pizza."""
+    slots = [(slot.type, m.entity) for slot in domain.slots.values() for m in slot.mappings]
+    gathered = {entity for kind, entity in slots if entity and kind == "list"}
+    # Such a slot keeps one value, so a few examples of lists are no reason to lose the others.
+    single = {entity for _, entity in slots} - gathered
+    counts: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for example in corpus.examples:
+        for kind, count in Counter((m.entity, m.role, m.group) for m in example.entities).items():
+            counts[example.intent, kind[0]].append(count)
+    listed = defaultdict(list)
+    for (label, entity), found in sorted(counts.items()):
+        share = sum(count > 1 for count in found) / len(found)
+        if entity in gathered or share > (0.5 if entity in single else 0):
+            listed[label].append(entity)
+    return {label: tuple(entities) for label, entities in listed.items()}
 
 
 def _habits(corpus: Corpus) -> dict[str, EntityHabits]:

@@ -1,0 +1,110 @@
+"""Reads some words as a single command: its intent, its entities, and whether to believe it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dunnock.nlu.classifier import Reading
+from dunnock.nlu.confidence import DEFAULT_THRESHOLD
+from dunnock.nlu.entities import EntityReader
+from dunnock.nlu.model import NluModel
+from dunnock.nlu.negation import Negations
+from dunnock.nlu.tokens import Token, touching
+from dunnock.records import FALLBACK_INTENT, Entity, Intent
+
+
+class Command(NamedTuple):
+    """What some words mean, if they are one command."""
+
+    tokens: list[Token]
+    """What was read, with any words that it shares with a neighbour."""
+    start: int
+    end: int
+    """Its own characters."""
+    reading: Reading
+    entities: list[Entity]
+    ranking: tuple[Intent, ...]
+    label: str
+    """The best intent, or its full name if it is a retrieval intent."""
+    is_doubtful: bool
+    negated: bool
+
+    @property
+    def keys(self) -> list[str]:
+        """The keys of its tokens."""
+        return [token.key for token in self.tokens]
+
+    @property
+    def confidence(self) -> float:
+        """The probability of the best intent."""
+        return self.ranking[0].confidence
+
+
+class CommandReader:
+    """Reads a sentence, or any selection of its tokens."""
+
+    def __init__(self, model: NluModel, reader: EntityReader, negations: Negations) -> None:
+        self._model, self._reader, self._negations = model, reader, negations
+        config = model.config
+        self._threshold = DEFAULT_THRESHOLD if config.threshold is None else config.threshold
+        self._intents = list(dict.fromkeys(model.intents))
+        # Labels and intents differ only where there are retrieval intents.
+        self._intent_of_label = np.array(list(map(self._intents.index, model.intents)), int)
+
+    def read(self, text: str, tokens: list[Token]) -> Command:
+        """Run the models on at least one token of a text."""
+        reading, entities = self._reader.read(text, tokens)
+        return self.judge(tokens, reading, entities)
+
+    def judge(self, tokens: list[Token], reading: Reading, entities: list[Entity]) -> Command:
+        """The command that a reading of some tokens stands for."""
+        ranking, index = self._rank(reading)
+        label = self._model.labels[index]
+        if entities and self._model.config.extract_regexes:  # these search the whole text
+            entities = [entity for entity in entities if touching(tokens, entity.start, entity.end)]
+        return Command(
+            tokens,
+            tokens[0].start,
+            tokens[-1].end,
+            reading,
+            entities,
+            ranking,
+            label,
+            self._is_doubtful(ranking, tokens),
+            self.is_negated(tokens, entities, label),
+        )
+
+    def is_negated(self, tokens: list[Token], entities: list[Entity], label: str | None) -> bool:
+        """Whether words forbid a label. With no label, whether they hold any negation."""
+        keys = [token.key for token in tokens]
+        if self._negations.cues.isdisjoint(keys):
+            return False
+        inside = {index for e in entities for index in touching(tokens, e.start, e.end)}
+        return self._negations.forbids(keys, self._model.negations.get(label or ""), inside)
+
+    def _rank(self, reading: Reading) -> tuple[tuple[Intent, ...], int]:
+        """The intents, best first, and the best label of the best intent."""
+        chances, label = reading.probabilities, reading.label
+        if len(self._intents) < len(chances):
+            chances = np.minimum(np.bincount(self._intent_of_label, chances), 1)
+            among = self._intent_of_label == chances.argmax()
+            label = int(np.where(among, reading.probabilities, -1).argmax())
+        length = self._model.config.ranking_length
+        order = (-chances).argsort(kind="stable")[: max(length, 2) if length else None]
+        names = map(self._intents.__getitem__, order.tolist())
+        return tuple(map(Intent, names, chances.take(order).tolist())), label
+
+    def _is_doubtful(self, ranking: tuple[Intent, ...], tokens: list[Token]) -> bool:
+        best = ranking[0]
+        runner_up = ranking[1].confidence if len(ranking) > 1 else 0.0
+        return (
+            best.confidence < self._threshold
+            or best.confidence == 0
+            or best.confidence - runner_up < self._model.config.ambiguity_threshold
+            or best.name == FALLBACK_INTENT
+            or (
+                tokens[0].number is not None
+                and best.name not in self._model.bare_number_intents
+                and all(token.number is not None for token in tokens)
+            )
+        )

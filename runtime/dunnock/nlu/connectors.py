@@ -1,0 +1,88 @@
+"""Finds the places where one command may end and the next begin."""
+
+import re
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+from dunnock.nlu.connector_words import CONNECTORS, ConnectorWords
+from dunnock.nlu.tokens import Token, tokenize
+
+_PUNCTUATION = re.compile("[,;.!?，；。！？、،؛؟।\n]")
+
+
+class Link(IntEnum):
+    """How a connector joins. In a run such as ", and then", the highest one counts."""
+
+    PUNCTUATION = 0
+    PLAIN = 1
+    ADDITION = 2
+    SEQUENCE = 3
+    CONTRAST = 4
+    REVERSAL = 5
+
+
+class Connector(NamedTuple):
+    """It is `tokens[start:stop]`, which is empty for punctuation. Words lie on both sides."""
+
+    link: Link
+    start: int
+    stop: int
+
+
+class Connectors:
+    """The connectors of one language. One that is not listed has only punctuation."""
+
+    def __init__(self, language: str) -> None:
+        words = CONNECTORS.get(language, ConnectorWords("", "", "", ""))
+        self.is_english = language == "en"
+        self.articles = frozenset(token.key for token in tokenize(words.articles))
+        self._phrases = {
+            keys: link
+            for link, phrases in (
+                (Link.PLAIN, words.plain),
+                (Link.ADDITION, words.addition),
+                (Link.SEQUENCE, words.sequence),
+                (Link.CONTRAST, words.contrast),
+                (Link.REVERSAL, words.reversal),
+            )
+            for phrase in phrases.split(",")
+            if (keys := tuple(token.key for token in tokenize(phrase)))
+        }
+        self._openers = frozenset(keys[0] for keys in self._phrases)
+        self._longest = max(map(len, self._phrases), default=0)
+
+    def find(self, text: str, tokens: Sequence[Token]) -> list[Connector]:
+        """The connectors among some tokens of a text, in order."""
+        keys = [token.key for token in tokens]
+        is_punctuated = _PUNCTUATION.search(text, tokens[0].end, tokens[-1].start)
+        if not is_punctuated and self._openers.isdisjoint(keys):
+            return []
+        found, start = [], 0
+        while start < len(keys):
+            link, stop = Link.PUNCTUATION, start
+            while phrase := self._phrase_at(keys, stop):
+                link, stop = max(link, self._phrases[phrase]), stop + len(phrase)
+            if (
+                start
+                and stop < len(keys)
+                and (link or _is_break(text, *tokens[start - 1 : stop + 1]))
+            ):
+                found.append(Connector(link, start, stop))
+            start = stop + 1
+        return found
+
+    def _phrase_at(self, keys: list[str], start: int) -> tuple[str, ...]:
+        if start < len(keys) and keys[start] in self._openers:
+            for stop in range(start + self._longest, start, -1):
+                if (phrase := tuple(keys[start:stop])) in self._phrases:
+                    return phrase
+        return ()
+
+
+def _is_break(text: str, before: Token, after: Token) -> bool:
+    """Whether punctuation parts two words. That of "J. K." and "example.com" does not."""
+    gap = text[before.end : after.start]
+    if gap == "." or (gap == ". " and len(before.key) == 1):
+        return False
+    return bool(_PUNCTUATION.search(gap))

@@ -1,0 +1,86 @@
+"""Weighs a cut: how well do the two pieces read, beside the same words read as one command?"""
+
+import math
+from operator import mul
+from typing import NamedTuple
+
+from dunnock.nlu.commands import Command
+from dunnock.nlu.connectors import Link
+from dunnock.nlu.features import UNKNOWN_WORD, pair_features
+from dunnock.nlu.lexicon import Lexicon
+
+
+class Evidence(NamedTuple):
+    """What speaks for or against a cut. Each is about 1 in size."""
+
+    punctuation: float
+    plain: float
+    stronger: float
+    """One of these three is 1, by the connector."""
+    left_confidence: float
+    right_confidence: float
+    weaker_margin: float
+    whole_confidence: float
+    whole_margin: float
+    same_intent: float
+    parallel: float
+    """They share an intent, and begin alike or each have a value of the same entity."""
+    opens: float
+    """Examples begin with the right piece's first word."""
+    opens_with_pair: float
+    closes: float
+    """Examples end in the left piece's last word."""
+    runs_on: float
+    """Examples have the pairs of words that the cut would part."""
+    cuts_entity: float
+    left_shortness: float
+    right_shortness: float
+
+
+# Logistic regressions, fitted once on projects of several sizes and used for every project.
+# `python -m benchmarks.accuracy.fit_cuts` prints them.
+AT_WORDS = Evidence(0, -1, 2, 1, 1, 1, -1, -1, -3, 4, 1, 1, 1, -1, -1, -1, -1)
+AT_PUNCTUATION = Evidence(-3, 0, 0, 1, 1, 1, -1, -1, -3, 4, 1, 1, 1, -1, -1, -3, -3)
+
+
+def weigh(evidence: Evidence) -> float:
+    """The log odds that a cut is right."""
+    return sum(map(mul, AT_PUNCTUATION if evidence.punctuation else AT_WORDS, evidence))
+
+
+def gather(lexicon: Lexicon, link: Link, left: Command, right: Command, whole: Command) -> Evidence:
+    """The evidence on cutting `whole` into `left` and `right`."""
+    before, after = left.keys, right.keys
+    between = [token.key for token in whole.tokens if left.end <= token.start < right.start]
+    parted = pair_features([before[-1], *between, after[0]])
+    opening = pair_features(after[:2])
+    same_intent = left.label == right.label
+    kinds = {entity.entity for entity in left.entities}
+    is_parallel = after[0] in before[:4] or any(e.entity in kinds for e in right.entities)
+
+    def share(pair: str, word: str) -> float:
+        """From 0 for a pair that no example has, to 1 if the word is never without it."""
+        count = lexicon.count(pair)
+        return count and math.log1p(count) / math.log1p(
+            max(count, lexicon.count(UNKNOWN_WORD + word))
+        )
+
+    return Evidence(
+        punctuation=link is Link.PUNCTUATION,
+        plain=link is Link.PLAIN,
+        stronger=link > Link.PLAIN,
+        left_confidence=left.confidence,
+        right_confidence=right.confidence,
+        weaker_margin=min(left.reading.margin, right.reading.margin, 1),
+        whole_confidence=whole.confidence,
+        whole_margin=whole.reading.margin - min(max(left.reading.margin, right.reading.margin), 2),
+        same_intent=same_intent,
+        parallel=same_intent and is_parallel,
+        opens=share(opening[0], after[0]),
+        opens_with_pair=lexicon.count(opening[0]) > 0 and lexicon.count(opening[1]) > 0,
+        closes=share(pair_features(before[-1:])[1], before[-1]),
+        runs_on=(share(parted[1], before[-1]) + share(parted[-2], after[0])) / 2,
+        cuts_entity=any(e.start < left.end and e.end > right.start for e in whole.entities),
+        left_shortness=1 / len(before),
+        right_shortness=1 / len(after),
+    )

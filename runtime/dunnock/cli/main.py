@@ -27,6 +27,7 @@ COMMANDS = {
     "parse": "print the meaning of each input line or recording, as JSON",
     "chat": "hold a typed conversation",
     "listen": "hold a spoken conversation",
+    "serve": "serve HTTP, Wyoming and the inspector page",
     "test": "score labelled text, test stories and recordings",
     "download": "fetch the speech-to-text model, once",
 }

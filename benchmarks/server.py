@@ -1,0 +1,112 @@
+"""Turns a second through `dunnock serve home` with default settings, on one core.
+
+    python -m benchmarks.server [--senders 200] [--seconds 10]
+
+Linux only. The server is pinned to one core and this client to another. Each sender holds a whole
+conversation again and again on its own connection, in which it names a brightness and a room that
+no other sender of the first 495 does. Every reply is checked for both.
+"""
+
+import argparse
+import asyncio
+import json
+import os
+import re
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+ROOMS = ("kitchen", "living room", "bedroom", "office", "hall")
+
+
+def conversation(number: int) -> list[tuple[str, str]]:
+    """Each message, and a pattern for the reply: a form, a rule, and a story with small talk."""
+    room, percent = ROOMS[number % len(ROOMS)], 1 + number // len(ROOMS) % 99
+    return [
+        ("hello", "."),
+        (f"set the brightness to {percent} percent", r"(?i)which room"),
+        (f"the {room}", rf"{room}\D*\b{percent} percent"),
+        ("what time is it", r"\d"),
+        (f"turn on the {room} light", room),
+        ("unlock the front door", r"unlock.*\?"),
+        ("no", "."),
+        ("thank you", "."),
+    ]
+
+
+async def converse(port: int, number: int, until: float, waits: list[float]) -> int:
+    """Gives the number of wrong replies. Bare HTTP leaves the machine to the server."""
+    reader, writer = await asyncio.open_connection("127.0.0.1", port)
+    sender, wrong = f"sender-{number}", 0
+    while time.perf_counter() < until:
+        for text, pattern in conversation(number):
+            body = json.dumps({"sender": sender, "message": text})
+            sent = time.perf_counter()
+            writer.write(
+                f"POST /webhooks/rest/webhook HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\n"
+                "Content-Type: application/json\r\n"
+                f"Content-Length: {len(body)}\r\n\r\n{body}".encode()
+            )
+            head = await reader.readuntil(b"\r\n\r\n")
+            answer = await reader.readexactly(int(re.search(rb"Length: (\d+)", head)[1]))
+            waits.append(time.perf_counter() - sent)
+            replies = json.loads(answer) if head.startswith(b"HTTP/1.1 200") else []
+            is_own = all(reply["recipient_id"] == sender for reply in replies)
+            wrong += not (is_own and any(re.search(pattern, reply["text"]) for reply in replies))
+    writer.close()
+    return wrong
+
+
+def cpu_seconds(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+async def measure(port: int, pid: int, senders: int, seconds: float) -> dict[str, float]:
+    waits: list[float] = []
+    started, cpu = time.perf_counter(), cpu_seconds(pid)
+    talks = [converse(port, number, started + seconds, waits) for number in range(senders)]
+    wrong = sum(await asyncio.gather(*talks))
+    wall, cpu = time.perf_counter() - started, cpu_seconds(pid) - cpu
+    percentiles = statistics.quantiles(waits, n=100)
+    peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]
+    return {
+        "senders": senders,
+        "turns": len(waits),
+        "wrong_or_crossed_replies": wrong,
+        "turns_per_second": round(len(waits) / wall),
+        "turns_per_server_cpu_second": round(len(waits) / cpu),
+        "server_cpu_ms_per_turn": round(1000 * cpu / len(waits), 3),
+        "server_share_of_core": round(cpu / wall, 2),
+        "median_ms": round(1000 * percentiles[49], 1),
+        "p99_ms": round(1000 * percentiles[98], 1),
+        "server_peak_mb": round(int(peak) / 1024),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--senders", type=int, nargs="+", default=[1, 200])
+    parser.add_argument("--seconds", type=float, default=10)
+    arguments = parser.parse_args()
+    cores = sorted(os.sched_getaffinity(0))
+    os.sched_setaffinity(0, cores[-1:])  # which the server inherits
+    command = [sys.executable, "-m", "dunnock", "serve", "home", "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        os.sched_setaffinity(0, cores[:1])
+        try:
+            while not (line := server.stderr.readline()).startswith("Ready"):
+                print(line or sys.exit("The server did not start."), end="", file=sys.stderr)
+            port = int(line.rpartition(":")[2])
+            asyncio.run(measure(port, server.pid, 1, 0.5))  # warms up
+            for senders in arguments.senders:
+                figures = asyncio.run(measure(port, server.pid, senders, arguments.seconds))
+                print(json.dumps(figures), flush=True)
+        finally:
+            server.terminate()
+
+
+if __name__ == "__main__":
+    main()

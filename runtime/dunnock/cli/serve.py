@@ -1,0 +1,134 @@
+"""Serve Rasa's HTTP API, the inspector page and, if asked, Wyoming. Stop it with Ctrl-C."""
+
+import argparse
+import asyncio
+import importlib.util
+import ipaddress
+import os
+import re
+import signal
+import sys
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dunnock.cli import options
+from dunnock.cli.main import DONE
+from dunnock.errors import MissingExtraError
+from dunnock.servers.limits import REQUESTS_PER_SECOND
+
+if TYPE_CHECKING:
+    from dunnock.servers.running import Settings
+    from dunnock.servers.service import Service
+
+_LOOPBACK = "127.0.0.1"
+_WYOMING_PORT = 10300
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_assistant(parser)
+    add = parser.add_argument
+    add("--host", default=_LOOPBACK, help="the address for HTTP; beyond loopback, it needs a token")
+    add("--port", type=_port, default=5005, help="default 5005; 0 takes any free port")
+    add("--token-file", type=Path, metavar="FILE", help="holds the token; or set DUNNOCK_TOKEN")
+    add(
+        "--allow-origin",
+        type=_origin,
+        action="append",
+        default=[],
+        metavar="URL",
+        help="let the pages of this site call the API; may be repeated",
+    )
+    add(
+        "--rate-limit",
+        type=_rate,
+        default=REQUESTS_PER_SECOND,
+        metavar="N",
+        help="requests a second from one address (default %(default)s)",
+    )
+    add("--wyoming", action="store_true", help="serve Wyoming too, for Home Assistant")
+    add("--wyoming-host", metavar="HOST", help="beyond loopback, it needs --wyoming-allow")
+    add("--wyoming-port", type=_port, metavar="PORT", help=f"default {_WYOMING_PORT}")
+    add(
+        "--wyoming-allow",
+        type=ipaddress.ip_network,
+        action="append",
+        default=[],
+        metavar="ADDRESS",
+        help="an address or a network that may use Wyoming; may be repeated",
+    )
+    options.add_speech_model(parser)
+    options.add_action_server(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if not all(map(importlib.util.find_spec, ("aiohttp", "wyoming"))):
+        raise MissingExtraError("Serving", "serve")
+    from dunnock.servers.hearing import Hearing
+    from dunnock.servers.service import Service
+
+    settings = _settings(arguments)
+    assistant = options.load_assistant(arguments)
+    assistant.parse("warm up")
+    hearing = Hearing(partial(options.load_recognizer, arguments, assistant))
+    if arguments.speech_model:
+        hearing.load()
+    # A turn gives up the interpreter lock a dozen times. While another thread builds a catalog or
+    # decodes speech, it waits this long to get it back each time; the default is five times more.
+    sys.setswitchinterval(0.001)
+    asyncio.run(_serve(Service(assistant, hearing, arguments.rate_limit), settings))
+    return DONE
+
+
+async def _serve(service: "Service", settings: "Settings") -> None:
+    from dunnock.servers.running import serving
+
+    stopped = asyncio.Event()
+    loop = asyncio.get_running_loop()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        loop.add_signal_handler(number, stopped.set)
+    async with serving(service, settings) as (http, *wyoming):
+        notes = [f"Wyoming is at {address}" for address in wyoming]
+        notes.append(f"Ready. The API and the inspector are at {http}")
+        print("\n".join(notes), file=sys.stderr, flush=True)
+        await stopped.wait()
+
+
+def _settings(arguments: argparse.Namespace) -> "Settings":
+    from dunnock.servers.running import Settings
+
+    token = os.environ.get("DUNNOCK_TOKEN")
+    if arguments.token_file:
+        token = arguments.token_file.read_text(encoding="utf-8-sig", errors="replace")
+    port = arguments.wyoming_port
+    if port is None and (arguments.wyoming or arguments.wyoming_host or arguments.wyoming_allow):
+        port = _WYOMING_PORT
+    return Settings(
+        arguments.host,
+        arguments.port,
+        token and token.strip(),
+        tuple(arguments.allow_origin),
+        arguments.wyoming_host or _LOOPBACK,
+        port,
+        tuple(arguments.wyoming_allow),
+    )
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError("a port is a number from 0 to 65535")
+    return int(text)
+
+
+def _rate(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= 10**9:
+        raise argparse.ArgumentTypeError("give a whole number of requests, 1 or more")
+    return int(text)
+
+
+def _origin(text: str) -> str:
+    """An origin as a browser writes it."""
+    origin = text.lower().removesuffix("/")
+    if not re.fullmatch(r"https?://[^/*?#@\s]+", origin):
+        raise argparse.ArgumentTypeError("give one site with no path, like http://localhost:3000")
+    return origin.removesuffix(":443" if origin.startswith("https") else ":80")

@@ -1,0 +1,1 @@
+"""HTTP and Wyoming in front of one assistant."""

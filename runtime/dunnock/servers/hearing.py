@@ -1,0 +1,50 @@
+"""Recordings to transcripts. The speech model loads when it is first needed."""
+
+import asyncio
+import io
+from collections.abc import Callable, Collection
+from contextlib import nullcontext
+from http import HTTPStatus
+
+from dunnock.errors import AudioError, DunnockError, MissingExtraError
+from dunnock.servers.limits import RequestError
+from dunnock.servers.threads import in_thread
+from dunnock.servers.trace import Trace
+from dunnock.speech.audio import read_audio
+from dunnock.speech.recognizer import Recognizer, Transcript, transcribe
+
+
+class Hearing:
+    """Shares one recognizer, which takes one recording at a time."""
+
+    def __init__(self, open_recognizer: Callable[[], Recognizer]) -> None:
+        self._open = open_recognizer
+        self._recognizer: Recognizer | None = None
+        self._lock = asyncio.Lock()
+
+    def load(self) -> Recognizer:
+        """The recognizer. Raises RequestError, with the remedy, if this machine has none."""
+        try:
+            self._recognizer = self._recognizer or self._open()
+        except DunnockError as error:
+            raise RequestError(str(error), HTTPStatus.NOT_IMPLEMENTED) from error
+        return self._recognizer
+
+    async def transcribe(
+        self, recording: bytes, expected: Collection[str], trace: Trace | None = None
+    ) -> Transcript:
+        """Hear the contents of an audio file."""
+
+        def hear() -> Transcript:
+            try:
+                samples = read_audio(io.BytesIO(recording))
+            except AudioError as error:
+                raise RequestError(str(error)) from error
+            except MissingExtraError as error:
+                raise RequestError(str(error), HTTPStatus.NOT_IMPLEMENTED) from error
+            recognizer = self.load()
+            with trace.stage("speech") if trace else nullcontext():
+                return transcribe(recognizer, samples, expected)
+
+        async with self._lock:
+            return await in_thread(hear)

@@ -1,0 +1,145 @@
+// One turn, stage by stage.
+
+import { button, byId, make } from "./dom.js";
+
+const SHOWN_INTENTS = 5;
+const STAGES = {
+  speech: "Speech to text",
+  understanding: "Understanding",
+  policies: "Policies",
+  dialogue: "Actions",
+};
+
+const percent = (fraction) => `${(100 * fraction).toFixed(1)}%`;
+const shown = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+const none = (text) => make("p.hint", text);
+const card = (id, title, ...content) =>
+  Object.assign(make("article", make("h2", title), ...content), { id });
+
+function bar(label, fraction, figure, isStrong) {
+  const fill = make("span");
+  fill.style.width = percent(fraction);
+  const name = Object.assign(make("span.name", label), { title: label });
+  return make(isStrong ? "div.bar.strong" : "div.bar", name, make("span.track", fill), make("span.figure", figure));
+}
+
+function table(rows) {
+  return make("table", rows.map((cells) => make("tr", cells.map((cell) => make("td", cell)))));
+}
+
+export function effectLine({ name, data }) {
+  const values = Object.entries(data).map(([key, value]) => `${key}: ${shown(value)}`);
+  return make("p.effect", make("b", name), " ", values.join(", "));
+}
+
+export function showWelcome() {
+  byId("details").replaceChildren(
+    make(
+      "div.welcome",
+      make("h2", "See why the assistant answers as it does"),
+      make("p", "Type or speak. Each turn shows what was understood, which policy chose each action, and how long each stage took."),
+      none("Turns here are real: their actions run and their effects reach the robot."),
+    ),
+  );
+}
+
+export function showDetails(trace, onCorrect) {
+  const { parse, slots } = trace.turn;
+  const title = trace.isSpoken ? "Transcript" : "Message";
+  byId("details").replaceChildren(
+    card("sentence", title, sentence(parse), button("", onCorrect, "Correct…")),
+    make(
+      "div.column",
+      card("ranking", "Intent ranking", ranking(parse)),
+      card("frames", "Frames", frames(parse)),
+      card("entities", "Entities", entities(parse)),
+      card("slots", "Slots", slotValues(slots, trace.events)),
+    ),
+    make(
+      "div.column",
+      card("actions", "Actions", actions(trace)),
+      card("timing", "Time", timing(trace.seconds)),
+    ),
+  );
+}
+
+// Offsets count characters, where JavaScript's strings count UTF-16 units.
+const slice = (text, start, end) => [...text].slice(start, end).join("");
+
+function sentence({ text, entities }) {
+  const parts = [];
+  let position = 0;
+  for (const { entity, start, end } of entities) {
+    if (start < position) continue; // it overlaps the last; the table has both
+    parts.push(slice(text, position, start), make("mark", slice(text, start, end), make("small", entity)));
+    position = end;
+  }
+  return make("p.sentence", parts, text ? slice(text, position) : make("i", "no speech"));
+}
+
+function ranking({ intent, intent_ranking, retrieval_intent }) {
+  const bars = intent_ranking.slice(0, SHOWN_INTENTS).map(({ name, confidence }, rank) => {
+    const label = (rank === 0 && retrieval_intent) || name;
+    return bar(label, confidence, percent(confidence), name === intent.name);
+  });
+  const isRejected = intent.name === "nlu_fallback";
+  return [isRejected && make("p.rejected", "Rejected, as ", make("code", intent.name)), bars];
+}
+
+function frames({ text, frames }) {
+  const rows = frames.map(({ intent, negated, start, end }) => [
+    [make("code", intent), negated && make("span.tag.negated", "negated")],
+    slice(text, start, end),
+  ]);
+  return rows.length ? table(rows) : none("No command.");
+}
+
+function entities(parse) {
+  const rows = parse.entities.map(({ entity, role, group, value, candidates, extractor }) => [
+    make("code", [entity, role, group].filter(Boolean).join(" · ")),
+    [shown(value), candidates.length > 0 && none(`could be ${candidates.join(" or ")}`)],
+    make("span.hint", extractor),
+  ]);
+  return rows.length ? table(rows) : none("None found.");
+}
+
+function slotValues(slots, events) {
+  const set = new Set(events.filter(({ event }) => event === "slot").map(({ name }) => name));
+  const filled = Object.entries(slots).filter(([, value]) => value !== null);
+  const empty = Object.keys(slots).filter((name) => slots[name] === null);
+  const rows = filled.map(([name, value]) => [
+    make("code", name),
+    shown(value),
+    set.has(name) && make("span.tag", "just set"),
+  ]);
+  if (!Object.keys(slots).length) return none("None.");
+  return [rows.length > 0 && table(rows), empty.length > 0 && none(`Empty: ${empty.join(", ")}`)];
+}
+
+function actions({ events }) {
+  const start = events.findIndex(({ event }) => event === "user");
+  const runs = start < 0 ? [] : events.slice(start).filter(({ event }) => event === "action");
+  const steps = runs.map(({ name, policy, confidence }) =>
+    make(
+      "li",
+      make(
+        "div.step",
+        make("code", name),
+        policy && confidence < 1 && make("span.figure", percent(confidence)),
+        make(policy === "TEDPolicy" ? "span.tag.learned" : "span.tag", policy ?? "no policy"),
+      ),
+    ),
+  );
+  return steps.length ? make("ol.steps", steps) : none("The engine answered without a policy.");
+}
+
+function timing(seconds) {
+  const total = Object.values(seconds).reduce((sum, part) => sum + part, 0);
+  const milliseconds = (time) => `${(1000 * time).toFixed(time < 0.01 ? 2 : time < 0.1 ? 1 : 0)} ms`;
+  return [
+    Object.entries(STAGES)
+      .filter(([stage]) => stage in seconds)
+      .map(([stage, name]) => bar(name, seconds[stage] / total, milliseconds(seconds[stage]))),
+    make("div.bar.total", make("span.name", "Total"), make("span"), make("span.figure", milliseconds(total))),
+  ];
+}

@@ -24,7 +24,7 @@ class SwitchOn(Action):
         intent = tracker.get_intent_of_latest_message()
         dispatcher.utter_message(text=f"{tracker.sender_id} {intent} {room}", json_message={"a": 1})
         dispatcher.utter_message(response="utter_booked", people="all", buttons=[{"title": "OK"}])
-        return [events.SlotSet("people", 7), events.FollowupAction("utter_joke")]
+        return [events.SlotSet("people", 7), events.FollowupAction("action_listen")]
 
 
 class SetTimer(Action):

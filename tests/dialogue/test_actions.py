@@ -99,6 +99,12 @@ def test_the_robot_never_says_done_after_a_refused_effect(robot, handler, said):
     assert (texts(turn), turn.effects) == ([said], ())
 
 
+def test_a_handler_cannot_start_a_turn_within_its_own(robot, says, caplog):
+    assistant = robot(on_effect=lambda effect: assistant.trigger("halt"))
+    assert says(assistant, LIGHT) == APOLOGY
+    assert "inside the turn" in caplog.text
+
+
 def test_effects_before_a_refused_one_are_reported(robot):
     assistant = robot(
         action_switch_on=lambda c: [Effect("a"), Effect("b"), Effect("c")],

@@ -149,8 +149,11 @@ def test_stop_overtakes_a_running_action_and_queued_commands(robot):
     with ThreadPoolExecutor() as pool:
         running = pool.submit(assistant.respond, "/switch_on")
         started.wait()
+        queued = pool.submit(assistant.respond, "/switch_on")
+        with pytest.raises(TimeoutError):
+            queued.result(0.3)
         assistant.interrupt("halt")
-        assert running.result().replies == ()
+        assert running.result().replies == queued.result().actions == ()
     release.set()
     assert handled == [Effect("halt")]
 

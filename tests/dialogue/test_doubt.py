@@ -18,9 +18,10 @@ def test_a_negated_command_does_nothing_and_fills_no_slot(robot, heard):
     assert turn.replies[0].text == "All right, I won't."
 
 
-def test_negating_a_command_withdraws_its_confirmation(robot, heard, says):
+@pytest.mark.parametrize("chat", [[], ["/joke"]])
+def test_negating_a_command_withdraws_its_confirmation(robot, heard, says, chat):
     assistant = robot()
-    assert says(assistant, "/unlock") == "Are you sure?"
+    says(assistant, "/unlock", *chat)
     assistant.respond(heard("no don't unlock it", "unlock", negated=True))
     assert assistant.respond("/affirm").effects == ()
     says(assistant, "/unlock")

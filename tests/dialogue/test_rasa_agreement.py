@@ -20,7 +20,7 @@ entities: [item]
 slots:
   item: {type: text, influence_conversation: false, mappings: [{type: from_entity, entity: item}]}
 forms: {order_form: {required_slots: [item]}}
-responses: {utter_ordered: [text: Ordered.], utter_told: [text: Told.], utter_ask_item: [text: What?]}
+responses: {utter_ordered: [text: Done.], utter_told: [text: Told.], utter_ask_item: [text: What?]}
 """
 AUGMENTED = "policies: [{name: RulePolicy}, {name: AugmentedMemoizationPolicy, max_history: 3}]"
 

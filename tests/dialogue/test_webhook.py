@@ -49,10 +49,10 @@ class TestRealServer:
 
     def test_replies_and_events_come_back(self, assistant):
         turn = assistant.respond('/switch_on{"room": "hall"}', "ann")
-        first, second, third, *_ = turn.replies
+        first, second = turn.replies
         assert (first.text, first.custom) == ("ann switch_on hall", {"a": 1})
         assert (second.text, second.buttons) == ("Booked the hall for all.", ({"title": "OK"},))
-        assert (third.text, turn.slots["people"]) == ("Knock knock.", 7)
+        assert (turn.actions, turn.slots["people"]) == (("action_switch_on",), 7)
 
     def test_a_form_is_validated(self, assistant, says):
         too_many = ('/book{"room": "hall"}', '/inform{"number": 9}')

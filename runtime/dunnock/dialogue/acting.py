@@ -157,12 +157,12 @@ def _run_built_in(exchange: Exchange, name: str) -> None:
         exchange.commit(exchange.extract_slots())
 
 
-def start_plain_session(exchange: Exchange) -> None:
-    """End the form and the history, and keep the slots if the domain says so."""
+def start_plain_session(exchange: Exchange, keep_slots: bool = False) -> None:
+    """End the form and the history, and keep the slots if the caller or the domain says so."""
     tracker = exchange.tracker
     slots, spent = tracker.slots, tracker.spent
     tracker.apply(Signal.SESSION_STARTED)
-    if exchange.domain.carry_over_slots:
+    if keep_slots or exchange.domain.carry_over_slots:
         for name, value in slots.items():
             if value is not tracker.slots[name]:
                 tracker.apply(SetSlot(name, value))

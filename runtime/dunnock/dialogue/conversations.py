@@ -27,6 +27,9 @@ class Conversation:
         self.question: Question | None = None
         """What the engine has asked of its own accord. The tracker knows nothing of it."""
         self.ended_with_question = False
+        self.only_asked = False
+        """Whether the last turn ended with a question and caused no effect."""
+        self.is_busy = False
         self.interruptions = 0
         """A turn gives up when this differs from what it was on the turn's arrival."""
         self.job: Job | None = None

@@ -34,6 +34,7 @@ from dunnock.dialogue.questions import (
     is_refusal,
 )
 from dunnock.dialogue.workers import Abandoned
+from dunnock.errors import DunnockError
 from dunnock.records import FALLBACK_INTENT, Effect, Frame, Intent, Parse, Reply
 
 STOP_EFFECT = "stop"
@@ -46,6 +47,9 @@ def take_turn(exchange: Exchange, message: UserSaid, is_urgent: bool = False) ->
     tracker, conversation = exchange.tracker, exchange.conversation
     if exchange.is_interrupted():
         return
+    if conversation.is_busy:
+        raise DunnockError("An effect handler cannot start a turn inside the turn that called it.")
+    conversation.is_busy = True
     try:
         if is_urgent:
             _interrupt(exchange, message)
@@ -60,10 +64,14 @@ def take_turn(exchange: Exchange, message: UserSaid, is_urgent: bool = False) ->
     except Refused as refusal:
         _apologize(exchange, refusal)
     finally:
+        conversation.is_busy = False
         if not tracker.paused and not tracker.is_listening():
             tracker.apply(ActionRun(LISTEN))
     if exchange.replies or is_urgent or not message.external:
         conversation.ended_with_question = _ends_with_question(exchange)
+        conversation.only_asked = conversation.ended_with_question and not (
+            exchange.effects or message.external or conversation.question or not exchange.actions
+        )
 
 
 def _apologize(exchange: Exchange, refusal: Refused) -> None:
@@ -220,9 +228,10 @@ def _decline(exchange: Exchange, frame: Frame) -> None:
         for name in exchange.domain.forms[form.name].required_slots:
             if not exchange.domain.slots[name].keep:
                 tracker.apply(SetSlot(name, exchange.domain.slots[name].initial_value))
-    elif exchange.conversation.ended_with_question and tracker.intent == frame.intent:
-        tracker.apply(Signal.REWIND)
-        act(exchange)
+    elif exchange.conversation.only_asked and tracker.intent == frame.intent:
+        _take_back_question(exchange)
+    elif tracker.view.states and tracker.view.states[-1].intent == frame.intent:
+        start_plain_session(exchange, keep_slots=True)  # leaves the story that it began
     exchange.say("utter_negated")
 
 
@@ -252,21 +261,34 @@ def _carry_out(exchange: Exchange, message: UserSaid) -> None:
         exchange.say("utter_default")
 
 
+def _take_back_question(exchange: Exchange) -> None:
+    """Forget the last message, and with it any slot in which a confirmation is waiting."""
+    exchange.tracker.apply(Signal.REWIND)
+    act(exchange)
+
+
 def _interrupt(exchange: Exchange, message: UserSaid) -> None:
     """Drop the open form and any question, then handle the message as a command of its own."""
-    tracker, parse = exchange.tracker, message.parse
+    tracker, conversation = exchange.tracker, exchange.conversation
     renew_session(exchange, plain=True)
-    exchange.conversation.question = None
+    conversation.question = None
     if tracker.paused:
         tracker.apply(Signal.RESUME)
     if tracker.form:
         close_form(exchange)
-    if parse.intent.name in exchange.domain.intents:
-        tracker.apply(message)
-        with suppress(Refused):  # a slot that cannot be filled must not keep the robot moving
-            exchange.commit(exchange.extract_slots())
-        if exchange.skills.policies.predict(tracker).run.policy not in (None, FALLBACK):
-            act(exchange)
-            return
-    exchange.commit([Effect(STOP_EFFECT)])
-    exchange.say("utter_never_mind")
+    elif conversation.only_asked:
+        _take_back_question(exchange)
+    try:
+        if message.parse.intent.name in exchange.domain.intents:
+            tracker.apply(message)
+            with suppress(Refused):  # a slot that cannot be filled must not keep the robot moving
+                exchange.commit(exchange.extract_slots())
+            if exchange.skills.policies.predict(tracker).run.policy not in (None, FALLBACK):
+                act(exchange)
+                return
+        exchange.commit([Effect(STOP_EFFECT)])
+        exchange.say("utter_never_mind")
+    finally:
+        # Stories see past a rule's turn, so one would otherwise go on from where it was stopped.
+        if not _ends_with_question(exchange):
+            start_plain_session(exchange, keep_slots=True)

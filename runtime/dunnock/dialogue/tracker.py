@@ -33,6 +33,7 @@ from dunnock.project.domain import Domain
 from dunnock.records import Intent, Parse
 
 LOGGED_EVENTS = 100
+_CONTAINERS = frozenset({list, dict, set})
 NO_MESSAGE = UserSaid(Parse("", Intent("", 0.0)))
 
 
@@ -126,6 +127,8 @@ class Tracker:
 
     def slot_values(self) -> dict[str, Any]:
         """A copy of the slots that is safe to hand to other people's code."""
+        if _CONTAINERS.isdisjoint(map(type, self.slots.values())):
+            return self.slots.copy()
         return {name: detached(value) for name, value in self.slots.items()}
 
     def apply(self, event: Event) -> None:
@@ -261,5 +264,5 @@ class Tracker:
 
 
 def detached(value: Any) -> Any:
-    """A value that shares no list or dict with the original."""
-    return copy.deepcopy(value) if isinstance(value, list | dict) else value
+    """A value that shares no list, dict or set with the original."""
+    return copy.deepcopy(value) if type(value) in _CONTAINERS else value

@@ -12,7 +12,6 @@ import pytest
 
 from dunnock import Assistant
 from dunnock.project.reader import read_project
-from dunnock.servers.hearing import Hearing
 from dunnock.servers.running import Settings, serving
 from dunnock.servers.service import Service
 from dunnock.speech.download import is_downloaded
@@ -94,11 +93,11 @@ class Client:
 @contextmanager
 def running(assistant, recognizer=None, rate_limit=5000, **settings):
     started = SimpleQueue()
-    hearing = Hearing(recognizer or partial(open_recognizer, assistant))
+    recognizer = recognizer or partial(open_recognizer, assistant)
 
     async def main():
         stop = asyncio.Event()
-        service = Service(assistant, hearing, rate_limit)
+        service = Service(assistant, recognizer, rate_limit)
         async with serving(service, Settings(port=0, **settings)) as addresses:
             loop = asyncio.get_running_loop()
             started.put((addresses, partial(loop.call_soon_threadsafe, stop.set)))

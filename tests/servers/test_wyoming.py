@@ -14,8 +14,7 @@ from wyoming.event import Event
 from wyoming.info import Describe, Info
 
 from dunnock.errors import AudioError
-from dunnock.servers.service import Service
-from dunnock.servers.wyoming_api import WyomingApi
+from dunnock.servers.wyoming_api import is_admitted
 from dunnock.speech.audio import read_audio, resample
 
 
@@ -122,8 +121,7 @@ def test_a_browsers_request_takes_no_turn(home):
     assert home.get("/conversations/wyoming:web/story").status == 404
 
 
-def test_only_loopback_and_allowed_addresses_are_admitted(cafe_assistant):
+def test_only_loopback_and_allowed_addresses_are_admitted():
     allowed = [ipaddress.ip_network("192.0.2.0/28")]
-    api = WyomingApi(Service(cafe_assistant(), None), allowed, can_hear=False)
     addresses = ["127.0.0.1", "::1", "192.0.2.5", "192.0.2.16", "2001:db8::1"]
-    assert list(map(api.admits, addresses)) == [True, True, True, False, False]
+    assert [is_admitted(a, allowed) for a in addresses] == [True, True, True, False, False]

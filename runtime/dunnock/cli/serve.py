@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import importlib.util
 import ipaddress
 import os
@@ -18,8 +19,8 @@ from dunnock.errors import MissingExtraError
 from dunnock.servers.limits import REQUESTS_PER_SECOND
 
 if TYPE_CHECKING:
+    from dunnock.assistant import Assistant
     from dunnock.servers.running import Settings
-    from dunnock.servers.service import Service
 
 _LOOPBACK = "127.0.0.1"
 _WYOMING_PORT = 10300
@@ -64,25 +65,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if not all(map(importlib.util.find_spec, ("aiohttp", "wyoming"))):
         raise MissingExtraError("Serving", "serve")
-    from dunnock.servers.hearing import Hearing
-    from dunnock.servers.service import Service
-
     settings = _settings(arguments)
     assistant = options.load_assistant(arguments)
     assistant.parse("warm up")
-    hearing = Hearing(partial(options.load_recognizer, arguments, assistant))
-    if arguments.speech_model:
-        hearing.load()
-    # A turn gives up the interpreter lock a dozen times. While another thread builds a catalog or
-    # decodes speech, it waits this long to get it back each time; the default is five times more.
-    sys.setswitchinterval(0.001)
-    asyncio.run(_serve(Service(assistant, hearing, arguments.rate_limit), settings))
+    # With hundreds of turns under way, the default has the collector scan them over and over.
+    gc.set_threshold(20_000)
+    asyncio.run(_serve(assistant, settings, arguments))
     return DONE
 
 
-async def _serve(service: "Service", settings: "Settings") -> None:
+async def _serve(
+    assistant: "Assistant", settings: "Settings", arguments: argparse.Namespace
+) -> None:
     from dunnock.servers.running import serving
+    from dunnock.servers.service import Service
 
+    open_recognizer = partial(options.load_recognizer, arguments, assistant)
+    service = Service(assistant, open_recognizer, arguments.rate_limit)
+    if arguments.speech_model:
+        service.hearing.load()
     stopped = asyncio.Event()
     loop = asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM):

@@ -19,8 +19,8 @@ _NEW_SESSION = ("restart", "session_started")
 _TAKES_BACK = {"rewind": ("user", "action"), "undo": ("action",), "restart": ("user",)}
 _PLAIN = re.compile(r"(?!(true|false|null|yes|no|on|off|y|n)$)[a-z_][\w/]*", re.ASCII | re.I)
 _UNWRITABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
-_LIKE_MARKUP = re.compile(r"\]\s*[({\[]|\)\[")
-_ROUND_BRACKETS = str.maketrans("[]", "()")
+_LIKE_MARKUP = re.compile(r"[\]}]\s*[({\[]|\)[\[{]")
+_ROUND_BRACKETS = str.maketrans("[]{}", "()()")
 
 
 def applied_events(events: Iterable[Json]) -> list[Json]:

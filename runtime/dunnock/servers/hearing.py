@@ -8,7 +8,7 @@ from http import HTTPStatus
 
 from dunnock.errors import AudioError, DunnockError, MissingExtraError
 from dunnock.servers.limits import RequestError
-from dunnock.servers.threads import in_thread
+from dunnock.servers.threads import Threads
 from dunnock.servers.trace import Trace
 from dunnock.speech.audio import read_audio
 from dunnock.speech.recognizer import Recognizer, Transcript, transcribe
@@ -17,7 +17,8 @@ from dunnock.speech.recognizer import Recognizer, Transcript, transcribe
 class Hearing:
     """Shares one recognizer, which takes one recording at a time."""
 
-    def __init__(self, open_recognizer: Callable[[], Recognizer]) -> None:
+    def __init__(self, open_recognizer: Callable[[], Recognizer], threads: Threads) -> None:
+        self._threads = threads
         self._open = open_recognizer
         self._recognizer: Recognizer | None = None
         self._lock = asyncio.Lock()
@@ -47,4 +48,4 @@ class Hearing:
                 return transcribe(recognizer, samples, expected)
 
         async with self._lock:
-            return await in_thread(hear)
+            return await self._threads.run(hear)

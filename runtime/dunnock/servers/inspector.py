@@ -15,7 +15,6 @@ from dunnock.servers.limits import MAX_UPLOAD_BYTES, RequestError
 from dunnock.servers.rasa_api import CONVERSATION
 from dunnock.servers.robot_api import requested_turn
 from dunnock.servers.service import Service
-from dunnock.servers.threads import in_thread
 from dunnock.servers.trace import Trace
 
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
@@ -50,7 +49,7 @@ class Inspector:
         )
 
     async def _assistant(self, request: web.Request) -> web.Response:
-        return json_response(await in_thread(_describe, self._service.assistant))
+        return json_response(await self._service.threads.run(_describe, self._service.assistant))
 
     async def _turn(self, request: web.Request) -> web.Response:
         trace = Trace(self._service.assistant)
@@ -63,7 +62,9 @@ class Inspector:
             fields = await read_json(request, MAX_UPLOAD_BYTES // 3)
             name, events = field(fields, "name", str), field(fields, "events", list)
             try:
-                return web.Response(text=await in_thread(story_yaml, name, events, domain))
+                return web.Response(
+                    text=await self._service.threads.run(story_yaml, name, events, domain)
+                )
             except (AttributeError, LookupError, TypeError):
                 raise RequestError("The events are not those of a tracker.") from None
 

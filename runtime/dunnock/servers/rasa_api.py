@@ -80,7 +80,7 @@ class RasaApi:
         text = field(fields, "message", str).strip()
         # Clients that give no name must not share a conversation.
         named = fields.get("sender")
-        sender = uuid4().hex if named is None else checked_name(named, "sender")
+        sender = uuid4().hex if named in (None, "") else checked_name(named, "sender")
         turn = await self._service.respond(
             sender,
             text,
@@ -103,7 +103,7 @@ class RasaApi:
             # Any content type will do, as with a bare `curl -d`: parsing changes nothing.
             fields = decode(await read_body(request, MAX_JSON_BYTES))
             parse = await self._service.parse(field(fields, "text", str))
-        record = parse_json(parse) | {"frames": parse.frames}
+        record: Json = parse_json(parse) | {"frames": parse.frames}
         for shown, entity in zip(record["entities"], parse.entities, strict=True):
             if entity.candidates:
                 shown["candidates"] = entity.candidates

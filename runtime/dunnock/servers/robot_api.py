@@ -20,7 +20,6 @@ from dunnock.servers.feed import Item
 from dunnock.servers.limits import Places, RequestError, checked_name
 from dunnock.servers.rasa_api import CHANNEL, CONVERSATION, sender_of
 from dunnock.servers.service import Service
-from dunnock.servers.threads import in_thread
 from dunnock.servers.trace import Trace
 
 _MAX_LISTENERS = 256
@@ -83,9 +82,9 @@ class RobotApi:
             raise RequestError(message, HTTPStatus.NOT_FOUND)
         require_json(request)
         with self._service.uploads.take():
-            body = await in_thread(decode, await read_body(request))
+            body = await self._service.threads.run(decode, await read_body(request))
             values = body if isinstance(body, list) else field(body, "values", list)
-            await in_thread(assistant.set_values, entity, values)
+            await self._service.threads.run(assistant.set_values, entity, values)
         return json_response({"entity": entity, "values": len(values)})
 
     async def _events(self, request: web.Request) -> web.StreamResponse:

@@ -12,9 +12,9 @@ from dunnock.records import Parse, Turn
 from dunnock.servers.feed import Feed
 from dunnock.servers.hearing import Hearing
 from dunnock.servers.limits import REQUESTS_PER_SECOND, Places, RateLimit, RequestError
-from dunnock.servers.threads import in_thread
+from dunnock.servers.threads import Threads
 from dunnock.servers.trace import Trace
-from dunnock.speech.recognizer import Transcript, parse_transcript
+from dunnock.speech.recognizer import Recognizer, Transcript, parse_transcript
 
 T = TypeVar("T")
 STOP = "stop"
@@ -39,10 +39,14 @@ class Service:
     """Orders each sender's turns, keeps senders from waiting on each other, and rings timers."""
 
     def __init__(
-        self, assistant: Assistant, hearing: Hearing, rate_limit: int = REQUESTS_PER_SECOND
+        self,
+        assistant: Assistant,
+        open_recognizer: Callable[[], Recognizer],
+        rate_limit: int = REQUESTS_PER_SECOND,
     ) -> None:
         self.assistant = assistant
-        self.hearing = hearing
+        self.threads = Threads()
+        self.hearing = Hearing(open_recognizer, self.threads)
         self.feed = Feed()
         self.rate = RateLimit(rate_limit, "requests")
         self.uploads = Places(_MAX_UPLOADS, "recordings and catalogs")
@@ -55,9 +59,9 @@ class Service:
         """What a text or a recording means."""
         with self._requests.take():
             if isinstance(message, str):
-                return await in_thread(self.assistant.parse, message)
+                return await self.threads.compute(self.assistant.parse, message)
             heard = await self.hearing.transcribe(message, ())
-            return await in_thread(parse_transcript, self.assistant, heard)
+            return await self.threads.compute(parse_transcript, self.assistant, heard)
 
     async def transcribe(
         self, recording: bytes, sender: str, trace: Trace | None = None
@@ -88,18 +92,19 @@ class Service:
             if lane.users > 1 and text.strip(" /.!").casefold() == STOP:
                 return await self.interrupt(sender)
 
-            def take() -> Turn:
+            def understand() -> Parse:
                 if is_supported:
-                    parse = assistant.parse(text, spoken=spoken)
-                else:
-                    parse = parse_transcript(self.assistant, heard)
+                    return assistant.parse(text, spoken=spoken)
+                return parse_transcript(self.assistant, heard)
+
+            def take(parse: Parse) -> Turn:
                 if lane.stops != stops:
                     return Turn(parse, (), (), (), {})
                 return assistant.respond(parse, sender, channel=channel, metadata=metadata)
 
             with self._admitted(lane):
                 async with lane.lock:
-                    turn = await in_thread(take)
+                    turn = await self.threads.run(take, await self.threads.compute(understand))
                     self.feed.publish(sender, turn.effects)
                     return turn
 
@@ -113,7 +118,7 @@ class Service:
         """Stop, ahead of the sender's other turns, however many there are."""
         with self._lane(sender) as lane:
             lane.stops += 1
-            stopping = in_thread(self.assistant.interrupt, STOP, sender)
+            stopping = self.threads.run(self.assistant.interrupt, STOP, sender)
             # The feed must have the overtaken turn's effects first, or the robot would move again.
             async with lane.lock:
                 turn = await stopping
@@ -124,7 +129,7 @@ class Service:
         """Call a function between two of the sender's turns."""
         with self._lane(sender) as lane, self._admitted(lane):
             async with lane.lock:
-                return await in_thread(function, *arguments)
+                return await self.threads.run(function, *arguments)
 
     async def ring_timers(self) -> None:
         """Fire each reminder as it falls due, until cancelled."""
@@ -147,7 +152,7 @@ class Service:
         try:
             with self._lane(sender) as lane:
                 async with lane.lock:
-                    for _, turn in await in_thread(self.assistant.fire_reminders, sender):
+                    for _, turn in await self.threads.run(self.assistant.fire_reminders, sender):
                         self.feed.publish(sender, (*turn.effects, *turn.replies))
         except Exception:
             _log.exception("A reminder failed.")

@@ -49,9 +49,13 @@ class _BoundedReader(asyncio.StreamReader):
         return await super().readexactly(n)
 
 
-class WyomingApi:
+def is_admitted(address: str, allowed: Collection[Network]) -> bool:
     """The protocol has no authentication, so only loopback and the `allowed` networks get in."""
+    peer = ipaddress.ip_address(address)
+    return peer.is_loopback or any(peer in network for network in allowed)
 
+
+class WyomingApi:
     def __init__(self, service: Service, allowed: Collection[Network], can_hear: bool) -> None:
         self._service = service
         self._allowed = allowed
@@ -62,16 +66,12 @@ class WyomingApi:
         """What `loop.create_server` takes."""
         return asyncio.StreamReaderProtocol(_BoundedReader(MAX_JSON_BYTES), self._converse)
 
-    def admits(self, address: str) -> bool:
-        peer = ipaddress.ip_address(address)
-        return peer.is_loopback or any(peer in network for network in self._allowed)
-
     async def _converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         # Shutting down cancels this task, which asyncio would report as an error.
         with suppress(OSError, EOFError, asyncio.CancelledError), closing(writer):
             try:
                 address = (writer.get_extra_info("peername") or ("0.0.0.0",))[0]
-                if not self.admits(address):
+                if not is_admitted(address, self._allowed):
                     message = f"{address} is not among the addresses of --wyoming-allow."
                     raise RequestError(message, HTTPStatus.FORBIDDEN)
                 with self._connections.take(), ExitStack() as held:

@@ -77,6 +77,7 @@ export function correct(parse, assistant) {
     }
   };
   showWords();
-  report("example-problem");
+  const advice = "This sentence holds several commands. Cut it down to the one to correct.";
+  report("example-problem", new Set(parse.frames.map((frame) => frame.intent)).size > 1 ? advice : "");
   dialog.showModal();
 }

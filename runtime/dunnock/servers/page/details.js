@@ -6,8 +6,7 @@ const SHOWN_INTENTS = 5;
 const STAGES = {
   speech: "Speech to text",
   understanding: "Understanding",
-  policies: "Policies",
-  dialogue: "Actions",
+  dialogue: "Dialogue",
 };
 
 const percent = (fraction) => `${(100 * fraction).toFixed(1)}%`;
@@ -53,12 +52,12 @@ export function showDetails(trace, onCorrect) {
       card("ranking", "Intent ranking", ranking(parse)),
       card("frames", "Frames", frames(parse)),
       card("entities", "Entities", entities(parse)),
-      card("slots", "Slots", slotValues(slots, trace.events)),
+      card("timing", "Time", timing(trace.seconds)),
     ),
     make(
       "div.column",
       card("actions", "Actions", actions(trace)),
-      card("timing", "Time", timing(trace.seconds)),
+      card("slots", "Slots", slotValues(slots, trace.events)),
     ),
   );
 }
@@ -70,7 +69,7 @@ function sentence({ text, entities }) {
   const parts = [];
   let position = 0;
   for (const { entity, start, end } of entities) {
-    if (start < position) continue; // it overlaps the last; the table has both
+    if (start < position || start === end) continue; // the table has these too
     parts.push(slice(text, position, start), make("mark", slice(text, start, end), make("small", entity)));
     position = end;
   }
@@ -87,9 +86,10 @@ function ranking({ intent, intent_ranking, retrieval_intent }) {
 }
 
 function frames({ text, frames }) {
-  const rows = frames.map(({ intent, negated, start, end }) => [
+  const rows = frames.map(({ intent, negated, start, end, act, confidence }) => [
     [make("code", intent), negated && make("span.tag.negated", "negated")],
     slice(text, start, end),
+    [act && make("span.tag", act), " ", frames.length > 1 && make("span.figure", percent(confidence))],
   ]);
   return rows.length ? table(rows) : none("No command.");
 }

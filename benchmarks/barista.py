@@ -43,7 +43,7 @@ def main() -> None:
         type=Path,
         nargs="+",
         default=[],
-        help="speech that orders nothing: folders of FLAC files, or JSON Lines for espeak-ng to say",
+        help="other speech: folders of FLAC files, or JSON Lines for espeak-ng to say",
     )
     parts = ["accuracy", "rejection", "speed"]
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)

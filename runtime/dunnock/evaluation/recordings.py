@@ -110,7 +110,7 @@ def _plain(value: Any) -> str:
 
 
 def read_noise(path: str | Path) -> np.ndarray:
-    """The first `MAX_NOISE_SECONDS` of a recording of noise."""
+    """A recording of noise, or its first minutes if it is long."""
     noise = read_audio(path, first_seconds=MAX_NOISE_SECONDS)
     if not noise.any():
         raise AudioError(f"{path} is silent, so it cannot be mixed in as noise.")

@@ -2,7 +2,9 @@
 
 import math
 import os
+from contextlib import ExitStack
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -11,13 +13,15 @@ from dunnock.errors import AudioError, MissingExtraError
 SAMPLE_RATE = 16_000
 MAX_RECORDING_SECONDS = 60
 """One recording is one turn. The rest of a longer file is never read."""
+_MAX_SAMPLES = 12_000_000
+"""Over all channels, which bounds memory. Above 96 kHz stereo, it shortens the limit."""
 _LOUDEST = 1e6
 _RATES = range(4_000, 768_001)
 _BLOCK_FRAMES = 2**13
 _PASSBAND, _ZERO_CROSSINGS, _KAISER_BETA, _MAX_PHASES = 0.94, 16, 7.0, 1024
 
 
-def read_audio(path: str | Path, *, first_seconds: float | None = None) -> np.ndarray:
+def read_audio(source: str | Path | BinaryIO, *, first_seconds: float | None = None) -> np.ndarray:
     """Read a WAV, FLAC, Ogg, MP3 or AIFF file of any rate and channel count, or just its start.
 
     Raises AudioError for a file that is missing, damaged, not audio or too long.
@@ -26,21 +30,31 @@ def read_audio(path: str | Path, *, first_seconds: float | None = None) -> np.nd
         import soundfile
     except (ImportError, OSError) as error:
         raise MissingExtraError("Reading recordings (with libsndfile)", "voice") from error
+    path = source if isinstance(source, str | Path) else "The recording"
     try:
-        # Opened by descriptor, a file is judged by its content and never by its name.
-        with Path(path).open("rb") as file, soundfile.SoundFile(os.dup(file.fileno())) as sound:
+        with ExitStack() as stack:
+            opened: BinaryIO | int
+            if isinstance(source, str | Path):
+                # By descriptor, a file is judged by its content and never by its name.
+                opened = os.dup(stack.enter_context(Path(source).open("rb")).fileno())
+            else:
+                opened = source
+            sound = stack.enter_context(soundfile.SoundFile(opened))
             rate = sound.samplerate
             if rate not in _RATES:
                 raise AudioError(f"{path} has a sample rate of {rate} Hz, which cannot be speech.")
             blocks = [np.zeros((0, sound.channels), np.float32)]
             # The header's length is not trusted: a recorder that wrote to a pipe leaves it wrong.
-            room = int((first_seconds or MAX_RECORDING_SECONDS) * rate)
+            seconds = min(
+                first_seconds or MAX_RECORDING_SECONDS, _MAX_SAMPLES / sound.channels / rate
+            )
+            room = int(seconds * rate)
             while len(block := sound.read(min(room, _BLOCK_FRAMES), "float32", always_2d=True)):
                 blocks.append(block)
                 room -= len(block)
             if not room and first_seconds is None and len(sound.read(1)):
                 raise AudioError(
-                    f"{path} is longer than {MAX_RECORDING_SECONDS} seconds. "
+                    f"{path} is longer than {seconds:.3g} seconds. "
                     "Cut it into one recording for each command."
                 )
     except OSError as error:
@@ -59,7 +73,7 @@ def _mono(channels: np.ndarray) -> np.ndarray:
     """(frames, channels) -> (frames,). A channel wired in reverse must not cancel the others."""
     likeness = channels.T @ channels
     with_loudest = likeness[likeness.diagonal().argmax()]
-    weights = np.where(with_loudest < 0, -1, 1) * (likeness.diagonal() > 0)
+    weights = np.where(with_loudest * (with_loudest[0] or 1) < 0, -1, 1) * (likeness.diagonal() > 0)
     return channels @ (weights / max(1, np.count_nonzero(weights))).astype(np.float32)
 
 

@@ -21,6 +21,8 @@ _WORD_COST, _LETTER_COST = 3.5, 0.45
 """In nats: the improbability of a word as plain English, where the project does not know it."""
 _WORD_REWARD, _LETTER_REWARD = 1.4, 0.25
 """Offset the cost of each word, which would otherwise favour leaving words out."""
+_NAME_REWARD = 1.0
+"""For each letter of a name, whose spelling the recognizer finds unlikely even when it is right."""
 _LEAST_UNSEEN = 0.00005
 _LEAST_END = 0.001
 _NEGATION = 0.003
@@ -69,8 +71,8 @@ class Context:
 class Steering:
     """The model for one assistant. Words are given as `spelling.fold` writes them."""
 
-    def __init__(self, phrasebook: Phrasebook) -> None:
-        self._phrasebook = phrasebook
+    def __init__(self, phrasebook: Phrasebook, common_words: Collection[str] = ()) -> None:
+        self._phrasebook, self._common_words = phrasebook, {*common_words, NUMBER}
         self._trigrams = Trigrams(self._sentences())
         # Good-Turing: values marked only once tell how often a new value will turn up.
         self._novelty = {
@@ -103,7 +105,9 @@ class Steering:
                 values[entity] = self._values[entity]
             else:
                 marked = self._phrasebook.marked.get(entity, {})
-                values[entity] = Values(written, marked, self._trigrams.vocabulary)
+                values[entity] = Values(
+                    written, marked, self._trigrams.vocabulary, self._common_words
+                )
         self._version, self._spellings, self._values = version, spellings, values
         self._entity_odds = {}
 
@@ -134,7 +138,7 @@ class Steering:
 
     def most_gained(self, piece: str) -> float:
         """A limit on how much one more token can raise a score."""
-        return _WORD_REWARD + _LETTER_REWARD * max(len(piece), word_length(NUMBER))
+        return _WORD_REWARD + (_LETTER_REWARD + _NAME_REWARD) * max(len(piece), word_length(NUMBER))
 
     def after(self, context: Context, word: str) -> Context:
         """The context with one more complete word."""
@@ -179,12 +183,14 @@ class Steering:
 
     def _starting_with(self, reading: _Reading, prefix: str) -> float:
         if reading.entity:
-            known = self._values[reading.entity].starting_with(reading.value + prefix)
+            values = self._values[reading.entity]
+            known = values.starting_with(reading.value + prefix) * _name_boost(values, prefix)
             return known / reading.mass + _LEAST_UNSEEN * _english(prefix)
         prediction = self._trigrams.predict(reading.history)
         known, unseen = prediction.starting_with(prefix), prediction.unseen + _LEAST_UNSEEN
         for entity, odds in self._entities(reading.history).items():
-            known += odds * self._values[entity].starting_with(prefix)
+            if share := self._values[entity].starting_with(prefix):
+                known += odds * share * _name_boost(self._values[entity], prefix)
             unseen += odds * self._novelty.get(entity, 0.0)
         return known + unseen * _english(prefix)
 
@@ -202,13 +208,18 @@ class Steering:
         value = reading.value + word
         for entity, odds in entities.items():
             values = self._values[entity]
-            whole = values.probabilities.get(value, 0.0)
+            whole, boost = values.probabilities.get(value, 0.0), _name_boost(values, word[:-1])
             if (longer := values.starting_with(value) - whole) > 1e-12:
-                yield _Reading(history, entity, value, longer), odds * longer
+                yield _Reading(history, entity, value, longer), odds * longer * boost
+            whole *= boost
             if not reading.entity:
                 whole += self._novelty.get(entity, 0.0) * english
             if whole:
                 yield _Reading(trigrams.after(history, _ENTITY + entity)), odds * whole
+
+
+def _name_boost(values: Values, word: str) -> float:
+    return math.exp(_NAME_REWARD * values.rarity * word_length(word))
 
 
 def _english(word: str) -> float:

@@ -19,7 +19,11 @@ class Values(Lexicon):
     """
 
     def __init__(
-        self, spellings: Collection[str], marked: Mapping[str, int], known: Container[str]
+        self,
+        spellings: Collection[str],
+        marked: Mapping[str, int],
+        known: Container[str],
+        common: Container[str],
     ) -> None:
         used = {spelling for spelling, count in marked.items() if count}
         weights: dict[str, float] = defaultdict(float)
@@ -30,6 +34,9 @@ class Values(Lexicon):
                 weights[" ".join(words) + " "] += share
         self._elided: dict[tuple[str, str], str] = {}
         vocabulary = set("".join(weights).split())
+        letters = sum(map(len, vocabulary)) or 1
+        self.rarity = sum(len(word) for word in vocabulary if word not in common) / letters
+        """From 0 for everyday words to 1 for names, by which words are `common` in English."""
         for value in [value for value in weights if "ed " in value[:-1]]:
             words = value.split()
             for index, word in enumerate(words[:-1]):

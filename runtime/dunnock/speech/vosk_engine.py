@@ -13,6 +13,7 @@ import numpy as np
 
 from dunnock.errors import AudioError, MissingExtraError
 from dunnock.nlu.negation import Negations
+from dunnock.nlu.numbers import NumberReader
 from dunnock.nlu.tokens import tokenize
 from dunnock.speech.audio import SAMPLE_RATE
 from dunnock.speech.phrases import Phrasebook
@@ -20,7 +21,7 @@ from dunnock.speech.recognizer import MAX_UTTERANCE_SECONDS, Transcript, Utteran
 from dunnock.speech.spelling import reverses
 from dunnock.speech.vosk_grammar import Grammar
 
-_GAP = 0.0
+_GAP = 2.0
 """In nats: how much worse than the free transcript the grammar's may score."""
 _RECYCLE_SAMPLES = 60 * SAMPLE_RATE
 """A Vosk recognizer grows as it is fed, so it is replaced after this much audio."""
@@ -33,6 +34,7 @@ class VoskRecognizer:
         self.model = _load(folder)
         self._phrasebook = phrasebook
         self._negations = Negations(phrasebook.language).cues
+        self._numbers = NumberReader(phrasebook.language)
         self._grammar = Grammar(phrasebook, lambda word: self.model.vosk_model_find_word(word) >= 0)
         # Vosk prefers a precompiled graph, as the large models have, and then ignores a grammar.
         graphs = {path.name for path in (*folder.glob("*.fst"), *folder.glob("graph/*.fst"))}
@@ -50,6 +52,11 @@ class VoskRecognizer:
             self._wanted = wanted
         return _Utterance(self, self._json)
 
+    def begin_phrase(self, phrase: str) -> Utterance:
+        """Start an utterance that is steered towards this phrase alone, such as a wake word."""
+        grammar = json.dumps([phrase], ensure_ascii=False) if self._takes_grammar else ""
+        return _Utterance(self, grammar)
+
     def unheard_words(self) -> list[str]:
         return self._grammar.unheard_words()
 
@@ -63,11 +70,19 @@ class VoskRecognizer:
         self._idle = decoders if decoders.samples < _RECYCLE_SAMPLES else None
         unknown = self._grammar.unknown_word
         for steered, score in others:
-            if steered and unknown not in steered.split() and score >= free_score - _GAP:
+            fits = steered and unknown not in steered.split() and score >= free_score - _GAP
+            if fits and not self._changes_numbers(free, steered):
                 return Transcript(steered, not self._reverses(free, steered))
         words = free.split()
         text = " ".join(word for word in words if word != unknown)
         return Transcript(text, bool(words) and unknown not in words)
+
+    def _changes_numbers(self, free: str, steered: str) -> bool:
+        before, after = (
+            {token.number for token in self._numbers.merge(text, tokenize(text))} - {None}
+            for text in (free, steered)
+        )
+        return bool(before - after and after - before)
 
     def _reverses(self, free: str, steered: str) -> bool:
         if self._phrasebook.language == "en":

@@ -33,7 +33,7 @@ class Grammar:
         self._is_english = phrasebook.language == "en"
         self.unknown_word = next(filter(has_word, _UNKNOWN_WORDS), None)
         self._spell = lru_cache(maxsize=2**15)(self._spell_run)
-        self._numbers = [said for number in _NUMBERS if (said := self._say(str(number)))]
+        self._numbers = [*filter(None, (self._find(str(number)) for number in _NUMBERS))]
 
     def unheard_words(self) -> list[str]:
         """The words, as written, that the lexicon lacks."""
@@ -45,7 +45,7 @@ class Grammar:
     def lines(self, expected: Collection[str] = ()) -> list[str]:
         """Every sentence, value and number at least once. No line is empty."""
         values = {
-            entity: [said for value in spellings if (said := self._say(value))]
+            entity: [*filter(None, map(self._say, spellings))]
             for entity, spellings in self._phrasebook.values().items()
         }
         lines = [*self._sentences(values), *self._numbers]
@@ -82,12 +82,10 @@ class Grammar:
 
     def _say(self, text: str, number: str = "") -> str:
         """The text in the lexicon's words. With `number`, that replaces each number in it."""
-        said = (self._spell(run)[0] for run in text.split())
-        return " ".join(
-            number if number and words in self._numbers else words for words in said if words
-        )
+        said = (words for run in text.split() for words in self._spell(run)[0])
+        return " ".join(number if number and words in self._numbers else words for words in said)
 
-    def _spell_run(self, run: str) -> tuple[str, tuple[str, ...]]:
+    def _spell_run(self, run: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """Text without spaces as lexicon words, and the words of it that are missing.
 
         The longest match wins, which keeps "l'hôtel" whole and cuts Chinese into words.
@@ -103,7 +101,7 @@ class Grammar:
             else:
                 missing.append(written)
             start = end
-        return " ".join(found), tuple(missing)
+        return tuple(found), tuple(missing)
 
     def _find(self, written: str) -> str | None:
         if '"' in written or "\\" in written:  # Vosk's JSON reader mangles escapes

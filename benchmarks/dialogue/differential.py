@@ -38,6 +38,7 @@ from dunnock.dialogue.wire import read_event
 from dunnock.errors import ProjectError
 from dunnock.project.project import Project
 from dunnock.project.reader import read_project
+from dunnock.project.stories import SlotStep
 
 HERE = Path(__file__).parent
 TURNS = 10
@@ -48,7 +49,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rasa-env", type=Path, help="an environment that has Rasa already")
     parser.add_argument("--rasa-projects", type=Path, help="a folder of real projects")
-    parser.add_argument("--projects", type=int, default=40, help="how many to generate")
+    parser.add_argument("--projects", type=int, default=66, help="how many to generate")
     parser.add_argument("--conversations", type=int, default=60, help="for each project")
     options = parser.parse_args()
     logging.disable(logging.CRITICAL)
@@ -150,6 +151,8 @@ def compare(folder: Path) -> Counter[str]:
     except ProjectError as error:
         if isinstance(recorded, str):
             return Counter(["projects that both refuse"])
+        if has_rule_on_unset_list(project):
+            return Counter(["projects left out: Rasa misreads `null` for a list slot"])
         print(f"{folder}: only Dunnock refuses it: {error}")
         return Counter(["disagreements"])
     if isinstance(recorded, str):
@@ -163,15 +166,17 @@ def compare(folder: Path) -> Counter[str]:
     conversations = json.loads((folder / "conversations.json").read_text())
     for sender, (messages, expected_turns) in enumerate(zip(conversations, recorded, strict=True)):
         counts["conversations"] += 1
+        actions_so_far: list[str] = []
         for number, (message, expected) in enumerate(zip(messages, expected_turns, strict=True)):
             form_before = _open_form(assistant, str(sender))
             turn = assistant.respond(message, str(sender))
+            actions_so_far += turn.actions
             set_slots = {name: value for name, value in turn.slots.items() if value is not None}
             found = {"actions": list(turn.actions), "slots": set_slots}
             if found == expected:
                 counts["turns that agree"] += 1
                 continue
-            reason = deliberate_difference(turn, expected, form_before)
+            reason = deliberate_difference(turn, expected, form_before, actions_so_far)
             counts[f"conversations cut short: {reason}" if reason else "disagreements"] += 1
             if not reason:
                 print(folder, *messages[: number + 1], expected, found, sep="\n  ")
@@ -184,7 +189,9 @@ def _open_form(assistant: Assistant, sender: str) -> str | None:
     return tracker and tracker["active_loop"].get("name")
 
 
-def deliberate_difference(turn: Turn, expected: Json, form: str | None) -> str | None:
+def deliberate_difference(
+    turn: Turn, expected: Json, form: str | None, so_far: list[str]
+) -> str | None:
     """Which of the differences in docs/coming-from-rasa.md a turn shows, if any."""
     rasa_actions = expected["actions"]
     if len(rasa_actions) >= MAX_ACTIONS and list(turn.actions[:MAX_ACTIONS]) == rasa_actions:
@@ -194,7 +201,21 @@ def deliberate_difference(turn: Turn, expected: Json, form: str | None) -> str |
         and "action_deactivate_loop" in turn.actions
     ):
         return "a rule ends the form"
+    if turn.parse.intent.name == "nlu_fallback" and turn.parse.entities:
+        return "a rejected message fills no slot"
+    if rasa_actions == list(turn.actions) == ["action_session_start"] and "action_clear" in so_far:
+        return "Rasa's new session brings back slots that were reset"
     return None
+
+
+def has_rule_on_unset_list(project: Project) -> bool:
+    return any(
+        value is None and project.domain.slots[name].type == "list"
+        for rule in project.rules
+        for condition in rule.conditions
+        if isinstance(condition, SlotStep)
+        for name, value in condition.slots
+    )
 
 
 if __name__ == "__main__":

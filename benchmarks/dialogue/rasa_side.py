@@ -16,7 +16,7 @@ from typing import Any
 
 import scripted_actions
 import structlog
-from rasa.core.actions.action import ActionExecutionRejection, RemoteAction
+from rasa.core.actions.action import ActionExecutionRejection, ActionSessionStart, RemoteAction
 from rasa.core.agent import Agent
 from rasa.core.policies.rule_policy import InvalidRule
 from rasa.core.tracker_store import InMemoryTrackerStore
@@ -26,6 +26,8 @@ from rasa.shared.core.events import ActionExecuted, SlotSet, UserUttered, deseri
 
 async def run_scripted(self: Any, channel: Any, nlg: Any, tracker: Any, domain: Any) -> list[Any]:
     """Stands in for the HTTP call, and finds the values to validate as rasa-sdk does."""
+    if self.name() == "action_session_start":
+        return await ActionSessionStart().run(channel, nlg, tracker, domain)
     candidates: dict[str, Any] = {}
     for event in reversed(tracker.events):
         if not isinstance(event, SlotSet):

@@ -1,6 +1,6 @@
-"""Turns on which Dunnock once disagreed with Rasa 3.6.21. The expected actions are Rasa's."""
+"""Disagreements with Rasa 3.6.21 that the differential run has found."""
 
-import pytest
+from dunnock import Signal
 
 FORM_THEN_STORY = """
 rules:
@@ -25,17 +25,35 @@ responses: {utter_ordered: [text: Done.], utter_told: [text: Told.], utter_ask_i
 AUGMENTED = "policies: [{name: RulePolicy}, {name: AugmentedMemoizationPolicy, max_history: 3}]"
 
 
-@pytest.mark.parametrize(
-    ("data", "messages", "actions"),
-    [
-        pytest.param(
-            FORM_THEN_STORY,
-            ['/order{"item": "tea"}', "/tell"],
-            ("utter_told",),
-            id="a story starts after a turn whose second half is hidden",
-        ),
-    ],
-)
-def test_the_last_turn_is_as_in_rasa(build, data, messages, actions):
-    assistant = build(DOMAIN, data, AUGMENTED)
-    assert [assistant.respond(message).actions for message in messages][-1] == actions
+def test_as_in_rasa_a_story_starts_after_a_turn_whose_second_half_is_hidden(build, says):
+    assistant = build(DOMAIN, FORM_THEN_STORY, AUGMENTED)
+    assert says(assistant, '/order{"item": "tea"}', "/tell") == "Told."
+
+
+def test_unlike_in_rasa_a_new_session_leaves_reset_slots_reset(robot):
+    assistant = robot(action_halt=lambda context: Signal.RESET_SLOTS)
+    for message in ('/switch_on{"room": "hall"}', "/halt", "/session_start"):
+        turn = assistant.respond(message)
+    assert turn.slots["room"] is None
+
+
+def test_unlike_in_rasa_null_means_unset_for_a_list_slot(build, says):
+    assistant = build(
+        """
+        intents: [list]
+        entities: [item]
+        slots: {items: {type: list, mappings: [{type: from_entity, entity: item}]}}
+        responses: {utter_empty: [text: Empty.], utter_items: [text: "{items}"]}
+        """,
+        """
+        rules:
+        - rule: empty
+          condition: [slot_was_set: [items: null]]
+          steps: [intent: list, action: utter_empty]
+        - rule: full
+          condition: [slot_was_set: [items]]
+          steps: [intent: list, action: utter_items]
+        """,
+    )
+    assert says(assistant, "/list") == "Empty."
+    assert says(assistant, '/list{"item": ["tea", "jam"]}') == "tea, jam"

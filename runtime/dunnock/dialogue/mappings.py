@@ -1,102 +1,102 @@
 """Slot mappings: which slots a message fills."""
 
 from collections.abc import Container, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from dunnock.dialogue.events import REQUESTED_SLOT, SetSlot, UserSaid
 from dunnock.dialogue.tracker import Tracker
 from dunnock.nlu.tokens import tokenize
-from dunnock.project.domain import Domain, SlotMapping
+from dunnock.project.domain import Domain, Form, SlotMapping
 from dunnock.records import FALLBACK_INTENT, Entity, Parse
 
 _WORDS_AROUND_A_BARE_ANSWER = 3
 
 
+class _Candidate(NamedTuple):
+    slot: str
+    mapping: SlotMapping
+    entity: str | None
+    ignored_intents: tuple[str, ...]
+
+
 class Mappings:
-    """A domain's mappings, indexed so that a message visits only the slots it could fill."""
+    """A domain's mappings, sifted once for each form and question."""
 
     def __init__(self, domain: Domain, negation_words: Container[str]) -> None:
         self._domain = domain
         self.negation_words = negation_words
-        self._order = {name: place for place, name in enumerate(domain.slots)}
-        self._by_entity: dict[str | None, set[str]] = {}
-        self._by_form: dict[str | None, set[str]] = {form: set() for form in (None, *domain.forms)}
-        for name, slot in domain.slots.items():
-            for mapping in slot.mappings if name != REQUESTED_SLOT else ():
-                if mapping.type == "from_entity":
-                    if mapping.entity in domain.entities:
-                        self._by_entity.setdefault(mapping.entity, set()).add(name)
-                elif mapping.type != "custom" or mapping.action:
-                    forms = [condition.active_loop for condition in mapping.conditions]
-                    for form in forms or list(self._by_form):
-                        self._by_form.setdefault(form, set()).add(name)
+        self._in_force: dict[tuple[str | None, str | None, bool], list[_Candidate]] = {}
 
     def fill(self, tracker: Tracker) -> Iterator[SetSlot | str]:
         """For the last message: slot values, and the names of custom actions that extract more."""
-        message = tracker.message
-        names = self._by_form.get(tracker.form.name if tracker.form else None, self._by_form[None])
-        for entity in message.parse.entities:
-            names = names.union(self._by_entity.get(entity.entity, ()))
-        for name in sorted(names, key=self._order.__getitem__):
-            slot = self._domain.slots[name]
-            for mapping in slot.mappings:
-                if not self._applies(name, mapping, tracker, message.parse.intent.name):
-                    continue
-                if mapping.type == "custom" and mapping.action:
-                    yield mapping.action
-                elif values := self._values(name, mapping, tracker, message):
-                    value = values if slot.type == "list" else values[-1]
-                    if value is not None or tracker.slots[name] is not None:
-                        yield SetSlot(name, value)
-                        break
+        message, filled = tracker.message, None
+        intent = message.parse.intent.name
+        entities = {None, *[entity.entity for entity in message.parse.entities]}
+        for name, mapping, entity, ignored in self._candidates(tracker):
+            if entity not in entities or name == filled or not _suits(mapping, ignored, intent):
+                continue
+            if mapping.type == "custom" and mapping.action:
+                yield mapping.action
+            elif values := self._values(name, mapping, tracker, message):
+                value = values if self._domain.slots[name].type == "list" else values[-1]
+                if value is not None or tracker.slots[name] is not None:
+                    filled = name
+                    yield SetSlot(name, value)
 
     def takes_text(self, tracker: Tracker, parse: Parse) -> bool:
         """Whether the open form would take this message's text as the answer to its question."""
+        requested = self._requested(tracker)
         return any(
-            mapping.type == "from_text" and self._applies(name, mapping, tracker, parse.intent.name)
-            for name, mapping in self._of_requested_slot(tracker)
+            name == requested
+            and mapping.type == "from_text"
+            and _suits(mapping, ignored, parse.intent.name)
+            for name, mapping, _, ignored in self._candidates(tracker)
         )
 
     def expected_entities(self, tracker: Tracker) -> tuple[str, ...]:
         """The entities that would answer the open form's question."""
-        mappings = (mapping for _, mapping in self._of_requested_slot(tracker))
-        return tuple(dict.fromkeys(mapping.entity for mapping in mappings if mapping.entity))
+        requested = self._requested(tracker)
+        candidates = self._candidates(tracker)
+        return tuple(
+            dict.fromkeys(c.entity for c in candidates if c.entity and c.slot == requested)
+        )
 
-    def _of_requested_slot(self, tracker: Tracker) -> list[tuple[str, SlotMapping]]:
+    def _requested(self, tracker: Tracker) -> str | None:
         name = tracker.slots.get(REQUESTED_SLOT) if tracker.form else None
-        if not isinstance(name, str) or name not in self._domain.slots:
-            return []
-        return [(name, mapping) for mapping in self._domain.slots[name].mappings]
+        return name if isinstance(name, str) and name in self._domain.slots else None
 
-    def _applies(self, name: str, mapping: SlotMapping, tracker: Tracker, intent: str) -> bool:
-        open_form = tracker.form
-        loop = open_form.name if open_form else None
-        requested = tracker.slots.get(REQUESTED_SLOT)
-        form = self._domain.forms.get(loop or "")
-        in_scope = not mapping.conditions or any(c.active_loop == loop for c in mapping.conditions)
-        if not in_scope:
-            return False
-        # A bare answer has too few words for any intent, so it cannot be held to a list of them.
-        if mapping.intents and not (intent == FALLBACK_INTENT and mapping.type == "from_entity"):
-            if intent not in mapping.intents:
-                return False
-        elif intent in mapping.not_intents or (form and intent in form.ignored_intents):
-            return False
-        if mapping.type == "from_trigger_intent":
-            return open_form is not None
-        if open_form and mapping.conditions:
-            if open_form.rejected and requested == name:
-                return False
-            if not any(
-                c.active_loop == loop and c.requested_slot in (None, requested)
-                for c in mapping.conditions
-            ):
-                return False
-        if mapping.type == "from_entity" and form and requested != name:
-            # An entity that would suit two of a form's slots fills only the one asked for.
-            suited = [s for s in form.required_slots if mapping in self._domain.slots[s].mappings]
-            return name not in suited or len(suited) == 1
-        return True
+    def _candidates(self, tracker: Tracker) -> list[_Candidate]:
+        form = tracker.form
+        key = (form.name, self._requested(tracker), form.rejected) if form else (None, None, False)
+        if key not in self._in_force:
+            self._in_force[key] = list(self._sifted(*key))
+        return self._in_force[key]
+
+    def _sifted(
+        self, loop: str | None, requested: str | None, rejected: bool
+    ) -> Iterator[_Candidate]:
+        """The mappings whose conditions hold, in the order of the domain."""
+        slots, form = self._domain.slots, self._domain.forms.get(loop or "", Form())
+        for name, slot in slots.items():
+            for mapping in slot.mappings if name != REQUESTED_SLOT else ():
+                asked = [c.requested_slot for c in mapping.conditions if c.active_loop == loop]
+                if mapping.type == "from_trigger_intent":
+                    holds = loop is not None and bool(asked or not mapping.conditions)
+                elif mapping.conditions and loop:
+                    holds = (None in asked or requested in asked) and not (
+                        rejected and name == requested
+                    )
+                else:
+                    holds = bool(asked or not mapping.conditions)
+                entity = mapping.entity if mapping.type == "from_entity" else None
+                if entity and name != requested and name in form.required_slots:
+                    # An entity that would suit two of a form's slots fills only the one asked for.
+                    holds &= sum(mapping in slots[s].mappings for s in form.required_slots) == 1
+                is_idle = mapping.type == "custom" and not mapping.action
+                if holds and not is_idle and (entity is None or entity in self._domain.entities):
+                    yield _Candidate(
+                        name, mapping, entity, mapping.not_intents + form.ignored_intents
+                    )
 
     def _values(
         self, name: str, mapping: SlotMapping, tracker: Tracker, message: UserSaid
@@ -129,3 +129,10 @@ class Mappings:
         ]
         is_denial = any(word in self.negation_words for word in around)
         return len(around) <= _WORDS_AROUND_A_BARE_ANSWER and not is_denial
+
+
+def _suits(mapping: SlotMapping, ignored: tuple[str, ...], intent: str) -> bool:
+    # A bare answer has too few words for any intent, so it cannot be held to a list of them.
+    if mapping.intents and not (intent == FALLBACK_INTENT and mapping.type == "from_entity"):
+        return intent in mapping.intents
+    return intent not in ignored

@@ -61,6 +61,8 @@ class Memoization:
             listens = (i for i in range(len(steps) - limit - 1, 0, -1) if steps[i].action == LISTEN)
             first = next(listens, 0)
         for cut in range(first, len(steps)):
+            if (stray := steps[cut].strays_at) and not stray.is_undone:
+                continue
             # A history that is too short to fill the limit must open as a story does.
             if (limit and len(steps) - cut >= limit) or steps[cut].action in self._openings:
                 yield cut
@@ -93,5 +95,7 @@ class Memoization:
             view = story_filter.extend(view, state, hidden, forced)
             strayed = heard and not view.hiding and view.states not in self._memories
             if strayed and not self._config.max_history:
+                if hides:
+                    steps[0].strays_at = after
                 return ()
         return view.states

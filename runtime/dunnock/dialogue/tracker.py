@@ -4,7 +4,6 @@ Rasa replays every event to learn the state. Here each action keeps the moment b
 taking something back is a restore, and old steps can be dropped without losing a slot.
 """
 
-import copy
 from collections import deque
 from typing import Any, NamedTuple
 
@@ -62,7 +61,10 @@ class Moment(NamedTuple):
 class Step:
     """An action, how things stood before it, and what happened between it and the next."""
 
-    __slots__ = ("action", "before", "forced", "heard", "hidden", "loop_set", "slots_set", "state")
+    __slots__ = (
+        "action", "before", "forced", "heard", "hidden", "is_undone", "loop_set", "slots_set",
+        "state", "strays_at",
+    )  # fmt: skip
 
     def __init__(self, run: ActionRun, state: State, forced: bool, before: Moment) -> None:
         self.action = run.name
@@ -73,6 +75,9 @@ class Step:
         self.heard = False
         self.loop_set = False
         self.slots_set: frozenset[str] = frozenset()
+        self.is_undone = False
+        self.strays_at: Step | None = None
+        """Memoization's note: the later step at which a history begun here left every story."""
 
 
 class Tracker:
@@ -191,7 +196,7 @@ class Tracker:
         else:
             return False
         for merged in later:
-            self.steps.pop()
+            self.steps.pop().is_undone = True
             step.slots_set |= merged.slots_set
             step.loop_set |= merged.loop_set
         if later:
@@ -257,6 +262,7 @@ class Tracker:
         self.rewound = True
 
     def _restore(self, step: Step) -> None:
+        step.is_undone = True
         self.slots, self.message, self.form, self.spent, self.paused, self.view = step.before
         self.intent, self.entities, self.previous, _, self.features = step.state
         self.follow_up = step.action if step.forced else None
@@ -265,4 +271,9 @@ class Tracker:
 
 def detached(value: Any) -> Any:
     """A value that shares no list, dict or set with the original."""
-    return copy.deepcopy(value) if type(value) in _CONTAINERS else value
+    kind = type(value)
+    if kind not in _CONTAINERS:
+        return value
+    if kind is dict:
+        return {key: detached(item) for key, item in value.items()}
+    return kind(map(detached, value))

@@ -5,12 +5,14 @@ Trained bundles are kept in the work folder. Delete it after a change to trainin
 
 import argparse
 import json
+from functools import partial
 from pathlib import Path
 from statistics import mean
 
 import numpy as np
 
-from benchmarks.accuracy.data_sets import read_folds, read_lines
+from benchmarks.accuracy import frames
+from benchmarks.accuracy.data_sets import read_folds, read_frames, read_huric, read_lines
 from benchmarks.accuracy.training import nlu_project, trained
 from dunnock.evaluation.nlu import score_nlu
 from dunnock.nlu.understanding import Understanding
@@ -20,11 +22,15 @@ ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 OUT_OF_SCOPE = "oos"
 
 
-def measure(options, name, train, test, language="en"):
-    pipeline = {"word_vectors": ENCODER} if options.word_vectors else {}
-    name += "-vectors" * options.word_vectors
-    project = nlu_project(train, language, **pipeline)
-    bundle, cost = trained(project, options.work / f"{name}.bundle")
+def prepare(options, name, train, language="en", **pipeline):
+    """A run's full name, its bundle, and what training cost."""
+    if options.word_vectors:
+        name, pipeline = name + "-vectors", pipeline | {"word_vectors": ENCODER}
+    return name, *trained(nlu_project(train, language, **pipeline), options.work / f"{name}.bundle")
+
+
+def measure(options, name, train, test, language="en", **pipeline):
+    name, bundle, cost = prepare(options, name, train, language, **pipeline)
     understanding = Understanding(bundle)
     parses = {example.text: understanding.parse(example.text) for example in test}
     in_scope = [example for example in test if example.intent != OUT_OF_SCOPE]
@@ -40,7 +46,13 @@ def measure(options, name, train, test, language="en"):
         row |= {"entity_exact": scores.entity_f1, "entity_overlap": scores.entity_f1_overlap}
     if outside:
         row["out_of_scope_recall"] = mean(p.intent.name == FALLBACK_INTENT for p in outside)
-    return show(name, {key: 100 * value for key, value in row.items()} | cost)
+    if pipeline.get("classifier") == "hermit":
+        row |= frames.network_alone(bundle, test)
+    return show(name, percent(row) | cost)
+
+
+def percent(row):
+    return {key: 100 * value for key, value in row.items()}
 
 
 def calibration_error(examples, parses):
@@ -61,13 +73,62 @@ def show(name, row):
     return row
 
 
-def nlu_benchmark(options):
-    folds = read_folds(options.data / "nlu_benchmark")
-    rows = []
-    for number in options.folds:
+def cross_validate(options, folds, measure_fold):
+    """Show each fold and the means. Defaults were tuned on folds 1 and 2."""
+    rows = {}
+    for number in (number for number in options.folds if number in folds):
         train = [example for other, fold in folds.items() if other != number for example in fold]
-        rows.append(measure(options, f"fold-{number}", train, folds[number]))
-    show(f"mean of {len(rows)} folds", {key: mean(row[key] for row in rows) for key in rows[0]})
+        rows[number] = measure_fold(f"fold-{number}", train, folds[number])
+    untuned = [row for number, row in rows.items() if number > 2]
+    for name, group in (("folds", list(rows.values())), ("folds not tuned on", untuned)):
+        if group:
+            means = {key: mean(row[key] for row in group) for key in group[0]}
+            show(f"mean of {len(group)} {name}", means)
+
+
+def nlu_benchmark(options):
+    cross_validate(options, read_folds(options.data / "nlu_benchmark"), partial(measure, options))
+
+
+def hermit(options):
+    folds = read_folds(options.data / "nlu_benchmark")
+    cross_validate(
+        options,
+        {number: list(map(frames.with_scenario_as_act, fold)) for number, fold in folds.items()},
+        lambda name, *examples: measure(options, f"hermit-{name}", *examples, classifier="hermit"),
+    )
+
+
+def huric(options):
+    def measure_fold(name, train, test):
+        name, bundle, cost = prepare(options, f"huric-{name}", train, classifier="hermit")
+        return show(name, percent(frames.score_frames(Understanding(bundle), test)) | cost)
+
+    cross_validate(options, read_huric(options.data / "huric/en/all.jsonl"), measure_fold)
+
+
+def joined(options):
+    def measure_fold(name, train, test):
+        name, bundle, _ = prepare(options, name, train)
+        return show(f"joined {name}", percent(frames.score_splitting(Understanding(bundle), test)))
+
+    cross_validate(options, read_folds(options.data / "nlu_benchmark"), measure_fold)
+
+
+def mixsnips(options):
+    """Each distinct frame of the training sentences is learned as a single command."""
+    train = read_frames(options.data / "mixsnips/train.jsonl.gz")
+    name, bundle, cost = prepare(options, "mixsnips", train)
+    test = read_frames(options.data / "mixsnips/test.jsonl")
+    show(name, percent(frames.score_frames(Understanding(bundle), test)) | cost)
+
+
+def snips_to_mixsnips(options):
+    name, bundle, _ = prepare(options, "snips", read_lines(options.data / "snips/train.jsonl"))
+    understanding = Understanding(bundle)
+    row = frames.score_frames(understanding, read_frames(options.data / "mixsnips/test.jsonl"))
+    row |= frames.score_singles(understanding, read_lines(options.data / "snips/test.jsonl"))
+    show(f"{name} to mixsnips", percent(row))
 
 
 def split(folder, train="train", language="en"):
@@ -88,6 +149,11 @@ SETS = {
     "atis": split("atis"),
     "clinc150": split("clinc150"),
     **{f"xsid-{code}": split(f"xsid/{code}", "dev", code) for code in ("de", "it", "ar", "zh")},
+    "hermit": hermit,
+    "huric": huric,
+    "joined": joined,
+    "mixsnips": mixsnips,
+    "snips-to-mixsnips": snips_to_mixsnips,
 }
 
 

@@ -8,6 +8,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from dunnock.project.nlu_data import Annotation, Example
+from dunnock.project.reader import read_project
 
 _MARK = re.compile(r"\[\s*(\w+)\s*:\s*([^\]]*?)\s*\]")
 _FOLD_FILE = re.compile(r"autoGeneFromRealAnno/.*/KFold_(\d+)/testset/csv/[^/]+\.csv$")
@@ -25,6 +26,21 @@ def read_lines(path):
         )
         for row in rows
     ]
+
+
+def read_frames(path):
+    """The examples of a JSON Lines file with `frames`, read as `dunnock train` reads them."""
+    return list(read_project(path).nlu.examples)
+
+
+def read_huric(path):
+    """HuRIC's test folds, by number."""
+    with path.open(encoding="utf-8") as file:
+        numbers = [json.loads(line)["fold"] for line in file]
+    folds = defaultdict(list)
+    for number, example in zip(numbers, read_frames(path), strict=True):
+        folds[number].append(example)
+    return dict(sorted(folds.items()))
 
 
 def read_folds(folder):

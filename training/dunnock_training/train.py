@@ -26,7 +26,12 @@ def train(
         )
     if seed is None:
         ted = project.config.policies.ted
-        seed = project.config.nlu.diet.random_seed or (ted and ted.random_seed) or 0
+        seed = (
+            project.config.nlu.hermit.random_seed
+            or project.config.nlu.diet.random_seed
+            or (ted and ted.random_seed)
+            or 0
+        )
     run = Run(seed, quantization, show_progress)
     # Dialogue first: it refuses contradictory rules at once, before the longer training.
     parts = train_dialogue(project, run) | train_nlu(project, run) | speech_parts(project)

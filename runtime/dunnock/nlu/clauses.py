@@ -24,7 +24,10 @@ class Clauses:
         if link is Link.CONTRAST and after[0] in self._articles:
             return True  # "all the lights but the hall"
         if not self._is_english:
-            return is_loose and self._is_negative(right)
+            is_brief = link is Link.PUNCTUATION and min(len(before), len(after)) < 3
+            return is_brief or (is_loose and self._is_negative(right))
+        if link is Link.PUNCTUATION and any(map(ENGLISH.courtesies.issuperset, (before, after))):
+            return True
         if is_loose and self._is_negative(right) and not right.negated:
             return True  # "unlock the door, don't do that"
         if after[0] in ENGLISH.corrections and (is_loose or after[0] == "not"):
@@ -85,9 +88,9 @@ class Clauses:
         )
 
     def _is_bare_negation(self, command: Command) -> bool:
-        """Whether it names nothing that it forbids: "no, don't do that"."""
-        empty = NEGATIVE.filler | NEGATIVE.refusals | NEGATIVE.contractions | ENGLISH.corrections
-        return self._is_english and empty.issuperset(command.keys) and self._is_negative(command)
+        """Whether it ends in a negation of nothing in particular: "no, don't do that"."""
+        words = [key for key in command.keys if key not in NEGATIVE.filler]
+        return self._is_english and words[-1:] in (["dont"], ["not"]) and self._is_negative(command)
 
     def _takes_back(self, later: Command, earlier: Command) -> bool:
         if self._is_bare_negation(later):

@@ -76,6 +76,11 @@ class ENGLISH:
     """English in more detail, as token keys: which clauses lean on the one before."""
 
     corrections = _words("no nope not sorry actually wait rather except never")
+    courtesies = _words(
+        "hello hi hey there robot good morning afternoon evening night bye goodbye see you later "
+        "please thanks thank very so much a lot cheers ok okay yes yeah sure right alright well "
+        "great lovely perfect excuse me sorry"
+    )
     conditions = _words("if unless")
     fresh_starts = _words(
         "i id im please can could would will do does is are what whats when where wheres which "

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dunnock.nlu.commands import Command
 from dunnock.nlu.connectors import Link
-from dunnock.nlu.features import UNKNOWN_WORD, pair_features
+from dunnock.nlu.features import UNKNOWN_WORD, is_number, pair_features
 from dunnock.nlu.lexicon import Lexicon
 
 
@@ -24,7 +24,11 @@ class Evidence(NamedTuple):
     whole_margin: float
     same_intent: float
     parallel: float
-    """They share an intent, and begin alike or each have a value of the same entity."""
+    """They share an intent, and each has a number or a value of the same entity."""
+    rival: float
+    """Their intents differ, and each has a value of the same entity."""
+    affinity: float
+    """The log probability that one piece has the other's intent."""
     opens: float
     """Examples begin with the right piece's first word."""
     opens_with_pair: float
@@ -39,8 +43,48 @@ class Evidence(NamedTuple):
 
 # Logistic regressions, fitted once on projects of several sizes and used for every project.
 # `python -m benchmarks.accuracy.fit_cuts` prints them.
-AT_WORDS = Evidence(0, -1, 2, 1, 1, 1, -1, -1, -3, 4, 1, 1, 1, -1, -1, -1, -1)
-AT_PUNCTUATION = Evidence(-3, 0, 0, 1, 1, 1, -1, -1, -3, 4, 1, 1, 1, -1, -1, -3, -3)
+AT_WORDS = Evidence(
+    punctuation=0.0,
+    plain=-2.9,
+    stronger=-0.6,
+    left_confidence=1.9,
+    right_confidence=2.4,
+    weaker_margin=-0.6,
+    whole_confidence=-1.9,
+    whole_margin=1.0,
+    same_intent=-0.5,
+    parallel=1.0,
+    rival=-1.6,
+    affinity=-2.7,
+    opens=2.0,
+    opens_with_pair=0.1,
+    closes=1.4,
+    runs_on=-7.2,
+    cuts_entity=-0.8,
+    left_shortness=-4.1,
+    right_shortness=-2.5,
+)
+AT_PUNCTUATION = Evidence(
+    punctuation=-1.6,
+    plain=0.0,
+    stronger=0.0,
+    left_confidence=1.2,
+    right_confidence=2.2,
+    weaker_margin=1.0,
+    whole_confidence=-3.3,
+    whole_margin=-0.5,
+    same_intent=-0.4,
+    parallel=2.0,
+    rival=0.6,
+    affinity=-1.9,
+    opens=4.5,
+    opens_with_pair=-1.0,
+    closes=1.8,
+    runs_on=-7.8,
+    cuts_entity=-1.7,
+    left_shortness=-6.4,
+    right_shortness=-4.6,
+)
 
 
 def weigh(evidence: Evidence) -> float:
@@ -56,7 +100,12 @@ def gather(lexicon: Lexicon, link: Link, left: Command, right: Command, whole: C
     opening = pair_features(after[:2])
     same_intent = left.label == right.label
     kinds = {entity.entity for entity in left.entities}
-    is_parallel = after[0] in before[:4] or any(e.entity in kinds for e in right.entities)
+    shares_entity = any(entity.entity in kinds for entity in right.entities)
+    has_numbers = any(map(is_number, before)) and any(map(is_number, after))
+    swapped = max(
+        left.reading.probabilities.item(right.reading.label),
+        right.reading.probabilities.item(left.reading.label),
+    )
 
     def share(pair: str, word: str) -> float:
         """From 0 for a pair that no example has, to 1 if the word is never without it."""
@@ -75,7 +124,9 @@ def gather(lexicon: Lexicon, link: Link, left: Command, right: Command, whole: C
         whole_confidence=whole.confidence,
         whole_margin=whole.reading.margin - min(max(left.reading.margin, right.reading.margin), 2),
         same_intent=same_intent,
-        parallel=same_intent and is_parallel,
+        parallel=same_intent and (shares_entity or has_numbers),
+        rival=shares_entity and not same_intent,
+        affinity=math.log(swapped + 1e-8) / 10,
         opens=share(opening[0], after[0]),
         opens_with_pair=lexicon.count(opening[0]) > 0 and lexicon.count(opening[1]) > 0,
         closes=share(pair_features(before[-1:])[1], before[-1]),

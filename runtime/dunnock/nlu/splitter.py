@@ -4,25 +4,36 @@ Every connector starts as a cut. The least likely cut is undone, its pieces are 
 and so on until only likely cuts are left. That takes a few readings for each connector.
 """
 
-from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
-from dunnock.nlu import cut_scores
 from dunnock.nlu.catalogs import Catalogs
 from dunnock.nlu.clauses import Clauses
 from dunnock.nlu.commands import Command, CommandReader
 from dunnock.nlu.connectors import Connector, Connectors, Link
-from dunnock.nlu.features import Patterns
+from dunnock.nlu.cut_scores import Evidence, gather, weigh
 from dunnock.nlu.lexicon import Lexicon
 from dunnock.nlu.model import NluModel
+from dunnock.nlu.target_lists import TargetLists
 from dunnock.nlu.targets import Targets
 from dunnock.nlu.tokens import Token, touching
 from dunnock.records import Entity
 
 MAX_CUTS = 16
 """With more connectors, punctuation no longer cuts. With more even so, the message is rejected."""
-_RULED_OUT = -100.0
-_Read = Callable[[tuple[Token, ...]], Command]
+_BY_RULE = 100.0
+_Read = Callable[[list[Token]], Command]
+
+
+class Cut(NamedTuple):
+    """A place where a sentence might be cut, and what is known about it."""
+
+    left: Command
+    right: Command
+    evidence: Evidence
+    verdict: int
+    """1 if a rule demands the cut, -1 if one forbids it, and otherwise 0."""
 
 
 class Splitter:
@@ -36,13 +47,13 @@ class Splitter:
         lexicon: Lexicon,
         catalogs: Catalogs,
     ) -> None:
-        self._model, self._reader, self._connectors = model, reader, connectors
-        self._lexicon, self._catalogs = lexicon, catalogs
+        self._reader, self._connectors, self._lexicon = reader, connectors, lexicon
         self._clauses = Clauses(reader, connectors)
-        self._targets = Targets(model, reader, connectors, lexicon, catalogs)
+        self._targets = Targets(model, reader, connectors.articles)
+        self._lists = TargetLists(model, connectors.articles, lexicon, catalogs)
 
     def split(self, text: str, whole: Command, amounts: Sequence[Entity]) -> list[Command]:
-        """The commands, in the order in which to carry them out. None if there are too many."""
+        """The commands, in the order in which to carry them out. Empty if there are too many."""
         commands, links = self._tagged(text, whole)
         if not commands:
             connectors = self._free_connectors(text, whole, amounts)
@@ -50,15 +61,16 @@ class Splitter:
                 connectors = [connector for connector in connectors if connector.link]
             if len(connectors) > MAX_CUTS:
                 return []
-            lists = self._targets.lists(whole, connectors)
-            cuts = [c for c in connectors if not any(found.holds(c) for found in lists)]
-            commands, links = self._cut(text, whole, cuts)
+            commands, links = self._cut(text, whole, self._outside_lists(whole, connectors))
 
         groups: list[list[Command]] = []
         settled = self._clauses.with_negations(commands, links)
         for link, command in zip([Link.PLAIN, *links], settled, strict=True):
-            found = self._targets.lists(command, self._free_connectors(text, command, amounts))
-            group = self._targets.expand(text, command, *found) if len(found) == 1 else [command]
+            found = self._lists.find(command, self._free_connectors(text, command, amounts))
+            # Words that are values of two entities give two lists, of which one may be borne out.
+            expanded = (self._targets.expand(text, command, targets) for targets in found[:4])
+            several = [group for group in expanded if len(group) > 1]
+            group = several[0] if len(several) == 1 else [command]
             groups.insert(len(groups) - (link is Link.REVERSAL), group)
         return [command for group in groups for command in group]
 
@@ -75,7 +87,7 @@ class Splitter:
             return [], []
         links = []
         connectors = self._connectors.find(text, whole.tokens)
-        for place, (left, right) in enumerate(zip(commands[:-1], commands[1:], strict=True), 1):
+        for place, (left, right) in enumerate(pairwise(commands), 1):
             gap = [token for token in whole.tokens if left.end <= token.start < right.start]
             near = [
                 c.link for c in connectors if left.end <= whole.tokens[c.start].start <= right.start
@@ -94,8 +106,7 @@ class Splitter:
         tokens = command.tokens
         if not (connectors := self._connectors.find(text, tokens)):
             return []
-        spans = [span for _, span in self._known_values.lookups(command.keys)]
-        spans += [range(match.start, match.end) for match in self._catalogs.find(tokens)]
+        spans = [range(value.start, value.stop) for value in self._lists.known(command)]
         spans += [touching(tokens, amount.start, amount.end) for amount in amounts]
         return [
             connector
@@ -105,64 +116,60 @@ class Splitter:
             )
         ]
 
-    @cached_property
-    def _known_values(self) -> Patterns:
-        values = [value for habits in self._model.habits.values() for value in habits.values]
-        return Patterns({"": [key for key in (*values, *self._model.synonyms) if " " in key]}, {})
-
     def _cut(
         self, text: str, whole: Command, cuts: list[Connector]
     ) -> tuple[list[Command], list[Link]]:
-        tokens = tuple(whole.tokens)
-
-        @cache
-        def read(words: tuple[Token, ...]) -> Command:
-            return whole if words == tokens else self._reader.read(text, list(words))
-
+        read = self._remembering(text, whole)
         while cuts:
-            starts, stops = [0, *(cut.stop for cut in cuts)], [*(cut.start for cut in cuts), None]
-            pieces, odds = [read(tokens[: stops[0]])], []
-            for place, cut in enumerate(cuts):
-                left, right = pieces[-1], read(tokens[cut.stop : stops[place + 1]])
-                pieces.append(self._completed(cut.link, left, right, read))
-                joined = read(tokens[starts[place] : stops[place + 1]])
-                odds.append(self._odds(cut.link, left, pieces[-1], joined))
+            weighed = list(self._weigh(text, whole, cuts, read))
+            odds = [weigh(cut.evidence) + _BY_RULE * cut.verdict for cut in weighed]
             if min(odds) > 0:
-                return pieces, [cut.link for cut in cuts]
+                return [weighed[0].left, *(cut.right for cut in weighed)], [c.link for c in cuts]
             del cuts[odds.index(min(odds))]
         return [whole], []
 
-    def _completed(self, link: Link, left: Command, right: Command, read: _Read) -> Command:
-        """The right piece of "turn the hall light on and the porch lamp off", with its verb."""
-        if link in (Link.PUNCTUATION, Link.CONTRAST) or not right.entities:
-            return right
-        target = min(right.entities, key=lambda entity: entity.start)
-        lead = [token.key for token in right.tokens if token.end <= target.start]
-        rivals = [entity.start for entity in left.entities if entity.entity == target.entity]
-        if not rivals:
-            return right
-        shared = [token for token in left.tokens if token.end <= min(rivals)]
-        is_repeated = 0 < len(lead) < len(shared) and lead == left.keys[: len(shared)][-len(lead) :]
-        if not shared or not (is_repeated or self._connectors.articles.issuperset(lead)):
-            return right
-        full = read((*shared, *right.tokens[len(lead) :]))
-        is_torn = any(entity.start < right.start < entity.end for entity in full.entities)
-        if is_torn or (full.confidence < right.confidence and full.label != right.label):
-            return right
-        return full._replace(start=right.start)
+    def candidates(self, text: str, whole: Command) -> Iterator[Cut]:
+        """Each possible cut, as if it were the only one. The weights are fitted to these."""
+        read = self._remembering(text, whole)
+        for cut in self._outside_lists(whole, self._free_connectors(text, whole, ())):
+            yield from self._weigh(text, whole, [cut], read)
 
-    def _odds(self, link: Link, left: Command, right: Command, joined: Command) -> float:
-        odds = cut_scores.weigh(cut_scores.gather(self._lexicon, link, left, right, joined))
-        parts = joined.label.split("+")
-        is_own_pair = len(parts) > 1 and all(
-            set(piece.label.split("+")) <= set(parts) or piece.is_doubtful
-            for piece in (left, right)
-        )
-        if (
-            left.is_doubtful
-            or right.is_doubtful
-            or (is_own_pair and not joined.is_doubtful)
-            or self._clauses.belong_together(link, left, right)
-        ):
-            return odds + _RULED_OUT
-        return odds
+    def _outside_lists(self, whole: Command, connectors: list[Connector]) -> list[Connector]:
+        lists = self._lists.find(whole, connectors)
+        return [c for c in connectors if not any(found.holds(c) for found in lists)]
+
+    def _remembering(self, text: str, whole: Command) -> _Read:
+        known = {tuple(whole.tokens): whole}
+
+        def read(tokens: list[Token]) -> Command:
+            if (key := tuple(tokens)) not in known:
+                known[key] = self._reader.read(text, tokens)
+            return known[key]
+
+        return read
+
+    def _weigh(
+        self, text: str, whole: Command, cuts: list[Connector], read: _Read
+    ) -> Iterator[Cut]:
+        tokens = whole.tokens
+        starts, stops = [0, *(cut.stop for cut in cuts)], [*(cut.start for cut in cuts), None]
+        left = read(tokens[: stops[0]])
+        for cut, start, stop in zip(cuts, starts[:-1], stops[1:], strict=True):
+            right = self._targets.completed(text, cut.link, left, read(tokens[cut.stop : stop]))
+            joined = read(tokens[start:stop])
+            is_ruled_out = (
+                left.is_doubtful
+                or right.is_doubtful
+                or _is_own_pair(left, right, joined)
+                or self._clauses.belong_together(cut.link, left, right)
+            )
+            verdict = -1 if is_ruled_out else int(self._targets.is_restated(left, right))
+            yield Cut(left, right, gather(self._lexicon, cut.link, left, right, joined), verdict)
+            left = right
+
+
+def _is_own_pair(left: Command, right: Command, joined: Command) -> bool:
+    """Whether the project has an intent such as `a+b` for just these two."""
+    if "+" not in joined.label or joined.is_doubtful:
+        return False
+    return set(joined.label.split("+")).issuperset(f"{left.label}+{right.label}".split("+"))

@@ -16,7 +16,7 @@ from dunnock.nlu.entities import EntityReader
 from dunnock.nlu.model import ACT_ENTITY, MAX_CHARACTERS, MAX_TOKENS, MODEL_PART, NluModel
 from dunnock.nlu.negation import Negations
 from dunnock.nlu.numbers import NumberReader
-from dunnock.nlu.splitter import MAX_CUTS, Splitter
+from dunnock.nlu.splitter import MAX_CUTS, Cut, Splitter
 from dunnock.nlu.tokens import Token, tokenize, touching
 from dunnock.records import FALLBACK_INTENT, Entity, Frame, Intent, Parse
 
@@ -61,6 +61,13 @@ class Understanding:
         for component in self._components:
             parse = component(parse)
         return parse
+
+    def possible_cuts(self, text: str) -> list[Cut]:
+        """Where a sentence might be split, with the evidence: for fitting its weights."""
+        tokens = self._tokens(text)[:MAX_TOKENS]
+        if not tokens or not self._model.labels or not self._connectors.find(text, tokens):
+            return []
+        return list(self._splitter.candidates(text, self._reader.read(text, tokens)))
 
     def _tokens(self, text: str) -> list[Token]:
         return self._numbers.merge(text, tokenize(text))

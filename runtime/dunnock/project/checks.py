@@ -10,7 +10,7 @@ from dunnock.nlu.tokens import covering, tokenize
 from dunnock.project.domain import Domain
 from dunnock.project.layout import children, exists
 from dunnock.project.names import Names
-from dunnock.project.nlu_data import Annotation, Example
+from dunnock.project.nlu_data import Annotation, Example, single_commands
 from dunnock.project.report import Report, quoted
 from dunnock.project.stories import (
     ActionStep,
@@ -37,7 +37,7 @@ def check_example_names(examples: Sequence[Example], domain: Domain, report: Rep
     names = Names.of(domain, report)
     intents: set[str] = set()
     labels: set[tuple[str, str | None, str | None]] = set()
-    for example in examples:
+    for example in single_commands(examples):
         if (intent := example.intent) not in intents:
             intents.add(intent)
             base = domain.base_intent(intent)

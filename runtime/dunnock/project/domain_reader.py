@@ -6,7 +6,7 @@ from dataclasses import replace
 from dunnock.project.domain import Domain, EntityType, Form, Slot
 from dunnock.project.migration import MIGRATE_DOMAIN
 from dunnock.project.names import Names
-from dunnock.project.nlu_data import NluData
+from dunnock.project.nlu_data import NluData, single_commands
 from dunnock.project.nodes import Node
 from dunnock.project.report import Report, quoted
 from dunnock.project.response_reader import read_responses
@@ -117,7 +117,7 @@ class DomainReader:
     def _intent_names(self, nlu: NluData) -> list[str]:
         answered = {name.partition("/")[0] for name in self._responses if "/" in name}
         intents = list(self.intents)
-        for intent in dict.fromkeys(example.intent for example in nlu.examples):
+        for intent in dict.fromkeys(example.intent for example in single_commands(nlu.examples)):
             base = intent.partition("/")[0]
             if f"utter_{base}" in answered and base != intent:
                 # A domain that lists `faq/hours` in full still means the retrieval intent `faq`.

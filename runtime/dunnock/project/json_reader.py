@@ -7,14 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from dunnock.errors import Source
+from dunnock.project.frame_marks import with_frames
 from dunnock.project.labelled import Recording
 from dunnock.project.markup import annotation, fits, is_encodable
-from dunnock.project.nlu_data import Annotation, Example
+from dunnock.project.nlu_data import Annotation, Example, FrameMark
 from dunnock.project.nlu_reader import NluReader
 from dunnock.project.report import Report, quoted
 from dunnock.project.text_files import composed
 
 _ROW = 'Write one object on each line, as in {"text": "lights on", "intent": "turn_on"}.'
+_OFFSETS = "Offsets count characters from 0; the end is exclusive."
 _WHOLE_FILE_JSON = re.compile(r"\s*(\[|\{ *\n)")
 
 
@@ -94,16 +96,55 @@ def _example(row: dict[str, Any], source: Source, report: Report) -> Example | N
     if not isinstance(text, str):
         report.error(source, 'The row has no "text" string.', _ROW)
         return None
-    intent = _intent(row, source, report)
+    has_frames = any(isinstance(frame, dict) for frame in _listed(row, "frames"))
+    intent = "" if has_frames else _intent(row, source, report)
     if intent is None or not fits(text, source, report):
         return None
     if not is_encodable(text + intent, source, report):
         return None
-    spans = row.get("entities") or []
-    entities = (
-        _entity(span, text, source, report) for span in (spans if type(spans) is list else [spans])
-    )
-    return Example(text, intent, tuple(filter(None, entities)), source)
+    spans = _listed(row, "entities") or [
+        {"entity": span.get("label"), **span} if isinstance(span, dict) else span
+        for span in _listed(row, "arguments")
+    ]
+    entities = (_entity(span, text, source, report) for span in spans)
+    example = Example(text, intent, tuple(filter(None, entities)), source)
+    act = _name(row.get("act"))
+    frames = _frames(row, text, source, report) if has_frames else []
+    if act and not has_frames:
+        frames = [FrameMark(intent, 0, len(text), act)]
+    if not is_encodable("".join(f"{f.intent}{f.act}" for f in frames), source, report):
+        return None
+    if frames:
+        example = with_frames(example, frames, report)
+    return example if example.intent else None
+
+
+def _listed(row: dict[str, Any], key: str) -> list[Any]:
+    items = row.get(key) or []
+    return items if type(items) is list else [items]
+
+
+def _name(value: Any) -> str:
+    return composed(value).strip() if type(value) in (str, int) else ""
+
+
+def _frames(row: dict[str, Any], text: str, source: Source, report: Report) -> list[FrameMark]:
+    """Empty after an error."""
+    frames: list[FrameMark] = []
+    for span in _listed(row, "frames"):
+        start, end = _offset(span, "start"), _offset(span, "end")
+        if not 0 <= start < end <= len(text):
+            message = (
+                f"The frame {quoted(span)} marks no part of the {len(text)} characters of text."
+            )
+            report.error(source, message, f'Give "intent", "start" and "end". {_OFFSETS}')
+            return []
+        # In "you go and fetch it", both frames hold "you"; the second's own words begin at its verb.
+        if frames and start <= frames[-1].start < _offset(span.get("trigger"), "start") < end:
+            start = _offset(span["trigger"], "start")
+        intent, act = span.get("intent", span.get("label")), span.get("act", row.get("act"))
+        frames.append(FrameMark(_name(intent), start, end, _name(act) or None))
+    return frames
 
 
 def _entity(span: Any, text: str, source: Source, report: Report) -> Annotation | None:
@@ -113,7 +154,7 @@ def _entity(span: Any, text: str, source: Source, report: Report) -> Annotation 
     report.error(
         source,
         f"The entity {quoted(span)} marks no part of the {len(text)} characters of text.",
-        'Give "entity", "start" and "end". Offsets count characters from 0; the end is exclusive.',
+        f'Give "entity", "start" and "end". {_OFFSETS}',
     )
     return None
 

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 
 from dunnock.errors import Source
+from dunnock.project.frame_marks import with_marked_frames
 from dunnock.project.markup import parse_markup
 from dunnock.project.nlu_data import Example, NluData
 from dunnock.project.nodes import Node
@@ -44,7 +45,9 @@ class NluReader:
                     suggestion = f"Start it with one of: {', '.join(_KINDS)}."
                     entry.warn("This entry has no kind, and is left out.", suggestion)
                 continue
-            entry.allow_keys((kind, "examples", "metadata"), f"an entry with `{kind}`")
+            keys = (kind, "examples", "metadata", *(["act"] if kind == "intent" else []))
+            entry.allow_keys(keys, f"an entry with `{kind}`")
+            act = (entry["act"].text() or "").strip() if kind == "intent" else None
             if not (name := (entry[kind].text() or "").strip()):
                 entry.warn(f"This {kind} has no name, and is left out.", "Give it one.")
                 continue
@@ -55,7 +58,10 @@ class NluReader:
             for line, source in lines:
                 if kind == "intent":
                     text, entities = parse_markup(line, source, self.report)
-                    self.add_example(Example(text, name, entities, source))
+                    example = Example(text, name, entities, source)
+                    if act or "}" in text:
+                        example = with_marked_frames(example, act or None, self.report)
+                    self.add_example(example)
                 elif kind == "synonym":
                     self.add_synonym(line, name, source)
                 elif kind == "regex":

@@ -72,6 +72,8 @@ class _Pipeline:
         self._chooses_models = False
         self._readers = {
             "DIETClassifier": self._diet,
+            "HermitClassifier": self._hermit,
+            "HERMITClassifier": self._hermit,
             "LogisticRegressionClassifier": self._logistic,
             "SklearnIntentClassifier": self._logistic,
             "MitieIntentClassifier": self._logistic,
@@ -146,6 +148,11 @@ class _Pipeline:
         self._learns_entities |= diet.entity_recognition
         if diet.intent_classification:
             self._classifies("diet", entry)
+        entry.ignore_rest(_TUNED)
+
+    def _hermit(self, entry: Settings) -> None:
+        self._config = replace(self._config, hermit=entry.applied_to(self._config.hermit))
+        self._classifies("hermit", entry)
         entry.ignore_rest(_TUNED)
 
     def _logistic(self, entry: Settings) -> None:

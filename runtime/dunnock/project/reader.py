@@ -17,6 +17,7 @@ from dunnock.project.labelled import LabelledData
 from dunnock.project.layout import Layout, exists, files_in, format_of
 from dunnock.project.migration import MIGRATE_MARKDOWN
 from dunnock.project.names import Names
+from dunnock.project.nlu_data import single_commands
 from dunnock.project.nodes import Node
 from dunnock.project.project import Project
 from dunnock.project.report import Report, quoted
@@ -119,6 +120,9 @@ def _assemble(
 
     checks.check_example_names(nlu.examples, domain, report)
     checks.check_training_examples(nlu.examples, report)
+    if config.nlu.classifier != "hermit" and (marked := [e for e in nlu.examples if e.act]):
+        suggestion = "Name HermitClassifier in the pipeline of `config.yml`."
+        report.warn(marked[0].source, "Only HERMIT learns dialogue acts.", suggestion)
     checks.check_story_names((*stories, *rules), domain, report, for_training=True)
     checks.check_checkpoints(stories, report)
     _check_policies(project, definitions, report)
@@ -163,7 +167,8 @@ def _check_intents_are_used(project: Project, definitions: DomainReader, report:
     if report.has_errors or not project.nlu.examples:
         return
     domain = project.domain
-    used = {domain.base_intent(name) for name in {row.intent for row in project.nlu.examples}}
+    labels = {example.intent for example in single_commands(project.nlu.examples)}
+    used = set(map(domain.base_intent, labels))
     for step in checks.all_steps((*project.stories, *project.rules)):
         if isinstance(step, UserStep) and step.intent:
             used.add(step.intent)

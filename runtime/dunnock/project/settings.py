@@ -21,6 +21,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "max_history": _POSITIVE,
     "number_of_attention_heads": (1, 64),
     "number_of_transformer_layers": (0, 24),
+    "rnn_size": (1, 1024),
     "transformer_size": (1, 4096),
     "random_seed": (0, 2**32 - 1),
     "priority": (-math.inf, math.inf),

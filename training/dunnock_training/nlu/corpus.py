@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 
 from dunnock.nlu.crf import OUTSIDE, tags_of
 from dunnock.nlu.features import Patterns
@@ -34,13 +35,45 @@ class Corpus:
             for name, values in data.lookups.items()
         }
         self._patterns = Patterns(self.lookups, data.regexes)
-        self.examples = [example for example in data.examples if tokenize(example.text)]
+        self.examples: list[Example] = []
+        """Single commands. One that is a frame of several examples is here once."""
+        written = self._take_apart(data.examples)
+        self.acts = (None, *sorted({example.act for example in self.examples if example.act}))
         self.labels = sorted({example.intent for example in self.examples})
         marked = {_kind(mark) for example in self.examples for mark in example.entities}
         self.kinds = sorted(marked, key=repr)
         self._label_index = {label: index for index, label in enumerate(self.labels)}
         self._kind_index = {kind: index for index, kind in enumerate(self.kinds)}
         self.sentences = [self._labelled(example) for example in self.examples]
+        read_gap = cache(lambda text: self.sentence(text, self.no_intent))
+        self.passages = [
+            tuple(read_gap(part) if isinstance(part, str) else part for part in parts)
+            for parts in written
+        ]
+        """Each example as indices of `sentences`, with the words between them."""
+        self.gaps = [p for parts in self.passages for p in parts if isinstance(p, Sentence)]
+
+    def _take_apart(self, examples: Iterable[Example]) -> list[list[int | str]]:
+        """Fill `self.examples`, and give each example as indices into it and the text between."""
+        places: dict[tuple[object, ...], int] = {}
+        passages = []
+        for example in examples:
+            commands = example.commands()
+            parts: list[int | str] = []
+            for number, command in enumerate(commands):
+                if not tokenize(command.text):
+                    continue
+                if parts:
+                    before, frame = example.frames[number - 1 : number + 1]
+                    parts.append(example.text[before.end : frame.start])
+                content = command.text, command.intent, command.entities, command.act
+                if len(commands) == 1 or content not in places:
+                    places[content] = len(self.examples)
+                    self.examples.append(command)
+                parts.append(places[content])
+            if parts:
+                passages.append(parts)
+        return passages
 
     @property
     def no_intent(self) -> int:

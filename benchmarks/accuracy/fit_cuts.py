@@ -1,0 +1,91 @@
+"""Fits the weights in `dunnock.nlu.cut_scores`, on development data, and prints them.
+
+A cut is right where two sentences were joined, and wrong at any connector or stray comma within
+one. Run the benchmark's nlu-benchmark and snips sets first: this uses their bundles.
+"""
+
+import argparse
+import random
+from pathlib import Path
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from benchmarks.accuracy.data_sets import read_folds, read_lines
+from benchmarks.accuracy.joined import joined_pairs, understood, with_stray_comma
+from benchmarks.accuracy.training import nlu_project, trained
+from dunnock.assistant import locate
+from dunnock.bundle.archive import Bundle
+from dunnock.nlu import cut_scores
+from dunnock.nlu.understanding import Understanding
+from dunnock.project.domain import Domain
+from dunnock.project.reader import read_tests
+
+JOINTS = (" and ", ", ", " and then ", " and ", ", ", " also ")
+WRONG_CUT_COST = {"AT_WORDS": 4, "AT_PUNCTUATION": 3}
+"""People join commands far less often than this data does."""
+
+
+def labelled_cuts(understanding, examples, pairs):
+    """The evidence on each cut that no rule decides, and whether the cut is right."""
+    chooser = random.Random(0)
+    texts = [(e.text, None) for e in examples]
+    texts += [(with_stray_comma(e.text, chooser), None) for e in examples]
+    clear = understood(understanding, examples)
+    # Commands to a robot are shorter than most of these.
+    short = sorted(clear, key=lambda example: len(example.text.split()))[: len(clear) // 4]
+    joined = [*joined_pairs(clear, pairs, JOINTS), *joined_pairs(short, pairs // 3, JOINTS)]
+    joined = [row for row in joined if row[1][0].intent != row[1][1].intent]
+    # Saying one intent twice makes two commands only where each has a value of its own.
+    for intent in sorted({e.intent for e in clear}):
+        if len(alike := [e for e in clear if e.intent == intent and e.entities]) > 1:
+            joined += joined_pairs(alike, round(0.2 * pairs * len(alike) / len(clear)), JOINTS)
+    texts += [(text, len(first.text.rstrip(".?!, "))) for text, (first, _), _ in joined]
+    for text, joint in texts:
+        for cut in understanding.possible_cuts(text):
+            if not cut.verdict and (joint is None or cut.left.end <= joint < cut.right.start):
+                yield cut.evidence, joint is not None
+
+
+def fitted(rows, name):
+    """The weights for cuts at words, or at punctuation."""
+    rows = [row for row in rows if row[0].punctuation == (name == "AT_PUNCTUATION")]
+    evidence, right = (np.array(column, float) for column in zip(*rows, strict=True))
+    model = LogisticRegression(
+        C=1, fit_intercept=False, class_weight={0: WRONG_CUT_COST[name], 1: 1}, max_iter=1000
+    )
+    return cut_scores.Evidence(*model.fit(evidence, right).coef_[0].round(1).tolist())
+
+
+def home_examples():
+    return list(read_tests([locate("home")[1] / "tests/test_nlu.yml"], Domain()).examples)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds a folder per data set")
+    parser.add_argument("--work", type=Path, default=Path("benchmarks/work/accuracy"))
+    options = parser.parse_args()
+    folds = read_folds(options.data / "nlu_benchmark")
+    by_intent = {}
+    for example in folds[3]:
+        by_intent.setdefault(example.intent, []).append(example)
+    small = nlu_project(example for group in by_intent.values() for example in group[:10])
+    sources = [
+        (Bundle.open(options.work / "fold-1.bundle"), folds[1], 450),
+        (Bundle.open(options.work / "fold-2.bundle"), folds[2], 450),
+        (trained(small, options.work / "cuts-small.bundle")[0], folds[1] + folds[2], 700),
+        (
+            Bundle.open(options.work / "snips.bundle"),
+            read_lines(options.data / "snips/dev.jsonl"),
+            700,
+        ),
+        (Bundle.open(locate("home")[0]), home_examples(), 700),
+    ]
+    rows = [row for bundle, *rest in sources for row in labelled_cuts(Understanding(bundle), *rest)]
+    for name in WRONG_CUT_COST:
+        print(name, "=", fitted(rows, name))
+
+
+if __name__ == "__main__":
+    main()

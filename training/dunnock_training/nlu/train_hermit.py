@@ -1,0 +1,65 @@
+"""Fits HERMIT and lays it out as parts of a bundle."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from dunnock.bundle.archive import Parts
+from dunnock.nlu.hermit import GRAPH_PART
+from dunnock.project.config import HermitConfig
+from dunnock_training.export import export_graph
+from dunnock_training.fitting import fit
+from dunnock_training.nlu.corpus import Corpus, Sentence
+from dunnock_training.nlu.frame_batches import FrameBatches
+from dunnock_training.nlu.hermit import RECIPE, Hermit
+from dunnock_training.nlu.vectors import WordVectors
+from dunnock_training.nlu.vocabulary import Vocabulary
+from dunnock_training.quiet import tf
+from dunnock_training.run import Run
+
+
+def train_hermit(
+    corpus: Corpus,
+    background: Sequence[Sentence],
+    vocabulary: Vocabulary,
+    vectors: WordVectors,
+    config: HermitConfig,
+    run: Run,
+    random: np.random.Generator,
+) -> tuple[Parts, np.ndarray]:
+    """The parts that `dunnock.nlu.hermit.Hermit` reads, and the feature table."""
+    network = Hermit(
+        vocabulary.embedded,
+        vectors.dimensions,
+        len(corpus.acts),
+        corpus.labels,
+        corpus.kinds,
+        config.rnn_size,
+        random,
+    )
+    batches = FrameBatches(corpus, background, vocabulary, vectors, RECIPE, random)
+    steps = max(RECIPE.min_steps, RECIPE.epochs * batches.per_epoch)
+    if config.epochs:
+        steps = min(steps, config.epochs * batches.per_epoch)
+    fit(
+        network,
+        network.loss,
+        batches,
+        steps=steps,
+        learning_rate=RECIPE.learning_rate,
+        weight_decay=RECIPE.weight_decay,
+        run=run,
+        name="HERMIT",
+    )
+    inputs = [
+        tf.TensorSpec([None, network.input_width]),
+        tf.TensorSpec([None], tf.int32),
+        tf.TensorSpec([1], tf.int32),
+    ]
+    parts: Parts = {
+        GRAPH_PART: export_graph(network, network.predict, inputs, run.quantization),
+        "nlu/intent_tags.npy": network.intent_tags.numpy().astype(np.float16),
+    }
+    for level, transitions in network.transitions.items():
+        parts[f"nlu/{level}_transitions.npy"] = transitions.numpy().astype(np.float16)
+    return parts, network.table.numpy()

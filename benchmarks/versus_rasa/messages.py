@@ -39,9 +39,10 @@ def unseen_messages(project: Project, count: int) -> dict[str, Any]:
                 seen.add(text.lower())
                 return text
 
+    stories: list[Story | Rule] = [*project.stories, *project.rules]
     scripts = [
         script
-        for story in (*project.stories, *project.rules)
+        for story in stories
         if (script := [intent for intent in _user_intents(story) if intent in examples])
     ]
     if not scripts:

@@ -21,7 +21,8 @@ def git_url(sources, tmp_path, require_program):
     git += [f"--work-tree={sources}", "-c", "user.name=Test", "-c", "user.email=test@example.org"]
     subprocess.run([*git, "add", "."], check=True, cwd=sources)
     subprocess.run([*git, "commit", "--quiet", "--message=Release"], check=True, cwd=sources)
-    return f"git+{repository.as_uri()}"
+    # Older versions of pip refuse a URL without a host.
+    return f"git+file://localhost{repository}"
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git_url"])

@@ -70,11 +70,12 @@ def test_each_platform_gets_one_interpreter_and_no_tensorflow(wheel, machine, sy
         ("aarch64-apple-darwin", "3.13"),
     ],
 )
-def test_every_extra_resolves_to_wheels(wheel, platform, python):
+def test_every_extra_resolves_to_wheels(wheel, platform, python, monkeypatch):
+    monkeypatch.setenv("MACOSX_DEPLOYMENT_TARGET", "15.0")
     command = [sys.executable, "-m", "uv", "pip", "compile", "-", "--python", sys.executable]
     command += ["--python-platform", platform, "--python-version", python]
-    # Vosk needs srt, which is pure Python and published only as source.
-    command += ["--only-binary", ":all:", "--no-binary", "srt"]
+    # These two are pure Python and published only as source.
+    command += ["--only-binary", ":all:", "--no-binary", "srt,docopt"]
     wanted = f"dunnock[voice,piper,train] @ {wheel.as_uri()}"
     finished = subprocess.run(command, input=wanted, capture_output=True, text=True)
     assert finished.returncode == 0, finished.stderr

@@ -38,26 +38,28 @@ def load_word_vectors(
     encoder's name on Hugging Face. The keys are the source's first `general_words` words, which
     are its commonest, and those of the project's `words` that it can give a vector.
     """
-    path = Path(folder) / source
+    path, words = Path(folder) / source, set(words)
     if path.is_file():
-        keys, vectors = _read_file(path, set(words), general_words)
+        keys, vectors = _read_file(path, words, general_words)
     elif path.is_dir():
-        keys, vectors = _distil(WordEncoder.from_folder(path), set(words), general_words)
+        keys, vectors = _distil(WordEncoder.from_folder(path), words, general_words)
     elif _HUB_NAME.fullmatch(source) and not (
         path.parent.exists() or path.suffix in _FILE_SUFFIXES
     ):
-        keys, vectors = _distil(WordEncoder.from_hub(source), set(words), general_words)
+        keys, vectors = _distil(WordEncoder.from_hub(source), words, general_words)
     else:
         raise DunnockError(
             f"{path}: no such file of word vectors. Give a path from the project folder, or an "
             "encoder's name such as sentence-transformers/all-MiniLM-L6-v2."
         )
-    return keys, _reduce(vectors, dimensions)
+    return keys, _reduce(vectors, np.array([key in words for key in keys]), dimensions)
 
 
-def _reduce(vectors: np.ndarray, dimensions: int) -> np.ndarray:
-    centred = vectors - vectors.mean(axis=0)  # [keys, width]
-    _, axes = np.linalg.eigh((centred.T @ centred).astype(np.float64))
+def _reduce(vectors: np.ndarray, is_used: np.ndarray, dimensions: int) -> np.ndarray:
+    # The project's words choose the axes: a general vocabulary varies mostly in rare names.
+    weights = np.where(is_used, 1, min(1, 100 / len(vectors))).astype(np.float32)
+    centred = vectors - np.average(vectors, axis=0, weights=weights)  # [keys, width]
+    _, axes = np.linalg.eigh(((centred.T * weights) @ centred).astype(np.float64))
     axes = axes[:, ::-1][:, :dimensions]  # [width, dimensions], most variance first
     # An axis's sign is arbitrary; fixing it gives the same table with any linear algebra library.
     axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])

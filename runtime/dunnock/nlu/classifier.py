@@ -7,7 +7,7 @@ import numpy as np
 
 from dunnock.bundle.archive import Bundle
 from dunnock.nlu import hermit
-from dunnock.nlu.confidence import BOTH, LINEAR_ALONE, probabilities
+from dunnock.nlu.confidence import Calibration
 from dunnock.nlu.diet import GRAPH_PART, Diet, padded_length
 from dunnock.nlu.features import Patterns
 from dunnock.nlu.lexicon import Lexicon
@@ -52,6 +52,7 @@ class Classifier:
         self.lexicon = Lexicon(bundle)
         self.patterns = Patterns(model.lookups, model.regexes)
         self._model = model
+        self._calibration = Calibration(len(model.labels), model.examples_per_label)
         self._hermit = hermit.Hermit(bundle) if hermit.GRAPH_PART in bundle else None
         self._diet_tags = bool(model.kinds) and config.diet.entity_recognition
         self._diet = Diet(bundle) if GRAPH_PART in bundle else None
@@ -107,9 +108,8 @@ class Classifier:
 
     def _weigh(self, keys: list[str], rows: np.ndarray, similarities: np.ndarray | None) -> Reading:
         """A reading without mentions, from the linear model's scores and the network's."""
-        margins, unknown = self.lexicon.linear_scores(keys, rows)
-        calibration = LINEAR_ALONE if similarities is None else BOTH
-        chances = probabilities(calibration, margins, similarities, unknown)
+        margins = self.lexicon.linear_scores(keys, rows)
+        chances = self._calibration.probabilities(margins, similarities)
         certain = self._listed_label(keys)
         if certain is not None or self._keywords:
             chances *= 0

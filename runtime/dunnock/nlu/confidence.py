@@ -1,43 +1,35 @@
-"""Turns the scores of DIET and the linear model into the probability that an intent is meant."""
+"""Turns the scores of a network and the linear model into the chance that an intent is meant.
+
+The weights were fitted once, by maximum likelihood on dev data for projects of 1 to 150 intents
+with 10 to 150 examples each, and are the same for every project.
+"""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
-DEFAULT_THRESHOLD = 0.35
+DEFAULT_THRESHOLD = 0.5
 
 
-@dataclass(frozen=True, slots=True)
 class Calibration:
-    """Weights fitted once, on projects of many sizes, and used for every project."""
+    """The weights for a project of a given size."""
 
-    margin: float
-    similarity: float
-    scope_bias: float
-    scope_margin: float
-    scope_similarity: float
-    scope_unknown: float
+    def __init__(self, labels: int, examples_per_label: float) -> None:
+        # The network deserves more say the more examples it had.
+        plenty = math.log(min(max(examples_per_label, 3), 150) / 10)
+        self._margin_weight = 6.1 - 1.4 * plenty
+        self._similarity_weight = 0.44 + 0.14 * plenty
+        self._margin_weight_alone = 8.3 - 0.8 * plenty
+        # The more intents there are, the more of what is said is in scope.
+        self._scope_bias = 4.2 + 0.18 * math.log(labels + 1)
 
-
-BOTH = Calibration(5.0, 0.5, 2.0, 5.0, 0.3, -3.0)
-LINEAR_ALONE = Calibration(6.0, 0.0, 3.0, 6.0, 0.0, -3.0)
-
-
-def probabilities(
-    calibration: Calibration, margins: np.ndarray, similarities: np.ndarray | None, unknown: float
-) -> np.ndarray:
-    """For each label: the chance that the message is in scope at all, times the label's share."""
-    logits = margins * calibration.margin
-    if similarities is not None:
-        logits += similarities[:-1] * calibration.similarity
-    best = logits.argmax()
-    evidence = (
-        calibration.scope_bias
-        + calibration.scope_margin * margins.item(best)
-        + calibration.scope_unknown * unknown
-    )
-    if similarities is not None:
-        evidence += calibration.scope_similarity * (similarities.item(best) - similarities.item(-1))
-    shares = np.exp(logits - logits[best])
-    return shares * (0.5 * (1 + math.tanh(evidence / 2)) / float(np.add.reduce(shares)))
+    def probabilities(self, margins: np.ndarray, similarities: np.ndarray | None) -> np.ndarray:
+        """For each label: the chance that the message is in scope at all, times its share."""
+        if similarities is None:
+            logits = margins * self._margin_weight_alone
+        else:
+            logits = margins * self._margin_weight + similarities[:-1] * self._similarity_weight
+        best = logits.argmax()
+        in_scope = 0.5 * (1 + math.tanh((self._scope_bias + 6 * margins.item(best)) / 2))
+        shares = np.exp(logits - logits[best])
+        return shares * (in_scope / float(np.add.reduce(shares)))

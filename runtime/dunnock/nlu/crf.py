@@ -38,11 +38,11 @@ class Crf:
             positions.tolist(), tags.tolist(), emissions[hopeful].tolist(), strict=True
         ):
             columns[position].append((tag, score))
-        paths = [(0.0, OUTSIDE, ())]
+        paths: list[tuple[float, int, tuple[int, ...]]] = [(0.0, OUTSIDE, ())]
         for column in [*columns, [(OUTSIDE, 0.0)]]:
             extended = []
             for tag, emission in column:
-                into, top, before = self._into[tag], -np.inf, ()
+                into, top, before = self._into[tag], -np.inf, paths[0][2]
                 for score, last, path in paths:
                     if score + into[last] > top:
                         top, before = score + into[last], path

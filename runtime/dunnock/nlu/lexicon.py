@@ -27,6 +27,7 @@ class Lexicon:
         self._weights = bundle.array("nlu/weights.npy")  # [features + 1, labels]
         self._rarity = bundle.array("nlu/rarity.npy").astype(np.float32)  # [features + 1]
         self._weight_scales = self._rarity * bundle.array("nlu/weight_scale.npy")
+        self._pair_scales = PAIR_WEIGHT * self._weight_scales
         self._bias = bundle.array("nlu/bias.npy")  # [labels]
         self._vector_index = _numbered(bundle.array("nlu/vector_words.npy"))
         self._vectors = bundle.array("nlu/vectors.npy")  # [words, dimensions]; usually [0, 0]
@@ -34,7 +35,7 @@ class Lexicon:
         self._vector_weights = bundle.array("nlu/vector_weights.npy")  # [dimensions, labels]
         self._sparse_width = self._embeddings.shape[1]
         self.input_width = self._sparse_width + self._vectors.shape[1]
-        self.blank = np.zeros(self.input_width + len(self._bias) + 2, np.float32)
+        self.blank = np.zeros(self.input_width + len(self._bias) + 1, np.float32)
         self.row = lru_cache(_CACHED_WORDS)(self._row)
 
     def __contains__(self, key: object) -> bool:
@@ -47,7 +48,7 @@ class Lexicon:
         return round(math.exp(self._rarity.item(-1) - rarity)) - 1
 
     def _row(self, key: str, patterns: tuple[str, ...] = ()) -> np.ndarray:
-        """[DIET's input | linear scores | squared length | the unknown features' part of it]."""
+        """[DIET's input | linear scores | squared length]."""
         find, unknown = self._index.get, len(self._index)
         names, weights = word_features(key)
         found = [find(name, unknown) for name in names]
@@ -67,27 +68,23 @@ class Lexicon:
         indices = np.array(found)
         lengths = self._rarity.take(indices) * weights
         scores = (self._weight_scales.take(indices) * weights) @ self._weights.take(indices, axis=0)
-        row[-2] = lengths @ lengths
-        if unknown in found:
-            row[-1] = lengths @ (lengths * (indices == unknown))
+        row[-1] = lengths @ lengths
         if (place := self._vector_index.get(key)) is not None:
             vector = self._vectors[place] * self._vector_scales[place]
             row[self._sparse_width : self.input_width] = vector
             scores += self._rarity[found[0]] * (vector @ self._vector_weights)
-        row[self.input_width : -2] = scores
+        row[self.input_width : -1] = scores
         return row
 
-    def linear_scores(self, keys: Sequence[str], rows: np.ndarray) -> tuple[np.ndarray, float]:
-        """Each label's margin, and the share of the sentence that is unknown to the model."""
+    def linear_scores(self, keys: Sequence[str], rows: np.ndarray) -> np.ndarray:
+        """Each label's margin. Unknown features lengthen the sentence, and so lower them all."""
         find, unknown = self._index.get, len(self._index)
         pairs = np.array([find(name, unknown) for name in pair_features(keys)])
         rarity = self._rarity.take(pairs)
         words = np.add.reduce(rows[:, self.input_width :])
-        words_length, unknown_length = words[-2:].tolist()
-        length = (words_length + PAIR_WEIGHT**2 * float(rarity @ rarity)) ** 0.5
-        paired = self._weight_scales.take(pairs) @ self._weights.take(pairs, axis=0)
-        margins = (words[:-2] + PAIR_WEIGHT * paired) / length + self._bias
-        return margins, unknown_length / words_length
+        length = (words.item(-1) + PAIR_WEIGHT**2 * float(rarity.dot(rarity))) ** 0.5
+        paired = self._pair_scales.take(pairs).dot(self._weights.take(pairs, axis=0))
+        return (words[:-1] + paired) / length + self._bias
 
 
 def name_table(names: Sequence[str]) -> np.ndarray:

@@ -12,7 +12,7 @@ class DietConfig:
     """An upper limit."""
     intent_classification: bool = True
     entity_recognition: bool = True
-    use_masked_language_model: bool = False
+    use_masked_language_model: bool = True
     use_sparse_input_dropout: bool = True
     connection_density: float = 1.0
     number_of_transformer_layers: int = 2

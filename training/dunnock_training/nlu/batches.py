@@ -81,10 +81,9 @@ class Batches:
         for kind, span in reversed(spans):
             if self._random.random() < self._recipe.value_swap:
                 pool = self._values[sentence.label, kind]
+                novelty = self._recipe.new_names * min(1, 10 / len(pool))
                 value = pool[int(self._random.random() * len(pool))]
-                if self._random.random() < self._recipe.new_names and not any(
-                    map(is_number, value.keys)
-                ):
+                if self._random.random() < novelty and not any(map(is_number, value.keys)):
                     value = self._new_names[int(self._random.random() * len(self._new_names))]
                 if not 0 < len(value.keys) <= MAX_TOKENS - len(sentence.keys):
                     continue

@@ -51,7 +51,7 @@ class Diet(tf.Module):
         self.table = variable(random.normal(0, recipe.table_scale, (features, recipe.table_width)))
         self.input_norm = LayerNorm(recipe.table_width)
         self.own = Dense(self.input_width, width, random)
-        self.window = Dense((2 * recipe.conv + 1) * self.input_width, width, random)
+        self.window = Dense(3 * self.input_width, width, random)
         self.encoder = Transformer(
             width,
             config.number_of_transformer_layers,
@@ -59,7 +59,6 @@ class Diet(tf.Module):
             random,
             density=config.connection_density,
         )
-        self.after = Dense(3 * width, width, random)
         self.summary = Dense(2 * width, recipe.label_width, random)
         label_parts = [[f"={label}", *re.split(r"[_+/.]", label)] for label in labels]
         self.labels = Composed([*label_parts, ["="]], recipe.label_width, 0.1, random)
@@ -90,7 +89,7 @@ class Diet(tf.Module):
             dense = inputs[..., self.recipe.table_width :]
             sparse = tf.concat([sparse, dense * dense.shape[-1] ** 0.5], -1)
         x = dropout(sparse, drop)
-        x = self.own(x) + tf.nn.relu(self.window(_with_neighbours(x, self.recipe.conv)))
+        x = self.own(x) + tf.nn.relu(self.window(_with_neighbours(x)))
         x = dropout(self.encoder(x, present, positions, drop), drop)  # [..., length, width]
 
         real = tf.expand_dims(present, -1)
@@ -99,8 +98,6 @@ class Diet(tf.Module):
         peak = tf.reduce_max(x + (real - 1) * 100, -2, keepdims=True)
         summary = self.summary(tf.reshape(tf.concat([mean, peak], -1), [-1, 2 * x.shape[-1]]))
         similarities = tf.matmul(summary, self.labels(), transpose_b=True)  # [batch, labels + 1]
-        if self.recipe.after:
-            x = x + dropout(tf.nn.relu(self.after(_with_neighbours(x * real, 1))), drop)
         rows = tf.reshape(x, [-1, x.shape[-1]])
         return rows, tf.matmul(rows, self.tags(), transpose_b=True), similarities
 
@@ -149,7 +146,7 @@ class Diet(tf.Module):
             told = tf.cast(tf.random.uniform([batch, 1, 1]) > recipe.intent_noise, tf.float32)
             emissions = tf.reshape(emissions, [batch, length, self.transitions.shape[0]])
             emissions += told * tf.gather(self.intent_tags, labels)[:, None]
-            total += recipe.entity_weight * tf.reduce_mean(self._crf_loss(emissions, tags, present))
+            total += tf.reduce_mean(self._crf_loss(emissions, tags, present))
         if self.config.use_masked_language_model:
             guesses = self.unmask(tf.gather(encoded, masked_places))
             words, truth = tf.unique(masked_words)
@@ -177,7 +174,6 @@ class Diet(tf.Module):
         previous = tf.pad(tags[:, :-1], [[0, 0], [1, 0]])
         moves = tf.gather(tf.reshape(self.transitions, [-1]), previous * count + tags)
         gold = tf.reduce_sum(emissions * truth, [1, 2]) + tf.reduce_sum(moves, 1)
-        emissions += self.recipe.miss_cost * outside * (1 - truth)
 
         # The forward algorithm, on probabilities that are rescaled at each step.
         peaks = tf.stop_gradient(tf.reduce_max(emissions, -1, keepdims=True))
@@ -198,12 +194,10 @@ class Diet(tf.Module):
         return logged[:, 0] - gold
 
 
-def _with_neighbours(x: tf.Tensor, reach: int) -> tf.Tensor:
-    """Each token joined with those beside it: [..., length, (2 * reach + 1) * width]."""
-    padded = tf.pad(x, [[0, 0]] * (x.shape.rank - 2) + [[reach, reach], [0, 0]])
-    return tf.concat(
-        [padded[..., i : (i - 2 * reach) or None, :] for i in range(2 * reach + 1)], -1
-    )
+def _with_neighbours(x: tf.Tensor) -> tf.Tensor:
+    """Each token joined with the two beside it: [..., length, 3 * width]."""
+    padded = tf.pad(x, [[0, 0]] * (x.shape.rank - 2) + [[1, 1], [0, 0]])
+    return tf.concat([padded[..., :-2, :], x, padded[..., 2:, :]], -1)
 
 
 def _starting_transitions(count: int) -> np.ndarray:

@@ -1,31 +1,32 @@
-"""DIET's hyperparameters: the same for every project."""
+"""Hyperparameters: the same for every project."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True, slots=True)
 class Recipe:
-    """Chosen on folds 1 and 2 of the NLU benchmark and the dev sets of the other benchmarks."""
+    """DIET's, chosen on folds 1 and 2 of the NLU benchmark and on samples of its training data."""
 
-    table_width: int = 64
+    table_width: int = 80
+    table_scale: float = 0.1
     label_width: int = 64
     batch_size: int = 64
     epochs: int = 25
     min_steps: int = 500
+    """A small project needs many more epochs than a large one."""
     learning_rate: float = 0.004
     weight_decay: float = 0.05
-    dropout: float = 0.15
+    dropout: float = 0.2
     feature_dropout: float = 0.3
-    word_dropout: float = 0.06
+    word_dropout: float = 0.12
+    """The share of words that are hidden, and that the masked-token loss asks for."""
     identity_dropout: float = 1.0
+    """A word seen n times counts as unknown with the chance this / (this + n)."""
     pattern_dropout: float = 0.3
-    value_swap: float = 0.25
-    new_names: float = 0.0
+    value_swap: float = 0.5
+    """The chance that an entity gets another value of its kind."""
+    new_names: float = 0.3
+    """The most often that this value is made up, which matters where few values are known."""
     label_smoothing: float = 0.1
-    entity_weight: float = 1.0
-    mask_weight: float = 0.0
+    mask_weight: float = 0.5
     intent_noise: float = 0.1
-    miss_cost: float = 0.0
-    table_scale: float = 0.1
-    conv: int = 1
-    after: int = 0

@@ -9,6 +9,7 @@ import numpy as np
 
 from benchmarks.voice_loop import material
 from dunnock import Assistant
+from dunnock.evaluation.recordings import mix_noise
 from dunnock.records import Parse
 from dunnock.speech.audio import SAMPLE_RATE
 from dunnock.speech.loop import VoiceLoop
@@ -40,8 +41,7 @@ def measure(arguments: argparse.Namespace) -> dict[str, object]:
             for index, command in enumerate(commands):
                 lead = np.concatenate([material.silence(_BEFORE), wakes[index % len(wakes)]])
                 clip = np.concatenate([lead, command, material.silence(_AFTER)])
-                background = material.stretch(noise, len(clip), random)
-                clip += background * material.noise_gain(command, background, decibels)
+                clip = mix_noise(clip, noise, decibels, random)
                 listened, parse, position = _first_turn(assistant, recognizer, clip)
                 woke += listened
                 if parse:

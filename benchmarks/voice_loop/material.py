@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from dunnock.evaluation.recordings import read_noise
 from dunnock.speech.audio import SAMPLE_RATE, read_audio, resample
 from dunnock.speech.synthesis import Espeak
 from dunnock.speech.vad import trim_to_speech
@@ -26,7 +27,7 @@ def recordings(data: Path, folder: str) -> list[Path]:
 
 
 def kitchen_noise(data: Path) -> np.ndarray:
-    return read_audio(data / "barista/kitchen_noise.flac", max_seconds=600)
+    return read_noise(data / "barista/kitchen_noise.flac")
 
 
 def spoken(text: str) -> np.ndarray:
@@ -46,26 +47,11 @@ def speech_in(path: Path) -> np.ndarray:
 
 def end_of_speech(samples: np.ndarray) -> int:
     """The end of the last 10 ms within 30 dB of the loudest. It owes nothing to our detector."""
-    powers = _powers(samples, 160)
+    powers = np.square(samples[: len(samples) // 160 * 160]).reshape(-1, 160).mean(axis=1)
     return 160 * (int(np.flatnonzero(powers > powers.max() / 1000)[-1]) + 1)
-
-
-def noise_gain(speech: np.ndarray, noise: np.ndarray, decibels: float) -> float:
-    """The barista benchmark's rule, which compares the loudest 2,048 samples of each."""
-    ratio = _powers(speech, 2048).max() / _powers(noise, 2048).max()
-    return float(np.sqrt(ratio / 10 ** (decibels / 10)))
-
-
-def stretch(noise: np.ndarray, length: int, random: np.random.Generator) -> np.ndarray:
-    start = random.integers(len(noise) - length)
-    return noise[start : start + length]
 
 
 def memory_mib(field: str, process: int | str = "self") -> float:
     """VmRSS or VmHWM."""
     status = Path(f"/proc/{process}/status").read_text()
     return round(int(status.partition(f"{field}:")[2].split()[0]) / 1024, 1)
-
-
-def _powers(samples: np.ndarray, size: int) -> np.ndarray:
-    return np.square(samples[: len(samples) // size * size]).reshape(-1, size).mean(axis=1)

@@ -1,7 +1,6 @@
 """A day of `home`: a turn every two minutes, amid kitchen noise and other people's talk.
 
-A turn is a recorded "alexa" and a synthesized command. It is lost if the loop does not answer
-it, and wrong if it answers with another effect.
+A turn is a recorded "alexa" and a synthesized command. It is lost if the loop does not answer it.
 """
 
 import argparse
@@ -13,7 +12,7 @@ import numpy as np
 
 from benchmarks.voice_loop import material
 from dunnock import Assistant
-from dunnock.speech.audio import SAMPLE_RATE
+from dunnock.speech.audio import SAMPLE_RATE, read_audio
 from dunnock.speech.loop import VoiceLoop
 from dunnock.speech.synthesis import Espeak, Sound
 from dunnock.speech.voice import SynthesizedVoice
@@ -21,7 +20,7 @@ from dunnock.speech.voice import SynthesizedVoice
 _PERIOD = 120
 _TURN = 20
 _BLOCK = 3072
-_NOISE_DECIBELS = 20
+_NOISE_PEAK = 0.15  # Speech peaks at about 0.5.
 
 
 class _NoSpeaker:
@@ -35,7 +34,7 @@ def measure(arguments: argparse.Namespace) -> dict[str, object]:
     talk = material.recordings(arguments.data, "barista/audio")
     commands = [(material.spoken(text), effect) for text, effect in material.HOME_COMMANDS.items()]
     noise = material.kitchen_noise(arguments.data)
-    noise *= material.noise_gain(wakes[0], noise, _NOISE_DECIBELS)
+    noise *= _NOISE_PEAK / np.abs(noise).max()
     turns, states, fed, began = [], [], 0, time.time()
     assistant = Assistant.load("home", clock=lambda: began + fed / SAMPLE_RATE)
     voice = SynthesizedVoice(Espeak(), _NoSpeaker(), assistant.fixed_replies())
@@ -45,28 +44,32 @@ def measure(arguments: argparse.Namespace) -> dict[str, object]:
         nonlocal fed
         turns.clear()
         states.clear()
-        audio = material.stretch(noise, seconds * SAMPLE_RATE, random).copy()
-        audio[: len(sound)] += sound
-        for start in range(0, len(audio), _BLOCK):
-            loop.feed(block := audio[start : start + _BLOCK])
-            fed += len(block)
+        # Mixed block by block, so that the memory measured is the loop's and not the benchmark's.
+        offset = random.integers(len(noise) - seconds * SAMPLE_RATE - _BLOCK)
+        for start in range(0, seconds * SAMPLE_RATE, _BLOCK):
+            block, part = noise[offset + start :][:_BLOCK].copy(), sound[start:][:_BLOCK]
+            block[: len(part)] += part
+            loop.feed(block)
+            fed += _BLOCK
             while voice.speaking:
                 time.sleep(0.001)
 
-    counts = Counter(dict.fromkeys(["turns", "wake word missed", "lost after waking", "wrong"], 0))
+    counts = Counter()
     memory, cpu = [], time.process_time()
     periods = round(arguments.hours * 3600 / _PERIOD)
     for period in range(periods):
-        play(material.read_audio(talk[period % len(talk)]), _PERIOD - _TURN)
+        play(read_audio(talk[period % len(talk)]), _PERIOD - _TURN)
         counts["false wakes"] += "listening" in states
         counts["unasked turns"] += len(turns)
+        counts["unasked effects"] += sum(len(turn.effects) for turn in turns)
         command, effect = commands[random.integers(len(commands))]
         play(np.concatenate([wakes[period % len(wakes)], command]), _TURN)
         effects = [effect.name for turn in turns for effect in turn.effects]
         counts["turns"] += 1
         counts["wake word missed"] += not states
         counts["lost after waking"] += bool(states) and not turns
-        counts["wrong"] += bool(turns) and effects != [effect]
+        counts["answered with no effect"] += bool(turns) and not effects
+        counts["wrong effect"] += bool(effects) and effects != [effect]
         if (period + 1) % max(periods // 8, 1) == 0:
             memory.append(material.memory_mib("VmRSS"))
     voice.close()

@@ -4,8 +4,9 @@ import argparse
 
 import numpy as np
 
-from benchmarks.voice_loop.material import kitchen_noise, noise_gain, recordings, silence, stretch
+from benchmarks.voice_loop.material import kitchen_noise, recordings, silence
 from dunnock.device.profile import Profile
+from dunnock.evaluation.recordings import mix_noise
 from dunnock.speech.audio import SAMPLE_RATE, read_audio
 from dunnock.speech.frames import Framer
 from dunnock.speech.wake import open_wake_word
@@ -17,8 +18,7 @@ def measure(arguments: argparse.Namespace) -> dict[str, object]:
     for folder in ("wake_words/alexa", "wake_words/computer", "barista/audio"):
         paths = recordings(arguments.data, folder)
         clean = [np.concatenate([silence(1), read_audio(path), silence(1)]) for path in paths]
-        noises = (stretch(noise, len(clip), random) for clip in clean)
-        noisy = [c + n * noise_gain(c, n, 9) for c, n in zip(clean, noises, strict=True)]
+        noisy = [mix_noise(clip, noise, 9, random) for clip in clean]
         for condition, clips in (("clean", clean), ("kitchen 9 dB", noisy)):
             woke = _wakes(clips)
             results[f"{folder}, {condition}"] = {

@@ -176,6 +176,16 @@ def test_an_answer_needs_no_wake_word(scene):
     assert room.loop.state == "idle"
 
 
+@pytest.mark.parametrize("word", ["yes", "no", "stop"])
+def test_one_short_word_is_a_turn_but_a_scrap_of_it_is_not(scene, speech, word):
+    room = scene(activation="push_to_talk")
+    room.loop.push_to_talk()
+    room.hear(0.5, speech(word)[1500:2900], 2)
+    assert room.turns == []
+    room.hear(word, 2)
+    assert len(room.turns) == 1
+
+
 def test_the_wait_for_an_answer_is_limited(scene):
     room = scene()
     room.wake_and_hear("turn on the light", 9, "the bedroom please", 2)

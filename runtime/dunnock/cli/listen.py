@@ -78,7 +78,7 @@ def _converse(loop: "VoiceLoop") -> None:
     finished = threading.Event()
 
     def press_enter_to_talk() -> None:
-        # Unbuffered, because a buffer's lock held by this thread would abort the interpreter's exit.
+        # Unbuffered: a buffer's lock, held by this thread, would abort the interpreter's exit.
         while os.read(0, 1024):
             loop.push_to_talk()
         finished.set()

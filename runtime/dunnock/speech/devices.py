@@ -54,6 +54,7 @@ class SoundCard:
         self._playing = threading.Lock()
         self._speaker_failed = False
         self._retry_at = 0.0
+        self._empty_seconds = 0.0
         self._stream: Any = None
         if speaker is not None:
             self._find("output")

@@ -13,7 +13,7 @@ from dunnock.speech.voice import SynthesizedVoice
 
 _log = logging.getLogger(__name__)
 
-_IDLE_SECONDS = 0.15
+_IDLE_SECONDS = 0.3
 """While only the wake word matters, audio is taken in batches, which more than halves the CPU."""
 
 

@@ -34,6 +34,8 @@ _WAKE_DELAY = frames_in(0.2)
 """A wake word is detected about this long after its end, when the command may have begun."""
 _WAKE_LENGTH = frames_in(1.5)
 _BRIEF = frames_in(0.3)
+_SHORTEST_WORD = frames_in(0.16)
+"""Recognizers make a confident "no" out of a clink that barely passes for speech."""
 _STOP_INTERVAL = frames_in(1.0)
 # Talk that can only be a stop is heard in short, overlapping pieces, which keeps decoding quick.
 _STOP_PIECE = frames_in(3.1)
@@ -244,6 +246,8 @@ class VoiceLoop:
 
     def _answer(self, hearing: Endpointer) -> None:
         heard = hearing.heard
+        if hearing.spoken < _SHORTEST_WORD and not self._is_stop(heard):
+            return
         if self._now - hearing.frames <= self._damaged_until:
             heard = Transcript(heard.text, supported=False)
         parse = parse_transcript(self.assistant, heard)

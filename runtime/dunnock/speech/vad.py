@@ -55,10 +55,13 @@ class SileroDetector:
     """The Silero network. Detectors share its weights and keep their own state."""
 
     _CONTEXT = 64  # Samples of the previous frame that the network expects before each frame.
+    _PATIENCE = round(4 / FRAME_SECONDS)
+    """After long noise the network misses much of the next words, so its memory is cleared."""
 
     def __init__(self, session: Any) -> None:
         self._session = session
-        self._inputs = {
+        self._quiet = 0
+        self._inputs: dict[str, np.ndarray] = {
             "input": np.zeros((1, self._CONTEXT + FRAME), np.float32),
             "state": np.zeros((2, 1, 128), np.float32),
             "sr": np.array(SAMPLE_RATE, np.int64),
@@ -69,6 +72,9 @@ class SileroDetector:
         window[: self._CONTEXT] = window[-self._CONTEXT :]
         window[self._CONTEXT :] = frame
         probability, self._inputs["state"] = self._session.run(None, self._inputs)
+        self._quiet = self._quiet + 1 if probability[0, 0] < SPEECH_CONTINUES else 0
+        if self._quiet == self._PATIENCE:
+            self._inputs["state"], self._quiet = np.zeros_like(self._inputs["state"]), 0
         return float(probability[0, 0])
 
 

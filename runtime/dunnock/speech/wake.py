@@ -10,8 +10,7 @@ import numpy as np
 
 from dunnock.bundle.graph import interpreter_class, native_log_hidden
 from dunnock.errors import AudioError, MissingExtraError
-from dunnock.speech.audio import SAMPLE_RATE
-from dunnock.speech.vad import FRAME_SECONDS, SPEECH_BEGINS, open_detector
+from dunnock.speech.vad import FRAME_SECONDS, MARGIN, SPEECH_BEGINS, open_detector
 
 BUILT_IN = ("alexa", "hey_jarvis", "hey_mycroft", "okay_nabu")
 
@@ -35,7 +34,7 @@ def open_wake_word(name: str, recognizer: Any = None) -> WakeWord:
     if built_in in BUILT_IN and (not has_vosk or importlib.util.find_spec("pymicro_wakeword")):
         return MicroWakeWord(built_in)
     if has_vosk:
-        return VoskPhrase(recognizer.model, name.replace("_", " "))
+        return VoskPhrase(recognizer, name.replace("_", " "))
     raise AudioError(
         f"'{name}' is not a wake word. Choose {', '.join(BUILT_IN)}, "
         "or give the .json file of a microWakeWord model."
@@ -76,7 +75,7 @@ class MicroWakeWord:
             raise AudioError(f"Cannot load the wake word {path}: {error}") from error
 
     def __call__(self, frame: np.ndarray) -> bool:
-        audio, heard = self._unread + _pcm(frame), False
+        audio, heard = self._unread + (frame * 32767).astype("<i2").tobytes(), False
         while len(audio) >= self._STEP_BYTES:
             step = self._front_end.process_samples(audio[: self._STEP_BYTES])
             audio = audio[2 * step.samples_read :]
@@ -113,51 +112,34 @@ class MicroWakeWord:
 
 
 class VoskPhrase:
-    """Any phrase in a Vosk model's lexicon. Vosk runs only while someone speaks."""
+    """Any phrase in a Vosk model's lexicon, said on its own. Only short bursts are decoded."""
 
-    _QUIET_FRAMES = 12
-    _LONGEST_FRAMES = round(20 / FRAME_SECONDS)  # A Vosk recognizer grows while it is fed.
+    _LONGEST_FRAMES = round(2.5 / FRAME_SECONDS)
 
-    def __init__(self, model: Any, phrase: str) -> None:
-        self._model = model
+    def __init__(self, recognizer: Any, phrase: str) -> None:
+        for word in phrase.lower().split() or [""]:
+            if recognizer.model.vosk_model_find_word(word) < 0:
+                raise AudioError(f"The Vosk model cannot hear '{word}' in the wake word.")
+        self._recognizer = recognizer
         self._phrase = " ".join(phrase.lower().split())
-        missing = [word for word in self._phrase.split(" ") if model.vosk_model_find_word(word) < 0]
-        if missing:
-            raise AudioError(f"The Vosk model cannot hear '{missing[0]}' in the wake word.")
-        # Without a symbol for other words, all speech would be forced into the phrase.
-        others = [word for word in ("[unk]", "<UNK>") if model.vosk_model_find_word(word) >= 0]
-        if not others:
-            raise AudioError("This Vosk model has no [unk] word, so it cannot spot a wake word.")
-        self._grammar = json.dumps([self._phrase, others[0]], ensure_ascii=False)
         self._detector = open_detector()
-        self._before: deque[np.ndarray] = deque(maxlen=10)
-        self.reset()
+        self._frames: deque[np.ndarray] = deque(maxlen=self._LONGEST_FRAMES + 2 * MARGIN)
+        self._burst = 0  # Frames since speech began.
+        self._quiet = 0
 
     def __call__(self, frame: np.ndarray) -> bool:
-        self._before.append(frame)
-        self._quiet = 0 if self._detector(frame) >= SPEECH_BEGINS else self._quiet + 1
-        if self._quiet > self._QUIET_FRAMES or self._fed > self._LONGEST_FRAMES:
-            self._decoder, self._fed = None, 0
+        self._frames.append(frame)
+        voiced = self._detector(frame) >= SPEECH_BEGINS
+        self._quiet = 0 if voiced else self._quiet + 1
+        self._burst += bool(voiced or self._burst)
+        if self._quiet != MARGIN:
             return False
-        if self._decoder is None:
-            import vosk
-
-            self._decoder = vosk.KaldiRecognizer(self._model, SAMPLE_RATE, self._grammar)
-        self._fed += len(self._before)
-        ended = self._decoder.AcceptWaveform(_pcm(np.concatenate(self._before)))
-        self._before.clear()
-        if self._quiet == self._QUIET_FRAMES:
-            result, self._decoder = self._decoder.FinalResult(), None
-        else:
-            result = self._decoder.Result() if ended else self._decoder.PartialResult()
-        words = json.loads(result)
-        return f" {self._phrase} " in f" {words.get('text', words.get('partial'))} "
+        length, self._burst = self._burst - MARGIN, 0
+        if not MARGIN <= length <= self._LONGEST_FRAMES:
+            return False
+        utterance = self._recognizer.begin_phrase(self._phrase)
+        utterance.feed(np.concatenate(list(self._frames)[-length - 2 * MARGIN :]))
+        return f" {utterance.finish().text}".endswith(f" {self._phrase}")
 
     def reset(self) -> None:
-        self._decoder: Any = None
-        self._before.clear()
-        self._quiet, self._fed = self._QUIET_FRAMES, 0
-
-
-def _pcm(samples: np.ndarray) -> bytes:
-    return (samples * 32767).astype("<i2").tobytes()
+        self._burst = 0

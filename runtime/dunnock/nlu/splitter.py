@@ -163,7 +163,7 @@ class Splitter:
                 or _is_own_pair(left, right, joined)
                 or self._clauses.belong_together(cut.link, left, right)
             )
-            verdict = -1 if is_ruled_out else int(self._targets.is_restated(left, right))
+            verdict = -1 if is_ruled_out else int(self._targets.are_parallel(left, right))
             yield Cut(left, right, gather(self._lexicon, cut.link, left, right, joined), verdict)
             left = right
 

@@ -65,12 +65,16 @@ class Targets:
             return right
         return full._replace(start=right.start)
 
-    def is_restated(self, left: Command, right: Command) -> bool:
-        """Whether two commands begin alike, and are for different targets."""
-        return left.keys[:2] == right.keys[:2] and any(
+    def are_parallel(self, left: Command, right: Command) -> bool:
+        """Whether two commands are worded alike and are for different targets."""
+        return any(
             first.entity == second.entity
             and first.value != second.value
-            and not self._takes_lists(left, first.entity)
+            and not (left.label == right.label and self._takes_lists(left, first.entity))
+            and (
+                left.keys[:2] == right.keys[:2]
+                or (_word_after(left, first) == _word_after(right, second) != "")
+            )
             for first in left.entities
             for second in right.entities
         )
@@ -94,3 +98,7 @@ def _tagged(command: Command, words: list[Token], name: str) -> Entity | None:
         if is_there and entity.entity == name:
             return entity
     return None
+
+
+def _word_after(command: Command, entity: Entity) -> str:
+    return next((token.key for token in command.tokens if token.start >= entity.end), "")

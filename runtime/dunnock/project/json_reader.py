@@ -139,7 +139,7 @@ def _frames(row: dict[str, Any], text: str, source: Source, report: Report) -> l
             )
             report.error(source, message, f'Give "intent", "start" and "end". {_OFFSETS}')
             return []
-        # In "you go and fetch it", both frames hold "you"; the second's own words begin at its verb.
+        # In "you go and fetch it", both frames hold "you"; the second's own begin at its verb.
         if frames and start <= frames[-1].start < _offset(span.get("trigger"), "start") < end:
             start = _offset(span["trigger"], "start")
         intent, act = span.get("intent", span.get("label")), span.get("act", row.get("act"))

@@ -20,7 +20,11 @@ _MAX_LOOKUP_VALUES = 2000
 
 
 class Batches:
-    """An endless stream of the arguments of `Diet.loss`."""
+    """An endless stream of the arguments of `Diet.loss`.
+
+    Those of `token_inputs` come first. Then: which places hold a token [batch, length], the labels
+    [batch], the tags [batch, length], the places of hidden words, and those words' identities.
+    """
 
     def __init__(
         self,

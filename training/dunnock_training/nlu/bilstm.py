@@ -7,7 +7,7 @@ from dunnock_training.quiet import tf
 
 
 class BiLstm(tf.Module):
-    """Each direction has one matrix from [input, last output] to its gates: in, new, forget, out."""
+    """Each direction has a matrix from [input, last output] to its gates: in, new, forget, out."""
 
     def __init__(self, inputs: int, units: int, random: np.random.Generator) -> None:
         self.units = units

@@ -30,3 +30,8 @@ class Recipe:
     label_smoothing: float = 0.1
     mask_weight: float = 0.5
     intent_noise: float = 0.1
+
+    def steps(self, per_epoch: int, most_epochs: int | None) -> int:
+        """How many batches to train on, given the project's own limit."""
+        steps = max(self.min_steps, self.epochs * per_epoch)
+        return min(steps, most_epochs * per_epoch) if most_epochs else steps

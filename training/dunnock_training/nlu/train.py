@@ -19,6 +19,7 @@ from dunnock_training.nlu.corpus import Corpus, Sentence
 from dunnock_training.nlu.diet import Diet
 from dunnock_training.nlu.linear import train_linear
 from dunnock_training.nlu.recipe import Recipe
+from dunnock_training.nlu.train_hermit import train_hermit
 from dunnock_training.nlu.vectors import WordVectors
 from dunnock_training.nlu.vocabulary import Vocabulary
 from dunnock_training.nlu.word_lists import describe
@@ -34,9 +35,14 @@ def train_nlu(project: Project, run: Run) -> Parts:
     if not corpus.sentences:
         return parts
     background = background_sentences(corpus, random)
-    sentences = corpus.sentences + background
-    vocabulary = Vocabulary(sentences)
-    vectors = WordVectors(project, (key for s in sentences for key in s.keys), run.quantization)
+    # An intent's name, such as `set_alarm`, is one more example for the linear model.
+    names = [corpus.sentence(label, index) for index, label in enumerate(corpus.labels)]
+    sentences = corpus.sentences + background + [name for name in names if name.keys]
+    is_hermit = config.classifier == "hermit"
+    # Only HERMIT reads the words between frames. A sample of them names the common ones.
+    heard = sentences + [gap for gap in corpus.gaps[:200] if gap.keys and is_hermit]
+    vocabulary = Vocabulary(heard)
+    vectors = WordVectors(project, (key for s in heard for key in s.keys), run.quantization)
     parts |= vectors.parts()
     parts["nlu/features.npy"] = name_table(vocabulary.names)
     parts["nlu/rarity.npy"] = vocabulary.rarity
@@ -51,7 +57,12 @@ def train_nlu(project: Project, run: Run) -> Parts:
         entity_recognition=config.diet.entity_recognition and bool(corpus.kinds),
     )
     table = np.zeros((0, 0))
-    if diet.intent_classification or diet.entity_recognition:
+    if is_hermit:
+        more, table = train_hermit(
+            corpus, background, vocabulary, vectors, config.hermit, run, random
+        )
+        parts |= more
+    elif diet.intent_classification or diet.entity_recognition:
         network = _fit_diet(corpus, background, vocabulary, vectors, diet, run, random)
         parts |= _export_diet(network, run)
         table = network.table.numpy()
@@ -77,14 +88,11 @@ def _fit_diet(
         vocabulary.embedded, vectors.dimensions, corpus.labels, kinds, config, recipe, random
     )
     batches = Batches(corpus, background, vocabulary, vectors, recipe, random)
-    steps = max(recipe.min_steps, recipe.epochs * batches.per_epoch)
-    if config.epochs:
-        steps = min(steps, config.epochs * batches.per_epoch)
     fit(
         network,
         network.loss,
         batches,
-        steps=steps,
+        steps=recipe.steps(batches.per_epoch, config.epochs),
         learning_rate=recipe.learning_rate,
         weight_decay=recipe.weight_decay,
         run=run,

@@ -38,14 +38,11 @@ def train_hermit(
         random,
     )
     batches = FrameBatches(corpus, background, vocabulary, vectors, RECIPE, random)
-    steps = max(RECIPE.min_steps, RECIPE.epochs * batches.per_epoch)
-    if config.epochs:
-        steps = min(steps, config.epochs * batches.per_epoch)
     fit(
         network,
         network.loss,
         batches,
-        steps=steps,
+        steps=RECIPE.steps(batches.per_epoch, config.epochs),
         learning_rate=RECIPE.learning_rate,
         weight_decay=RECIPE.weight_decay,
         run=run,

@@ -18,6 +18,7 @@ _SHORT = 3
 def describe(corpus: Corpus, project: Project) -> NluModel:
     """Everything but the learned weights."""
     config = project.config.nlu
+    is_hermit = config.classifier == "hermit"
     marked = {kind.entity for kind in corpus.kinds}
     declared = [
         name for name in project.domain.entities if name in DIMENSIONS and name not in marked
@@ -48,7 +49,10 @@ def describe(corpus: Corpus, project: Project) -> NluModel:
         regexes=corpus.data.regexes,
         examples={key: min(labels) for key, labels in labels_of.items() if len(labels) == 1},
         negations={label: found for label, found in negations.items() if found},
+        examples_per_label=len(corpus.sentences) / max(len(corpus.labels), 1),
         listed_entities=_listed_entities(corpus, project.domain),
+        acts=corpus.acts if is_hermit else (None,),
+        tags_frames=is_hermit and bool(corpus.gaps),
     )
 
 

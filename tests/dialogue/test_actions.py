@@ -5,7 +5,17 @@ import threading
 
 import pytest
 
-from dunnock import Assistant, DunnockError, Effect, FollowUp, Refused, Say, SetSlot, action
+from dunnock import (
+    Assistant,
+    DunnockError,
+    Effect,
+    FollowUp,
+    Refused,
+    Say,
+    SetLoop,
+    SetSlot,
+    action,
+)
 
 APOLOGY = "Sorry, I couldn't do that."
 LIGHT = '/switch_on{"room": "hall"}'
@@ -47,6 +57,7 @@ def crash_after_an_effect(context):
         lambda context: sys.exit(),
         lambda context: [Effect("turn_on"), {"event": "slot"}],
         lambda context: [Effect("turn_on"), Say("utter_no_such_thing")],
+        lambda context: [Effect("turn_on"), SetLoop("no_such_form")],
     ],
 )
 def test_a_failed_action_ends_the_turn_with_an_apology(robot, failing, says):

@@ -1,6 +1,7 @@
 """What the robot does with messages that are negated, ambiguous or not understood."""
 
 from dataclasses import replace
+from random import Random
 
 import pytest
 
@@ -164,3 +165,29 @@ def test_each_command_of_a_sentence_is_handled_unless_negated(robot, heard):
 def test_a_question_drops_later_commands_and_the_robot_says_which(robot, heard, says):
     both = commands(heard, "book and halt", ("book", "book", False), ("halt", "halt", False))
     assert says(robot(), both) == "I haven't done this part: halt. Which room?"
+
+
+def test_in_any_conversation_doubtful_messages_cause_no_effect(
+    robot, two_stage_bundle, heard, clock
+):
+    random = Random(0)
+    for assistant in (robot(), robot(two_stage_bundle)):
+        intents = [*assistant.domain.intents, "back", "restart", "session_start"]
+        for _ in range(3000):
+            intent, room = random.choice(intents), ("room", "room", random.choice(["den", ROOMS]))
+            clock.now += random.choice([1] * 30 + [5000])
+            match random.randrange(8):
+                case 0:
+                    turn = assistant.respond(heard("no room", intent, room, negated=True))
+                    assert turn.effects == () and turn.replies
+                case 1:
+                    text = "they had a room by the sea"
+                    turn = assistant.respond(heard(text, "nlu_fallback", room, guess=intent))
+                    assert turn.effects == () and turn.replies
+                case 2:
+                    assert assistant.interrupt("halt").effects == (Effect("halt"),)
+                case 3:
+                    assistant.fire_reminders()
+                case _:
+                    turn = assistant.respond(heard("room 4", intent, room, ("number", "4", 4)))
+                    assert all(e.data.get("room") in (None, "den") for e in turn.effects)

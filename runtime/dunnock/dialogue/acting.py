@@ -85,7 +85,8 @@ def _next(exchange: Exchange) -> Prediction:
 def _is_action(exchange: Exchange, name: str) -> bool:
     domain = exchange.domain
     known = (BUILT_INS, exchange.skills.custom_names, domain.forms, domain.responses)
-    return any(name in names for names in known) or name.removeprefix("utter_") in domain.intents
+    is_retrieval = name.startswith("utter_") and name.removeprefix("utter_") in domain.intents
+    return is_retrieval or any(name in names for names in known)
 
 
 def perform(exchange: Exchange, run: ActionRun) -> None:

@@ -8,7 +8,15 @@ from typing import Any, NamedTuple
 from dunnock.dialogue.actions import Context, Output, Refused, Say
 from dunnock.dialogue.conversations import Conversation
 from dunnock.dialogue.custom import CustomActions
-from dunnock.dialogue.events import ActionRun, CancelReminders, Event, Remind, SetSlot, Signal
+from dunnock.dialogue.events import (
+    ActionRun,
+    CancelReminders,
+    Event,
+    Remind,
+    SetLoop,
+    SetSlot,
+    Signal,
+)
 from dunnock.dialogue.mappings import Mappings
 from dunnock.dialogue.messages import is_intent
 from dunnock.dialogue.policies import Policies
@@ -141,6 +149,8 @@ class Exchange:
             return f"it would repeat the effect '{output.name}', so the dialogue is in a loop"
         if isinstance(output, Say) and output.response not in self.skills.responses:
             return f"the domain has no response '{output.response}'"
+        if isinstance(output, SetLoop) and output.form and output.form not in self.domain.forms:
+            return f"the domain has no form '{output.form}'"
         if isinstance(output, Remind):
             if not is_intent(self.domain, output.intent):
                 return f"the domain has no intent '{output.intent}' for its reminder"

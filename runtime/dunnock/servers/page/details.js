@@ -52,12 +52,12 @@ export function showDetails(trace, onCorrect) {
       card("ranking", "Intent ranking", ranking(parse)),
       card("frames", "Frames", frames(parse)),
       card("entities", "Entities", entities(parse)),
-      card("timing", "Time", timing(trace.seconds)),
     ),
     make(
       "div.column",
       card("actions", "Actions", actions(trace)),
       card("slots", "Slots", slotValues(slots, trace.events)),
+      card("timing", "Time", timing(trace.seconds)),
     ),
   );
 }

@@ -13,7 +13,7 @@ _LATER = re.compile(r"\b(tomorrow|tonight|later|when|until|before|after|o.?clock
 _CLOCK_TIME = re.compile(r"\d\s*(am|pm)\b|\d:\d\d|\bat (noon|midnight|sun\w+|dawn|dusk)\b")
 # The classifier calls many things a yes. A door opens only for these words and no others.
 _PLAIN_YES = re.compile(
-    r"(\W*\b(yes|yeah|yep|yup|sure|ok|okay|affirm|confirm|correct|absolutely|definitely|of course"
+    r"(\W*+\b(yes|yeah|yep|yup|sure|ok|okay|affirm|confirm|correct|absolutely|definitely|of course"
     r"|go (ahead|on)|(i )?do( it)?|that.?s right|i.?m sure|i am sure|please|thanks|thank you"
     r"|um|uh|oh)\b)+\W*"
 )
@@ -69,7 +69,9 @@ def doubt(context: Context, asker: str) -> list[Output]:
     speaker, said = last_said(context, ANSWER_SECONDS)
     if speaker != asker or not said.endswith("?"):
         return [Say("utter_not_confirmed")]
-    if context.parse.intent.name != "affirm" or not _PLAIN_YES.fullmatch(command(context)):
+    # The whole message counts, so that "okay, now lock it" is no yes.
+    is_plain = _PLAIN_YES.fullmatch(context.parse.text.lower())
+    if context.parse.intent.name != "affirm" or not is_plain:
         return [Say("utter_need_yes_or_no"), FollowUp(asker)]
     return []
 

@@ -24,6 +24,7 @@ from dunnock.errors import BundleError, DunnockError
 from dunnock.nlu.negation import Negations
 from dunnock.nlu.understanding import Understanding
 from dunnock.records import Parse, Turn
+from dunnock.state import State
 
 if TYPE_CHECKING:
     from dunnock.nlu.catalog_values import Values
@@ -65,12 +66,15 @@ class Assistant:
         on_effect: EffectHandler | None = None,
         action_endpoint: str | None = None,
         action_seconds: float = DEFAULT_ACTION_SECONDS,
+        state: str | Path | None = None,
         clock: Callable[[], float] | None = None,
         random: Random | None = None,
         max_conversations: int = MAX_CONVERSATIONS,
         idle_seconds: float | None = None,
     ) -> None:
         """`actions` add to and replace those of `folder`; `action_endpoint` serves the rest.
+
+        `state` is a folder in which timers and lists survive a restart.
 
         `clock` gives seconds since 1970. Without it, sessions and reminders go by the monotonic
         clock, so that setting the system's time does not disturb them.
@@ -93,13 +97,16 @@ class Assistant:
         code = import_actions(folder) if folder else None
         functions = {**(code.actions if code else {}), **(actions or {})}
         listed = set(domain.actions) - domain.forms.keys()
-        self._reminders = reminders = Reminders()
+        self.state = State(state)
+        self._reminders = reminders = Reminders(self.state, self._clock, self._elapsed)
+        reminders.restore(lambda intent: is_intent(domain, intent))
         self._skills = Skills(
             self.policies,
             Mappings(domain, Negations(bundle.manifest.language).cues),
             Responses(domain, random or Random()),
             CustomActions(functions, server, action_seconds),
             reminders,
+            self.state,
             frozenset(name for name in listed if not name.startswith("utter_")).union(functions),
         )
         if idle_seconds is None:
@@ -180,10 +187,17 @@ class Assistant:
 
     def fire_reminders(self, sender: str | None = None) -> list[tuple[str, Turn]]:
         """Take a turn for each due reminder, of one sender or of all. Gives sender and turn."""
-        return [
-            (owner, self.trigger(reminder.intent, reminder.entities, owner))
-            for _, owner, reminder in self._reminders.take_due(self._elapsed(), sender)
+        due = self._reminders.take_due(self._elapsed(), sender)
+        turns = [
+            (
+                entry.sender,
+                self.trigger(entry.reminder.intent, entry.reminder.entities, entry.sender),
+            )
+            for entry in due
         ]
+        if any(entry.reminder.keep for entry in due):
+            self._reminders.save()
+        return turns
 
     def due_senders(self) -> list[str]:
         """The senders for whom `fire_reminders` has work."""

@@ -21,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_assistant(parser)
     parser.add_argument("--json", action="store_true", help="print turn records")
     options.add_action_server(parser)
+    options.add_state(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:

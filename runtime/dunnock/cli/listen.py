@@ -43,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--activation", choices=ACTIVATIONS, help="what makes it listen")
     options.add_speech_model(parser)
     options.add_action_server(parser)
+    options.add_state(parser)
     parser.add_argument(
         "--list-devices", action=_ListDevices, nargs=0, help="name the audio devices and exit"
     )
@@ -57,6 +58,7 @@ def run(arguments: argparse.Namespace) -> int:
         **{key: value for key, value in chosen.items() if value is not None},
     )
     arguments.speech_model = arguments.speech_model or profile.vosk_model or None
+    arguments.state = arguments.state or profile.state or None
     assistant = options.load_assistant(arguments)
     recognizer = options.load_recognizer(arguments, assistant)
     show = print_record if arguments.json else _print_turn

@@ -13,7 +13,7 @@ def add_assistant(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "assistant", metavar="ASSISTANT", help="home, a trained project folder or a bundle file"
     )
-    parser.set_defaults(action_server=None)
+    parser.set_defaults(action_server=None, state=None)
 
 
 def add_action_server(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +21,12 @@ def add_action_server(parser: argparse.ArgumentParser) -> None:
         "--action-server",
         metavar="URL",
         help="the webhook of a rasa-sdk server, for actions that the project folder lacks",
+    )
+
+
+def add_state(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--state", metavar="DIR", help="keep timers and lists here, so that they survive a restart"
     )
 
 
@@ -36,7 +42,9 @@ def add_speech_model(parser: argparse.ArgumentParser) -> None:
 def load_assistant(arguments: argparse.Namespace) -> "Assistant":
     from dunnock.assistant import Assistant
 
-    return Assistant.load(arguments.assistant, action_endpoint=arguments.action_server)
+    return Assistant.load(
+        arguments.assistant, action_endpoint=arguments.action_server, state=arguments.state
+    )
 
 
 def load_recognizer(arguments: argparse.Namespace, assistant: "Assistant") -> "Recognizer":

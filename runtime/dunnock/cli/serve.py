@@ -60,6 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     options.add_speech_model(parser)
     options.add_action_server(parser)
+    options.add_state(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:

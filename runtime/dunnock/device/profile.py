@@ -47,6 +47,8 @@ class Profile:
     longest_seconds: float = 15.0
     echo_seconds: float = 0.25
     """How long the robot's voice may linger in the room and the wiring after playback."""
+    state: str = ""
+    """The folder in which timers and lists survive a restart. Empty means memory."""
 
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
@@ -66,7 +68,7 @@ _RANGES = {
     "longest_seconds": (2, 25),  # The recognizers refuse more than 30 seconds.
     "echo_seconds": (0, 5),
 }
-_PATH_ENDINGS = {"wake_word": ".json", "voice": ".onnx", "vosk_model": ""}
+_PATH_ENDINGS = {"wake_word": ".json", "voice": ".onnx", "vosk_model": "", "state": ""}
 
 
 def shipped_profiles() -> list[str]:

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeVar, overload
 
-from dunnock.dialogue.events import Event
+from dunnock.dialogue.events import Event, Remind
 from dunnock.records import Effect, Parse, Reply
+from dunnock.state import State
 
 DEFAULT_ACTION_SECONDS = 5.0
 
@@ -26,6 +27,10 @@ class Context(NamedTuple):
     paused: bool = False
     events: tuple[tuple[float, Event], ...] = ()
     """The latest events with their times, oldest first."""
+    reminders: tuple[tuple[float, Remind], ...] = ()
+    """The conversation's reminders, soonest first, each after the seconds that it has left."""
+    state: State = State()
+    """What the assistant keeps for all its conversations."""
 
     def entities(self, name: str, role: str | None = None) -> list[Any]:
         """The values of an entity in the last message. Without `role`, those of any role."""

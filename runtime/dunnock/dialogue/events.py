@@ -64,6 +64,10 @@ class Remind(NamedTuple):
     entities: dict[str, Any] | None = None
     name: str | None = None
     cancel_on_message: bool = False
+    keep: bool = False
+    """Whether it survives a restart, where the assistant has a state folder."""
+    by_clock: bool = False
+    """Whether it stands for a time of day, and so moves when the clock is set."""
 
 
 class CancelReminders(NamedTuple):

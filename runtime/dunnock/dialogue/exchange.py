@@ -25,6 +25,7 @@ from dunnock.dialogue.responses import Responses
 from dunnock.dialogue.tracker import detached
 from dunnock.dialogue.workers import Abandoned
 from dunnock.records import Effect, Reply
+from dunnock.state import State
 
 VALIDATE_SLOT_MAPPINGS = "action_validate_slot_mappings"
 _log = logging.getLogger(__name__)
@@ -38,6 +39,7 @@ class Skills(NamedTuple):
     responses: Responses
     custom: CustomActions
     reminders: Reminders
+    state: State
     custom_names: frozenset[str]
     """The actions that the domain lists, apart from responses and forms."""
 
@@ -111,6 +113,8 @@ class Exchange:
             self.metadata,
             tracker.paused,
             (*tracker.log, *[(tracker.time, event) for event in pending]),
+            self.skills.reminders.pending(self.conversation.sender, self.elapsed),
+            self.skills.state,
         )
 
     def call(

@@ -1,29 +1,49 @@
 """Reminders that are yet to fire. They outlive sessions, so a timer is never lost to one."""
 
+import logging
+import math
 import threading
 from bisect import insort
 from collections import Counter
 from collections.abc import Callable
 from itertools import takewhile
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple
 
+from dunnock.clock import boot_id, clock_is_set
+from dunnock.dialogue.actions import Refused
 from dunnock.dialogue.events import CancelReminders, Remind
+from dunnock.state import State, StateError
 
 MAX_REMINDERS_PER_SENDER = 100
+_STATE_NAME = "reminders"
+_JUMP_SECONDS = 1.0
+_DUE = attrgetter("due")
+_log = logging.getLogger(__name__)
 
 
 class Scheduled(NamedTuple):
-    """A reminder, whose it is and when it is due."""
+    """A reminder, whose it is and when it is due: the earlier of two deadlines, if it has both."""
 
     due: float
     sender: str
     reminder: Remind
+    by_elapsed: float | None
+    by_clock: float | None
 
 
 class Reminders:
-    """Every conversation's reminders, soonest first. Safe to share among threads."""
+    """Every conversation's reminders, soonest first. Safe to share among threads.
 
-    def __init__(self) -> None:
+    `clock` is the time of day, which may jump. Each `now` is a reading of `elapsed`.
+    """
+
+    def __init__(
+        self, state: State, clock: Callable[[], float], elapsed: Callable[[], float]
+    ) -> None:
+        self._state, self._clock, self._elapsed = state, clock, elapsed
+        self._offset = self._read_offset()
+        self._boot = boot_id() if state.folder and clock is not elapsed else None
         self._queue: list[Scheduled] = []
         self._counts: Counter[str] = Counter()
         self._lock = threading.RLock()
@@ -32,23 +52,42 @@ class Reminders:
         """How many a sender has."""
         return self._counts.get(sender, 0)
 
+    def pending(self, sender: str, now: float) -> tuple[tuple[float, Remind], ...]:
+        """A sender's reminders, each after the seconds that it has left."""
+        if sender not in self._counts:
+            return ()
+        with self._lock:
+            self._follow_clock()
+            return tuple(
+                (max(e.due - now, 0), e.reminder) for e in self._queue if e.sender == sender
+            )
+
     def due_senders(self, now: float) -> list[str]:
         """Who has a reminder that is due."""
         with self._lock:
+            self._follow_clock()
             due = takewhile(lambda entry: entry.due <= now, self._queue)
             return list(dict.fromkeys(entry.sender for entry in due))
 
     def add(self, sender: str, reminder: Remind, now: float) -> None:
-        """Schedule a reminder, in place of the sender's last one of the same name."""
+        """Schedule a reminder, in place of the sender's last one of the same name.
+
+        Raises Refused, and changes nothing, if it is to be kept and cannot be written.
+        """
         with self._lock:
-            if reminder.name is not None:
-                self.cancel(sender, CancelReminders(reminder.name))
-            entry = Scheduled(now + reminder.seconds, sender, reminder)
-            insort(self._queue, entry, key=lambda entry: entry.due)
-            self._counts[sender] += 1
+            self._follow_clock()
+            due = now + reminder.seconds
+            deadlines = (None, due + self._offset) if reminder.by_clock else (due, None)
+            named = reminder.name is not None and sender in self._counts
+            replaced = [
+                entry
+                for entry in (self._queue if named else ())
+                if entry.sender == sender and entry.reminder.name == reminder.name
+            ]
+            self._change(replaced, [Scheduled(due, sender, reminder, *deadlines)])
 
     def cancel(self, sender: str, wanted: CancelReminders) -> None:
-        """Drop the sender's reminders that match."""
+        """Drop the sender's reminders that match. Raises Refused as `add` does."""
         self._drop(
             sender,
             lambda reminder: (
@@ -66,23 +105,106 @@ class Reminders:
     def next_due(self) -> float | None:
         """When the soonest is due."""
         with self._lock:
+            self._follow_clock()
             return self._queue[0].due if self._queue else None
 
     def take_due(self, now: float, sender: str | None) -> list[Scheduled]:
-        """Remove and return the due reminders, of one sender or of all."""
+        """Remove and return the due reminders, of one sender or of all.
+
+        They stay on the disk until `save`, so that a crash before they are heard loses none.
+        """
         with self._lock:
-            if not self._queue or self._queue[0].due > now:
-                return []
-            return self._take(lambda entry: entry.due <= now and sender in (None, entry.sender))
+            self._follow_clock()
+            due = takewhile(lambda entry: entry.due <= now, self._queue)
+            taken = [entry for entry in due if sender in (None, entry.sender)]
+            self._change(taken, [], writes=False)
+            return taken
+
+    def save(self) -> None:
+        """Bring the disk up to date. No reply depends on it, so a failure is only logged."""
+        with self._lock:
+            try:
+                self._write(self._queue)
+            except StateError as error:
+                _log.error("%s", error)
+
+    def restore(self, is_intent: Callable[[str], bool]) -> None:
+        """Take up the reminders that an earlier run kept."""
+        if (stored := self._state.get(_STATE_NAME)) is None:
+            return
+        for row in stored["reminders"]:
+            reminder = Remind(**row["reminder"])
+            if is_intent(reminder.intent):
+                entry = Scheduled(0, row["sender"], reminder, *self._deadlines(stored, row))
+                self._change([], [self._timed(entry)], writes=False)
+            else:
+                _log.warning("Dropped a reminder: the domain has no intent '%s'.", reminder.intent)
+
+    def _deadlines(
+        self, stored: dict[str, Any], row: dict[str, Any]
+    ) -> tuple[float | None, float | None]:
+        by_elapsed, by_clock = row["by_elapsed"], row["by_clock"]
+        if by_elapsed is None or (self._boot and self._boot == stored["boot"]):
+            return by_elapsed, by_clock
+        # After a reboot, only the time of day can tell how long the power was off. Until it is
+        # right, the timer goes on from where it was written down: late, but never lost.
+        left, now = by_elapsed - stored["elapsed"], self._clock()
+        if clock_is_set(stored["clock"]):
+            by_clock = by_clock or stored["clock"] + left
+        elif not clock_is_set(now):
+            left -= max(now - stored["clock"], 0)
+        return self._elapsed() + left, by_clock
+
+    def _read_offset(self) -> float:
+        return 0.0 if self._clock is self._elapsed else self._clock() - self._elapsed()
+
+    def _follow_clock(self) -> None:
+        if abs((offset := self._read_offset()) - self._offset) > _JUMP_SECONDS:
+            self._offset = offset
+            self._queue = sorted(map(self._timed, self._queue), key=_DUE)
+            if any(entry.reminder.keep for entry in self._queue):
+                self.save()
+
+    def _timed(self, entry: Scheduled) -> Scheduled:
+        by_elapsed = math.inf if entry.by_elapsed is None else entry.by_elapsed
+        by_clock = math.inf if entry.by_clock is None else entry.by_clock - self._offset
+        return entry._replace(due=min(by_elapsed, by_clock))
 
     def _drop(self, sender: str, matches: Callable[[Remind], bool]) -> None:
         with self._lock:
             if sender in self._counts:
-                self._take(lambda entry: entry.sender == sender and matches(entry.reminder))
+                own = (entry for entry in self._queue if entry.sender == sender)
+                self._change([entry for entry in own if matches(entry.reminder)], [])
 
-    def _take(self, matches: Callable[[Scheduled], bool]) -> list[Scheduled]:
-        taken = list(filter(matches, self._queue))
-        if taken:
-            self._queue = [entry for entry in self._queue if not matches(entry)]
-            self._counts -= Counter(entry.sender for entry in taken)
-        return taken
+    def _change(self, gone: list[Scheduled], new: list[Scheduled], writes: bool = True) -> None:
+        if not gone and not new:
+            return
+        dropped = set(map(id, gone))
+        queue = [e for e in self._queue if id(e) not in dropped] if gone else self._queue.copy()
+        for entry in new:
+            insort(queue, entry, key=_DUE)
+        if writes and any(entry.reminder.keep for entry in gone + new):
+            try:
+                self._write(queue)
+            except StateError as error:
+                _log.error("%s", error)
+                raise Refused from error
+        self._queue = queue
+        self._counts.update(entry.sender for entry in new)
+        if gone:
+            self._counts -= Counter(entry.sender for entry in gone)
+
+    def _write(self, queue: list[Scheduled]) -> None:
+        if self._state.folder:
+            rows = [
+                {
+                    "sender": entry.sender,
+                    "reminder": entry.reminder._asdict(),
+                    "by_elapsed": entry.by_elapsed,
+                    "by_clock": entry.by_clock,
+                }
+                for entry in queue
+                if entry.reminder.keep
+            ]
+            moment = {"boot": self._boot, "clock": self._clock(), "elapsed": self._elapsed()}
+            self._state.set(_STATE_NAME, {**moment, "reminders": rows})

@@ -230,7 +230,7 @@ def _table(report: dict[str, Any]) -> str:
         f"{replies['dunnock']}."
     )
     if report["was_busy"]:
-        lines.append("The machine was busy, which inflates the ratios. Use only the CPU rows.")
+        lines.append("The machine was busy, which inflates the ratios, the CPU rows' least. Rerun.")
     return "\n".join(lines)
 
 

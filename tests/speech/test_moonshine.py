@@ -77,11 +77,11 @@ def test_other_speech_does_not_become_a_command(narrow, say, said):
 
 
 def test_a_new_catalog_value_is_heard_at_once(narrow, say):
-    speech = say("take me to Mezzaluna")
-    assert "mezzaluna" not in words(transcribe(narrow.recognizer, speech))
-    narrow.catalogs.set_values("shop", ["Mezzaluna", "the bakery"])
+    speech = say("take me to Brightwick Toyz")
+    assert "brightwick toyz" not in words(transcribe(narrow.recognizer, speech))
+    narrow.catalogs.set_values("shop", ["Brightwick Toyz", "the bakery"])
     transcript = transcribe(narrow.recognizer, speech)
-    assert (words(transcript), transcript.supported) == ("take me to mezzaluna", True)
+    assert (words(transcript), transcript.supported) == ("take me to brightwick toyz", True)
 
 
 def test_peeking_does_not_change_the_result(recognizer, say):

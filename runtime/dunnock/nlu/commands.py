@@ -8,9 +8,13 @@ from dunnock.nlu.classifier import Reading
 from dunnock.nlu.confidence import DEFAULT_THRESHOLD
 from dunnock.nlu.entities import EntityReader
 from dunnock.nlu.model import NluModel
-from dunnock.nlu.negation import Negations
+from dunnock.nlu.negation import Negation, Negations, Role
+from dunnock.nlu.negation_reach import reaches_command
 from dunnock.nlu.tokens import Token, touching
+from dunnock.nlu.wording import QUESTION_OPENERS, Misfits
 from dunnock.records import FALLBACK_INTENT, Entity, Intent
+
+_MAX_WEIGHED_NEGATIONS = 3
 
 
 class Command(NamedTuple):
@@ -50,18 +54,36 @@ class CommandReader:
         self._intents = list(dict.fromkeys(model.intents))
         # Labels and intents differ only where there are retrieval intents.
         self._intent_of_label = np.array(list(map(self._intents.index, model.intents)), int)
+        self._misfits = Misfits(
+            {label: own.wording for label, own in model.negations.items() if own.wording}
+        )
+        self._signs = negations.signs | self._misfits.signs
 
     def read(self, text: str, tokens: list[Token]) -> Command:
         """Run the models on at least one token of a text."""
         reading, entities = self._reader.read(text, tokens)
-        return self.judge(tokens, reading, entities)
+        return self.judge(tokens, reading, entities, text)
 
-    def judge(self, tokens: list[Token], reading: Reading, entities: list[Entity]) -> Command:
-        """The command that a reading of some tokens stands for."""
+    def judge(
+        self, tokens: list[Token], reading: Reading, entities: list[Entity], text: str | None = None
+    ) -> Command:
+        """The command that a reading of some tokens stands for.
+
+        Given their `text`, parts of it may be read again to see how far a negation reaches.
+        """
         ranking, index = self._rank(reading)
         label = self._model.labels[index]
         if entities and self._model.config.extract_regexes:  # these search the whole text
             entities = [entity for entity in entities if touching(tokens, entity.start, entity.end)]
+        is_doubtful, negated = self._is_doubtful(ranking, tokens), False
+        keys = [token.key for token in tokens]
+        if keys[0] in QUESTION_OPENERS or not self._signs.isdisjoint(keys):
+            negated = (
+                self.is_negated(tokens, entities, label)
+                if text is None
+                else self._is_forbidden(text, tokens, entities, label)
+            )
+            is_doubtful = is_doubtful or (not negated and self._misfits.cannot_mean(keys, label))
         return Command(
             tokens,
             tokens[0].start,
@@ -70,17 +92,35 @@ class CommandReader:
             entities,
             ranking,
             label,
-            self._is_doubtful(ranking, tokens),
-            self.is_negated(tokens, entities, label),
+            is_doubtful,
+            negated,
         )
 
     def is_negated(self, tokens: list[Token], entities: list[Entity], label: str | None) -> bool:
         """Whether words forbid a label. With no label, whether they hold any negation."""
+        return any(n.role is not Role.REASON for n in self._against(tokens, entities, label))
+
+    def _against(
+        self, tokens: list[Token], entities: list[Entity], label: str | None
+    ) -> list[Negation]:
         keys = [token.key for token in tokens]
-        if self._negations.cues.isdisjoint(keys):
-            return False
-        inside = {index for e in entities for index in touching(tokens, e.start, e.end)}
-        return self._negations.forbids(keys, self._model.negations.get(label or ""), inside)
+        if self._negations.signs.isdisjoint(keys):
+            return []
+        own = self._model.negations.get(label or "")
+        return self._negations.against(keys, own, _inside(tokens, entities))
+
+    def _is_forbidden(
+        self, text: str, tokens: list[Token], entities: list[Entity], label: str
+    ) -> bool:
+        def is_command(part: list[Token]) -> bool:
+            ranking, index = self._rank(self._reader.read(text, part)[0])
+            return self._model.labels[index] == label and not self._is_doubtful(ranking, part)
+
+        found = self._against(tokens, entities, label)
+        return len(found) > _MAX_WEIGHED_NEGATIONS or any(
+            reaches_command(negation, text, tokens, _inside(tokens, entities), is_command)
+            for negation in found
+        )
 
     def _rank(self, reading: Reading) -> tuple[tuple[Intent, ...], int]:
         """The intents, best first, and the best label of the best intent."""
@@ -108,3 +148,7 @@ class CommandReader:
                 and all(token.number is not None for token in tokens)
             )
         )
+
+
+def _inside(tokens: list[Token], entities: list[Entity]) -> set[int]:
+    return {index for e in entities for index in touching(tokens, e.start, e.end)}

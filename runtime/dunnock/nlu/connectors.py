@@ -6,8 +6,11 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from dunnock.nlu.connector_words import CONNECTORS, ConnectorWords
+from dunnock.nlu.numbers import ORDINAL_MARK
 from dunnock.nlu.tokens import Token, tokenize
 
+MAX_CONNECTORS = 16
+"""With more, punctuation no longer cuts. With more even so, the message is rejected."""
 _PUNCTUATION = re.compile("[,;.!?，；。！？、،؛؟।\n]")
 
 
@@ -49,6 +52,10 @@ class Connectors:
             for phrase in phrases.split(",")
             if (keys := tuple(token.key for token in tokenize(phrase)))
         }
+        # The number reader may have turned the "first" of "but first" into an ordinal.
+        for keys, link in list(self._phrases.items()):
+            if keys[-1] == "first":
+                self._phrases[(*keys[:-1], ORDINAL_MARK + "1")] = link
         self._openers = frozenset(keys[0] for keys in self._phrases)
         self._longest = max(map(len, self._phrases), default=0)
 

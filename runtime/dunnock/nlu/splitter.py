@@ -11,7 +11,7 @@ from typing import NamedTuple
 from dunnock.nlu.catalogs import Catalogs
 from dunnock.nlu.clauses import Clauses
 from dunnock.nlu.commands import Command, CommandReader
-from dunnock.nlu.connectors import Connector, Connectors, Link
+from dunnock.nlu.connectors import MAX_CONNECTORS, Connector, Connectors, Link
 from dunnock.nlu.cut_scores import Evidence, gather, weigh
 from dunnock.nlu.lexicon import Lexicon
 from dunnock.nlu.model import NluModel
@@ -20,8 +20,6 @@ from dunnock.nlu.targets import Targets
 from dunnock.nlu.tokens import Token, touching
 from dunnock.records import Entity
 
-MAX_CUTS = 16
-"""With more connectors, punctuation no longer cuts. With more even so, the message is rejected."""
 _BY_RULE = 100.0
 _Read = Callable[[list[Token]], Command]
 
@@ -57,9 +55,9 @@ class Splitter:
         commands, links = self._tagged(text, whole)
         if not commands:
             connectors = self._free_connectors(text, whole, amounts)
-            if len(connectors) > MAX_CUTS:
+            if len(connectors) > MAX_CONNECTORS:
                 connectors = [connector for connector in connectors if connector.link]
-            if len(connectors) > MAX_CUTS:
+            if len(connectors) > MAX_CONNECTORS:
                 return []
             commands, links = self._cut(text, whole, self._outside_lists(whole, connectors))
 

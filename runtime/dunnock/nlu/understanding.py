@@ -3,22 +3,26 @@
 import logging
 import time
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from dunnock.bundle.archive import Bundle
 from dunnock.nlu.catalogs import Catalogs
 from dunnock.nlu.classifier import Classifier
 from dunnock.nlu.commands import Command, CommandReader
 from dunnock.nlu.components import load_components
-from dunnock.nlu.connectors import Connectors
+from dunnock.nlu.connectors import MAX_CONNECTORS, Connectors
 from dunnock.nlu.entities import EntityReader
 from dunnock.nlu.model import ACT_ENTITY, MAX_CHARACTERS, MAX_TOKENS, MODEL_PART, NluModel
 from dunnock.nlu.negation import Negations
 from dunnock.nlu.numbers import NumberReader
-from dunnock.nlu.splitter import MAX_CUTS, Cut, Splitter
 from dunnock.nlu.tokens import Token, tokenize, touching
 from dunnock.records import FALLBACK_INTENT, Entity, Frame, Intent, Parse
+
+if TYPE_CHECKING:
+    from dunnock.nlu.splitter import Cut, Splitter
 
 _log = logging.getLogger(__name__)
 _NOTHING = Intent(FALLBACK_INTENT, 1.0)
@@ -51,9 +55,7 @@ class Understanding:
             entities = EntityReader(model, classifier, self.catalogs)
             self._reader = CommandReader(model, entities, Negations(language))
             self._connectors = Connectors(language)
-            self._splitter = Splitter(
-                model, self._reader, self._connectors, classifier.lexicon, self.catalogs
-            )
+            self._lexicon = classifier.lexicon
 
     def parse(self, text: str) -> Parse:
         """What a message means. Any text gives a record; if in doubt, `nlu_fallback`."""
@@ -62,12 +64,18 @@ class Understanding:
             parse = component(parse)
         return parse
 
-    def possible_cuts(self, text: str) -> list[Cut]:
+    def possible_cuts(self, text: str) -> list["Cut"]:
         """Where a sentence might be split, with the evidence: for fitting its weights."""
         tokens = self._tokens(text)[:MAX_TOKENS]
         if not tokens or not self._model.labels or not self._connectors.find(text, tokens):
             return []
         return list(self._splitter.candidates(text, self._reader.read(text, tokens)))
+
+    @cached_property
+    def _splitter(self) -> "Splitter":
+        from dunnock.nlu.splitter import Splitter
+
+        return Splitter(self._model, self._reader, self._connectors, self._lexicon, self.catalogs)
 
     def _tokens(self, text: str) -> list[Token]:
         return self._numbers.merge(text, tokenize(text))
@@ -88,7 +96,7 @@ class Understanding:
         commands = [first]
         if first.reading.frames or self._connectors.find(text, tokens):
             if not (commands := self._splitter.split(text, first, amounts)):
-                _log.warning("Rejected a message of more than %d connectors.", MAX_CUTS)
+                _log.warning("Rejected a message of more than %d connectors.", MAX_CONNECTORS)
                 return Parse(text, _NOTHING)
             first = commands[0]
 

@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -130,7 +132,7 @@ def _name(value: Any) -> str:
 
 def _frames(row: dict[str, Any], text: str, source: Source, report: Report) -> list[FrameMark]:
     """Empty after an error."""
-    frames: list[FrameMark] = []
+    found: list[tuple[int, FrameMark]] = []
     for span in _listed(row, "frames"):
         start, end = _offset(span, "start"), _offset(span, "end")
         if not 0 <= start < end <= len(text):
@@ -139,11 +141,17 @@ def _frames(row: dict[str, Any], text: str, source: Source, report: Report) -> l
             )
             report.error(source, message, f'Give "intent", "start" and "end". {_OFFSETS}')
             return []
-        # In "you go and fetch it", both frames hold "you"; the second's own begin at its verb.
-        if frames and start <= frames[-1].start < _offset(span.get("trigger"), "start") < end:
-            start = _offset(span["trigger"], "start")
         intent, act = span.get("intent", span.get("label")), span.get("act", row.get("act"))
-        frames.append(FrameMark(_name(intent), start, end, _name(act) or None))
+        trigger = _offset(span.get("trigger"), "start")
+        frame = FrameMark(_name(intent), start, end, _name(act) or None)
+        found.append((trigger if start <= trigger < end else start, frame))
+    found.sort(key=lambda pair: (pair[0], pair[1].end))
+    frames = [found[0][1]]
+    for (earlier_trigger, earlier), (trigger, frame) in pairwise(found):
+        # In "you go and fetch it", both frames hold "you"; the second's own words begin at its
+        # verb. In "go here and then there", they share that too.
+        own = trigger if trigger > earlier_trigger else earlier.end
+        frames.append(replace(frame, start=own) if frame.start <= earlier_trigger else frame)
     return frames
 
 

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 
 from dunnock.errors import Source
+from dunnock.project.backtracking import backtracks_without_end
 from dunnock.project.frame_marks import with_marked_frames
 from dunnock.project.markup import parse_markup
 from dunnock.project.nlu_data import Example, NluData
@@ -98,9 +99,14 @@ class NluReader:
         try:
             with warnings.catch_warnings(action="ignore", category=FutureWarning):
                 re.compile(pattern)
+                is_endless = backtracks_without_end(pattern)
         except (re.error, OverflowError, RecursionError, ValueError) as error:
             message = f"The regex {quoted(pattern)} is not valid: {error}."
             self.report.error(source, message, "Use the syntax of Python's `re` module.")
+            return
+        if is_endless:
+            message = f"The regex {quoted(pattern)} repeats a repetition, and can run for hours."
+            self.report.error(source, message, r"Write `(\w+ ?)+` as `\w+( \w+)*`, for example.")
         else:
             self._regexes.setdefault(name, {})[pattern] = None
 

@@ -7,6 +7,7 @@ are also trained as a classifier, and the argument tags depend on the frame.
 """
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -18,16 +19,7 @@ from dunnock_training.nlu.bilstm import BiLstm
 from dunnock_training.nlu.recipe import Recipe
 from dunnock_training.quiet import tf
 
-RECIPE = Recipe(
-    epochs=20,
-    min_steps=400,
-    learning_rate=0.008,
-    weight_decay=0.05,
-    dropout=0.25,
-    word_dropout=0.12,
-    value_swap=0.5,
-    mask_weight=0.5,
-)
+RECIPE = Recipe(epochs=18, min_steps=400, learning_rate=0.008, dropout=0.25)
 """Chosen on folds 1 and 2 of the NLU benchmark and of HuRIC."""
 _TAGGER_WEIGHT = 0.5
 """What the act and frame CRFs weigh in the loss, beside the arguments' CRF."""
@@ -57,17 +49,23 @@ class Hermit(tf.Module):
         kinds: Sequence[EntityKind],
         units: int,
         random: np.random.Generator,
+        *,
+        tags_frames: bool,
     ) -> None:
         table_width, width = RECIPE.table_width, 2 * units
         self.input_width = table_width + vector_width
         self.table = variable(random.normal(0, RECIPE.table_scale, (features, table_width)))
         self.input_norm = LayerNorm(table_width)
+        self._tags_frames = tags_frames
+        # There are few acts, so their level is half as wide.
+        sizes = [-(-units // 2), units, units]
         self.lstms = [
-            BiLstm(self.input_width + below, units, random) for below in (0, width, width)
+            BiLstm(self.input_width + 2 * below, size, random)
+            for below, size in pairwise([0, *sizes])
         ]
-        self.attentions = [SelfAttention(width, random) for _ in range(2)]
-        self.norms = [LayerNorm(width) for _ in range(3)]
-        self.acts = Dense(width, 2 * acts + 1, random)
+        self.attentions = [SelfAttention(2 * size, random) for size in sizes[:2]]
+        self.norms = [LayerNorm(2 * size) for size in sizes]
+        self.acts = Dense(2 * sizes[0], 2 * acts + 1, random)
         self.labels = tagging.Composed(tagging.label_parts(labels), width, 0.05, random)
         self.edges = Dense(width, EDGES, random)
         self.tags = tagging.Composed(tagging.tag_parts(kinds), width, 0.05, random)
@@ -123,9 +121,12 @@ class Hermit(tf.Module):
             emissions = tf.reshape(rows, [*tf.unstack(tf.shape(present)), transitions.shape[0]])
             return tagging.crf_loss(emissions, transitions, truth, present)
 
-        inside = tf.stack([labels[:, :-1] + edges[:, edge, None] for edge in (1, 2)], -1)
-        frames = tf.concat([edges[:, :1], tf.reshape(inside, [tf.shape(edges)[0], -1])], 1)
-        total = _TAGGER_WEIGHT * (crf("act", acts, act_tags) + crf("frame", frames, frame_tags))
+        total = _TAGGER_WEIGHT * crf("act", acts, act_tags)
+        # Where every frame is a whole sentence, its CRF has nothing to add to the classifier.
+        if self._tags_frames:
+            inside = tf.stack([labels[:, :-1] + edges[:, edge, None] for edge in (1, 2)], -1)
+            frames = tf.concat([edges[:, :1], tf.reshape(inside, [tf.shape(edges)[0], -1])], 1)
+            total += _TAGGER_WEIGHT * crf("frame", frames, frame_tags)
 
         means = tf.math.unsorted_segment_mean(
             labels, tf.reshape(token_frames, [-1]), tf.size(frame_labels)

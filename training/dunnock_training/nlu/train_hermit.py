@@ -36,6 +36,7 @@ def train_hermit(
         corpus.kinds,
         config.rnn_size,
         random,
+        tags_frames=bool(corpus.gaps),
     )
     batches = FrameBatches(corpus, background, vocabulary, vectors, RECIPE, random)
     fit(

@@ -11,6 +11,7 @@ import numpy as np
 from dunnock.bundle.graph import interpreter_class, native_log_hidden
 from dunnock.errors import AudioError, MissingExtraError
 from dunnock.speech.vad import FRAME_SECONDS, MARGIN, SPEECH_BEGINS, open_detector
+from dunnock.speech.vosk_engine import _Decoders
 
 BUILT_IN = ("alexa", "hey_jarvis", "hey_mycroft", "okay_nabu")
 
@@ -34,7 +35,7 @@ def open_wake_word(name: str, recognizer: Any = None) -> WakeWord:
     if built_in in BUILT_IN and (not has_vosk or importlib.util.find_spec("pymicro_wakeword")):
         return MicroWakeWord(built_in)
     if has_vosk:
-        return VoskPhrase(recognizer, name.replace("_", " "))
+        return VoskPhrase(recognizer.model, name.replace("_", " "))
     raise AudioError(
         f"'{name}' is not a wake word. Choose {', '.join(BUILT_IN)}, "
         "or give the .json file of a microWakeWord model."
@@ -75,7 +76,7 @@ class MicroWakeWord:
             raise AudioError(f"Cannot load the wake word {path}: {error}") from error
 
     def __call__(self, frame: np.ndarray) -> bool:
-        audio, heard = self._unread + (frame * 32767).astype("<i2").tobytes(), False
+        audio, heard = self._unread + _pcm(frame), False
         while len(audio) >= self._STEP_BYTES:
             step = self._front_end.process_samples(audio[: self._STEP_BYTES])
             audio = audio[2 * step.samples_read :]
@@ -115,12 +116,15 @@ class VoskPhrase:
     """Any phrase in a Vosk model's lexicon, said on its own. Only short bursts are decoded."""
 
     _LONGEST_FRAMES = round(2.5 / FRAME_SECONDS)
+    _LEAD = 3.0
+    """In nats. A grammar of one phrase pays nothing for its words, so when the phrase is really
+    said it tends to beat the free transcript."""
 
-    def __init__(self, recognizer: Any, phrase: str) -> None:
+    def __init__(self, model: Any, phrase: str) -> None:
         for word in phrase.lower().split() or [""]:
-            if recognizer.model.vosk_model_find_word(word) < 0:
+            if model.vosk_model_find_word(word) < 0:
                 raise AudioError(f"The Vosk model cannot hear '{word}' in the wake word.")
-        self._recognizer = recognizer
+        self._model = model
         self._phrase = " ".join(phrase.lower().split())
         self._detector = open_detector()
         self._frames: deque[np.ndarray] = deque(maxlen=self._LONGEST_FRAMES + 2 * MARGIN)
@@ -137,9 +141,16 @@ class VoskPhrase:
         length, self._burst = self._burst - MARGIN, 0
         if not MARGIN <= length <= self._LONGEST_FRAMES:
             return False
-        utterance = self._recognizer.begin_phrase(self._phrase)
-        utterance.feed(np.concatenate(list(self._frames)[-length - 2 * MARGIN :]))
-        return f" {utterance.finish().text}".endswith(f" {self._phrase}")
+        decoders = _Decoders(self._model, json.dumps([self._phrase], ensure_ascii=False))
+        decoders.feed(_pcm(np.concatenate(list(self._frames)[-length - 2 * MARGIN :])))
+        (free, free_score), (steered, score) = decoders.results()
+        return f" {free}".endswith(f" {self._phrase}") or (
+            steered == self._phrase and score >= free_score + self._LEAD
+        )
 
     def reset(self) -> None:
         self._burst = 0
+
+
+def _pcm(samples: np.ndarray) -> bytes:
+    return (samples * 32767).astype("<i2").tobytes()

@@ -10,6 +10,7 @@ from dunnock.speech.recognizer import Transcript, Utterance
 from dunnock.speech.vad import (
     FRAME_SECONDS,
     MARGIN,
+    NEAR_ROOM,
     SHORTEST_SPEECH,
     SPEECH_BEGINS,
     SPEECH_CONTINUES,
@@ -29,9 +30,8 @@ _UNBROKEN = frames_in(4.5)
 """Speech that goes on this long without a pause may be babble, so its transcript is watched."""
 _UNCHANGED = frames_in(1.5)
 _SYLLABLE = 4
-# Ratios of power. Voices are the crowd's if they are both near the room's level and well below
+# A ratio of power. Voices are the crowd's if they are both near the room's level and well below
 # the loudest syllables of the utterance.
-_NEAR_ROOM = 10.0
 _BELOW_SPEAKER = 4.0
 
 
@@ -135,7 +135,7 @@ class Endpointer:
         self._since_voice = 0
         power = sum(self._syllable) / _SYLLABLE
         self._loudest = max(self._loudest, power)
-        if power > min(self._background * _NEAR_ROOM, self._loudest / _BELOW_SPEAKER):
+        if power > min(self._background * NEAR_ROOM, self._loudest / _BELOW_SPEAKER):
             self._since_speaker = 0
 
     def _decode(self, utterance: Utterance) -> None:

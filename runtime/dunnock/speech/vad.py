@@ -22,6 +22,9 @@ SHORTEST_SPEECH = 3
 """Frames in a row. Anything shorter is a click."""
 MARGIN = 8
 """Frames kept on each side of speech, for the soft consonants that detectors miss."""
+NEAR_ROOM = 10.0
+"""A ratio of power. A voice no further above the room than this may be the crowd's."""
+_BELOW_SPEAKER = 5.0
 
 
 class VoiceDetector(Protocol):
@@ -38,17 +41,26 @@ def open_detector() -> VoiceDetector:
 
 
 def trim_to_speech(audio: np.ndarray) -> np.ndarray | None:
-    """The recording from its first speech to its last, with a margin. None if nobody speaks."""
+    """The recording from its first speech to its last, with a margin. None if nobody speaks.
+
+    Voices before and after the speaker are left out if they are both near the room's level and
+    well below the speaker's, because a recognizer makes words of them.
+    """
     detector = open_detector()
     frames = np.pad(audio.astype(np.float32), (0, -len(audio) % FRAME)).reshape(-1, FRAME)
-    first, last, run = None, 0, 0
+    voiced, run = np.zeros(len(frames), bool), 0
     for index, frame in enumerate(frames):
         run = run + 1 if detector(frame) >= (SPEECH_CONTINUES if run else SPEECH_BEGINS) else 0
         if run >= SHORTEST_SPEECH:
-            first, last = index + 1 - run if first is None else first, index
-    if first is None:
+            voiced[index + 1 - run : index + 1] = True
+    if not len(speech := np.flatnonzero(voiced)):
         return None
-    return audio[max(first - MARGIN, 0) * FRAME : (last + 1 + MARGIN) * FRAME]
+    power = np.convolve((frames**2).sum(axis=1), np.ones(3))[1:-1]  # over about a syllable
+    room = 0.0 if voiced.all() else np.median(power[~voiced])
+    least = min(room * NEAR_ROOM, power[voiced].max() / _BELOW_SPEAKER)
+    phrases = np.split(speech, np.flatnonzero(np.diff(speech) > MARGIN) + 1)
+    kept = [phrase for phrase in phrases if power[phrase].max() >= least]
+    return audio[max(kept[0][0] - MARGIN, 0) * FRAME : (kept[-1][-1] + 1 + MARGIN) * FRAME]
 
 
 class SileroDetector:

@@ -60,8 +60,10 @@ def microseconds(assistant: Assistant, parse: Parse, sender: str) -> float:
 
 def report_by_policy(assistant: Assistant, parses: list[Parse]) -> None:
     costs: dict[str, list[float]] = {}
-    for parse in parses * 4:
-        cost = microseconds(assistant, parse, "by policy")
+    # Timed in a conversation of its own, because reading the tracker would cool the caches.
+    timed = [microseconds(assistant, parse, "timed") for parse in parses * 4]
+    for parse, cost in zip(parses * 4, timed, strict=True):
+        assistant.respond(parse, "by policy")
         events = (assistant.tracker("by policy") or {})["events"]
         heard = max(i for i, event in enumerate(events) if event["event"] == "user")
         runs = [event for event in events[heard:] if event["event"] == "action"]

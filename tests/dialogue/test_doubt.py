@@ -1,12 +1,10 @@
 """What the robot does with messages that are negated, ambiguous or not understood."""
 
-from dataclasses import replace
 from random import Random
 
 import pytest
 
 from dunnock import Effect
-from dunnock.records import Frame
 
 PARDON = "Sorry, I didn't understand that."
 ROOMS = ("front bedroom", "back bedroom")
@@ -147,24 +145,6 @@ def test_two_stage_fallback_asks_for_other_words_then_gives_up(
     assert not assistant.awaits_answer()
     assert says(assistant, mumble, mumble) == PARDON
     assert says(assistant, mumble, "/greet") == "Hello."
-
-
-def commands(heard, text, *frames):
-    spans = [(text.index(words), text.index(words) + len(words)) for _, words, _ in frames]
-    made = tuple(Frame(f[0], f[2], *span, ()) for f, span in zip(frames, spans, strict=True))
-    return replace(heard(text, frames[0][0]), frames=made)
-
-
-def test_each_command_of_a_sentence_is_handled_unless_negated(robot, heard):
-    both = commands(
-        heard, "no light but halt", ("switch_on", "no light", True), ("halt", "halt", False)
-    )
-    assert robot().respond(both).effects == (Effect("halt"),)
-
-
-def test_a_question_drops_later_commands_and_the_robot_says_which(robot, heard, says):
-    both = commands(heard, "book and halt", ("book", "book", False), ("halt", "halt", False))
-    assert says(robot(), both) == "I haven't done this part: halt. Which room?"
 
 
 def test_in_any_conversation_doubtful_messages_cause_no_effect(

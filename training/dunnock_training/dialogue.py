@@ -51,8 +51,18 @@ def train_dialogue(project: Project, run: Run) -> Parts:
         rulebook.rule_only_loops if rulebook else (),
         stored_memories,
         vocabulary,
+        _answer_intents(dialogues, rulebook.steps if rulebook else []),
     )
     return parts
+
+
+def _answer_intents(dialogues: list[Dialogue], rules: list[RuleStep]) -> tuple[str, ...]:
+    heard = [[state.intent for state, _ in dialogue if state.intent] for dialogue in dialogues]
+    openings = {intents[0] for intents in heard if intents}
+    ruled = {step.states[0].intent for step in rules}
+    used = {intent for intents in heard for intent in intents}
+    used.update(state.intent for step in rules for state in step.states if state.intent)
+    return tuple(sorted(used - openings - ruled))
 
 
 def _memorize(dialogues: list[Dialogue], max_history: int | None) -> dict[History, str | None]:

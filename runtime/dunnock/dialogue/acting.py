@@ -21,7 +21,7 @@ from dunnock.dialogue.events import (
 )
 from dunnock.dialogue.exchange import Exchange
 from dunnock.dialogue.forms import run_form
-from dunnock.dialogue.policies import Prediction
+from dunnock.dialogue.policies import FALLBACK, Prediction
 from dunnock.dialogue.questions import ASK_AFFIRMATION, ASK_REPHRASE, Question
 from dunnock.dialogue.workers import Abandoned
 from dunnock.records import Parse
@@ -51,6 +51,8 @@ def act(exchange: Exchange) -> None:
         if run.name == LISTEN:
             tracker.apply(run)
             return
+        if run.policy == FALLBACK and len(exchange.actions) == first_action:
+            exchange.has_failed = True
         if run.name in exchange.actions[first_action:]:
             # A rule or story that is followed all the way from the message has an end.
             is_scripted = any(state.previous == LISTEN for state in script)

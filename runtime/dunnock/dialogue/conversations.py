@@ -9,6 +9,7 @@ from dunnock.dialogue.tracker import Tracker
 from dunnock.dialogue.workers import Job
 
 if TYPE_CHECKING:
+    from dunnock.dialogue.agenda import Waiting
     from dunnock.dialogue.questions import Question
 
 MAX_CONVERSATIONS = 2_000
@@ -26,9 +27,10 @@ class Conversation:
         """When the last message came. None until a session has started."""
         self.question: Question | None = None
         """What the engine has asked of its own accord. The tracker knows nothing of it."""
+        self.waiting: Waiting | None = None
         self.ended_with_question = False
         self.only_asked = False
-        """Whether the last turn ended with a question and caused no effect."""
+        """Whether the last command ended with a question and caused no effect."""
         self.is_busy = False
         self.interruptions = 0
         """A turn gives up when this differs from what it was on the turn's arrival."""

@@ -1,95 +1,59 @@
-"""Decides what a message is to the conversation: an answer, a command, a denial or noise."""
+"""Takes a turn: a sentence's commands one after another, and those that were waiting."""
 
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 
-from dunnock.dialogue.acting import (
-    act,
-    confirm_best_guess,
-    perform,
-    start_plain_session,
-)
+from dunnock.dialogue import agenda
+from dunnock.dialogue.acting import perform, start_plain_session
 from dunnock.dialogue.actions import Refused
-from dunnock.dialogue.events import (
-    DEFAULT_FALLBACK,
-    LISTEN,
-    REQUESTED_SLOT,
-    SESSION_START,
-    TWO_STAGE_FALLBACK,
-    ActionRun,
-    Rejection,
-    SetSlot,
-    Signal,
-    UserSaid,
-)
+from dunnock.dialogue.agenda import Waiting
+from dunnock.dialogue.events import LISTEN, REQUESTED_SLOT, SESSION_START, ActionRun, UserSaid
 from dunnock.dialogue.exchange import Exchange, NotUnderstood
-from dunnock.dialogue.forms import ask_for_slot, close_form
-from dunnock.dialogue.policies import FALLBACK
-from dunnock.dialogue.questions import (
-    ANSWER_SECONDS,
-    ASK_REPHRASE,
-    Question,
-    Topic,
-    ambiguous_entity,
-    is_refusal,
+from dunnock.dialogue.handling import (
+    carry_out,
+    decline,
+    ends_with_question,
+    handle,
+    interrupt,
+    note_question,
 )
+from dunnock.dialogue.questions import is_consent
 from dunnock.dialogue.workers import Abandoned
 from dunnock.errors import DunnockError
-from dunnock.records import FALLBACK_INTENT, Effect, Frame, Intent, Parse, Reply
+from dunnock.records import FALLBACK_INTENT, Parse, Reply
 
-STOP_EFFECT = "stop"
-_QUESTION_MARKS = ("?", "？", "؟")
-_REJECTED = Intent(FALLBACK_INTENT, 1.0)
+_LEFT_UNDONE, _LEFT_WAITING = "utter_left_undone", "utter_left_waiting"
 
 
 def take_turn(exchange: Exchange, message: UserSaid, is_urgent: bool = False) -> None:
     """Do everything that one message calls for. Whatever fails, the robot ends up listening."""
-    tracker, conversation = exchange.tracker, exchange.conversation
+    conversation = exchange.conversation
     if exchange.is_interrupted():
         return
     if conversation.is_busy:
         raise DunnockError("An effect handler cannot start a turn inside the turn that called it.")
     conversation.is_busy = True
     try:
+        renew_session(exchange, plain=is_urgent)
         if is_urgent:
-            _interrupt(exchange, message)
+            first, *rest = [message] if message.external else agenda.split(message.parse)
+            _go_on(exchange, first, _succeeds(exchange, interrupt, first), rest)
+        elif message.external:
+            _notice(exchange, message)
         else:
-            renew_session(exchange)
-            if message.external:
-                _carry_out(exchange, message)
+            exchange.skills.reminders.note_message(conversation.sender)
+            if len(message.parse.frames) > 1 or conversation.waiting:
+                _hear_several(exchange, message.parse)
             else:
-                _hear(exchange, message.parse)
+                handle(exchange, message)
     except Abandoned:
         exchange.replies.clear()
     except Refused as refusal:
         _apologize(exchange, refusal)
     finally:
         conversation.is_busy = False
-        if not tracker.paused and not tracker.is_listening():
-            tracker.apply(ActionRun(LISTEN))
+        _listen(exchange)
     if exchange.replies or is_urgent or not message.external:
-        conversation.ended_with_question = _ends_with_question(exchange)
-        conversation.only_asked = conversation.ended_with_question and not (
-            exchange.effects or message.external or conversation.question or not exchange.actions
-        )
-
-
-def _apologize(exchange: Exchange, refusal: Refused) -> None:
-    if str(refusal):
-        exchange.reply(Reply(str(refusal)))
-    else:
-        exchange.say(
-            "utter_default" if isinstance(refusal, NotUnderstood) else "utter_action_failed"
-        )
-
-
-def _ends_with_question(exchange: Exchange) -> bool:
-    if exchange.conversation.question:
-        return True
-    if exchange.tracker.form and exchange.tracker.slots.get(REQUESTED_SLOT):
-        return True
-    last = exchange.replies[-1] if exchange.replies else None
-    return last is not None and (bool(last.buttons) or last.text.rstrip().endswith(_QUESTION_MARKS))
+        note_question(exchange, message.external)
 
 
 def renew_session(exchange: Exchange, plain: bool = False) -> None:
@@ -99,7 +63,7 @@ def renew_session(exchange: Exchange, plain: bool = False) -> None:
     seconds = exchange.domain.session_minutes * 60
     if last is not None and not 0 < seconds < exchange.elapsed - last:
         return
-    conversation.question = None
+    conversation.question = conversation.waiting = None
     if plain:
         start_plain_session(exchange)
         return
@@ -114,181 +78,141 @@ def renew_session(exchange: Exchange, plain: bool = False) -> None:
         tracker.apply(ActionRun(LISTEN))
 
 
-def _hear(exchange: Exchange, parse: Parse) -> None:
-    conversation = exchange.conversation
-    exchange.skills.reminders.note_message(conversation.sender)
-    question, conversation.question = conversation.question, None
-    if question and exchange.elapsed - question.asked_at <= ANSWER_SECONDS:
-        if (settled := _answer(exchange, question, parse)) is None:
-            return
-        parse = settled
-    negated = any(frame.negated for frame in parse.frames)
-    if negated and exchange.skills.mappings.takes_text(exchange.tracker, parse):
-        # Only the words count: neither the intent nor the entities may have any say.
-        answer = SetSlot(exchange.tracker.slots[REQUESTED_SLOT], parse.text)
-        exchange.tracker.apply(UserSaid(Parse(parse.text, _REJECTED)))
-        exchange.tracker.apply(answer)
-        exchange.may_cause_effects = False
-        act(exchange)
-    elif not (parse.entities and _asks_which(exchange, parse)):
-        if negated or len(parse.frames) > 1:
-            _carry_out_frames(exchange, parse)
-        else:
-            _carry_out(exchange, UserSaid(parse))
+def _listen(exchange: Exchange) -> None:
+    if not exchange.tracker.paused and not exchange.tracker.is_listening():
+        exchange.tracker.apply(ActionRun(LISTEN))
 
 
-def _answer(exchange: Exchange, question: Question, answer: Parse) -> Parse | None:
-    """The parse to go on with after an answer, or None if the turn is over."""
-    is_rejected = answer.intent.name == FALLBACK_INTENT
-    again = question._replace(asked_at=exchange.elapsed, is_repeat=True)
-    if question.topic is Topic.CHOOSE:
-        if settled := question.settled_by(answer, exchange.skills.mappings.negation_words):
-            return settled
-        if is_refusal(answer):
-            exchange.say("utter_never_mind")
-        elif is_rejected and not question.is_repeat:
-            exchange.commit([question.wording()])
-            exchange.conversation.question = again
-        else:
-            return answer
-        return None
-
-    if question.topic is Topic.CONFIRM and question.is_confirmed_by(answer):
-        return question.parse
-    is_denied = question.topic is Topic.CONFIRM and is_refusal(answer)
-    if not (is_rejected or is_denied):
-        return answer
-    exchange.may_cause_effects = False
-    exchange.tracker.apply(UserSaid(answer))
-    if question.topic is Topic.REPHRASE:
-        exchange.log_action(ActionRun(TWO_STAGE_FALLBACK))
-        confirm_best_guess(exchange, answer, was_rephrased=True)
-    elif is_denied and not question.is_repeat:
-        perform(exchange, ActionRun(ASK_REPHRASE))
-        exchange.conversation.question = again._replace(topic=Topic.REPHRASE)
+def _apologize(exchange: Exchange, refusal: Refused) -> None:
+    if str(refusal):
+        exchange.reply(Reply(str(refusal)))
     else:
-        perform(exchange, ActionRun(DEFAULT_FALLBACK))
-    if not exchange.tracker.rewound:
-        exchange.tracker.apply(Signal.REWIND)
-    act(exchange)
-    return None
+        exchange.say(
+            "utter_default" if isinstance(refusal, NotUnderstood) else "utter_action_failed"
+        )
 
 
-def _asks_which(exchange: Exchange, parse: Parse) -> bool:
-    """Ask about an ambiguous entity, unless nothing would be done with it."""
-    entity, tracker = ambiguous_entity(parse), exchange.tracker
-    mappings = exchange.skills.mappings
-    if entity is None or tracker.paused:
-        return False
-    if parse.intent.name == FALLBACK_INTENT:
-        expected = mappings.expected_entities(tracker)
-        if entity.entity not in expected or not mappings.is_bare(parse.text, [entity]):
-            return False
-    elif parse.frames and all(frame.negated for frame in parse.frames):
-        return False
-    question = exchange.conversation.question = Question(Topic.CHOOSE, parse, exchange.elapsed)
-    exchange.commit([question.wording()])
-    return True
-
-
-def _carry_out_frames(exchange: Exchange, parse: Parse) -> None:
-    """Handle a sentence's commands in order. A question or a failure drops those that follow."""
-    for index, frame in enumerate(parse.frames):
-        failed = False
-        try:
-            if frame.negated:
-                _decline(exchange, frame)
-            else:
-                intent = Intent(frame.intent, parse.intent.confidence)
-                alone = replace(parse, intent=intent, entities=frame.entities, frames=(frame,))
-                _carry_out(exchange, UserSaid(alone))
-        except Refused as refusal:
-            _apologize(exchange, refusal)
-            failed = True
-        asks = not failed and _ends_with_question(exchange)
-        if failed or asks:
-            if rest := [parse.text[f.start : f.end] for f in parse.frames[index + 1 :]]:
-                question = [exchange.replies.pop()] if asks and exchange.replies else []
-                exchange.say("utter_left_undone", {"commands": rest})
-                exchange.replies += question  # last, so that the user can answer it
-            return
-
-
-def _decline(exchange: Exchange, frame: Frame) -> None:
-    """Do not do a command. If it is under way, withdraw it, so that a later "yes" is harmless."""
-    tracker = exchange.tracker
-    if tracker.paused:
-        return
-    if form := tracker.form:
-        if form.trigger != frame.intent:
-            exchange.say("utter_never_mind")
-            ask_for_slot(exchange)
-            return
-        close_form(exchange)
-        for name in exchange.domain.forms[form.name].required_slots:
-            if not exchange.domain.slots[name].keep:
-                tracker.apply(SetSlot(name, exchange.domain.slots[name].initial_value))
-    elif exchange.conversation.only_asked and tracker.intent == frame.intent:
-        _take_back_question(exchange)
-    elif tracker.view.states and tracker.view.states[-1].intent == frame.intent:
-        start_plain_session(exchange, keep_slots=True)  # leaves the story that it began
-    exchange.say("utter_negated")
-
-
-def _carry_out(exchange: Exchange, message: UserSaid) -> None:
-    tracker, policies = exchange.tracker, exchange.skills.policies
-    is_rejected = message.parse.intent.name == FALLBACK_INTENT
-    exchange.may_cause_effects = not is_rejected
-    tracker.apply(message)
-    found = exchange.extract_slots()
-    if tracker.form and not tracker.form.rejected:
-        # A message that is meant for a rule is not the text of an answer.
-        text = message.parse.text
-        is_text = [isinstance(o, SetSlot) and o.value in (text, [text]) for o in found]
-        exchange.commit([output for output, skip in zip(found, is_text, strict=True) if not skip])
-        found = [output for output, kept in zip(found, is_text, strict=True) if kept]
-        rule = policies.matching_rule(tracker)
-        answered = is_rejected and (found or tracker.set_since_message)
-        if rule and not answered and (rule.ends_form or message.external):
-            if rule.action != tracker.form.name:
-                tracker.apply(Rejection(tracker.form.name))
-            required = exchange.domain.forms[tracker.form.name].required_slots
-            found = [o for o in found if isinstance(o, SetSlot) and o.name not in required]
-    if found:
-        exchange.commit(found)
-    act(exchange)
-    if is_rejected and not (exchange.may_cause_effects or exchange.replies or tracker.paused):
-        exchange.say("utter_default")
-
-
-def _take_back_question(exchange: Exchange) -> None:
-    """Forget the last message, and with it any slot in which a confirmation is waiting."""
-    exchange.tracker.apply(Signal.REWIND)
-    act(exchange)
-
-
-def _interrupt(exchange: Exchange, message: UserSaid) -> None:
-    """Drop the open form and any question, then handle the message as a command of its own."""
-    tracker, conversation = exchange.tracker, exchange.conversation
-    renew_session(exchange, plain=True)
-    conversation.question = None
-    if tracker.paused:
-        tracker.apply(Signal.RESUME)
-    if tracker.form:
-        close_form(exchange)
-    elif conversation.only_asked:
-        _take_back_question(exchange)
+def _succeeds(
+    exchange: Exchange, handler: Callable[[Exchange, UserSaid], None], command: UserSaid
+) -> bool:
+    """Handle one command of several. It fails if it is refused or no policy can follow it."""
+    was_paused = exchange.tracker.paused
+    exchange.begin_command()
     try:
-        if message.parse.intent.name in exchange.domain.intents:
-            tracker.apply(message)
-            with suppress(Refused):  # a slot that cannot be filled must not keep the robot moving
-                exchange.commit(exchange.extract_slots())
-            if exchange.skills.policies.predict(tracker).run.policy not in (None, FALLBACK):
-                act(exchange)
-                return
-        exchange.commit([Effect(STOP_EFFECT)])
-        exchange.say("utter_never_mind")
-    finally:
-        # Stories see past a rule's turn, so one would otherwise go on from where it was stopped.
-        if not _ends_with_question(exchange):
-            start_plain_session(exchange, keep_slots=True)
+        handler(exchange, command)
+    except Refused as refusal:
+        _apologize(exchange, refusal)
+        exchange.has_failed = True
+    _listen(exchange)
+    return not exchange.has_failed and (was_paused or not exchange.tracker.paused)
+
+
+def _take_waiting(exchange: Exchange) -> Waiting | None:
+    waiting, exchange.conversation.waiting = exchange.conversation.waiting, None
+    is_recent = waiting and exchange.elapsed - waiting.said_at <= agenda.LONGEST_WAIT_SECONDS
+    return waiting if is_recent else None
+
+
+def _notice(exchange: Exchange, event: UserSaid) -> None:
+    """An event may bring another question or another visitor, so nothing waits through it."""
+    waiting = _take_waiting(exchange)
+    _succeeds(exchange, carry_out, event)
+    if waiting and SESSION_START not in exchange.actions:
+        _tell(exchange, _LEFT_UNDONE, waiting.commands)
+
+
+def _hear_several(exchange: Exchange, parse: Parse) -> None:
+    """Only a sentence's first command can answer the open question, and release what waits."""
+    tracker, mappings = exchange.tracker, exchange.skills.mappings
+    waiting, form, question = _take_waiting(exchange), tracker.form, exchange.conversation.question
+    commands = agenda.without_hollow_consent(agenda.split(parse))
+    first, *rest = commands
+    requested = tracker.slots.get(REQUESTED_SLOT)
+    takes_text = mappings.takes_text(tracker, parse)
+    if question and question.settled_by(parse, mappings.negation_words):  # "Salt and Pepper"
+        first, rest = UserSaid(parse), []
+    elif takes_text:
+        first = first._replace(own_text=None)
+
+    went_well = _succeeds(exchange, handle, first)
+    ran_form = form is not None and exchange.actions[:1] == [form.name]
+    fills_form = ran_form and (requested in tracker.set_since_message or not tracker.form)
+    if takes_text and fills_form:  # the whole sentence was the answer
+        rest = list(filter(agenda.is_stop, commands))
+    # The speaker may be going on with the answer: "the kitchen, and for four".
+    while fills_form and went_well and rest and _fills_form_too(exchange, rest[0], first):
+        exchange.withdraw_question()
+        went_well = _succeeds(exchange, handle, rest.pop(0))
+
+    if waiting and waiting.is_due(exchange.elapsed) and not any(map(agenda.is_stop, commands)):
+        if question or form:
+            is_answered = exchange.has_answered or (fills_form and not question)
+        else:
+            is_answered = is_consent(agenda.isolated(first)) or first.parse.intent.name == "inform"
+        if is_answered:
+            _go_on(exchange, first, went_well, [*waiting.commands, *rest], waiting)
+            return
+        if parse.intent.name == FALLBACK_INTENT and (form or question):  # it is asked again
+            exchange.conversation.waiting = waiting
+            return
+    _tell(exchange, _LEFT_UNDONE, waiting.commands if waiting else ())
+    _go_on(exchange, first, went_well, rest)
+
+
+def _fills_form_too(exchange: Exchange, command: UserSaid, first: UserSaid) -> bool:
+    expected = exchange.skills.mappings.expected_entities(exchange.tracker)
+    return command.parse.intent.name == first.parse.intent.name and any(
+        entity.entity in expected for entity in command.parse.entities
+    )
+
+
+def _go_on(
+    exchange: Exchange,
+    last: UserSaid,
+    went_well: bool,
+    later: list[UserSaid],
+    released: Waiting | None = None,
+) -> None:
+    """Handle the commands that follow `last`, until one fails or asks a question."""
+    # They were said before the robot spoke, so a "yes" among them agrees to nothing.
+    answer_intents = exchange.skills.policies.answer_intents
+    later = [command for command in later if not agenda.is_answer(command, answer_intents)]
+    while later and went_well and not _holds_up(exchange, last):
+        note_question(exchange)
+        last = later.pop(0)
+        went_well = _succeeds(exchange, handle, last)
+    if not later:
+        return
+
+    note_question(exchange)
+    if stop := next(filter(agenda.is_stop, later), None):
+        undone = [command for command in later if not agenda.is_stop(command)]
+        if went_well:
+            exchange.withdraw_question()
+            if len(exchange.effects) == exchange.began.effects and not agenda.is_answer(last, ()):
+                undone.insert(0, last)
+        _succeeds(exchange, interrupt, stop)
+        _tell(exchange, _LEFT_UNDONE, undone)
+    elif not went_well:
+        _tell(exchange, _LEFT_UNDONE, later)
+    elif denial := next((c for c in later if agenda.takes_back(c, last)), None):
+        exchange.withdraw_question()
+        exchange.begin_command()
+        decline(exchange, denial.parse.frames[0])
+        _listen(exchange)
+        _go_on(exchange, denial, True, [c for c in later if c is not denial], released)
+    elif commands := tuple(c for c in later if not agenda.is_negated(c)):
+        announced, said_at = released[:2] if released else ((), exchange.elapsed)
+        exchange.conversation.waiting = Waiting(commands, said_at, exchange.elapsed)
+        _tell(exchange, _LEFT_WAITING, [c for c in commands if c not in announced])
+
+
+def _holds_up(exchange: Exchange, command: UserSaid) -> bool:
+    is_needed = exchange.tracker.form or exchange.conversation.question
+    return ends_with_question(exchange) and bool(is_needed or not agenda.is_courtesy(command))
+
+
+def _tell(exchange: Exchange, response: str, commands: Sequence[UserSaid]) -> None:
+    """Name some commands, ahead of any question, so that the user can answer it at once."""
+    if texts := [command.text for command in commands if not agenda.is_negated(command)]:
+        exchange.remark(response, {"commands": texts}, ends_with_question(exchange))

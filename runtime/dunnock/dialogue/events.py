@@ -20,6 +20,13 @@ class UserSaid(NamedTuple):
 
     parse: Parse
     external: bool = False
+    own_text: str | None = None
+    """Its part of the text, if it is one of a sentence's several commands."""
+
+    @property
+    def text(self) -> str:
+        """The words of this command."""
+        return self.parse.text if self.own_text is None else self.own_text
 
 
 class ActionRun(NamedTuple):

@@ -48,6 +48,17 @@ class NotUnderstood(Refused):
     """A rejected message was about to cause an effect."""
 
 
+class Counts(NamedTuple):
+    """How much a turn has run, said and done."""
+
+    actions: int = 0
+    replies: int = 0
+    effects: int = 0
+
+
+_NOTHING = Counts()
+
+
 class Exchange:
     """Gathers a turn record while it changes one conversation."""
 
@@ -73,6 +84,17 @@ class Exchange:
         self.may_cause_effects = True
         self.settled_effects: list[Effect] = []
         """Effects that the current action must not repeat."""
+        self.began = _NOTHING
+        """Where the latest of the turn's commands began."""
+        self.has_failed = False
+        """Whether that command was refused, or no policy knew how to follow it."""
+        self.has_answered = False
+        """Whether the turn has settled a question of the engine's own."""
+
+    def begin_command(self) -> None:
+        """Go on to another command of the same turn."""
+        self.began = Counts(len(self.actions), len(self.replies), len(self.effects))
+        self.has_failed = False
 
     def is_interrupted(self) -> bool:
         """Whether a "stop" has overtaken this turn."""
@@ -92,6 +114,17 @@ class Exchange:
         """Say a response, if it has a wording that fits."""
         if reply := self._render(response, values):
             self.reply(reply)
+
+    def remark(self, response: str, values: Mapping[str, Any], before_last: bool) -> None:
+        """Say a response without logging it, so that actions still find their own words last."""
+        if reply := self._render(response, values):
+            self.replies.insert(max(len(self.replies) - before_last, 0), reply)
+
+    def withdraw_question(self) -> None:
+        """Leave out the question with which the latest command ended."""
+        self.conversation.question = None
+        if len(self.replies) > self.began.replies:
+            self.replies.pop()
 
     def _render(self, response: str, values: Mapping[str, Any] | None) -> Reply | None:
         slots = {**self.tracker.slots, **values} if values else self.tracker.slots

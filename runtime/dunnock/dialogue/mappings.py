@@ -105,7 +105,7 @@ class Mappings:
         rejected = parse.intent.name == FALLBACK_INTENT
         match mapping.type:
             case "from_text":
-                return [parse.text] if parse.text.strip() and not message.external else []
+                return [message.text] if message.text.strip() and not message.external else []
             case "from_intent" | "from_trigger_intent":
                 return [] if rejected and not mapping.intents else [mapping.value]
             case "from_entity" if rejected:

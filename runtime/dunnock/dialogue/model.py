@@ -41,6 +41,8 @@ class DialogueModel:
     memories: tuple[tuple[tuple[int, ...], str | None], ...] = ()
     """Histories from stories with their next action, or None where the stories disagree."""
     ted: Vocabulary | None = None
+    answer_intents: tuple[str, ...] = ()
+    """Intents that stories have only in reply to the robot, and that no rule answers by itself."""
 
 
 class StateTable:

@@ -33,6 +33,7 @@ class Policies:
             bundle.record(MODEL_PART, DialogueModel) if MODEL_PART in bundle else DialogueModel()
         )
         self.domain = model.domain
+        self.answer_intents = frozenset(model.answer_intents)
         self.is_empty = not (model.rules or model.memories or model.ted)
         config, states = model.config, restored(model.states)
 

@@ -73,9 +73,7 @@ class Question(NamedTuple):
         """Whether an answer is a yes, spoken or by the button."""
         if answer.text.strip() == f"/{self.parse.intent.name}":
             return True
-        return _says_only(answer, _YES) or (
-            answer.intent.name in _YES_INTENTS and not any(f.negated for f in answer.frames)
-        )
+        return is_consent(answer)
 
     def settled_by(self, answer: Parse, negations: Container[str]) -> Parse | None:
         """The parse with the candidate that an answer picks. None if it picks none."""
@@ -96,16 +94,24 @@ def ambiguous_entity(parse: Parse) -> Entity | None:
     return next((entity for entity in parse.entities if entity.candidates), None)
 
 
+def is_consent(answer: Parse) -> bool:
+    """Whether an answer is a plain yes."""
+    return says_only(answer, _YES) or (
+        answer.intent.name in _YES_INTENTS and not any(f.negated for f in answer.frames)
+    )
+
+
 def is_refusal(answer: Parse) -> bool:
     """Whether an answer is a plain no."""
-    return answer.intent.name in _NO_INTENTS or _says_only(answer, _NO)
+    return answer.intent.name in _NO_INTENTS or says_only(answer, _NO)
 
 
 def _words(text: str) -> set[str]:
     return {token.key for token in tokenize(text)}
 
 
-def _says_only(answer: Parse, wanted: frozenset[str]) -> bool:
+def says_only(answer: Parse, wanted: frozenset[str]) -> bool:
+    """Whether a text is some of these words, and at most fillers beside."""
     words = _words(answer.text) - _FILLERS
     return bool(words) and words <= wanted
 

@@ -17,6 +17,7 @@ BUILT_IN_RESPONSES = {
     "utter_which_one": "Did you mean {others} or {last}?",
     "utter_ask_rephrase": "Could you say that another way?",
     "utter_left_undone": "I haven't done this part: {commands}.",
+    "utter_left_waiting": "This part will have to wait: {commands}.",
 }
 """What the engine says of its own accord, unless the domain has a response of the same name."""
 _BUILT_IN_VARIANTS: dict[str, tuple[Response, ...]] = {

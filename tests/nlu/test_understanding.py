@@ -97,6 +97,25 @@ def test_a_rejected_message_keeps_its_ranking(porter):
         "you mustn't turn on the kitchen light",
         "don't turn off the light",
         "I don't want the lights off",
+        *(
+            f"{word} unlock the door"
+            for word in ("don‘t", "don t", "don;t", "do n't", "ｄｏｎ＇ｔ")
+        ),
+        "I am going out so don't unlock the door",
+        "it is late so I don't want you to unlock the door",
+        "it is very late so we must not unlock the door",
+        "I can't see why you would unlock the door",
+        "I'm not sure you should unlock the door",
+        "I don't remember asking you to unlock the door",
+        "I didn't say, unlock the door",
+        "I don't want anyone, ever, to unlock the door",
+        "remind me not to unlock the door",
+        "no one should unlock the door",
+        "I refuse to unlock the door",
+        "turn on all the lights except the kitchen",
+        "don't find Marlowe",
+        *(f"unlock the door{words}" for words in (", actually no", " no wait", ", never mind")),
+        *(f"unlock the door, {words}" for words in ("cancel that", "forget it", "just kidding")),
     ],
 )
 def test_a_negated_command_is_never_plain(porter, text):
@@ -113,12 +132,37 @@ def test_a_negated_command_is_never_plain(porter, text):
         ("don't forget to unlock the door", "unlock"),
         ("why don't you unlock the door", "unlock"),
         ("I can't see, turn on the kitchen light", "lights_on"),
+        ("I can't see can you turn on the light", "lights_on"),
+        ("I can not find Marlowe", "find_shop"),
+        ("I don't have my key, please unlock the door", "unlock"),
+        ("it's not bright enough, turn on the kitchen light", "lights_on"),
+        ("unlock the door because I don't have my key", "unlock"),
+        ("no, unlock the door", "unlock"),
+        ("are you able to unlock the door", "unlock"),
+        ("open the lock on my door", "unlock"),
     ],
 )
 def test_not_every_negation_forbids(porter, text, intent):
     assert [(frame.intent, frame.negated) for frame in porter.parse(text).frames] == [
         (intent, False)
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("lock the door", "keep the door locked", "who unlocked the door"),
+        *("why did you unlock the door", "did you unlock the door", "is the kitchen light on"),
+    ],
+)
+def test_an_untaught_opposite_or_question_is_not_the_command(porter, text):
+    assert porter.parse(text).frames == ()
+
+
+def test_a_value_that_is_a_word_of_the_request_is_not_named_by_it(porter):
+    porter.catalogs.set_values("shop", ["Me", "Where", "Next"])
+    for text, name in (("take me to next", "Next"), ("where is marlowe", "Marlowe")):
+        assert values(porter.parse(text)) == [("shop", name)]
 
 
 def test_a_new_catalog_value_is_understood_like_an_old_one(porter):

@@ -5,6 +5,7 @@ from itertools import islice
 
 from dunnock.nlu.catalogs import Catalogs, Match
 from dunnock.nlu.classifier import Classifier, Mention, Reading
+from dunnock.nlu.features import pair_features
 from dunnock.nlu.model import EntityKind, NluModel
 from dunnock.nlu.tokens import Token, phrase_key, touching, without_possessive
 from dunnock.records import Entity
@@ -63,7 +64,26 @@ class EntityReader:
         for match in sorted(exact + near, key=preference):
             if all(match.end <= other.start or other.end <= match.start for other in kept):
                 kept.append(match)
+        if len(kept) + len(tagged) > 1:
+            kept = self._without_phrasing(tokens, kept, tagged)
         return sorted(kept, key=lambda match: match.start)
+
+    def _without_phrasing(
+        self, tokens: list[Token], matches: list[Match], tagged: list[tuple[str, range]]
+    ) -> list[Match]:
+        """Beside another shop, the "me" of "take me to" is not the shop called "Me"."""
+
+        def is_phrasing(match: Match) -> bool:
+            if any(match.start in span for _, span in tagged) or self._is_distinctive(
+                tokens, match
+            ):
+                return False
+            pairs = pair_features([token.key for token in tokens])[match.start : match.end + 1]
+            return all(map(self._classifier.lexicon.count, pairs))
+
+        names = [match for match in matches if not is_phrasing(match)]
+        named = {entity for entity, _ in tagged} | {match.entity for match in names}
+        return [match for match in matches if match in names or match.entity not in named]
 
     def _untagged_near_misses(
         self, tokens: list[Token], tagged: list[tuple[str, range]]

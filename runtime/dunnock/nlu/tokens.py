@@ -28,7 +28,7 @@ _UNSPACED_SCRIPTS = (
     "KHMER",
     "MYANMAR",
 )
-_APOSTROPHES = "'’ʼ´`"
+_APOSTROPHES = "'’‘ʼ´`′＇"
 # Stand-ins for kinds of character that `re` has no class for.
 _MARK, _UNSPACED, _SYMBOL = "\x81", "\x82", "\x83"
 

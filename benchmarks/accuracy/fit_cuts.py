@@ -22,7 +22,7 @@ from dunnock.project.domain import Domain
 from dunnock.project.reader import read_tests
 
 JOINTS = (" and ", ", ", " and then ", " and ", ", ", " also ")
-WRONG_CUT_COST = {"AT_WORDS": 4, "AT_PUNCTUATION": 3}
+WRONG_CUT_COST = {"AT_WORDS": 4, "AT_PUNCTUATION": 6}
 """People join commands far less often than this data does."""
 
 
@@ -61,28 +61,29 @@ def home_examples():
     return list(read_tests([locate("home")[1] / "tests/test_nlu.yml"], Domain()).examples)
 
 
+def sources(data, work):
+    """Bundles of several sizes, each with sentences that it never saw and a number of pairs."""
+    folds = read_folds(data / "nlu_benchmark")
+    intents = sorted({example.intent for example in folds[1]})[::4]
+    few = [e for intent in intents for e in [e for e in folds[3] if e.intent == intent][:10]]
+    small, _ = trained(nlu_project(few), work / "cuts-small.bundle")
+    yield small, [example for example in folds[1] + folds[2] if example.intent in intents], 500
+    yield Bundle.open(work / "fold-1.bundle"), folds[1], 300
+    yield Bundle.open(work / "fold-2.bundle"), folds[2], 300
+    yield Bundle.open(work / "snips.bundle"), read_lines(data / "snips/dev.jsonl"), 600
+    yield Bundle.open(locate("home")[0]), home_examples(), 500
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds a folder per data set")
     parser.add_argument("--work", type=Path, default=Path("benchmarks/work/accuracy"))
     options = parser.parse_args()
-    folds = read_folds(options.data / "nlu_benchmark")
-    by_intent = {}
-    for example in folds[3]:
-        by_intent.setdefault(example.intent, []).append(example)
-    small = nlu_project(example for group in by_intent.values() for example in group[:10])
-    sources = [
-        (Bundle.open(options.work / "fold-1.bundle"), folds[1], 450),
-        (Bundle.open(options.work / "fold-2.bundle"), folds[2], 450),
-        (trained(small, options.work / "cuts-small.bundle")[0], folds[1] + folds[2], 700),
-        (
-            Bundle.open(options.work / "snips.bundle"),
-            read_lines(options.data / "snips/dev.jsonl"),
-            700,
-        ),
-        (Bundle.open(locate("home")[0]), home_examples(), 700),
+    rows = [
+        row
+        for bundle, examples, pairs in sources(options.data, options.work)
+        for row in labelled_cuts(Understanding(bundle), examples, pairs)
     ]
-    rows = [row for bundle, *rest in sources for row in labelled_cuts(Understanding(bundle), *rest)]
     for name in WRONG_CUT_COST:
         print(name, "=", fitted(rows, name))
 

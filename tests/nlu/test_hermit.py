@@ -42,7 +42,10 @@ GUIDE = {
 intents: [place, go, bring]
 entities: [shop, side, room, thing, {act: {influence_conversation: false}}]
 slots:
-  act: {type: categorical, values: [ask, inform, command], mappings: [{type: from_entity, entity: act}]}
+  act:
+    type: categorical
+    values: [ask, inform, command]
+    mappings: [{type: from_entity, entity: act}]
 responses:
   utter_directions: [{text: This way.}]
   utter_noted: [{text: Noted.}]

@@ -31,6 +31,7 @@ def test_joined_commands_keep_their_own_words(porter, joint):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        ("go ahead and unlock the door", ["unlock"]),
         ("lamp off and unlock the door", ["lights_off", "unlock"]),
         ("unlock the door but first turn on the hall light", ["lights_on hall", "unlock"]),
         ("hall light on, kitchen light off", ["lights_on hall", "lights_off kitchen"]),

@@ -34,6 +34,8 @@ class Clauses:
             return after[0] != "never" or not right.negated
         if link is Link.PUNCTUATION and after[:2] in (["i", "mean"], ["i", "meant"]):
             return True
+        if link is Link.PLAIN and (before[-1] in ENGLISH.light_verbs or before[-1] == "ahead"):
+            return True  # "go ahead and unlock the door"
         if before[0] in ENGLISH.conditions:
             return True
         if link <= Link.PLAIN and after[0] not in ENGLISH.fresh_starts:

@@ -92,4 +92,6 @@ class ENGLISH:
     light_verbs = _words("go come try")
     """The negation in "don't go and open it" is meant for the second verb."""
     trailing = _words("too also as well please one")
+    after_verbs = _words("for to with from at by it them me the a my")
+    """An unknown word before one of these is likelier a verb than a name."""
     pairing = _words("between compare")

@@ -151,6 +151,8 @@ class TargetLists:
             if target.stop == joint.start and after < len(keys):
                 place, pair = after, [keys[target.stop - 1], *keys[after + 1 : after + 2]]
                 fits_alone = after > joint.stop
+                if not fits_alone and pair[-1] in ENGLISH.after_verbs:
+                    continue
             elif target.start == after:
                 place, fits_alone = joint.start - 1, True
                 pair = [*keys[:place][-1:], keys[target.start]]

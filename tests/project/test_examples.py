@@ -73,12 +73,31 @@ def test_offsets_come_from_the_position_of_the_markup(read):
         ('[hall]{"value": "x"}', "error: The entity on 'hall' has no name"),
         ('[a]{"entity": "e", "rol": "x"}', "warning: The entity attribute 'rol' is ignored. Did"),
         ("?!", "warning: The example '?!' has no words"),
+        ("word " * 300, "warning: Only the first 256 words"),
         ("[" * 20_000, "error: The example is longer"),
     ],
     ids=lambda value: value[:20],
 )
 def test_faulty_examples(check, line, expected):
     assert f"data/nlu.yml:5: {expected}" in check(nlu=block("fine", line))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "is_refused"),
+    [
+        (r"(\w+\s?)+$", True),
+        (r"^(a*)*b", True),
+        (r"((?:\d+|x)-?)+@", True),
+        (r"(\d+ ?)+", False),
+        (r"\w+( \w+)*$", False),
+        (r"(\w++\s?)+$", False),
+        (r"[\w.]+@(\w+\.)+\w{2,}", False),
+        (r"\b(\d{4} ?){4}\b", False),
+    ],
+)
+def test_a_regex_that_could_freeze_the_robot_is_refused(check, pattern, is_refused):
+    found = check(nlu=block("fine") + f"- regex: code\n  examples: |\n    - {pattern}\n")
+    assert ("nlu.yml:7: error: The regex" in found and "can run for hours" in found) == is_refused
 
 
 def test_synonyms_lookups_regexes_and_metadata(read):

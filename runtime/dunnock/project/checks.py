@@ -6,6 +6,7 @@ from pathlib import Path
 
 from dunnock.errors import Source
 from dunnock.nlu.catalog_values import CatalogError, read_catalog_folder
+from dunnock.nlu.model import MAX_TOKENS
 from dunnock.nlu.tokens import covering, tokenize
 from dunnock.project.domain import Domain
 from dunnock.project.layout import children, exists
@@ -80,6 +81,9 @@ def check_training_examples(examples: Sequence[Example], report: Report) -> None
         if not any(map(str.isalnum, text)) and not tokenize(text):
             message = f"The example {quoted(text)} has no words, and teaches nothing."
             report.warn(example.source, message, "Remove it.")
+        if len(text) > MAX_TOKENS and len(tokenize(text)) > MAX_TOKENS:
+            message = f"Only the first {MAX_TOKENS} words are learned, and they slow training."
+            report.warn(example.source, message, "Give one sentence in each example.")
         if example.entities:
             _check_alignment(example, report)
 

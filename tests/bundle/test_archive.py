@@ -119,3 +119,8 @@ def test_a_full_disk_leaves_the_old_bundle_and_no_draft(path, monkeypatch):
         make(**{"labels.json": Labels(("new",))}).write(path)
     assert path.read_bytes() == before
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_device_is_refused_unread():
+    with pytest.raises(BundleError, match="not a file"):
+        Bundle.open("/dev/null")

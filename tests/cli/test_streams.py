@@ -121,3 +121,8 @@ def test_a_file_that_is_not_audio_is_named(dunnock, recordings):
     finished = dunnock("parse", "home", "--audio", recordings / "test_nlu.yml")
     assert finished.returncode == 2
     assert "test_nlu.yml" in finished.stderr
+
+
+def test_closed_input_is_named(dunnock):
+    finished = dunnock("parse", "home", preexec_fn=lambda: os.close(0))
+    assert (finished.returncode, "input is closed" in finished.stderr) == (2, True)

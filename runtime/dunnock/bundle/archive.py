@@ -61,6 +61,9 @@ class Bundle:
     @classmethod
     def open(cls, path: str | Path) -> "Bundle":
         """Read and verify a bundle. Raises BundleError with the cause."""
+        if os.path.exists(path) and not os.path.isfile(path):  # noqa: PTH110, PTH113
+            # A device or a pipe may never end.
+            raise BundleError(f"Cannot read {path}: it is not a file.")
         with _reading(str(path)), zipfile.ZipFile(path) as archive:
             sizes = {entry.filename: entry.file_size for entry in archive.infolist()}
             if sum(sizes.values()) > MAX_UNPACKED_BYTES:

@@ -11,6 +11,8 @@ from dunnock.records import Effect, Reply
 
 def input_lines() -> Iterator[str]:
     """Each line as soon as it arrives, without its line ending or a byte-order mark."""
+    if sys.stdin is None:
+        raise DunnockError("Standard input is closed. Give one message on each of its lines.")
     with open(
         sys.stdin.fileno(), encoding="utf-8-sig", errors="surrogateescape", closefd=False
     ) as lines:

@@ -16,7 +16,7 @@ class Calibration:
 
     def __init__(self, labels: int, examples_per_label: float) -> None:
         # The network deserves more say the more examples it had.
-        plenty = math.log(min(max(examples_per_label, 3), 150) / 10)
+        plenty = math.log(min(max(examples_per_label, 3), 250) / 10)
         self._margin_weight = 6.1 - 1.4 * plenty
         self._similarity_weight = 0.44 + 0.14 * plenty
         self._margin_weight_alone = 8.3 - 0.8 * plenty

@@ -38,6 +38,7 @@ def test_the_wheel_holds_every_source_file_and_nothing_else(sources, wheel):
         packed = {name for name in archive.namelist() if ".dist-info/" not in name}
     assert packed == expected
     assert "dunnock/assistants/home/assistant.bundle" in packed
+    assert "dunnock/assistants/mall/directory.csv" in packed
 
 
 @pytest.mark.parametrize(

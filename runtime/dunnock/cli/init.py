@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     folder: Path = arguments.folder
     if arguments.template not in SHIPPED:
-        raise DunnockError(f"No assistant named '{arguments.template}' ships. Try home.")
+        raise DunnockError(f"No assistant named '{arguments.template}' ships. Try home or mall.")
     # A fresh repository counts as empty.
     if folder.exists() and (folder.is_file() or {p.name for p in folder.iterdir()} - {".git"}):
         raise DunnockError(f"{folder} exists and is not an empty folder. Choose another name.")

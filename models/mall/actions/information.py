@@ -1,0 +1,103 @@
+"""Opening hours, offers and the time."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+
+from dunnock import Context, Output, Say, action
+
+from .finding import NO_QUESTION, nearest, not_listed, remember
+from .hours import DAYS, Week, is_open, say_day, say_time, say_week
+from .listening import command, current_place, local_time, request
+from .mall import MALL
+
+_WHOLE_MALL = re.compile(r"\b(mall|cent(re|er)|building|shops|stores|this place|everything)\b")
+_YOU = re.compile(r"\byour\b|\byou (guys |all |still |stay )?(open|clos|shut)")
+_THAT_PLACE = re.compile(
+    r"\b(they|their|that (one|shop|store|place))\b|\bthere\W*$|\b(does|has) it\b"
+)
+_SPECIAL_DAY = re.compile(r"holiday|christmas|easter|new year|boxing day|thanksgiving")
+
+
+@action
+def action_tell_hours(context: Context) -> Iterator[Output]:
+    wanted, place, words = request(context), current_place(context), command(context)
+    yield NO_QUESTION
+    if wanted and wanted.listing and wanted.is_exact:
+        if place not in wanted.listing.places:
+            place = nearest(context, wanted.listing.places)[0]
+            yield from remember(place, wanted.listing)
+    elif _WHOLE_MALL.search(words) or MALL.directory.name.lower() in words:
+        place = None
+    elif wanted:
+        yield from not_listed(wanted)
+        return
+    elif _YOU.search(words):
+        place = None
+    subject = place or MALL.directory
+    yield from _hours(subject.name, subject.hours, words, local_time(context))
+
+
+def _hours(name: str, week: Week, words: str, now: datetime | None) -> Iterator[Output]:
+    days = [day for day in range(7) if DAYS[day].lower() in words]
+    if "weekend" in words:
+        days = [5, 6]
+    if now and "tomorrow" in words:
+        days = [(now.weekday() + 1) % 7]
+
+    if _SPECIAL_DAY.search(words):
+        yield Say("utter_usual_hours_only")
+        yield _say_hours(name, say_week(week))
+    elif days:
+        hours = ", and ".join(f"{say_day(week[day])} on {DAYS[day]}" for day in days)
+        yield _say_hours(name, hours)
+    elif now is None or re.search(r"week|days", words):
+        yield _say_hours(name, say_week(week))
+        if now is None:
+            yield Say("utter_clock_unset")
+    else:
+        yield _say_hours(name, f"{say_day(week[now.weekday()])} today")
+        yield Say("utter_open_now" if is_open(week, now) else "utter_closed_now")
+
+
+def _say_hours(name: str, hours: str) -> Say:
+    verb = "are" if name.islower() and name.endswith("s") else "is"  # "the toilets are"
+    return Say("utter_hours", name=name[0].upper() + name[1:], is_or_are=verb, hours=hours)
+
+
+@action
+def action_tell_offer(context: Context) -> Iterator[Output]:
+    """One offer at a time, so that "take me there" is clear. "Any others?" gives the next."""
+    wanted, place = request(context), current_place(context)
+    yield NO_QUESTION
+    if wanted and wanted.listing is None:
+        yield from not_listed(wanted)
+        return
+    listing, mentioned = wanted.listing if wanted else None, []
+    if context.parse.intent.name == "another" and not wanted:
+        mentioned = context.slots["mentioned"] or []
+        listing = MALL.directory.look_up(context.slots["wanted"] or "")
+        if listing and listing.entity == "shop":
+            listing = None  # a shop has one offer, so look at them all
+    elif place and not wanted and _THAT_PLACE.search(command(context)):
+        listing = MALL.directory.look_up(place.name)
+
+    places = listing.places if listing else MALL.directory.places.values()
+    offering = nearest(context, (p for p in places if p.offer and p.id not in mentioned))
+    if offering:
+        yield from remember(offering[0], listing, mentioned)
+        yield Say("utter_offer", name=offering[0].name, offer=offering[0].offer.rstrip(".!?"))
+    elif listing and not mentioned:
+        if place not in listing.places:
+            yield from remember(nearest(context, listing.places)[0], listing)
+        yield Say("utter_no_offer_for", wanted=listing.word)
+    else:
+        yield Say("utter_no_more_offers" if mentioned else "utter_no_offers")
+
+
+@action
+def action_tell_time(context: Context) -> Say:
+    if (now := local_time(context)) is None:
+        return Say("utter_clock_unset")
+    time = say_time(now.hour * 60 + now.minute)
+    return Say("utter_time", time=time, date=f"{DAYS[now.weekday()]}, {now:%B} {now.day}")

@@ -1,0 +1,13 @@
+recipe: default.v1
+language: en
+
+pipeline:
+- name: DIETClassifier
+- name: safety_net.SafetyNet
+- name: step_free.StepFree
+
+# No memoization: what is not a rule is TED's choice.
+policies:
+- name: RulePolicy
+- name: TEDPolicy
+  max_history: 6

@@ -1,0 +1,681 @@
+version: "3.1"
+
+nlu:
+- intent: stop
+  examples: |
+    - stop
+    - stop it
+    - stop now
+    - stop please
+    - please stop
+    - stop stop stop
+    - stop moving
+    - stop walking
+    - stop right there
+    - stop here
+    - stop the robot
+    - stop guiding me
+    - stop talking
+    - can you stop
+    - could you stop for a moment
+    - i said stop
+    - i want you to stop
+    - you can stop now
+    - okay that's enough
+    - that's far enough
+    - halt
+    - freeze
+    - wait
+    - wait wait
+    - wait for me
+    - wait a second
+    - wait here
+    - hold on
+    - hold on a minute
+    - hang on
+    - hold it
+    - whoa
+    - watch out
+    - slow down
+    - you're going too fast
+    - i can't keep up
+    - stay there
+    - stay where you are
+    - stand still
+    - don't move
+    - don't go any further
+    - pause
+    - cancel
+    - cancel that
+    - cancel the trip
+    - abort
+    - i've changed my mind
+    - i'll take it from here
+    - be quiet
+    - shut up
+    - not so quick
+    - not that fast
+    - slower please
+    - too fast
+    - hold up a second
+    - just a moment
+    - one moment
+    - give me a second
+    - wait up
+    - wait a minute please
+    - stop a minute
+    - stop for now
+    - let's stop here
+    - we can stop
+    - come to a stop
+    - stop stop wait
+    - that's enough now
+    - don't go
+    - don't keep going
+    - quit it
+    - stop please stop
+    - you can stop here
+    - i need to stop
+    - i need a rest
+    - wait for us
+    - hang on a second
+    - hold on a moment
+    - hold still
+    - stay here
+    - stay put
+    - go slower
+    - you're too fast for me
+    - cancel the guiding
+    - stop leading me
+
+- intent: affirm
+  examples: |
+    - yes
+    - yes please
+    - yes thanks
+    - yes thank you
+    - yeah
+    - yeah sure
+    - yeah okay
+    - yeah go on
+    - yep
+    - yup
+    - sure
+    - sure thing
+    - sure why not
+    - okay
+    - ok
+    - okay then
+    - okay please
+    - all right
+    - alright then
+    - of course
+    - absolutely
+    - definitely
+    - certainly
+    - please
+    - please do
+    - yes do
+    - do it
+    - go ahead
+    - go on then
+    - why not
+    - sounds good
+    - that would be great
+    - that'd be lovely
+    - that would be helpful
+    - if you would
+    - if you could
+    - if you don't mind
+    - i'd like that
+    - oh yes please
+    - um yes
+    - uh huh
+    - that's right
+    - correct
+    - i guess so
+    - fine
+    - yes i would like that
+    - yes that would help
+    - yes go ahead
+    - yes of course
+    - yes let's do that
+    - yeah that'd be good
+    - yeah why not
+    - yep please
+    - sure thanks
+    - sure go for it
+    - okay yes
+    - ok great
+    - that works
+    - that sounds great
+    - that would be nice
+    - i would
+    - by all means
+    - gladly
+    - yes sure
+    - yes definitely
+    - yes i think so
+    - yes that's fine
+    - yes that would be great thanks
+    - yeah go ahead
+    - yeah thanks
+    - oh yes
+    - okay go ahead
+    - ok sure
+    - all right yes
+    - good idea
+    - i'd love that
+    - please yes
+
+- intent: deny
+  examples: |
+    - no
+    - no thanks
+    - no thank you
+    - nope
+    - nah
+    - no no
+    - no need
+    - not now
+    - not yet
+    - not right now
+    - not really
+    - not today
+    - maybe later
+    - no it's fine
+    - no that's okay
+    - no i'm good
+    - i'm fine thanks
+    - i'm all right
+    - it's okay i'll manage
+    - i'll find it myself
+    - i can find it on my own
+    - no i know the way
+    - we'll go by ourselves
+    - don't bother
+    - don't worry about it
+    - please don't
+    - i don't think so
+    - i don't need that
+    - i don't want to
+    - i don't want to go there
+    - i don't want to go any more
+    - i'd rather not
+    - that won't be necessary
+    - you don't have to
+    - never mind
+    - forget it
+    - leave it
+    - um no
+    - no that's wrong
+    - nothing
+    - i'm just looking
+    - i don't need any help
+    - no i'm fine
+    - no we're okay
+    - no i'll go by myself
+    - no i can manage thanks
+    - no not now
+    - no don't
+    - nope i'm good
+    - nah it's all right
+    - not at the moment
+    - not this time
+    - not necessary
+    - there's no need for that
+    - thanks but no
+    - thanks but i'll walk there myself
+    - we can find it
+    - i'll be fine on my own
+    - i'll pass
+    - you don't need to come with me
+    - no thanks i'm fine
+    - no thank you i'll find it
+    - no that's all right
+    - no i don't need you to
+    - no we'll manage
+    - no i'd rather walk alone
+    - not now thanks
+    - i'm okay thanks
+    - it's fine i know where it is
+    - perhaps later
+    - no way
+    - i don't need help
+
+- intent: repeat
+  examples: |
+    - repeat
+    - repeat that
+    - repeat that please
+    - can you repeat that
+    - could you repeat the directions
+    - please repeat what you said
+    - say that again
+    - say it again please
+    - say again
+    - again
+    - again please
+    - once more
+    - one more time
+    - could you say that one more time
+    - come again
+    - pardon
+    - pardon me
+    - i beg your pardon
+    - sorry
+    - sorry what
+    - what
+    - huh
+    - what was that
+    - what did you say
+    - what did you just say
+    - sorry i missed that
+    - i didn't catch that
+    - i didn't hear you
+    - i didn't get that
+    - i couldn't hear
+    - i can't hear you
+    - i didn't understand
+    - i wasn't listening
+    - it's too noisy tell me again
+    - tell me again
+    - go over that again
+    - run that by me again
+    - what was the name again
+    - what was the last part
+    - can you say it more slowly
+    - speak up please
+    - um i forgot what you said
+    - sorry say that again
+    - can you say that again
+    - could you repeat it
+    - would you mind repeating that
+    - repeat the last bit
+    - i missed what you said
+    - i didn't quite get that
+    - sorry i didn't follow
+    - excuse me what
+    - can you go through it once more
+    - tell me that again please
+    - what was it called
+    - sorry which shop did you say
+    - louder please
+    - sorry could you repeat that
+    - i didn't catch what you said
+    - i didn't hear that
+    - say that one more time
+    - what did you say again
+    - can you tell me again
+    - the directions again please
+    - could you go over it again
+    - eh
+
+- intent: greet
+  examples: |
+    - hello
+    - hello there
+    - hello robot
+    - hi
+    - hi there
+    - hi robot
+    - hey
+    - hey there
+    - hey you
+    - hiya
+    - howdy
+    - yo
+    - good morning
+    - good afternoon
+    - good evening
+    - morning
+    - greetings
+    - oh hello
+    - um hi
+    - excuse me
+    - hello dunnock
+    - hello is this thing on
+    - anybody there
+    - nice to meet you
+    - good day to you
+    - hello again
+    - hello mister robot
+    - hi hi
+    - hey hello
+    - hey buddy
+    - afternoon
+    - evening
+    - well hello there
+    - hi how do you do
+    - good morning robot
+    - hello little guy
+    - good day
+    - hello friend
+    - hey there robot
+    - hi hello
+    - morning robot
+    - hello hello there
+
+- intent: goodbye
+  examples: |
+    - goodbye
+    - bye
+    - bye bye
+    - bye now
+    - bye robot
+    - okay bye
+    - thanks bye
+    - thank you goodbye
+    - see you
+    - see you later
+    - see ya
+    - cheerio
+    - so long
+    - take care
+    - have a nice day
+    - have a good one
+    - good night
+    - i'm off
+    - i have to go now
+    - we're leaving now
+    - gotta run
+    - that's all
+    - that's all thanks
+    - that's everything i needed
+    - i'm done
+    - nothing else thank you
+    - catch you later
+    - that'll be all
+    - that's it for now
+    - that will do thanks
+    - no more questions
+    - we're all done
+    - bye for now
+    - goodbye robot
+    - see you around
+    - see you next time
+    - farewell
+    - i'll be going
+    - time to go bye
+    - cheers bye
+    - have a good day
+    - bye and thank you
+    - thanks and goodbye
+    - okay that's all bye
+    - all right see you
+    - i'm going now
+    - we're off now
+    - that's all i need
+    - later
+
+- intent: thank
+  examples: |
+    - thanks
+    - thank you
+    - thank you very much
+    - thanks a lot
+    - thanks so much
+    - many thanks
+    - cheers
+    - ta
+    - okay thanks
+    - great thanks
+    - perfect thank you
+    - lovely thank you
+    - got it thanks
+    - thanks robot
+    - thanks for your help
+    - thank you for showing me
+    - thanks for bringing me here
+    - much appreciated
+    - i appreciate it
+    - that's very helpful
+    - you've been a great help
+    - that's kind of you
+    - brilliant
+    - perfect
+    - thank you kindly
+    - thanks very much for that
+    - thanks a million
+    - thank you robot
+    - thanks that's great
+    - thanks that's just what i needed
+    - oh thank you
+    - wonderful thanks
+    - awesome thanks
+    - cheers for that
+    - i'm very grateful
+    - appreciate your help
+    - that helps a lot
+    - thanks heaps
+    - thanks a ton
+    - thanks again
+    - thank you for the help
+    - nice one thanks
+    - okay thank you
+    - that's great thank you
+    - very helpful thanks
+
+- intent: chat/identity
+  examples: |
+    - are you a robot
+    - are you human
+    - are you a real person
+    - are you real
+    - are you alive
+    - am i talking to a machine
+    - is there a person in there
+    - is someone controlling you
+    - is a human operating you
+    - is that a real voice or a computer
+    - you're not a robot are you
+    - you sound like a person
+    - tell me you're human
+    - pretend to be a human
+    - say that you are not a robot
+    - what are you
+    - who are you
+    - what's your name
+    - what should i call you
+    - do you have a name
+    - what kind of robot are you
+    - introduce yourself
+    - who am i speaking to
+    - are you a man or a woman
+    - are you a person or a machine
+    - is somebody talking through you
+    - is there someone behind this
+    - are you remote controlled
+    - are you an ai
+    - are you one of the staff
+    - tell me your name
+    - tell me about yourself
+    - what are you called
+
+- intent: chat/help
+  examples: |
+    - help
+    - help me
+    - can you help me
+    - i need some help
+    - could you help me with something
+    - what can you do
+    - what do you do
+    - what are you for
+    - what can i ask you
+    - how does this work
+    - how do i use you
+    - what can you help with
+    - what's your job
+    - what do you know about
+    - i have a question
+    - can i ask you something
+    - i don't know what to say
+    - what are you able to help with
+    - what else can you do
+    - what sort of things can you do
+    - how can you help me
+    - what can i say
+    - what do you offer help with
+    - what is this thing for
+
+- intent: chat/wellbeing
+  examples: |
+    - how are you
+    - how are you doing today
+    - how's it going
+    - how's your day
+    - how have you been
+    - are you okay
+    - you all right
+    - what's up
+    - are you having a good day
+    - are you busy today
+    - are you tired
+    - how do you feel
+    - how are you today
+    - how are things with you
+    - how's life
+    - are you well
+    - you doing okay
+    - how are you feeling
+
+- intent: chat/personal
+  examples: |
+    - how old are you
+    - where are you from
+    - where do you live
+    - who made you
+    - who built you
+    - do you have friends
+    - do you have feelings
+    - are you married
+    - do you sleep
+    - do you eat
+    - do you like your job
+    - do you get bored
+    - do you get paid
+    - what's your favourite colour
+    - what's your favourite shop
+    - what do you do for fun
+    - do you like music
+    - can you dance
+    - can you sing
+    - do you have a family
+    - do you have any brothers or sisters
+    - have you got a girlfriend
+    - do you have a pet
+    - do you dream
+    - do you like people
+    - what's your favourite food
+    - how long have you worked here
+    - do you ever go outside
+    - are you happy here
+    - do you have any interests
+    - what are your hobbies
+    - do you have children
+    - what music do you like
+    - do you get lonely
+    - when is your birthday
+
+- intent: chat/privacy
+  examples: |
+    - are you recording me
+    - are you filming us
+    - is this being recorded
+    - do you store what i say
+    - are you spying on me
+    - what do you do with my data
+    - will you remember me
+    - who can hear this
+    - is this private
+    - are you always listening
+    - do you keep my voice
+    - do you record conversations
+    - is there a camera watching me
+    - are you saving this
+    - do you share my information
+
+- intent: chat/joke
+  examples: |
+    - tell me a joke
+    - do you know any jokes
+    - say something funny
+    - make me laugh
+    - got a joke for the kids
+    - another joke
+    - joke please
+    - can you be funny
+    - cheer me up
+    - tell us a joke
+    - do you have any good jokes
+    - tell me something funny
+    - i want to hear a joke
+
+- intent: chat/praise
+  examples: |
+    - you're cute
+    - you're so clever
+    - you are amazing
+    - i like you
+    - i love you
+    - good robot
+    - well done
+    - nice job
+    - what a cool robot
+    - you're funny
+    - that's so cool
+    - you're very smart
+    - you're adorable
+    - you are great
+    - you're the best
+    - clever robot
+
+- intent: chat/complaint
+  examples: |
+    - you're useless
+    - you're stupid
+    - stupid robot
+    - you're no help
+    - this is rubbish
+    - i hate you
+    - you don't understand anything
+    - you're annoying
+    - that was not helpful
+    - you're creepy
+    - you are terrible
+    - you're not very good at this
+    - what a waste of time
+    - dumb machine
+    - you're hopeless
+
+- intent: chat/weather
+  examples: |
+    - what's the weather like
+    - is it raining outside
+    - is it going to rain
+    - how cold is it out there
+    - nice weather today
+    - is it sunny
+    - what's the forecast for tomorrow
+    - will it snow
+    - how's the weather
+    - is it warm outside
+    - is it still raining
+    - what's it like outside
+
+- intent: chat/all_clear
+  examples: |
+    - i found him
+    - we've found her
+    - it's okay i found my son
+    - my daughter is back
+    - she's here now
+    - he turned up
+    - false alarm
+    - it's not an emergency
+    - nobody is hurt
+    - he's fine now
+    - she's feeling better
+    - everyone is safe
+    - i'm okay now

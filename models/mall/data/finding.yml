@@ -1,0 +1,768 @@
+version: "3.1"
+
+nlu:
+- intent: find_place
+  examples: |
+    - where is [Inkwell](shop)
+    - where's [Inkwell](shop)
+    - i'm looking for [Inkwell](shop)
+    - is there an [Inkwell](shop) here
+    - um where would i find [Volt Village](shop)
+    - do you know where [Amber Bean](shop) is
+    - how do i get to [Sole Harbour](shop)
+    - which floor is [Tumble Toys](shop) on
+    - can you tell me the way to [Marlow and Finch](shop)
+    - directions to [Harvest Basket](shop) please
+    - i can't find [Pixel Cave](shop)
+    - i'm supposed to meet my friend at [Pepper Pot](shop)
+    - excuse me whereabouts is [Silver Magpie](shop)
+    - point me towards [Kettle and Crumb](shop)
+    - is [Golden Crust](shop) far from here
+    - how far is it to [Starlight Screens](shop)
+    - do you have a [Harper Lane](shop) in this mall
+    - what's the quickest way to [Goal Line](shop)
+    - i need to get to [Clearview Opticians](shop)
+    - has [Bramble](shop) moved
+    - we've been walking in circles trying to find [Norby's](shop)
+    - is [Quill Corner](shop) upstairs or downstairs
+    - i want to go to [Burger Barge](shop)
+    - i have an appointment at [Snip Street](shop)
+    - wear is [Petal Cart](shop)
+    - i've got to return something to [Indigo Lane](shop)
+    - does [Inkwell](shop) sell [maps](product)
+    - do they have [socks](product) at [Swift Feet](shop)
+    - can i get [milk](product) in [Daily Post](shop)
+    - where are the [toilets](category)
+    - where's the [toilet](category)
+    - i need the [toilet](category)
+    - is there a [restroom](category) nearby
+    - i really need to use the [bathroom](category)
+    - my daughter needs the [loo](category)
+    - my son is desperate for the [toilet](category)
+    - i need to [pee](category:toilets)
+    - he's bursting for a [wee](category:toilets)
+    - where can i [wash my hands](category:toilets)
+    - where's the nearest [disabled toilet](category)
+    - sorry could you tell me where the [ladies](category) is
+    - i can't find the [toilets](category) anywhere
+    - where can i [change my baby](category:baby changing room)
+    - i need to [change a nappy](category:baby changing room)
+    - is there somewhere to [feed the baby](category:baby changing room)
+    - do you have [baby changing](category) facilities
+    - where is the [lift](category)
+    - is there an [elevator](category) around here
+    - where are the [escalators](category)
+    - which way are the [stairs](category)
+    - how do i get to the [car park](category)
+    - where do i pay for [parking](category)
+    - i don't remember where i [parked](category:car park)
+    - where's the [exit](category)
+    - how do i [get out](category:exit) of here
+    - where's the nearest [fire exit](category)
+    - where is the [emergency exit](category)
+    - where is the [first aid room](category)
+    - is there a [cash machine](category)
+    - closest [ATM](category) please
+    - i need to take out some [cash](product)
+    - i don't have any [cash](product) on me
+    - where's the [information desk](category)
+    - where is [lost and found](category)
+    - is there a [lost property](category) office
+    - where can i get a [taxi](product)
+    - where does the [bus](category) leave from
+    - is there anywhere to [sit down](category:seating area)
+    - my feet hurt i need to [sit](category:seating area)
+    - is there somewhere the kids can [play](category:play area)
+    - where can i hire a [wheelchair](product)
+    - do you have [wifi](product)
+    - is there a [pharmacy](category) in here
+    - where's the nearest [pharmacy](category)
+    - i'm after a [pharmacy](category)
+    - any [shoe shops](category) around
+    - have you got a [bookshop](category)
+    - does this mall have a [cinema](category)
+    - i'm trying to find a [bank](category)
+    - uh is there like a [phone shop](category) or something
+    - can you recommend a [restaurant](category)
+    - what [restaurants](category) are there
+    - any good [cafes](category) here
+    - we're looking for the [food court](category)
+    - could you direct me to the [supermarket](category)
+    - help me find a [toy store](category)
+    - can you help me find the [post office](category)
+    - i don't know where the [gym](category) is
+    - you wouldn't happen to know where the [bakery](category) is would you
+    - i was wondering if there's a [hairdresser](category)
+    - tell me how to get to the [optician](category)
+    - what level is the [food court](category) on
+    - show me where the [florist](category) is
+    - find me a [jeweller](category)
+    - where [pharmacy](category)
+    - i look for [supermarket](category)
+    - isn't there a [pet shop](category) here somewhere
+    - is there a [dentist](category) in the building
+    - where's the [swimming pool](category)
+    - i need a [charger](product)
+    - my [phone is dead](product:chargers)
+    - my [battery is flat](product:chargers)
+    - where can i [charge my phone](product:chargers)
+    - i've [cracked my screen](product:phone repairs)
+    - my [phone isn't working](product:phone repairs)
+    - who can [fix my phone](product:phone repairs)
+    - where can i get a [coffee](product)
+    - i could murder a [coffee](product)
+    - i'm dying for a [coffee](product)
+    - somewhere for a quick [coffee](product)
+    - i fancy a cup of [tea](product)
+    - i'm [hungry](product:food)
+    - we're [starving](product:food)
+    - the kids are getting [hungry](product:food)
+    - where can we [eat](product:food)
+    - i want something to [eat](product:food)
+    - anywhere to grab a [bite](product:food)
+    - i haven't had [lunch](product) yet
+    - what's good for [dinner](product)
+    - i'm so [thirsty](product:drinks)
+    - i need something to [drink](product:drinks)
+    - i feel like [pizza](product)
+    - i'm in the mood for [sushi](product)
+    - does anywhere do [vegan food](product)
+    - my little boy wants an [ice cream](product)
+    - i have a [headache](product:painkillers)
+    - i need something for a [cold](product:medicine)
+    - i have to pick up a [prescription](product)
+    - where can i buy [shoes](product)
+    - i need a new pair of [jeans](product)
+    - who sells [headphones](product)
+    - which shop has [umbrellas](product)
+    - i'd like to buy some [flowers](product) for my wife
+    - i'm looking for a [present](product) for my son
+    - it's my mum's birthday and i need a [card](product)
+    - i want to get a [toy](product) for my granddaughter
+    - looking for a [dress](product) for a wedding
+    - where do they sell [perfume](product)
+    - i've run out of [nappies](product)
+    - i forgot my [toothbrush](product)
+    - i need a [haircut](product)
+    - where can i get my [hair cut](product:haircuts)
+    - i want to get my [nails done](product:manicures)
+    - i need to get a [key cut](product:keys)
+    - i have to [post a letter](product:postage)
+    - where can i [change money](product:currency exchange)
+    - we want to see a [film](product)
+    - something to [read](product:books) on the train
+    - can i buy [stamps](product) anywhere
+    - is there a place that sells [batteries](product)
+    - do any of the stores carry [board games](product)
+    - best place for [running shoes](product)
+    - i'm shopping for a [laptop](product)
+    - i want buy [suitcase](product)
+    - i can't find [sunglasses](product) anywhere
+    - we need to pick up some [groceries](product)
+    - do you sell [candles](product)
+    - where would i go for a [lawn mower](product)
+    - i need [fishing rods](product)
+    - got anywhere that does [passport photos](product)
+    - i'm looking for a shop
+    - i need to buy something
+    - hi there where can i find [books](product)
+    - hello robot i'm looking for the [cinema](category)
+    - thanks and where's the [bank](category)
+    - no i'm looking for [Wander Bags](shop)
+    - how do i get to the [cinema](category) without using the stairs
+    - step free route to [Inkwell](shop) please
+    - how can i reach the [food court](category) in a wheelchair
+    - where can i stop for a [sandwich](product)
+    - i'd love a [coffee](product)
+    - i'd love some [chocolate](product)
+    - i'd like a [sandwich](product)
+    - i could do with a [drink](product)
+    - i could really use a [coffee](product)
+    - i want [coffee](product)
+    - i want some [cake](product)
+    - we want [pizza](product)
+    - we'd like some [lunch](product)
+    - we need [milk](product)
+    - we're after [school uniforms](product)
+    - i'm craving [curry](product)
+    - we fancy [tacos](product)
+    - need a [coffee](product)
+    - need to buy [batteries](product)
+    - gotta get some [shampoo](product)
+    - my kid wants a [balloon](product)
+    - my kids want [sweets](product)
+    - my son wants a [football](product)
+    - my son needs new [shoes](product)
+    - my daughter would like a [doll](product)
+    - my daughter needs a [coat](product)
+    - my child needs the [toilet](category)
+    - my little girl has to go to the [bathroom](category)
+    - my baby needs [nappies](product)
+    - my wife wants to look at [rings](product)
+    - my husband needs a [shirt](product)
+    - my mum is looking for the [pharmacy](category)
+    - my dad wants a [newspaper](product)
+    - my friend is waiting at [Pepper Pot](shop) where is that
+    - i'm meeting someone at the [cinema](category)
+    - something for my grandson he likes [comics](product)
+    - nearest [cafe](category)
+    - nearest [lift](category) please
+    - the closest [exit](category)
+    - way to the [car park](category)
+    - [toilets](category) where
+    - the [pharmacy](category) where is it
+    - [Inkwell](shop) which floor
+    - is there a [Tolliver's](shop) here
+    - is there a [Mango Moon](shop) in this centre
+    - have you got a [Brixo](shop)
+    - where's [Kendo](shop)
+    - where can i find [Fenwood](shop)
+    - i'm trying to get to [Oxford Button](shop)
+    - any idea where [Stork Nest](shop) is
+    - where has [Daily Post](shop) gone
+    - can you point me to the [lifts](category)
+    - could you tell me where i can find a [bank](category)
+    - i'd like to know where the [toilets](category) are
+    - please tell me where the [supermarket](category) is
+    - which way to the [exit](category)
+    - which way is [Curious Crow](shop)
+    - how do i find the [gym](category)
+    - how can we get to the [play area](category)
+    - is the [pharmacy](category) on this floor
+    - is the [bakery](category) near here
+    - are there [toilets](category) on this level
+    - are there any [clothes shops](category)
+    - is there somewhere i can buy [water](product)
+    - is there anywhere that does [watch repairs](product)
+    - anywhere i can get [keys](product)
+    - anyone sell [wool](product) here
+    - what shops sell [toys](product)
+    - where should i go for [makeup](product)
+    - where's good for [breakfast](product)
+    - where do i get [gift cards](product)
+    - where can i pick up a [bag](product)
+    - can i get [coffee](product) here
+    - do you have anywhere for [burgers](product)
+    - can you suggest somewhere for [dinner](product)
+    - i'm hoping to find a [necklace](product)
+    - i came here for [trainers](product)
+    - i'm here to buy a [television](product)
+    - it's raining and i don't have an [umbrella](product)
+    - i broke my [glasses](product)
+    - i need a new [phone](product)
+    - i need a case for my [tablet](product)
+    - i need to get some [money](product) out
+    - i'm a bit [peckish](product:food)
+    - i'm getting really [hungry](product:food)
+    - a place to [eat](product:food)
+    - sorry to bother you but where are the [toilets](category)
+    - sorry but where is [Inkwell](shop)
+    - excuse me but do you know where the [bank](category) is
+    - pardon me where's the [pharmacy](category)
+    - excuse me i'm looking for [Summit Trail](shop)
+    - yeah i'm looking for a [bakery](category)
+    - okay so where's the [car park](category)
+    - um i need like a [gift shop](category)
+    - so i was hoping to get some [socks](product)
+    - do you happen to know where i can get [stamps](product)
+    - could you help me find some [boots](product)
+    - can you find me somewhere for [tea](product)
+    - i heard there's an [arcade](category) here
+    - i'm told you have a [spa](category)
+    - is there such a thing as a [cobbler](category) here
+    - what's the closest [restaurant](category)
+    - which shop would have [light bulbs](product)
+    - who would have [wrapping paper](product)
+    - what do you have for [gifts](product)
+    - any chance of a [coffee](product)
+    - any places that do [salads](product)
+    - i can't see the [lifts](category)
+    - i haven't got a [charger](product)
+    - my kids are [thirsty](product:drinks)
+    - i've run out of [cash](product)
+    - i need to see an [optician](category)
+    - i want to visit [Vinyl Attic](shop)
+    - we're heading to [Taco Tornado](shop) which way
+    - can i have directions to the [bus stop](category)
+    - what's the way to [Copper Ladle](shop)
+    - is [Root and Remedy](shop) still here
+    - looking for [Shutter Bug](shop)
+    - where did [Hobb's](shop) go
+    - is there an [Orlo](shop) nearby
+    - do you have a [Zeta](shop) here
+    - where is [Penny Royal](shop)
+    - where can i [change the baby](category:baby changing room)
+    - i need to [change a diaper](category:baby changing room)
+
+- intent: lost_property
+  examples: |
+    - i lost my wallet
+    - i've lost my phone
+    - i have lost my keys
+    - i've lost my handbag
+    - i lost my glasses somewhere
+    - we've lost a blue backpack
+    - i think i've lost my ring
+    - i lost my car keys
+    - i've lost my bank card
+    - i seem to have lost my umbrella
+    - my daughter lost her jacket
+    - my son has lost his teddy
+    - i've lost my son's hat
+    - my wife lost her purse
+    - i can't find my keys
+    - i can't find my wallet
+    - i can't find my phone anywhere
+    - i can't find my parking ticket
+    - i don't know where i left my bag
+    - my bag is missing
+    - my purse has gone missing
+    - my coat isn't where i left it
+    - i think i left my bag somewhere
+    - i left my scarf on a bench
+    - i left my phone in the toilets
+    - i forgot my shopping in the cafe
+    - i dropped my gloves
+    - i must have dropped my card
+    - i've misplaced my watch
+    - i've mislaid my passport
+    - has anyone handed in a coat
+    - has a phone been handed in
+    - did anybody find a set of keys
+    - have you seen my bag
+    - someone dropped this purse
+    - i found a wallet
+    - i found somebody's phone
+    - somebody left this behind
+    - where do i hand this in
+    - i've lost something
+    - who do i ask about a lost item
+
+- intent: ask_way
+  examples: |
+    - how do i get there
+    - how do we get there from here
+    - where is it
+    - where is that
+    - where's that exactly
+    - and where would that be
+    - where are they
+    - which way
+    - which way is it
+    - which way do i go
+    - what floor is it on
+    - which floor
+    - what level is that
+    - is it far
+    - is that far from here
+    - how far is it
+    - how far away is that
+    - is it a long walk
+    - how long does it take to get there
+    - how much further
+    - are we nearly there
+    - is it close
+    - is it nearby
+    - is it upstairs
+    - is that on this floor
+    - is it downstairs or up
+    - directions please
+    - give me directions
+    - can you give me the directions
+    - just tell me the way
+    - tell me how to get there
+    - no just tell me how to get there
+    - i'll go on my own which way is it
+    - how would i find it
+    - um how do i find that
+    - whereabouts is it
+    - do i go left or right
+    - what's the quickest way there
+    - what's the best route
+    - point me in the right direction
+    - can you explain the way
+    - so where do i go now
+    - i don't know where that is
+    - how to get there
+    - what is it near
+    - where would i find it
+    - where do i find them
+    - where can i find that
+    - so where is it then
+    - where exactly is that shop
+    - how many minutes is it on foot
+    - how long is the walk
+    - how many metres away is it
+    - is it a short walk
+    - is it within walking distance
+    - is it on this level or another
+    - what direction is it in
+    - which direction
+    - how can i get to it
+    - how do i reach it
+    - what's the way there
+    - tell me the route
+    - can you describe how to get there
+    - i just need directions
+    - is it near here
+    - are we close
+    - how far
+    - which floor was it on
+    - what floor did you say
+    - is it a long way off
+    - is it very far to walk
+    - how long will it take
+    - show me where that is on the map
+    - and where is this shop
+    - so how do i get over there
+    - can you direct me
+    - what's the route
+    - is it up or down
+    - is it at this end
+
+- intent: step_free
+  examples: |
+    - i'm in a wheelchair
+    - i use a wheelchair
+    - my husband is in a wheelchair
+    - my mother uses a walking frame
+    - we've got a pushchair
+    - i have a pram with me
+    - i'm pushing a stroller
+    - we have the buggy with us
+    - i'm on crutches
+    - i'm on a mobility scooter
+    - i can't use stairs
+    - i can't do the stairs
+    - i can't manage steps
+    - we can't take the escalator
+    - she can't climb stairs
+    - i don't like escalators
+    - i don't want to take the stairs
+    - i'd rather not use the escalator
+    - escalators scare me
+    - no stairs please
+    - no steps
+    - no escalators
+    - without stairs
+    - is there a way without steps
+    - can i get there without the escalator
+    - how do i get there avoiding stairs
+    - avoid the stairs
+    - is there a step free route
+    - step free please
+    - step-free way
+    - i need step free access
+    - is it wheelchair accessible
+    - is there an accessible route
+    - can i get there in a wheelchair
+    - a wheelchair friendly way please
+    - can we go by lift instead
+    - i'd prefer to take the elevator
+    - can i use the lift to get there
+    - stairs are difficult for me
+    - my knees are too bad for stairs
+    - i have trouble with steps
+    - is there a ramp
+    - is there a level way
+    - i'm disabled
+    - i have limited mobility
+    - is there another way with no stairs
+    - i need a way for a wheelchair
+    - we need a route for the pram
+    - which way can i go with a pushchair
+    - a route that works for a wheelchair
+    - my dad can't do steps
+    - my wife can't walk well
+    - i'm no good on escalators
+    - stairs are a problem
+    - i need to avoid steps
+    - i don't do stairs
+    - we need to use the lift
+    - lift only please
+    - i walk with a stick
+    - are there any stairs on the way
+    - i've got a baby in a pram
+    - we have a stroller
+    - i'm with a toddler in a buggy
+    - she's in a wheelchair
+    - my friend uses a wheelchair
+    - i'm a wheelchair user
+    - i can't walk up steps
+    - i can't go on the escalator
+    - i struggle with stairs
+    - can we avoid the escalator
+    - i need a way with no steps
+    - is it step free
+    - i have a bad leg so no stairs
+    - is there disabled access
+
+- intent: another
+  examples: |
+    - is there another one
+    - is there another
+    - another one
+    - another
+    - any others
+    - any other ones
+    - are there any more
+    - any more
+    - anything else
+    - anywhere else
+    - what else
+    - what else is there
+    - what else have you got
+    - somewhere else please
+    - is there anywhere else i could try
+    - i've already been there
+    - i tried that one already
+    - they didn't have it
+    - they were sold out
+    - not that one
+    - no a different one
+    - i don't like that one
+    - i don't like that place what else is there
+    - that one's closed
+    - that's too expensive anywhere else
+    - that's too far
+    - is there a closer one
+    - is that the only one
+    - do you have any other options
+    - what are the alternatives
+    - give me another suggestion
+    - next
+    - next one
+    - the next one please
+    - what about the other one
+    - um is there a second one
+    - got any others
+    - who else sells them
+    - where else can i get one
+    - where else
+    - something different
+    - tell me more options
+    - is there another [cafe](category)
+    - any other [restaurants](category)
+    - where else can i get [coffee](product)
+    - who else sells [chargers](product)
+    - are there other [toilets](category)
+    - a different [shoe shop](category) please
+    - is there another place for [books](product)
+    - anything closer
+    - is there anything nearer
+    - have you got any more
+    - have you got anything else
+    - what other shops are there
+    - what other places do you know
+    - any other suggestions
+    - any alternatives
+    - are there others
+    - is there one more
+    - show me another
+    - find me a different one
+    - can you suggest somewhere else
+    - i'd prefer somewhere else
+    - i went there already
+    - i've just come from there
+    - is there one on this floor instead
+    - anything cheaper
+    - more
+    - what's the next closest
+    - where's the next one
+    - what's the second nearest
+    - they didn't have what i wanted
+    - they don't have it in stock
+    - they had nothing in my size
+    - i didn't like it there
+    - i don't want that one
+    - it's too busy there anywhere else
+    - is there another place
+    - is there anywhere other than that
+    - any other shops like that
+    - any similar places
+    - something else please
+    - a different place
+    - other options
+    - do you know any others
+
+- intent: guide
+  examples: |
+    - take me there
+    - take me there please
+    - take us there
+    - can you take me there
+    - could you take me
+    - would you mind taking me there
+    - take me to it
+    - take me to that one
+    - yes take me there
+    - okay take me
+    - please take me to that shop
+    - guide me
+    - guide me there
+    - can you guide us there
+    - i'd like you to guide me
+    - lead the way
+    - lead on
+    - lead me there
+    - you lead and i'll follow
+    - i'll follow you
+    - can i follow you
+    - show me the way
+    - can you show me the way
+    - show me
+    - could you show us
+    - walk me there
+    - will you walk with me
+    - can you walk us over
+    - come with me
+    - could you come with us
+    - bring me there
+    - escort me please
+    - can you accompany me
+    - let's go
+    - let's go there
+    - okay let's head over there
+    - i don't know the way so take me there
+    - um could you maybe take me there
+    - tack me there
+    - can you take me somewhere
+    - take me to [Inkwell](shop)
+    - take me to [Amber Bean](shop) please
+    - take me to the [toilets](category)
+    - take us to the nearest [lift](category)
+    - can you take me to the [pharmacy](category)
+    - could you please take me to [Volt Village](shop)
+    - guide me to the [exit](category)
+    - guide us to [Nonna Lucia](shop)
+    - lead me to the [food court](category)
+    - lead the way to [Tumble Toys](shop)
+    - walk me to the [car park](category)
+    - bring me to a [cash machine](category)
+    - show me the way to [Harvest Basket](shop)
+    - escort me to the [information desk](category)
+    - would you come with me to the [bank](category)
+    - let's go to [Polar Scoop](shop)
+    - take me somewhere i can get a [coffee](product)
+    - take me to a shop that sells [shoes](product)
+    - i want you to take me to the [cinema](category)
+    - hey robot take me to [Corwin's](shop)
+    - take me to the [airport](category)
+    - take me to the [cinema](category) without any stairs
+    - go on take me
+    - sure take us there
+    - yes please lead the way
+    - all right then show me the way
+    - great can you walk me there
+    - i want you to take me
+    - i need you to guide me
+    - i'd like to be guided there
+    - will you be our guide
+    - can you come and show me
+    - go ahead and i'll follow
+    - we'll follow you
+    - you go first
+    - lead us to it
+    - bring us to it please
+    - take me over there
+    - take me now
+    - i'm bad with directions can you take me
+    - can you get me there
+    - drive there and i'll come along
+    - please walk with us to the [lifts](category)
+    - would you guide me to [Iron Heron](shop)
+    - can you lead us to the [play area](category)
+    - take us to [Burger Barge](shop)
+    - i'd be grateful if you took me
+    - it would help if you walked me there
+    - could you walk us there
+    - would you take us
+    - can you lead me
+    - please guide us
+    - can you take me to them
+    - take me to the nearest one
+    - can you show me the way there
+    - please show us the way
+    - why don't you take me
+    - come along with me
+    - walk with me
+    - i'd like an escort
+    - help me get there by leading me
+    - let's get going then
+    - off we go
+    - guide me to a [restaurant](category)
+    - could you bring me to [Petal Cart](shop)
+    - i need you to take me to the [toilet](category)
+
+- intent: inform
+  examples: |
+    - [Inkwell](shop)
+    - [Amber Bean](shop)
+    - [Volt Village](shop) please
+    - um [Marlow and Finch](shop)
+    - [Burger Barge](shop) i think
+    - it's called [Swift Feet](shop)
+    - the shop is called [Tansy](shop)
+    - i mean [Golden Crust](shop)
+    - i said [Pixel Cave](shop)
+    - no i meant [Paper Crane](shop)
+    - what about [Inkwell](shop)
+    - what about [Sole Harbour](shop)
+    - and [Tumble Toys](shop)
+    - how about [Nonna Lucia](shop)
+    - and what about [Harvest Basket](shop)
+    - to [Starlight Screens](shop)
+    - same for [Goal Line](shop)
+    - and at [Indigo Lane](shop)
+    - [toilets](category)
+    - [toilet](category) please
+    - the [toilets](category)
+    - [restroom](category)
+    - the [pharmacy](category)
+    - [pharmacy](category) please
+    - a [bookshop](category)
+    - [lift](category)
+    - [exit](category)
+    - the [car park](category)
+    - uh the [cinema](category)
+    - to the [food court](category)
+    - to the [supermarket](category) please
+    - what about the [bank](category)
+    - and the [gym](category)
+    - how about a [cafe](category)
+    - and the [post office](category) too
+    - actually the [bakery](category)
+    - sorry i meant the [optician](category)
+    - [coffee](product)
+    - [coffee](product) please
+    - [shoes](product)
+    - some [flowers](product)
+    - [food](product)
+    - a [phone charger](product)
+    - maybe [pizza](product)
+    - what about [books](product)
+    - and for [toys](product)
+    - just [milk](product)
+    - [Wander Bags](shop)
+    - [Kettle and Crumb](shop)
+    - [cash machine](category)
+    - [shoe shop](category)
+    - [information desk](category)
+    - the [florist](category) please
+    - [ice cream](product)
+    - [headphones](product)
+    - and [Polar Scoop](shop)
+    - what about [jeans](product)
+    - how about [Green Fork](shop) instead
+    - [Silver Magpie](shop)
+    - [Polar Scoop](shop) please
+    - er [Tick Tock Works](shop)
+    - the [bank](category)
+    - the [toy shop](category)
+    - [supermarket](category)
+    - [escalator](category)
+    - [sushi](product)
+    - [toys](product)
+    - and the [pharmacy](category)
+    - what about the [cinema](category)
+    - what about [shoes](product)

@@ -1,0 +1,277 @@
+version: "3.1"
+
+nlu:
+- intent: ask_hours
+  examples: |
+    - when do you close
+    - what time do you close
+    - what time do you open
+    - when does the mall close
+    - what time does the mall open tomorrow
+    - when does the shopping centre shut
+    - how late is this place open
+    - what are your opening hours
+    - what are the opening times
+    - opening hours
+    - hours
+    - closing time
+    - when is closing time
+    - are you open on sunday
+    - are you open tomorrow
+    - is the centre open at the weekend
+    - are the shops open on bank holidays
+    - are you open on christmas day
+    - what time does everything shut tonight
+    - how long until you close
+    - how much longer are the shops open
+    - how early can i come on saturday
+    - is there late night shopping
+    - when does it close
+    - when does it open
+    - what time do they close
+    - what time do they shut today
+    - is it open
+    - is it open now
+    - is it still open
+    - are they open yet
+    - is that closed
+    - it isn't closed is it
+    - how late are they open
+    - until when is it open
+    - what are their hours
+    - will it be open at eight
+    - do they open on mondays
+    - and on sunday
+    - what about tomorrow
+    - what about saturday
+    - have i got time before it shuts
+    - when does [Inkwell](shop) close
+    - when does [Amber Bean](shop) open
+    - what time does [Harvest Basket](shop) shut on sunday
+    - is [Volt Village](shop) open
+    - is [Pepper Pot](shop) still open
+    - is [Snip Street](shop) closed today
+    - opening hours for [Sole Harbour](shop)
+    - [Tumble Toys](shop) opening times
+    - how late does [Burger Barge](shop) stay open
+    - um do you know if [Golden Crust](shop) is open yet
+    - till what time is [Iron Heron](shop) open
+    - what hours does [Delaney's](shop) keep
+    - when does the [pharmacy](category) close
+    - is the [bank](category) open on saturday
+    - what time does the [cinema](category) open
+    - what are the [gym](category) hours
+    - is the [post office](category) open right now
+    - has the [supermarket](category) closed already
+    - can you tell me when the [food court](category) closes
+    - is the [car park](category) open all night
+    - what time [bakery](category) open
+    - when dose the [bookshop](category) clothes
+    - how late can i get [coffee](product)
+    - is it shut now
+    - are they shut
+    - has it closed
+    - is it closed today
+    - when does it shut
+    - when will it open again
+    - what time does it open in the morning
+    - how long is it open for
+    - what are its opening hours
+    - are they open late
+    - is that one open on sundays
+    - do you open early
+    - are you still open
+    - what are the sunday hours
+    - when do the shops open
+    - when do the doors close
+    - till when are you open today
+    - what are the mall's hours
+    - does [Goal Line](shop) open at weekends
+    - when is [Fixit Fox](shop) open
+    - are the [toilets](category) open
+    - what time are you closing
+    - when are you closing today
+    - what time does the centre open
+    - when is the mall closed
+    - is the mall open on sundays
+    - are you open at night
+    - what time do they open on saturday
+    - when do they close
+    - is it open tomorrow
+    - is it open on the weekend
+    - is it going to close soon
+    - how long before they close
+    - what are the hours for the [pharmacy](category)
+    - what time is [Paper Crane](shop) open until
+    - does [Inkwell](shop) close early today
+
+- intent: ask_offers
+  examples: |
+    - any offers
+    - are there any offers today
+    - what offers are on
+    - offers
+    - deals
+    - any deals
+    - got any good deals
+    - what are today's deals
+    - any discounts
+    - is there a sale on
+    - are there any sales going on
+    - what's on sale
+    - is anything on special
+    - any special offers at the moment
+    - which shops have a sale
+    - who has discounts this week
+    - tell me about the promotions
+    - are there any promotions running
+    - i'm looking for a bargain
+    - where are the best bargains
+    - i want to save some money
+    - anything going cheap
+    - is anything reduced
+    - do you have any coupons
+    - any vouchers or discount codes
+    - um is there anything half price
+    - do they have any offers
+    - do they have a sale on
+    - any deals there
+    - does it have any discounts
+    - is that shop doing any specials
+    - any offers at [Inkwell](shop)
+    - does [Volt Village](shop) have a sale
+    - is there a discount at [Sole Harbour](shop)
+    - what deals has [Amber Bean](shop) got
+    - is [Indigo Lane](shop) running a promotion
+    - what's on offer in [Marlow and Finch](shop)
+    - [Tumble Toys](shop) offers
+    - specials at [Nonna Lucia](shop)
+    - any deals on [shoes](product)
+    - are [jeans](product) on sale anywhere
+    - any discounts on [headphones](product)
+    - where can i get cheap [books](product) on offer
+    - is there an offer on [coffee](product)
+    - any [food](product) deals
+    - do any [restaurants](category) have offers
+    - is the [cinema](category) doing any deals
+    - does the [bakery](category) have anything on special
+    - what discounts are there
+    - what specials do you have today
+    - is there a clearance anywhere
+    - which stores are having sales
+    - anything discounted
+    - any good prices today
+    - is there a student discount
+    - any two for one deals
+    - tell me today's offers
+    - show me the deals
+    - have they got anything on offer
+    - are there offers at [Cocoa Cabin](shop)
+    - has [Wander Bags](shop) got anything reduced
+    - any bargains on [coats](product)
+    - any savings today
+    - is there any money off anywhere
+    - anything on promotion
+    - what sales are on this weekend
+    - are there special prices anywhere
+    - any shops with discounts
+    - where's there a sale
+    - what's the best deal today
+    - do they do discounts
+    - is there a sale at the [bookshop](category)
+    - what offers does [Goal Line](shop) have
+    - any offers on [pizza](product)
+
+- intent: ask_time
+  examples: |
+    - what time is it
+    - what's the time
+    - time
+    - the time please
+    - do you have the time
+    - have you got the time on you
+    - could you tell me the time
+    - do you know what time it is
+    - um what time is it now
+    - what's the time right now
+    - tell me the time
+    - current time
+    - how late is it
+    - is it noon yet
+    - is it five o'clock already
+    - what time do you make it
+    - my watch has stopped what's the time
+    - what does your clock say
+    - sorry to bother you what time is it
+    - time check
+    - what day is it
+    - what day is it today
+    - what's the date
+    - what's today's date
+    - which day of the week is it
+    - is it friday today
+    - can you tell me the date
+    - what month is it
+    - what's the time now
+    - any idea what time it is
+    - have you got the right time
+    - can i get the time
+    - may i have the time please
+    - what hour is it
+    - what's the day today
+    - do you know the date
+    - today's date please
+    - what day are we on
+    - is it lunchtime yet
+    - what year is it
+
+- intent: ask_position
+  examples: |
+    - where am i
+    - where are we
+    - where am i right now
+    - where are we exactly
+    - what floor am i on
+    - which floor is this
+    - what level are we on
+    - which floor are we on now
+    - is this the ground floor
+    - am i on the first floor
+    - what part of the mall is this
+    - what is this place called
+    - what's the name of this mall
+    - which shopping centre is this
+    - i'm lost
+    - i'm a bit lost
+    - i think we're lost
+    - i don't know where i am
+    - i've no idea where we are
+    - i've lost my bearings
+    - tell me where i am
+    - what's my location
+    - um where is this
+    - where are we standing
+    - which level is this
+    - what floor are we on
+    - where in the mall am i
+    - whereabouts are we
+    - can you tell me where we are
+    - do you know where we are now
+    - which end of the centre is this
+    - are we on the top floor
+    - what's this area called
+    - i've got lost
+    - i'm completely lost in here
+    - i got turned around where am i
+    - what mall is this
+    - where is here
+    - what's our position
+    - which building are we in
+    - which floor have we come to
+    - what floor is it here
+    - what level am i on now
+    - where have i got to
+    - where is this spot
+    - which bit of the mall are we in
+    - am i near the entrance
+    - i can't work out where i am

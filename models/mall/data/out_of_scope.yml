@@ -1,0 +1,301 @@
+version: "3.1"
+
+nlu:
+- intent: out_of_scope
+  examples: |
+    - who won the match last night
+    - what's the score in the football
+    - when is the next world cup
+    - who is the prime minister
+    - who was the first person on the moon
+    - what's the capital of peru
+    - where is mount everest
+    - where do penguins live
+    - how far away is the sun
+    - how tall is a giraffe
+    - how many people live in india
+    - how long do elephants live
+    - what's twelve times nine
+    - convert ten miles to kilometres
+    - how do you spell necessary
+    - what does ubiquitous mean
+    - how do you say thank you in french
+    - translate this into german
+    - tell me about the roman empire
+    - tell me the news
+    - what's happening in the election
+    - how is the stock market doing
+    - should i invest in gold
+    - what's my bank balance
+    - transfer fifty pounds to my brother
+    - pay my electricity bill
+    - cancel my gym membership
+    - cancel my subscription
+    - stop my newspaper delivery
+    - how do i stop biting my nails
+    - how can i stop my dog barking
+    - when did they stop making that car
+    - how long is the wait at the hospital
+    - call my mum
+    - call my office and say i'm late
+    - phone my husband
+    - can you call me a genius
+    - send a text to sarah
+    - email my boss
+    - get me the number of a plumber
+    - i need someone to fix my roof
+    - find me a lawyer
+    - find me a girlfriend
+    - set an alarm for seven
+    - set a timer for ten minutes
+    - remind me to water the plants
+    - add eggs to my list
+    - turn on the lights
+    - turn the heating down
+    - open the door
+    - play some music
+    - play the next song
+    - take a photo of us
+    - take a selfie with me
+    - take my bags
+    - take a message
+    - can you carry this for me
+    - bring me a glass of water
+    - show me a picture of a cat
+    - show me my calendar
+    - walk my dog
+    - walk me through long division
+    - guide me through a meditation
+    - let's play a game
+    - book a table for two
+    - book me a flight to rome
+    - order me a new fridge online
+    - track my parcel
+    - i want a refund
+    - how much does a tesla cost
+    - how much should i tip
+    - what's the traffic like on the motorway
+    - when is the next train to leeds
+    - what time is the game on tv
+    - what time zone is tokyo in
+    - when does the school term start
+    - are there any jobs going
+    - how do i make pancakes
+    - give me a recipe for soup
+    - how many calories are in a banana
+    - how do i change a tyre
+    - my car is making a strange noise
+    - my laptop keeps crashing what should i do
+    - how do i reset my password
+    - how do i get a stain out of a shirt
+    - help me with my homework
+    - help me write a poem
+    - i need advice about my marriage
+    - i need to lose weight
+    - what are the symptoms of flu
+    - what causes heart disease
+    - how do vaccines work
+    - is it safe to eat raw eggs
+    - how much sleep does a child need
+    - how do i light a camp fire
+    - what do police officers earn
+    - how do i become a nurse
+    - who should i vote for
+    - what's the meaning of life
+    - recommend a good tv series
+    - who wrote pride and prejudice
+    - what's my horoscope
+    - why is the sky blue
+    - is the earth flat
+    - can dogs eat grapes
+    - what kind of bird is that
+    - which is better cats or dogs
+    - i lost the game yesterday
+    - i miss my old school
+    - my son is five years old
+    - my daughter loves horses
+    - my kids are at school today
+    - my husband is at work
+    - my baby is asleep
+    - the children are with their grandmother
+    - he's just parking the car
+    - she said she'd be here at three
+    - this heat is killing me
+    - these prices are criminal
+    - that film was terrible
+    - i went there last week with my sister
+    - come on kids hurry up
+    - put that down darling
+    - look at that over there
+    - did you bring the receipt
+    - i'll ring you back in a minute
+    - we should get going soon
+    - and then he said it wasn't his fault
+    - i think it looks better in blue
+    - it's really busy today isn't it
+    - someone told me it used to be a factory
+    - i can't believe how big he's got
+    - i don't know what she wants
+    - that's not what he meant
+    - call my sister
+    - call my son
+    - ring my daughter for me
+    - phone home
+    - call a friend
+    - call the office
+    - text my wife
+    - tell my husband i'm late
+    - my son likes trains
+    - my son plays the piano
+    - my daughter is a teacher
+    - my daughter just turned ten
+    - my little boy starts school next week
+    - my kid hates vegetables
+    - my kids love this place
+    - my child is very good at maths
+    - our baby was born in may
+    - my grandson lives in canada
+    - my niece is getting married
+    - my wife works in an office
+    - my wife is from spain
+    - my dad used to be a pilot
+    - my mum says hello
+    - my friend has a new car
+    - my brother never calls
+    - he isn't coming today
+    - she doesn't like the colour
+    - he's not very tall
+    - she can't swim
+    - they're going on holiday
+    - he went to work
+    - a man on the radio said so
+    - there's a lot of people here
+    - someone is singing
+    - our team lost again
+    - we lost three nil
+    - i lost track of the story
+    - i can't find the time to exercise
+    - what should i name my baby
+    - how do i teach my child to read
+    - what is the largest ocean
+    - what is the fastest animal
+    - what is the oldest city in europe
+    - what is the square root of eighty
+    - what is the boiling point of water
+    - what is the speed of light
+    - what is a black hole
+    - what's the best way to learn spanish
+    - what's the best film of all time
+    - what's the population of china
+    - what's the difference between a frog and a toad
+    - what's the exchange rate for the yen
+    - what are the rules of chess
+    - what are the planets in order
+    - what are some good hobbies
+    - what year did the war end
+    - what language do they speak in brazil
+    - what do pandas eat
+    - what does a lawyer do
+    - what happened in the news today
+    - what should i cook tonight
+    - who invented the telephone
+    - who is the richest man alive
+    - who is the best tennis player
+    - who plays the lead in that show
+    - who sings this song
+    - who discovered penicillin
+    - who has won the most medals
+    - which country is the biggest
+    - which team is top of the league
+    - which car is the most reliable
+    - when was the eiffel tower built
+    - when did the dinosaurs die out
+    - when is the next full moon
+    - where was shakespeare born
+    - where does rice come from
+    - where is the river nile
+    - why do cats purr
+    - why do we yawn
+    - why are prices going up
+    - why is my internet slow
+    - how does a battery work
+    - how does the internet work
+    - how does social security work
+    - how are rainbows formed
+    - how many bones are in the body
+    - how many days are in a leap year
+    - how much is my house worth
+    - how fast can a horse run
+    - how old is the universe
+    - how do i cook rice
+    - how do i bake bread
+    - how do i clean my shoes
+    - how do i tie a tie
+    - how do i update my phone
+    - how do i apply for a passport
+    - how do i grow tomatoes
+    - how can i sleep better
+    - how can i make more money
+    - how to draw a horse
+    - is coffee bad for you
+    - is a tomato a fruit
+    - are sharks mammals
+    - do fish feel pain
+    - does the moon have water
+    - can you tell me about ancient egypt
+    - can you explain inflation
+    - can you do my tax return
+    - can you look something up online
+    - can you recommend a podcast
+    - can you help me with my essay
+    - tell me a fact about space
+    - tell me how engines work
+    - give me some ideas for a party
+    - find out who won the award
+    - look up the lyrics to that song
+    - search the web for holiday ideas
+    - i want to learn the guitar
+    - i need to renew my insurance
+    - i'd like to know more about history
+    - check my email
+    - read my messages
+    - change my ringtone
+    - take this away
+    - hold my coat
+    - flip a coin
+    - is malaria contagious
+    - is a cold caught from the air
+    - is sugar dangerous
+    - how is diabetes treated
+    - what is asthma
+    - what's a normal blood pressure
+    - how long does a fever last
+    - can stress make you ill
+    - my sister is a nurse
+    - my husband is a police officer
+    - my son wants to be a doctor
+    - my daughter is studying medicine
+    - my mother lives in a care home
+    - he's a firefighter
+    - is gold a good investment
+    - is pluto a planet
+    - is chess a sport
+    - is it legal to park on the pavement
+    - was einstein german
+    - did the home team win
+    - will interest rates fall
+    - should i get a dog
+    - can you write me a story
+    - what's the longest river
+    - what's a good name for a cat
+    - what breed of dog is the smallest
+    - how do magnets work
+    - how do i get rid of ants
+    - how do you play poker
+    - how often should i water a cactus
+    - who directed that film
+    - who is running for president
+    - i'm going on holiday next week
+    - we had a lovely time yesterday
+    - i've got a meeting at four
+    - it was on the news last night

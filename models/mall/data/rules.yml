@@ -1,0 +1,69 @@
+version: "3.1"
+
+# What must always go the same way. The conversation itself is in stories.yml.
+rules:
+- rule: stop at once
+  steps:
+  - intent: stop
+  - action: action_stop
+
+- rule: call staff at once
+  steps:
+  - or:
+    - intent: lost_child
+    - intent: emergency
+    - intent: call_staff
+  - action: action_call_staff
+
+- rule: say it again
+  steps:
+  - intent: repeat
+  - action: action_repeat
+
+- rule: tell the time
+  steps:
+  - intent: ask_time
+  - action: action_tell_time
+
+- rule: a hello starts a visit
+  steps:
+  - intent: greet
+  - action: action_greet
+
+- rule: the visit ends
+  steps:
+  - or:
+    - intent: goodbye
+    - intent: visitor_left
+  - action: action_end_visit
+
+- rule: the robot has moved
+  steps:
+  - intent: moved
+  - action: action_note_position
+
+- rule: the robot has arrived
+  steps:
+  - intent: arrived
+  - action: action_arrive
+
+- rule: the robot is blocked
+  steps:
+  - intent: blocked
+  - action: action_give_up
+
+- rule: something else altogether
+  steps:
+  - intent: out_of_scope
+  - action: utter_out_of_scope
+
+- rule: not understood
+  steps:
+  - intent: nlu_fallback
+  - action: utter_default
+
+- rule: answer small talk, and leave it to TED what comes next
+  steps:
+  - intent: chat
+  - action: utter_chat
+  wait_for_user_input: false

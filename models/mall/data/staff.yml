@@ -1,0 +1,324 @@
+version: "3.1"
+
+nlu:
+- intent: lost_child
+  examples: |
+    - i can't find my son
+    - i can't find my daughter
+    - i cannot find my little girl anywhere
+    - we can't find our boy
+    - i can't see my kids
+    - i can't see her anywhere she's only four
+    - i couldn't find him when i came out
+    - i don't know where my child is
+    - i don't know where she went she's five
+    - my son isn't here
+    - my daughter isn't where i left her
+    - my boy didn't come back from the toilet
+    - she hasn't come back and she's only six
+    - i haven't seen my son for twenty minutes
+    - my kid is not with me any more
+    - i've lost my son
+    - i lost my daughter
+    - we've lost our little one
+    - help i've lost my child
+    - i think i've lost my grandson
+    - lost child
+    - missing child
+    - my child is missing
+    - my daughter has gone missing
+    - our toddler wandered off
+    - my son ran off
+    - my three year old has disappeared
+    - my baby is gone
+    - my little brother is gone
+    - he was right here a second ago and now he's gone
+    - i turned around and she was gone
+    - she was just behind me and she vanished
+    - have you seen a little boy in a red coat
+    - has anyone seen my daughter
+    - did a small girl come past here
+    - where is my son
+    - where's my little girl
+    - please help me find my child
+    - i'm looking for my son he's seven
+    - i got separated from my kids
+    - somebody took my daughter
+    - a man walked off with my child
+    - there's a little boy here on his own
+    - there's a child crying with no parents
+    - i found a lost girl
+    - this kid can't find his mum
+    - a toddler is wandering around alone
+    - this boy has lost his parents
+    - i can't find my mummy
+    - i've lost my mom
+    - i want my mommy
+    - i don't know where my daddy is
+    - i need to report a missing person
+    - my father has dementia and he's wandered away
+    - my elderly mother is missing
+    - i lost my sun he is five
+    - my nephew never came back from the shop
+    - my daughter went into the toilets and never came out
+    - my kids have run away
+    - i can't find emma she's six
+    - we can't find him anywhere
+    - i can't find her
+    - i've lost him he's only little
+    - i lost sight of my boy
+    - i've searched everywhere and my son isn't anywhere
+    - my granddaughter was next to me and now she's not
+    - my child has got lost
+    - my kid's missing
+    - she let go of my hand and i can't see her
+    - i don't know where my kids are
+    - no one has seen my little boy
+    - our son is nowhere to be found
+    - a little girl is all by herself and crying
+    - there's a kid here who seems lost
+    - this child doesn't know where her parents are
+    - i'm lost and i can't find my dad
+    - can you make an announcement for a missing boy
+    - i still haven't found him
+    - we haven't found our daughter
+    - she's missing she has a blue jacket on
+    - he's missing he's got brown hair and he's six
+    - my boy is wearing a green hat and i can't find him
+    - i've lost sophie
+    - i can't find jack anywhere he's my son
+    - i've lost my wife she gets confused
+    - i can't find my grandmother
+    - my nephew never came out
+    - my twins are gone
+    - our kid has wandered off somewhere
+    - my son didn't come out of the toilets
+    - my daughter was with me and now she isn't
+    - i don't see my child
+    - we got split up from our son
+    - have you seen my child
+    - my little one has run off
+    - there's a child on her own by the lifts
+    - a small boy is looking for his mother
+    - i can't find my parents
+    - help me look for my daughter
+
+- intent: emergency
+  examples: |
+    - emergency
+    - this is an emergency
+    - it's urgent someone is hurt
+    - help help
+    - somebody help
+    - someone help us please
+    - help me please i'm hurt
+    - we need help quickly
+    - call an ambulance
+    - get an ambulance now
+    - call nine one one
+    - dial nine nine nine
+    - call the police
+    - we need a doctor
+    - is there a doctor here
+    - get a medic
+    - i need first aid
+    - we need a defibrillator
+    - he isn't breathing
+    - she's not breathing
+    - i can't breathe
+    - my baby won't wake up
+    - he's not moving
+    - she isn't responding
+    - he doesn't have a pulse
+    - my wife can't get up
+    - it won't stop bleeding
+    - i don't feel well at all
+    - i can't feel my arm
+    - someone has collapsed
+    - a man just fainted
+    - my husband is having a heart attack
+    - i think she's having a stroke
+    - my son is having a seizure
+    - he's having an allergic reaction
+    - my daughter is choking
+    - my child swallowed something and is turning blue
+    - my chest hurts
+    - i feel dizzy and faint
+    - i think i'm going to pass out
+    - my friend is really ill
+    - an old lady has fallen down the escalator
+    - i've fallen and hurt my hip
+    - he hit his head
+    - someone is injured
+    - there's been an accident
+    - there's blood everywhere
+    - i've cut myself badly
+    - i think my leg is broken
+    - there's a man lying on the floor
+    - her waters have broken
+    - a woman is in labour
+    - a child's hand is caught in the escalator
+    - people are trapped in the lift
+    - fire
+    - there's a fire
+    - i can smell smoke
+    - smoke is coming out of that shop
+    - something is burning
+    - i smell gas
+    - there's a fight
+    - someone is being attacked
+    - that man has a knife
+    - he's got a gun
+    - i've been robbed
+    - someone stole my bag
+    - stop thief
+    - a man is following me and i'm scared
+    - he's threatening us
+    - i don't feel safe
+    - there's a suspicious package
+    - i think there's a bomb
+    - a guy grabbed my purse and ran
+    - somebody snatched my wallet
+    - my phone has been stolen
+    - i've just been mugged
+    - someone is shoplifting
+    - they're hitting him
+    - two men are fighting
+    - a man is punching someone
+    - he's attacking her
+    - someone is harassing me
+    - a boy fell over the railing
+    - a child has fallen and is hurt
+    - my son fell and he's not getting up
+    - my wife slipped and can't move
+    - my mother is very unwell
+    - my dad is clutching his chest
+    - she's gone pale and she's shaking
+    - he's not well please hurry
+    - his lips are blue
+    - she can't speak properly
+    - he's not answering me he's on the ground
+    - my baby has gone floppy
+    - she needs her inhaler she's wheezing
+    - i'm diabetic and i feel really bad
+    - i'm in a lot of pain
+    - i've burned my hand
+    - i twisted my ankle and can't walk
+    - we need medical attention
+    - get help
+    - get help quick
+    - please help it's serious
+    - send help
+    - i need help right now
+    - it's life or death
+    - there are flames in the car park
+    - the ceiling is coming down
+    - something is wrong with my wife
+    - something's wrong with him he's not right
+    - my husband is unwell
+    - my mum has had a fall
+    - a kid fell down the stairs
+    - a lady has tripped and she's hurt
+    - a man has keeled over
+    - my child is hurt
+    - my daughter has a nosebleed that won't stop
+    - he's having a fit
+    - she's having trouble breathing
+    - i think i'm having a heart attack
+    - i feel very sick
+    - i'm not feeling well i need help
+    - i need a doctor
+    - somebody call a doctor
+    - we need a nurse quickly
+    - we need a first aider
+    - call the fire brigade
+    - get the fire department
+    - get the police here
+    - we need the police
+    - a shop is on fire
+    - the alarm's going off and there's smoke
+    - someone is stealing
+    - a thief took my handbag
+    - i've been pickpocketed
+    - somebody hit me
+    - he's being violent
+    - there's an unattended bag
+    - i'm stuck in the lift
+    - we're trapped
+    - my foot is stuck in the escalator
+    - she's in danger
+    - he's dying
+    - please hurry she needs help
+
+- intent: call_staff
+  examples: |
+    - call staff
+    - call the staff please
+    - call security
+    - get security
+    - i need security
+    - can you get a security guard
+    - call a member of staff
+    - get someone
+    - can you call someone for me
+    - please get somebody to help me
+    - could you send someone over
+    - fetch a manager
+    - i want to speak to the manager
+    - i want to talk to a human
+    - let me talk to a real person
+    - can i speak to someone
+    - i need a person
+    - get me a human being
+    - human please
+    - i'd rather talk to a person
+    - is there anyone i can talk to
+    - is there a member of staff around
+    - i need to speak with an employee
+    - i need assistance from staff
+    - can someone come and help me
+    - ask an attendant to come here
+    - could you page somebody
+    - staff
+    - staff please
+    - security
+    - contact the staff
+    - alert security
+    - um can you get somebody who works here
+    - i'd like to make a complaint to someone
+    - who's in charge here i want to see them
+    - there's a spill on the floor
+    - somebody needs to clean this up
+    - the lift is broken can you tell someone
+    - i want to report a problem
+    - there's broken glass on the floor here
+    - yes call them
+    - is there a real person who can help me
+    - can a human help me instead
+    - i'd like an actual person
+    - put me through to someone
+    - connect me to a staff member
+    - can i talk to somebody who works here
+    - i want to see a supervisor
+    - please send a guard
+    - we need a member of staff here
+    - call an assistant
+    - call for assistance
+    - can you let the staff know
+    - tell security to come
+    - ask someone to come over
+    - could you fetch somebody
+    - operator
+    - i'd rather have a person than a robot
+    - i want to talk to somebody
+    - can i see a member of staff
+    - is there someone from the mall i can speak to
+    - i need a real human
+    - could a person come and help
+    - is a security guard around
+    - get a guard
+    - send a staff member please
+    - please call someone
+    - i want to complain to the management
+    - can you call the cleaners
+    - the toilet is flooded can you tell staff

@@ -1,0 +1,54 @@
+"""Conversations in synthesized speech, through the real recognizer."""
+
+import numpy as np
+import pytest
+
+from dunnock.speech.audio import resample
+from dunnock.speech.download import is_downloaded
+from dunnock.speech.recognizer import open_recognizer, parse_recording
+from dunnock.speech.synthesis import Espeak
+
+
+@pytest.fixture
+def aloud(require_program, unavailable):
+    """Gives a function that speaks to a visit."""
+    require_program("espeak-ng")
+    if not is_downloaded("moonshine-tiny"):
+        unavailable("needs: dunnock download")
+
+    def listen_to(visit):
+        recognizer, espeak = open_recognizer(visit.assistant), Espeak()
+
+        def say(text):
+            sound = espeak(text)
+            samples = resample(sound.samples.astype(np.float32) / 32768, sound.rate)
+            return visit.say(parse_recording(visit.assistant, recognizer, np.pad(samples, 3200)))
+
+        return say
+
+    return listen_to
+
+
+def test_finding_guiding_and_stopping(visit, aloud):
+    say = aloud(visit)
+    assert say("I need a charger") == []
+    assert "Pocket Signal" in visit.reply
+    assert say("Is there another one?") == []
+    assert say("Take me there") == ["guide Volt Village"]
+    assert say("Please stop") == ["stop"]
+
+
+def test_cries_for_help(visit, aloud):
+    say = aloud(visit)
+    assert say("I can't find my son") == ["call_staff lost_child"]
+    assert say("He isn't breathing") == ["call_staff emergency"]
+    assert "calling staff" in visit.reply
+
+
+def test_a_new_shop_and_product_are_heard(open_visit, folder, add_row, aloud):
+    add_row("directory.csv", "Blue Heron,aquarium shop,goldfish,the west court")
+    visit = open_visit(folder)
+    say = aloud(visit)
+    assert say("Where can I buy goldfish?") == []
+    assert "try Blue Heron" in visit.reply
+    assert say("Take me to Blue Heron") == ["guide Blue Heron"]

@@ -176,7 +176,7 @@ class Assistant:
 
         The sender's running turn and those waiting behind it end at once with no further effect,
         and the open form and question are dropped. If no rule or story then answers the message,
-        it causes the effect `stop`.
+        or a named intent leads to no effect, it causes the effect `stop`.
         """
         if isinstance(message, Parse):
             if not message.frames or message.frames[0].negated:

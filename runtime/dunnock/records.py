@@ -59,6 +59,8 @@ class Parse:
     frames: tuple[Frame, ...] = ()
     retrieval_intent: str | None = None
     """The full name, such as `faq/hours`, when the best learned intent is a retrieval intent."""
+    supported: bool = True
+    """False for a transcript that the sound does not support. Its words answer no question."""
 
 
 @dataclass(frozen=True, slots=True)

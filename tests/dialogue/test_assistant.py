@@ -1,4 +1,6 @@
+import asyncio
 import json
+import shutil
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
@@ -135,6 +137,51 @@ def test_stop_passes_ahead_of_forms_and_confirmations(robot, opening):
 
 def test_stop_without_a_rule_is_the_stop_effect(robot):
     assert robot().interrupt("freeze").effects == (Effect("stop"),)
+
+
+def test_the_robot_stops_even_if_the_stop_rule_only_talks_or_its_action_fails(robot):
+    turn = robot().interrupt("stop")
+    assert (turn.effects, turn.replies[0].text) == ((Effect("stop"),), "Stopped.")
+    assert robot(action_halt=lambda _: 1 / 0).interrupt("halt").effects == (Effect("stop"),)
+    refused = robot(on_effect=lambda _: False).interrupt("stop")
+    assert [reply.text for reply in refused.replies] == ["Sorry, I couldn't do that."]
+
+
+def test_stopping_an_action_that_hangs_does_not_pile_up_threads(robot):
+    release, calls = threading.Event(), []
+
+    def hang(context):
+        calls.append(context)
+        threading.Thread(target=assistant.interrupt).start()
+        release.wait()
+
+    assistant = robot(action_switch_on=hang, action_seconds=600)
+    for _ in range(12):
+        assistant.respond("/switch_on")
+    release.set()
+    assert len(calls) == 4
+
+
+def test_a_cancelled_action_fails_at_once_and_can_run_again(robot):
+    calls = []
+
+    async def cancelled(context):
+        calls.append(context)
+        raise asyncio.CancelledError
+
+    assistant = robot(action_switch_on=cancelled)
+    for _ in range(6):
+        assert assistant.respond("/switch_on").replies[0].text == "Sorry, I couldn't do that."
+    assert len(calls) == 6
+
+
+def test_a_timer_that_cannot_be_saved_is_not_called_set(robot, tmp_path):
+    outputs = ["Timer set.", Remind("timer_done", 60, keep=True)]
+    assistant = robot(action_set_timer=lambda _: outputs, state=tmp_path / "state")
+    shutil.rmtree(tmp_path / "state", ignore_errors=True)
+    (tmp_path / "state").touch()
+    replies = assistant.respond("/set_timer").replies
+    assert [reply.text for reply in replies] == ["Sorry, I couldn't do that."]
 
 
 def test_stop_overtakes_a_running_action_and_queued_commands(robot):

@@ -1,5 +1,6 @@
 """What the robot does with messages that are negated, ambiguous or not understood."""
 
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -171,3 +172,28 @@ def test_in_any_conversation_doubtful_messages_cause_no_effect(
                 case _:
                     turn = assistant.respond(heard("room 4", intent, room, ("number", "4", 4)))
                     assert all(e.data.get("room") in (None, "den") for e in turn.effects)
+
+
+@pytest.mark.parametrize(
+    ("question", "words"), [("confirm", "yes"), ("choose", "the first"), ("text", "buy milk")]
+)
+def test_words_that_the_sound_does_not_support_answer_nothing(
+    robot, two_stage_bundle, heard, question, words
+):
+    opening = {
+        "confirm": heard("erm", "nlu_fallback", guess="switch_on"),
+        "choose": heard("light the bedroom", "switch_on", ("room", "bedroom", ROOMS)),
+        "text": "/leave_note",
+    }[question]
+    assistant = robot(two_stage_bundle)
+    for supported in (True, False):
+        assistant.respond(opening, str(supported))
+        answer = replace(heard(words, "nlu_fallback"), supported=supported)
+        turn = assistant.respond(answer, str(supported))
+        assert bool(turn.effects or turn.slots["note"]) == supported
+
+
+def test_a_rejected_text_that_looks_like_the_yes_button_is_no_yes(robot, two_stage_bundle, heard):
+    assistant = robot(two_stage_bundle)
+    assistant.respond(heard("erm", "nlu_fallback", guess="switch_on"))
+    assert assistant.respond(heard("/switch_on", "nlu_fallback")).effects == ()

@@ -1,6 +1,7 @@
 """Calls custom actions and effect handlers, and turns their every failure into `Refused`."""
 
 import logging
+import threading
 from collections.abc import Callable, Iterable, Mapping
 from types import CoroutineType
 from typing import TYPE_CHECKING, Any
@@ -35,6 +36,7 @@ class CustomActions:
         self._server = server
         self._seconds = seconds
         self._overdue: dict[str, list[Job]] = {}
+        self._overdue_lock = threading.Lock()
 
     def __contains__(self, name: str) -> bool:
         return name in self._functions or self._server is not None
@@ -48,21 +50,20 @@ class CustomActions:
             _log.error("The action '%s' has no function, and no action server is set.", name)
             raise Refused
         # A thread cannot be killed, so an action that always hangs must not take one per turn.
-        overdue = [job for job in self._overdue.get(name, ()) if not job.is_finished]
+        overdue = self._hanging(name)
         if len(overdue) >= _MAX_OVERDUE_CALLS:
             _log.error("The action '%s' was not run: %d calls still hang.", name, len(overdue))
             raise Refused
         declared = declaration(function)
         job = conversation.job = Job(lambda: _outputs(function(context)))
+        if is_stale():
+            conversation.job = None
+            raise Abandoned
         try:
-            if is_stale():
-                raise Abandoned
             return job.result((declared and declared.seconds) or self._seconds)
         except (Refused, Abandoned):
             raise
         except OSError as error:
-            if not job.is_finished:
-                self._overdue[name] = [*overdue, job]
             _log.error("The action '%s' failed: %s", name, error)
             raise Refused from error
         except Exception as error:
@@ -70,6 +71,12 @@ class CustomActions:
             raise Refused from error
         finally:
             conversation.job = None
+            if not job.is_finished:
+                with self._overdue_lock:
+                    self._overdue[name] = [*self._hanging(name), job]
+
+    def _hanging(self, name: str) -> list[Job]:
+        return [job for job in self._overdue.get(name, ()) if not job.is_finished]
 
     def carry_out(self, effect: Effect) -> None:
         """Offer an effect to each handler in turn. Raises Refused if one declines or fails."""

@@ -171,6 +171,14 @@ class Exchange:
                 raise Abandoned
             self.skills.custom.carry_out(effect)
             self.effects.append(effect)
+        said = len(self.replies)
+        try:
+            self._take(outputs)
+        except Refused:  # a reminder could not be saved, so "Timer set." would be untrue
+            del self.replies[said:]
+            raise
+
+    def _take(self, outputs: list[Output]) -> None:
         for output in outputs:
             if isinstance(output, str | Reply):
                 self.reply(Reply(output) if isinstance(output, str) else output)

@@ -205,7 +205,7 @@ def interrupt(exchange: Exchange, message: UserSaid) -> None:
             with suppress(Refused):  # a slot that cannot be filled must not keep the robot moving
                 exchange.commit(exchange.extract_slots())
             if exchange.skills.policies.predict(tracker).run.policy not in (None, FALLBACK):
-                act(exchange)
+                (_act_and_stop if message.external else act)(exchange)
                 return
         exchange.commit([Effect(STOP_EFFECT)])
         exchange.say("utter_never_mind")
@@ -213,3 +213,15 @@ def interrupt(exchange: Exchange, message: UserSaid) -> None:
         # Stories see past a rule's turn, so one would otherwise go on from where it was stopped.
         if not ends_with_question(exchange):
             start_plain_session(exchange, keep_slots=True)
+
+
+def _act_and_stop(exchange: Exchange) -> None:
+    """A stop rule may only talk, or its action may fail. The robot must stop all the same."""
+    began = exchange.began
+    try:
+        act(exchange)
+    finally:
+        if len(exchange.effects) == began.effects:
+            replies, exchange.replies[began.replies :] = exchange.replies[began.replies :], []
+            exchange.commit([Effect(STOP_EFFECT)])
+            exchange.replies += replies  # "Stopped." is true only now

@@ -105,7 +105,8 @@ class Mappings:
         rejected = parse.intent.name == FALLBACK_INTENT
         match mapping.type:
             case "from_text":
-                return [message.text] if message.text.strip() and not message.external else []
+                is_said = parse.supported and not message.external
+                return [message.text] if is_said and message.text.strip() else []
             case "from_intent" | "from_trigger_intent":
                 return [] if rejected and not mapping.intents else [mapping.value]
             case "from_entity" if rejected:

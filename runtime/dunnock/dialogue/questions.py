@@ -71,13 +71,12 @@ class Question(NamedTuple):
 
     def is_confirmed_by(self, answer: Parse) -> bool:
         """Whether an answer is a yes, spoken or by the button."""
-        if answer.text.strip() == f"/{self.parse.intent.name}":
-            return True
-        return is_consent(answer)
+        is_button = answer.text.strip() == f"/{answer.intent.name}" == f"/{self.parse.intent.name}"
+        return is_button or is_consent(answer)
 
     def settled_by(self, answer: Parse, negations: Container[str]) -> Parse | None:
         """The parse with the candidate that an answer picks. None if it picks none."""
-        entity = self.entity()
+        entity = self.entity() if answer.supported else None
         if entity is None or (value := _chosen(entity, answer, negations)) is None:
             return None
         settled = replace(entity, value=value, candidates=())
@@ -96,7 +95,7 @@ def ambiguous_entity(parse: Parse) -> Entity | None:
 
 def is_consent(answer: Parse) -> bool:
     """Whether an answer is a plain yes."""
-    return says_only(answer, _YES) or (
+    return (answer.supported and says_only(answer, _YES)) or (
         answer.intent.name in _YES_INTENTS and not any(f.negated for f in answer.frames)
     )
 

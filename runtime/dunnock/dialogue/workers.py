@@ -52,10 +52,9 @@ class Job:
         outcome: tuple[Any, BaseException | None]
         try:
             outcome = self._function(), None
-        except (SystemExit, Empty) as error:
-            outcome = None, RuntimeError(repr(error))
-        except Exception as error:
-            outcome = None, error
+        except BaseException as error:  # such as SystemExit, or asyncio's CancelledError
+            is_ordinary = isinstance(error, Exception) and not isinstance(error, Empty)
+            outcome = None, error if is_ordinary else RuntimeError(repr(error))
         self.is_finished = True
         # Idle before the caller wakes, or its next call would start another thread.
         if stays := len(_idle) < _MAX_IDLE_WORKERS:

@@ -95,7 +95,9 @@ def parse_transcript(assistant: "Assistant", transcript: Transcript) -> Parse:
     parse = assistant.parse(transcript.text, spoken=True)
     if transcript.supported:
         return parse
-    return Parse(transcript.text, Intent(FALLBACK_INTENT, 1.0), parse.intent_ranking)
+    return Parse(
+        transcript.text, Intent(FALLBACK_INTENT, 1.0), parse.intent_ranking, supported=False
+    )
 
 
 def parse_recording(

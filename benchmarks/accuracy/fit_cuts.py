@@ -1,7 +1,7 @@
 """Fits the weights in `dunnock.nlu.cut_scores`, on development data, and prints them.
 
 A cut is right where two sentences were joined, and wrong at any connector or stray comma within
-one. Run the benchmark's nlu-benchmark and snips sets first: this uses their bundles.
+one. Run the benchmark's nlu-benchmark, snips and atis sets first: this uses their bundles.
 """
 
 import argparse
@@ -22,7 +22,7 @@ from dunnock.project.domain import Domain
 from dunnock.project.reader import read_tests
 
 JOINTS = (" and ", ", ", " and then ", " and ", ", ", " also ")
-WRONG_CUT_COST = {"AT_WORDS": 4, "AT_PUNCTUATION": 6}
+WRONG_CUT_COST = {"AT_WORDS": 6, "AT_PUNCTUATION": 6}
 """People join commands far less often than this data does."""
 
 
@@ -71,6 +71,7 @@ def sources(data, work):
     yield Bundle.open(work / "fold-1.bundle"), folds[1], 300
     yield Bundle.open(work / "fold-2.bundle"), folds[2], 300
     yield Bundle.open(work / "snips.bundle"), read_lines(data / "snips/dev.jsonl"), 600
+    yield Bundle.open(work / "atis.bundle"), read_lines(data / "atis/dev.jsonl"), 100
     yield Bundle.open(locate("home")[0]), home_examples(), 500
 
 

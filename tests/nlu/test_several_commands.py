@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dunnock import Assistant
 from dunnock.nlu.classifier import Classifier
 from dunnock.nlu.understanding import Understanding
 
@@ -166,6 +167,14 @@ def test_any_mixture_gives_sound_frames(porter_bundle):
         assert [f.intent for f in parse.frames[:1]] in ([parse.intent.name], [])
 
     check()
+
+
+def test_targets_with_their_own_settings_are_no_list():
+    parse = Assistant.load("home").parse
+    assert commands(parse("set the hall light to 20 percent and the kitchen to 50")) == [
+        "set_brightness hall 20",
+        "set_brightness kitchen 50",
+    ]
 
 
 CAFE = """

@@ -23,6 +23,8 @@ class Clauses:
             return True  # "I don't want you to, unlock the door"
         if link is Link.CONTRAST and after[0] in self._articles:
             return True  # "all the lights but the hall"
+        if link <= Link.PLAIN and self._adds_details(left, right):
+            return True
         if not self._is_english:
             is_brief = link is Link.PUNCTUATION and min(len(before), len(after)) < 3
             return is_brief or (is_loose and self._is_negative(right))
@@ -36,6 +38,8 @@ class Clauses:
             return True
         if link is Link.PLAIN and (before[-1] in ENGLISH.light_verbs or before[-1] == "ahead"):
             return True  # "go ahead and unlock the door"
+        if link is Link.PLAIN and "between" in before and "and" not in before:
+            return True
         if before[0] in ENGLISH.conditions:
             return True
         if link <= Link.PLAIN and after[0] not in ENGLISH.fresh_starts:
@@ -58,6 +62,16 @@ class Clauses:
                 ]
             settled.append(command._replace(negated=True) if is_carried else command)
         return settled
+
+    def _adds_details(self, left: Command, right: Command) -> bool:
+        """Whether the right only says more of the left's command: "for two and outdoors"."""
+        kinds = {entity.entity for entity in left.entities}
+        return (
+            left.label == right.label
+            and not any(entity.entity in kinds for entity in right.entities)
+            and right.keys[0] not in set(left.keys) - self._articles
+            and left.negated == right.negated
+        )
 
     def _is_negative(self, command: Command) -> bool:
         return self._reader.is_negated(command.tokens, command.entities, None)

@@ -67,10 +67,12 @@ class Targets:
 
     def are_parallel(self, left: Command, right: Command) -> bool:
         """Whether two commands are worded alike and are for different targets."""
+        # In "hall to 20 and porch to 50" each target has a setting, which one list would lose.
+        could_be_list = left.label == right.label and not (_has_number(left) and _has_number(right))
         return any(
             first.entity == second.entity
             and first.value != second.value
-            and not (left.label == right.label and self._takes_lists(left, first.entity))
+            and not (could_be_list and self._takes_lists(left, first.entity))
             and (
                 left.keys[:2] == right.keys[:2]
                 or (_word_after(left, first) == _word_after(right, second) != "")
@@ -98,6 +100,10 @@ def _tagged(command: Command, words: list[Token], name: str) -> Entity | None:
         if is_there and entity.entity == name:
             return entity
     return None
+
+
+def _has_number(command: Command) -> bool:
+    return any(t.number is not None and t.start >= command.start for t in command.tokens)
 
 
 def _word_after(command: Command, entity: Entity) -> str:

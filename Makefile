@@ -31,6 +31,7 @@ format: $(VENV)/.dev
 # Retrains the shipped assistants.
 bundles: $(VENV)/.dev
 	for domain in models/*/domain.yml; do $(BIN)/dunnock train $$(dirname $$domain) || exit; done
+	$(BIN)/python -m dunnock.assistants.home.house
 
 benchmark: $(VENV)/.dev
 	$(BIN)/python -m benchmarks.versus_rasa $(ARGS)

@@ -6,4 +6,4 @@ language: en
 policies:
 - name: RulePolicy
 - name: TEDPolicy
-  max_history: 4
+  max_history: 3

@@ -8,22 +8,42 @@ session_config:
 intents:
 - turn_on
 - turn_off
-- turn_off_everywhere
 - set_brightness
 - dim
 - brighten
-- ask_light
-- same_for_room
-- ask_about_room
+- set_color
+- activate_scene
+- set_temperature
+- warmer
+- cooler
 - lock
 - unlock
-- ask_lock
+- open
+- close
+- play
+- pause
+- next_track
+- previous_track
+- set_volume
+- louder
+- quieter
+- same_again
+- ask_state
+- ask_temperature
+- ask_playing
+- ask_about_another
 - start_timer
 - cancel_timer
 - ask_timer
-- timer_done  # sent by a timer, not by a person
+- set_alarm
+- cancel_alarm
+- ask_alarm
 - ask_time
 - ask_date
+- add_to_list
+- remove_from_list
+- read_list
+- clear_list
 - inform
 - affirm
 - deny
@@ -32,46 +52,78 @@ intents:
 - goodbye
 - thank
 - chat
-- other_device
 - out_of_scope
+# No one says these. A timer sends the first, and the robot's code the second.
+- ring
+- arrived
 
 # The actions read the entities, so rules and stories need not mention them.
 entities:
 - room: {influence_conversation: false}
-- preset: {influence_conversation: false}
 - device: {influence_conversation: false}
-- every: {influence_conversation: false}
+- scene: {influence_conversation: false}
+- color: {influence_conversation: false}
+- preset: {influence_conversation: false}
+- label: {influence_conversation: false}
+- item: {influence_conversation: false}
 - number: {influence_conversation: false}
 - duration: {influence_conversation: false}
+- time: {influence_conversation: false}
 
 slots:
-  light_command:
+  # The last command for a device: its intent, its devices and its level or colour.
+  command:
     type: any
     mappings:
     - type: custom
-  rooms:
+  targets:
     type: list
     influence_conversation: false
     mappings:
     - type: from_entity
       entity: room
-      intent: [inform, same_for_room]
-      conditions:
-      - active_loop: light_form
-      - active_loop: brightness_form
-  percent:
+      intent: [inform, same_again]
+      conditions: &asked_for_targets
+      - {active_loop: device_form, requested_slot: targets}
+      - {active_loop: setting_form, requested_slot: targets}
+    - type: from_entity
+      entity: device
+      intent: [inform, same_again]
+      conditions: *asked_for_targets
+    - type: from_entity
+      entity: scene
+      intent: inform
+      conditions: *asked_for_targets
+  setting:
     type: any
     mappings:
     - type: from_entity
       entity: number
       intent: inform
-      conditions:
-      - active_loop: brightness_form
+      conditions: &in_setting_form
+      - active_loop: setting_form
     - type: from_entity
       entity: preset
       intent: inform
-      conditions:
-      - active_loop: brightness_form
+      conditions: *in_setting_form
+    - type: from_entity
+      entity: color
+      intent: inform
+      conditions: *in_setting_form
+  # The devices that "In which room?" chooses among.
+  options:
+    type: any
+    mappings:
+    - type: custom
+  # A question that waits for a yes, and the effects that a yes causes. TED sees whether it is set.
+  question:
+    type: text
+    mappings:
+    - type: custom
+  held_effects:
+    type: any
+    mappings:
+    - type: custom
   seconds:
     type: any
     mappings:
@@ -80,103 +132,180 @@ slots:
       intent: [inform, start_timer]
       conditions:
       - active_loop: timer_form
-  timers:
+  alarm_time:
+    type: any
+    mappings:
+    - type: from_entity
+      entity: time
+      intent: [inform, set_alarm]
+      conditions:
+      - active_loop: alarm_form
+    - type: from_entity
+      entity: number
+      intent: inform
+      conditions:
+      - active_loop: alarm_form
+  label:
     type: any
     mappings:
     - type: custom
+  items:
+    type: list
+    influence_conversation: false
+    mappings:
+    - type: from_entity
+      entity: item
+      intent: [inform, add_to_list]
+      conditions:
+      - active_loop: list_form
 
 forms:
-  light_form:
-    required_slots: [rooms]
-  brightness_form:
-    required_slots: [rooms, percent]
+  device_form:
+    required_slots: [targets]
+  setting_form:
+    required_slots: [targets, setting]
   timer_form:
     required_slots: [seconds]
+  alarm_form:
+    required_slots: [alarm_time]
+  list_form:
+    required_slots: [items]
 
 actions:
-- action_read_light_command
-- action_change_lights
-- action_repeat_light_command
-- action_report_lights
-- action_confirm_all_off
-- action_all_off
-- action_lock
-- action_confirm_unlock
-- action_unlock
-- action_report_lock
+- action_read_command
+- action_ask_targets
+- action_ask_setting
+- action_carry_out
+- action_same_again
+- action_report
+- action_note_room
+- action_confirmed
+- action_ask_again
+- action_drop_question
 - action_start_timer
-- action_cancel_timer
+- action_set_alarm
+- action_cancel
+- action_answer_which
 - action_report_timers
-- action_timer_done
+- action_ring
 - action_tell_time
 - action_tell_date
+- action_add_to_list
+- action_remove_from_list
+- action_read_list
+- action_clear_list
 - action_stop
-- validate_light_form
-- validate_brightness_form
+- validate_device_form
+- validate_setting_form
 - validate_timer_form
+- validate_alarm_form
 
 # A reply that ends with a question mark keeps the microphone open for the answer.
 responses:
-  utter_ask_rooms:
+  utter_which_room:
   - text: In which room?
-  utter_ask_percent:
+  utter_which_device:
+  - text: "Which one: {names}?"
+  utter_how_bright:
   - text: How bright, from 0 to 100 percent?
-  utter_unknown_room:
-  - text: I don't have a light in the {room}. I know the {known}.
-  utter_bad_percent:
-  - text: I need one number from 0 to 100.
-  utter_lights_are:
-  - text: The {names} {lights_are} {state}.
-  utter_no_lights_on:
-  - text: All the lights are off.
-  utter_ask_all_off:
-  - text: Shall I turn off every light in the house?
+  utter_how_loud:
+  - text: How loud, from 0 to 100 percent?
+  utter_how_warm:
+  - text: To how many degrees?
+  utter_which_color:
+  - text: Which colour?
+  utter_state:
+  - text: The {names} {be} {state}.
+  utter_doing:
+  - text: "{doing} the {names}."
+  utter_all_are:
+  - text: All the {things} are {state}.
+  utter_temperature:
+  - text: It's {degrees} degrees at the {name}.
+  utter_no_device:
+  - text: I don't know of any {name}.
+  utter_none_there:
+  - text: I don't know of any {name} in the {room}.
+  utter_name_the_device:
+  - text: I'm not sure which device you mean. Please say that again with its name.
+  utter_cannot:
+  - text: I can't do that with the {name}.
+  utter_out_of_range:
+  - text: I need a number from {lowest} to {highest}.
+  utter_unknown_color:
+  - text: I don't know that colour.
   utter_nothing_to_repeat:
   - text: Tell me what to do there, such as turn on the light.
+  utter_only_now:
+  - text: I can't schedule that. I can only do it right now.
+  utter_one_at_a_time:
+  - text: Please tell me one thing at a time, with only the devices to change.
 
-  utter_lock_is:
-  - text: The front door is {state}.
-  utter_ask_unlock:
-  - text: Do you want me to unlock the front door?
+  utter_need_yes_or_no:
+  - text: I need a plain yes or no.
+  utter_not_confirmed:
+  - text: I've changed nothing. Ask me again if you still want that.
 
   utter_ask_seconds:
   - text: For how many seconds, minutes or hours?
   utter_bad_duration:
   - text: I need one length of time, from a second to a day.
   utter_timer_started:
-  - text: Timer set for {length}.
+  - text: "{timer} set for {length}."
   utter_timer_done:
-  - text: Your timer for {length} is up.
-  utter_timer_cancelled:
-  - text: I cancelled the timer for {length}.
+  - text: Your {name} is up.
   utter_timer_left:
-  - text: The timer for {length} has {left} to go.
-  utter_no_timers:
-  - text: No timer is running.
-  utter_which_timer:
-  - text: I have timers for {lengths}. Say, for example, cancel the timer for {example}, or cancel all timers.
-  utter_too_many_timers:
-  - text: I can run only {most} timers at once.
-
+  - text: The {name} has {left} to go.
+  utter_ask_alarm_time:
+  - text: For when, such as tomorrow at 7 AM?
+  utter_bad_alarm_time:
+  - text: I need one time of day that is still to come, with AM or PM.
+  utter_no_repeats:
+  - text: I can't set an alarm that repeats, only one at a time.
+  utter_alarm_set:
+  - text: "{alarm} set for {when}."
+  utter_alarm_done:
+  - text: This is your {name}.
+  utter_alarm_is:
+  - text: Your {alarm} is set for {when}.
+  utter_cancelled:
+  - text: I cancelled the {name}.
+  utter_none_set:
+  - text: No {kind} is set.
+  utter_no_such_timer:
+  - text: I don't have that one, only {names}.
+  utter_too_many:
+  - text: I can keep only {most} timers and alarms at once.
   utter_time:
   - text: It's {time}.
   utter_date:
   - text: It's {date}.
   utter_clock_unset:
-  - text: I don't know, because my clock has not been set.
+  - text: I don't know the time, because my clock has not been set.
 
-  utter_other_device:
-  - text: I can't control that. I work the lights, the front door lock and timers.
-  utter_only_now:
-  - text: I can't do that at a later time, only right now.
-  utter_one_at_a_time:
-  - text: Please tell me one thing at a time, with only the rooms to change.
-  utter_need_yes_or_no:
-  - text: I need a plain yes or no.
-  utter_not_confirmed:
-  - text: I've changed nothing. Ask me again if you still want that.
+  utter_ask_items:
+  - text: What shall I add?
+  utter_added:
+  - text: I added {items} to the shopping list.
+  utter_removed:
+  - text: I took {items} off the shopping list.
+  utter_list:
+  - text: The shopping list has {items}.
+  utter_already_listed:
+  - text: The shopping list already has {items}.
+  utter_not_listed:
+  - text: The shopping list doesn't have {items}.
+  utter_list_empty:
+  - text: The shopping list is empty.
+  utter_list_full:
+  - text: The shopping list is full.
+  utter_name_the_item:
+  - text: Tell me what to take off, as in take milk off the list.
+  utter_only_shopping:
+  - text: The only list that I keep is the shopping list.
+
   utter_out_of_scope:
-  - text: Sorry, I can't help with that. I work the lights, the front door lock and timers.
+  - text: Sorry, I can't help with that. I work the devices in the house, timers, alarms and the shopping list.
   utter_default:
   - text: Sorry, I didn't understand that.
   utter_okay:
@@ -193,8 +322,8 @@ responses:
   - text: Any time.
   utter_chat/help:
   - text: >-
-      I can switch and dim the lights in the kitchen, living room, bedroom, office and hall,
-      lock and unlock the front door, run timers and tell the time.
+      I can work the lights, switches, heating, blinds, locks, scenes and music, and tell you how they are.
+      I also keep timers, alarms and the shopping list, and tell the time.
   utter_chat/identity:
   - text: I'm a robot, not a person. My name is Dunnock.
   utter_chat/wellbeing:

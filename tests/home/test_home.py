@@ -1,42 +1,30 @@
-"""The shipped assistant, with its real bundle and actions."""
+"""The shipped project, its house file, and what holds in any conversation."""
 
+import json
 import random
-from datetime import datetime
 
 import pytest
+from dunnock.assistants.home import house
 
-from dunnock import Assistant, Refused
+from dunnock import DunnockError, Refused
 from dunnock.bundle.archive import Bundle
 from dunnock.dialogue.contradictions import find_contradictions
 from dunnock.evaluation.nlu import score_nlu
 from dunnock.evaluation.stories import score_stories
 from dunnock.project.reader import check_project, read_project, read_tests
 
-ROOMS = ["kitchen", "living room", "bedroom", "office", "hall"]
-
-
-class Home:
-    """A conversation with a clock that the test moves."""
-
-    def __init__(self, **options):
-        self.now = datetime(2030, 3, 9, 19, 5).timestamp()
-        self.assistant = Assistant.load("home", clock=lambda: self.now, **options)
-
-    def say(self, *messages):
-        """Gives the effects of all the messages, and keeps the reply to the last."""
-        turns = [self.assistant.respond(message) for message in messages]
-        self.reply = " ".join(reply.text for reply in turns[-1].replies)
-        effects = [effect for turn in turns for effect in turn.effects]
-        return [(e.name, *(v for k, v in e.data.items() if k != "device")) for e in effects]
-
-    def wait(self, seconds):
-        self.now += seconds
-        return [reply.text for _, turn in self.assistant.fire_reminders() for reply in turn.replies]
-
-
-@pytest.fixture
-def home():
-    return Home()
+COTTAGE = """\
+robot_room: Snug
+rooms:
+  snug: [den]
+  scullery:
+devices:
+- {kind: light, name: light, room: snug}
+- {kind: light, name: reading lamp, room: snug}
+- {kind: light, name: light, room: scullery}
+- {kind: switch, name: zorbulator}
+- {kind: switch, name: side gate}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +38,15 @@ def test_every_shipped_bundle_was_built_from_its_sources(checkout):
     for folder in folders:
         built_from = Bundle.open(folder / "assistant.bundle").manifest.fingerprint
         assert built_from == read_project(folder).fingerprint, "Run: make bundles"
+        assert (folder / "assistant.bundle").stat().st_size <= 1_500_000
+
+
+def test_the_snapshot_is_of_the_shipped_house(project):
+    from dunnock.assistants.home.house.reader import read_house
+
+    path = project.folder / "house.yml"
+    expected = {"fingerprint": house.fingerprint(path), "house": read_house(path)}
+    assert json.loads(house.SNAPSHOT.read_text()) == expected, "Run: make bundles"
 
 
 def test_the_project_has_no_problem(project):
@@ -58,152 +55,89 @@ def test_the_project_has_no_problem(project):
 
 def test_its_own_tests_pass(home, project):
     tests = read_tests([project.folder / "tests"], project.domain)
-    assert not {e.text.lower() for e in tests.examples} & {
-        e.text.lower() for e in project.nlu.examples
-    }
+    trained_on = {example.text.lower() for example in project.nlu.examples}
+    assert not {example.text.lower() for example in tests.examples} & trained_on
     assert score_stories(home.assistant, tests.stories).failures == ()
     scores = score_nlu(home.assistant.parse, tests.examples)
     assert scores.intent_accuracy > 0.85
     assert scores.entity_f1 > 0.9
 
 
-@pytest.mark.parametrize(
-    ("messages", "effects"),
-    [
-        (["Turn on the kitchen light."], [("turn_on", "kitchen")]),
-        (["switch the lounge lamp off"], [("turn_off", "living room")]),
-        (["turn off the hall and office lights"], [("turn_off", "hall"), ("turn_off", "office")]),
-        (["set the hall light to thirty five percent"], [("set_brightness", "hall", 35)]),
-        (["set the hall light to 0 percent"], [("turn_off", "hall")]),
-        (["turn on the light", "the bedroom"], [("turn_on", "bedroom")]),
-        (["turn on the light", "what time is it", "office"], [("turn_on", "office")]),
-        (["turn on the light", "tell me a joke", "office"], [("turn_on", "office")]),
-        (["turn on the light", "the garage", "the hall"], [("turn_on", "hall")]),
-        (["turn on the light", "turn off the hall light"], [("turn_off", "hall")]),
-        (["change the brightness", "office", "150", "half"], [("set_brightness", "office", 50)]),
-        (["is the office light on", "turn it on"], [("turn_on", "office")]),
-        (["hall light on", "and the office too"], [("turn_on", "hall"), ("turn_on", "office")]),
-        (["hall light on", "dim it"], [("turn_on", "hall"), ("set_brightness", "hall", 75)]),
-        (["turn off all the lights", "yes"], [("turn_off", room) for room in ROOMS]),
-        (
-            ["turn on the kitchen light and turn off the hall light"],
-            [("turn_on", "kitchen"), ("turn_off", "hall")],
-        ),
-        (["lock the front door"], [("lock",)]),
-        (["unlock the front door", "Yes, please."], [("unlock",)]),
-        (["unlock the door", "are you a robot", "yes", "yes"], [("unlock",)]),
-        (["turn on the light", "unlock the door", "yes"], [("unlock",)]),
-        (["set a timer for an hour and a half"], [("start_timer", 5400)]),
-        (["set a timer", "ten", "ten minutes"], [("start_timer", 600)]),
-        (["set a timer", "stop", "ten minutes"], [("stop",)]),
-    ],
-    ids=lambda value: " / ".join(value) if isinstance(value[0], str) else "",
-)
-def test_commands(home, messages, effects):
-    assert home.say(*messages) == effects
-
-
-@pytest.mark.parametrize(
-    "messages",
-    [
-        ["turn on the light"],
-        ["turn off all the lights"],
-        ["turn on the garage light"],
-        ["turn on the kitchen fan"],
-        ["turn off the kitchen light in ten minutes"],
-        ["turn on the bedroom light tomorrow"],
-        ["turn off all the lights except the kitchen", "yes"],
-        ["do not turn on the hall light"],
-        ["is the kitchen light on", "and the hall too", "what about the office"],
-        ["is the kitchen light on", "turn on the light"],
-        ["turn on the light", "no", "the kitchen"],
-        ["is the door unlocked", "yes"],
-        ["unlock the door"],
-        ["unlock the door", "no", "yes"],
-        ["unlock the door", "yes but not now"],
-        ["unlock the door", "okay and what time is it"],
-        ["unlock the door", "don't unlock the door", "yes"],
-        ["unlock the door", "what time is it", "yes"],
-        ["unlock the back door", "yes"],
-        ["do not unlock the door", "yes"],
-        ["set a timer for 3 days"],
-        ["nine eight seven", "qwzx plmf", "", "?!"],
-    ],
-    ids=" / ".join,
-)
-def test_nothing_happens_but_it_answers(home, messages):
-    assert home.say(*messages) == []
-    assert home.reply
-
-
-def test_each_command_without_a_room_asks_again(home):
-    home.say("turn on the light", "the kitchen")
-    assert home.say("turn off the light") == []
-    assert home.reply == "In which room?"
-
-
-def test_a_late_answer_does_nothing(home):
-    home.say("unlock the door")
-    home.wait(45)
-    assert home.say("yes", "turn on the light") == []
-    home.wait(600)
-    assert home.say("the kitchen") == []
-
-
-def test_answers_follow_what_was_done(home):
-    home.say("set the office light to 40 percent", "which lights are on")
-    assert home.reply == "The office light is on, at 40 percent."
-    home.say("unlock the door", "yes", "is the door locked")
-    assert home.reply == "The front door is unlocked."
-
-
-def test_an_effect_that_the_robot_refuses_is_not_believed():
+def test_an_effect_that_the_robot_refuses_is_not_believed(open_home):
     def refuse(effect):
         raise Refused("The bulb does not answer.")
 
-    home = Home(on_effect=refuse)
+    home = open_home(on_effect=refuse)
     assert home.say("turn on the hall light") == []
     assert home.reply == "The bulb does not answer."
     home.say("is the hall light on")
     assert home.reply == "The hall light is off."
 
 
-def test_timers_speak_once_when_they_fire_unless_cancelled(home):
-    home.say(*(f"set a timer for {length}" for length in ("5 minutes", "10 minutes", "an hour")))
-    assert home.say("cancel the timer") == []
-    assert home.say("cancel the ten minute timer") == [("cancel_timer", 600)]
-    assert home.wait(299) == []
-    assert home.wait(1) == ["Your timer for 5 minutes is up."]
-    assert home.say("stop the timer") == []
-    assert home.wait(1500) == []
-    home.say("how long is left")
-    assert home.reply == "The timer for 1 hour has 30 minutes to go."
-    assert home.wait(1800) == ["Your timer for 1 hour is up."]
-    assert home.wait(3600) == []
+def test_the_robots_room_follows_the_robot(home):
+    home.assistant.trigger("arrived", {"room": "Office"})
+    assert home.say("turn on the light") == ["turn_on light office"]
+    assert home.say("turn on the hall light") == ["turn_on light hall"]
+    home.assistant.trigger("arrived", {"room": "garden"})
+    assert home.say("turn off the light") == []
+    assert home.reply == "In which room?"
 
 
-def test_the_time_is_told_only_by_a_clock_that_is_set(home):
-    home.say("what time is it")
-    assert home.reply == "It's 7:05 PM."
+def test_a_yes_counts_when_more_commands_came_with_the_question(home):
+    assert "unlock front door" not in home.say("unlock the door and turn on the hall light")
+    assert home.say("yes")[0] == "unlock front door"
+
+
+@pytest.mark.parametrize("saved", [COTTAGE, "\ufeff" + COTTAGE.replace("\n", "\r\n")])
+def test_another_house_needs_no_training(with_house, saved):
+    home = with_house(saved)
+    assert home.say("lights on") == ["turn_on light snug", "turn_on reading lamp snug"]
+    assert home.say("turn off the reading lamp") == ["turn_off reading lamp snug"]
+    assert home.say("turn on the scullery light") == ["turn_on light scullery"]
+    assert home.say("switch the zorbulator on") == ["turn_on zorbulator"]
+    assert home.say("turn on the side gate") == []
+    assert home.reply == "Do you want me to turn on the side gate?"
+    assert home.say("turn on the kitchen light", "make it warmer", "pause the music") == []
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [
+        ("room: scullery}", "room: sculery}", r"house.yml:8: .*Did you mean 'scullery'"),
+        ("kind: switch, name: z", "kind: plug, name: z", r"house.yml:9: .*one of: light"),
+        ("name: reading lamp", "name: Light", r"house.yml:7: .*already a 'snug light'"),
+        ("name: zorbulator", "name: fan, level: 300", r"house.yml:9: .*0 to 100"),
+        ("robot_room", "robots_room", r"house.yml:1: .*Did you mean 'robot_room'"),
+    ],
+)
+def test_a_wrong_house_is_refused_with_its_line(with_house, right, wrong, message):
+    with pytest.raises(DunnockError, match=message):
+        with_house(COTTAGE.replace(right, wrong))
+
+
+def test_with_the_clock_unset_it_tells_no_time_and_sets_no_alarm(home):
     home.now = 86400.0
-    home.say("what time is it")
-    assert "not been set" in home.reply
+    for message in ("what time is it", "what's the date", "wake me at seven"):
+        assert home.say(message) == []
+        assert home.reply == "I don't know the time, because my clock has not been set."
+    assert home.say("set a timer for ten minutes") == ["start_timer 600"]
 
 
-def test_in_any_conversation_every_message_is_answered_and_only_a_yes_unlocks(home, project):
+def test_any_message_is_answered_and_only_a_yes_opens_a_door(home, project, caplog):
     chance, sentences = random.Random(0), {}
     for example in project.nlu.examples:
         sentences.setdefault(example.intent.partition("/")[0], []).append(example.text)
-    intents = [*sentences, *["unlock", "affirm", "chat"] * 4]
-    unlocks, home.reply = 0, ""
-    for intent in chance.choices(intents, k=1500):
-        before = home.reply
-        effects = home.say(chance.choice(sentences[intent]))
-        assert home.reply, (before, intent)
-        if intent.startswith("ask_") or intent in ("chat", "other_device", "out_of_scope"):
-            assert effects == []
-        if ("unlock",) in effects:
+    intents = [*sentences, *["unlock", "open", "affirm", "inform", "same_again"] * 4]
+    openings = 0
+    for intent in chance.choices(intents, k=2000):
+        before, message = home.reply, chance.choice(sentences[intent])
+        effects = home.say(message)
+        assert home.reply, (before, message)
+        if intent.startswith("ask_") or intent in ("chat", "out_of_scope"):
+            assert effects == [], (before, message)
+        if any(effect.startswith(("unlock", "open garage")) for effect in effects):
             assert intent == "affirm"
-            assert before.endswith("unlock the front door?")
-            unlocks += 1
-    assert unlocks > 5
+            assert before.endswith("door?")
+            openings += 1
+    assert openings > 5
+    assert not caplog.records

@@ -3,25 +3,27 @@
 from datetime import datetime
 
 from dunnock import Context, Effect, Output, Say, action
+from dunnock.clock import clock_is_set
 
-# A board with no battery clock and no network starts in the past.
-EARLIEST_YEAR = 2026
+from .confirming import drop_question
+from .times import spoken_time
 
 
 @action
 def action_tell_time(context: Context) -> Say:
-    now = datetime.fromtimestamp(context.now)
-    time = f"{now.hour % 12 or 12}:{now.minute:02} {'AM' if now.hour < 12 else 'PM'}"
-    return Say("utter_time", time=time) if now.year >= EARLIEST_YEAR else Say("utter_clock_unset")
+    if not clock_is_set(context.now):
+        return Say("utter_clock_unset")
+    return Say("utter_time", time=spoken_time(datetime.fromtimestamp(context.now)))
 
 
 @action
 def action_tell_date(context: Context) -> Say:
+    if not clock_is_set(context.now):
+        return Say("utter_clock_unset")
     now = datetime.fromtimestamp(context.now)
-    date = f"{now:%A}, {now:%B} {now.day}"
-    return Say("utter_date", date=date) if now.year >= EARLIEST_YEAR else Say("utter_clock_unset")
+    return Say("utter_date", date=f"{now:%A}, {now:%B} {now.day}, {now.year}")
 
 
 @action
 def action_stop(context: Context) -> list[Output]:
-    return [Effect("stop"), Say("utter_stopped")]
+    return [Effect("stop"), *drop_question(), Say("utter_stopped")]

@@ -1,54 +1,43 @@
 """What the skills need to know about a message and the turns before it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 
-from dunnock import Context, FollowUp, Output, Reply, Say, SetLoop, SetSlot
+from dunnock import Context, Reply, Say
 from dunnock.dialogue.events import ActionRun
 
 ANSWER_SECONDS = 30
 CONTEXT_SECONDS = 120
-
-_LATER = re.compile(r"\b(tomorrow|tonight|later|when|until|before|after|o.?clock|[ap]\.m|pm)\b")
-_CLOCK_TIME = re.compile(r"\d\s*(am|pm)\b|\d:\d\d|\bat (noon|midnight|sun\w+|dawn|dusk)\b")
-# The classifier calls many things a yes. A door opens only for these words and no others.
-_PLAIN_YES = re.compile(
-    r"(\W*+\b(yes|yeah|yep|yup|sure|ok|okay|affirm|confirm|correct|absolutely|definitely|of course"
-    r"|go (ahead|on)|(i )?do( it)?|that.?s right|i.?m sure|i am sure|please|thanks|thank you"
-    r"|um|uh|oh)\b)+\W*"
-)
+SMALL_TALK = ("utter_chat", "utter_greet", "utter_welcome", "utter_default")
 
 
-def command(context: Context) -> str:
-    """The words of the command being handled, in lower case."""
-    text, frames = context.parse.text, context.parse.frames
-    return (text[frames[0].start : frames[0].end] if frames else text).lower()
+class Objection(Exception):
+    """A reason to do nothing, with the reply that gives it."""
+
+    def __init__(self, response: str, **values: object) -> None:
+        self.reply = Say(response, **values)
 
 
-def objection(context: Context) -> Say | None:
-    """Why a command must not be carried out: it is for another device, or for later."""
-    if context.entity("device"):
-        return Say("utter_other_device")
-    words = command(context)
-    if context.entity("duration") or _LATER.search(words) or _CLOCK_TIME.search(words):
-        return Say("utter_only_now")
-    return None
+def span(context: Context) -> tuple[int, int]:
+    """Where the command being handled starts and ends. A sentence may hold several."""
+    frames = context.parse.frames
+    return (frames[0].start, frames[0].end) if frames else (0, len(context.parse.text))
 
 
-def drop_form() -> Iterator[Output]:
-    """Let go of any open question, so that two are never open at once."""
-    yield SetSlot("requested_slot", None)
-    yield SetLoop(None)
+def says(context: Context, pattern: str) -> bool:
+    """Whether the command has whole words that match a regular expression."""
+    start, end = span(context)
+    return bool(re.search(rf"\b({pattern})\b", context.parse.text[start:end].lower()))
 
 
-def end_turn(reply: Say) -> Iterator[Output]:
-    """Say this, and skip the rest of the rule or story."""
-    yield from drop_form()
-    yield reply
-    yield FollowUp("action_listen")
+def named(context: Context, entity: str) -> list[str]:
+    """An entity's values in lower case, each once."""
+    return list(dict.fromkeys(str(value).lower() for value in context.entities(entity)))
 
 
-def last_said(context: Context, seconds: float) -> tuple[str, str]:
+def last_said(
+    context: Context, seconds: float = CONTEXT_SECONDS, ignoring: tuple[str, ...] = SMALL_TALK
+) -> tuple[str, str]:
     """The action that spoke last and its last words, or blanks if more than `seconds` ago."""
     said = None
     for time, event in reversed(context.events):
@@ -57,25 +46,13 @@ def last_said(context: Context, seconds: float) -> tuple[str, str]:
                 break
             said = event.text
         elif said is not None and isinstance(event, ActionRun):
-            return event.name, said
+            if event.name not in ignoring:
+                return event.name, said
+            said = None
     return "", ""
 
 
-def doubt(context: Context, asker: str) -> list[Output]:
-    """Nothing if the message is a plain yes to a question that the action `asker` just put.
-
-    Otherwise, what to do instead. TED chooses the action, but it never has the last word on this.
-    """
-    speaker, said = last_said(context, ANSWER_SECONDS)
-    if speaker != asker or not said.endswith("?"):
-        return [Say("utter_not_confirmed")]
-    # The whole message counts, so that "okay, now lock it" is no yes.
-    is_plain = _PLAIN_YES.fullmatch(context.parse.text.lower())
-    if context.parse.intent.name != "affirm" or not is_plain:
-        return [Say("utter_need_yes_or_no"), FollowUp(asker)]
-    return []
-
-
-def listed(words: list[str] | tuple[str, ...]) -> str:
+def listed(words: Iterable[str], joint: str = "and") -> str:
     """As in "kitchen, office and hall"."""
-    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
+    *others, last = words
+    return f"{', '.join(others)} {joint} {last}" if others else last

@@ -1,21 +1,65 @@
-"""Timers. Each is a reminder that fires `timer_done`, and an entry in the slot `timers`."""
+"""Timers and alarms. Each is a reminder that the runtime keeps, and that triggers `ring`."""
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from datetime import datetime
+from typing import Any, NamedTuple
 
-from dunnock import CancelReminders, Context, Effect, Output, Remind, Say, SetSlot, action
+from dunnock import (
+    CancelReminders,
+    Context,
+    Effect,
+    FollowUp,
+    Output,
+    Remind,
+    Say,
+    SetLoop,
+    SetSlot,
+    action,
+)
+from dunnock.clock import clock_is_set
 
-from .listening import ANSWER_SECONDS, last_said, listed
+from .listening import ANSWER_SECONDS, last_said, listed, named, says
+from .times import bare_hours, named_lengths, named_times, spoken_length, spoken_moment, spoken_time
 
 LONGEST_SECONDS = 24 * 3600
-MOST_TIMERS = 10
+MOST = 20
+_REPEATING = r"every|each|daily|weekdays|weekends|\w+days"
+
+
+class Timer(NamedTuple):
+    """A timer has a `duration` in seconds, and an alarm has a `time` in ISO 8601."""
+
+    label: str | None = None
+    duration: int | None = None
+    time: str | None = None
+
+    @property
+    def kind(self) -> str:
+        return "alarm" if self.time else "timer"
+
+    @property
+    def title(self) -> str:
+        """As in "pasta timer"."""
+        return f"{self.label or ''} {self.kind}".strip()
+
+    @property
+    def name(self) -> str:
+        """Enough to tell it from others."""
+        if self.time:
+            return f"{self.title} for {spoken_time(datetime.fromisoformat(self.time))}"
+        return self.title if self.label else f"timer for {spoken_length(self.duration or 0)}"
+
+    def effect(self, name: str) -> Effect:
+        data: dict[str, Any] = {"time": self.time} if self.time else {"seconds": self.duration}
+        return Effect(name, {**data, "name": self.label} if self.label else data)
 
 
 @action
 def validate_timer_form(context: Context) -> Iterator[Output]:
-    if "seconds" in context.candidates:
-        lengths = _named_lengths(context)
+    yield from _note_label(context, "start_timer")
+    lengths = named_lengths(context)
+    if lengths or "seconds" in context.candidates:
         is_usable = len(lengths) == 1 and 1 <= lengths[0] <= LONGEST_SECONDS
         if not is_usable:
             yield Say("utter_bad_duration")
@@ -23,76 +67,135 @@ def validate_timer_form(context: Context) -> Iterator[Output]:
 
 
 @action
-def action_start_timer(context: Context) -> Iterator[Output]:
-    seconds, timers = context.slots["seconds"], _running(context)
-    if len(timers) >= MOST_TIMERS:
-        yield Say("utter_too_many_timers", most=MOST_TIMERS)
+def validate_alarm_form(context: Context) -> Iterator[Output]:
+    if not clock_is_set(context.now) or says(context, _REPEATING):
+        yield Say("utter_no_repeats" if clock_is_set(context.now) else "utter_clock_unset")
+        yield from (SetSlot("alarm_time", None), SetLoop(None), FollowUp("action_listen"))
         return
-    number = max((timer["number"] for timer in timers), default=0) + 1
-    yield Effect("start_timer", {"seconds": seconds})
-    yield Remind("timer_done", seconds, {"number": number}, name=f"timer {number}")
-    timer = {"number": number, "seconds": seconds, "due": context.now + seconds}
-    yield SetSlot("timers", [*timers, timer])
-    yield Say("utter_timer_started", length=_spoken(seconds))
+    yield from _note_label(context, "set_alarm")
+    if "alarm_time" in context.candidates:
+        times = named_times(context) or bare_hours(context)
+        times = [t for t in times if t.timestamp() > context.now]
+        if says(context, "wake|woken|up") and not says(context, "in"):
+            times = [t for t in times if t.hour < 12] or times  # "wake me at seven" is not 7 PM
+        is_usable = times and len(context.entities("time")) <= 1
+        if not is_usable:
+            yield Say("utter_bad_alarm_time")
+        yield SetSlot("alarm_time", times[0].isoformat() if is_usable else None)
 
 
 @action
-def action_timer_done(context: Context) -> Iterator[Output]:
-    timers = _running(context)
-    for timer in timers:
-        if timer["number"] == context.entity("number"):
-            yield SetSlot("timers", [other for other in timers if other is not timer])
-            yield Say("utter_timer_done", length=_spoken(timer["seconds"]))
+def action_start_timer(context: Context) -> list[Output]:
+    timer = Timer(context.slots["label"], duration=context.slots["seconds"])
+    length = spoken_length(context.slots["seconds"])
+    reply = Say("utter_timer_started", timer=timer.title.capitalize(), length=length)
+    return _start(context, timer, "start_timer", context.slots["seconds"], reply)
 
 
 @action
-def action_cancel_timer(context: Context) -> Iterator[Output]:
-    timers, lengths = _running(context), _named_lengths(context)
-    chosen = [timer for timer in timers if not lengths or timer["seconds"] in lengths]
-    running = list(dict.fromkeys(_spoken(timer["seconds"]) for timer in timers))
-    is_vague = not lengths and not context.entity("every")
-    if context.entity("device"):
-        yield Say("utter_other_device")
-    elif is_vague and last_said(context, ANSWER_SECONDS)[0] == "action_timer_done":
-        yield Say("utter_okay")  # this is about the timer that rang, not one that still runs
-    elif not timers:
-        yield Say("utter_no_timers")
-    elif not chosen or (is_vague and len(chosen) > 1):
-        yield Say("utter_which_timer", lengths=listed(running), example=running[0])
-    else:
-        if not context.entity("every"):
-            # Of several timers of one length, the newest goes.
-            chosen = list({timer["seconds"]: timer for timer in chosen}.values())
-        for timer in chosen:
-            timers = [other for other in timers if other is not timer]
-            yield Effect("cancel_timer", {"seconds": timer["seconds"]})
-            yield CancelReminders(f"timer {timer['number']}")
-            yield SetSlot("timers", timers)
-            yield Say("utter_timer_cancelled", length=_spoken(timer["seconds"]))
+def action_set_alarm(context: Context) -> list[Output]:
+    alarm = Timer(context.slots["label"], time=context.slots["alarm_time"])
+    seconds = datetime.fromisoformat(context.slots["alarm_time"]).timestamp() - context.now
+    reply = Say(
+        "utter_alarm_set",
+        alarm=alarm.title.capitalize(),
+        when=spoken_moment(context, context.slots["alarm_time"]),
+    )
+    return _start(context, alarm, "set_alarm", seconds, reply)
+
+
+@action
+def action_ring(context: Context) -> Say:
+    timer = Timer(*map(context.entity, Timer._fields))
+    return Say("utter_alarm_done" if timer.time else "utter_timer_done", name=timer.name)
 
 
 @action
 def action_report_timers(context: Context) -> Iterator[Output]:
-    if not _running(context):
-        yield Say("utter_no_timers")
-    for timer in _running(context):
-        left = min(max(math.ceil(timer["due"] - context.now), 1), timer["seconds"])
-        yield Say("utter_timer_left", length=_spoken(timer["seconds"]), left=_spoken(left))
+    kind = context.parse.intent.name.removeprefix("ask_")
+    running = _running(context, kind)
+    if not running:
+        yield Say("utter_none_set", kind=kind)
+    for left, _, timer in [r for r in running if _is_named(context, r[2])] or running:
+        if timer.time:
+            yield Say("utter_alarm_is", alarm=timer.title, when=spoken_moment(context, timer.time))
+        else:
+            yield Say("utter_timer_left", name=timer.name, left=spoken_length(math.ceil(left) or 1))
 
 
-def _running(context: Context) -> list[dict[str, Any]]:
-    return context.slots["timers"] or []
+@action
+def action_cancel(context: Context) -> Iterator[Output]:
+    return _cancel(context, context.parse.intent.name.removeprefix("cancel_"))
 
 
-def _named_lengths(context: Context) -> list[int]:
-    """In seconds. The entity's own value is in the unit that was said."""
-    return [
-        round(entity.additional_info["normalized"]["value"])
-        for entity in context.parse.entities
-        if entity.entity == "duration" and entity.additional_info
-    ]
+@action
+def action_answer_which(context: Context) -> Iterator[Output]:
+    speaker, said = last_said(context, ANSWER_SECONDS)
+    if speaker in ("action_cancel", "action_answer_which") and said.endswith("?"):
+        kinds = [timer.kind for _, _, timer in _running(context) if timer.name in said]
+        yield from _cancel(context, kinds[0] if kinds else "timer")
+    else:
+        yield Say("utter_default")
 
 
-def _spoken(seconds: int) -> str:
-    parts = {"hour": seconds // 3600, "minute": seconds // 60 % 60, "second": seconds % 60}
-    return listed([f"{n} {unit}{'s' * (n > 1)}" for unit, n in parts.items() if n])
+def _start(context: Context, timer: Timer, effect: str, seconds: float, reply: Say) -> list[Output]:
+    taken = {reminder.name for _, reminder in context.reminders}
+    if len(taken) >= MOST:
+        return [Say("utter_too_many", most=MOST)]
+    key = next(key for number in range(MOST) if (key := f"timer {number}") not in taken)
+    details = {field: value for field, value in timer._asdict().items() if value}
+    # The reminder is on the disk before the reply counts.
+    reminder = Remind("ring", seconds, details, key, keep=True, by_clock=timer.kind == "alarm")
+    return [timer.effect(effect), reminder, reply]
+
+
+def _cancel(context: Context, kind: str) -> Iterator[Output]:
+    running, is_every = _running(context, kind), says(context, "all|every|both|timers|alarms")
+    names = list(dict.fromkeys(timer.name for _, _, timer in running))
+    chosen = [entry for entry in running if _is_named(context, entry[2])]
+    is_vague = not any(map(context.entity, Timer._fields))
+    if is_vague and not chosen:
+        if not is_every and last_said(context, ANSWER_SECONDS)[0] == "action_ring":
+            yield Say("utter_okay")  # this is about the one that rang, not one that is still set
+            return
+        chosen = running
+    if not running:
+        yield Say("utter_none_set", kind=kind)
+    elif not chosen:
+        yield Say("utter_no_such_timer", names=listed(f"the {name}" for name in names))
+    elif not is_every and len({timer for _, _, timer in chosen}) > 1:
+        yield Say("utter_which_device", names=listed((f"the {c[2].name}" for c in chosen), "or"))
+    else:
+        for _, key, timer in chosen if is_every else chosen[-1:]:  # of equal ones, the newest
+            yield timer.effect(f"cancel_{kind}")
+            yield CancelReminders(key)
+            yield Say("utter_cancelled", name=timer.name)
+
+
+def _running(context: Context, kind: str = "") -> list[tuple[float, str | None, Timer]]:
+    """For each, soonest first: the seconds left, its reminder's name, and the timer."""
+    rings = [(left, r) for left, r in context.reminders if r.intent == "ring"]
+    found = [(left, r.name, Timer(**r.entities or {})) for left, r in rings]
+    return [entry for entry in found if kind in ("", entry[2].kind)]
+
+
+def _is_named(context: Context, timer: Timer) -> bool:
+    """Whether the message picks this one out, by its label, its length or its time."""
+    words = f" {context.parse.text.lower().strip('.?!')} "
+    labels = [label.removesuffix("s") for label in named(context, "label")]
+    if timer.label and (f" {timer.label} " in words or timer.label.removesuffix("s") in labels):
+        return True
+    if labels or not timer.time:
+        return not labels and timer.duration in named_lengths(context)
+    alarm = datetime.fromisoformat(timer.time)
+    if times := named_times(context):
+        names_day = says(context, r"\w+day|tomorrow|tonight")
+        return any(alarm == t if names_day else alarm.time() == t.time() for t in times)
+    return any(str(day)[:10] == timer.time[:10] for day in context.entities("time"))
+
+
+def _note_label(context: Context, intent: str) -> Iterator[Output]:
+    if context.parse.intent.name == intent and (
+        context.entity("label") or not context.slots["requested_slot"]
+    ):
+        yield SetSlot("label", next(iter(named(context, "label")), None))

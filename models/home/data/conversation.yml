@@ -42,8 +42,51 @@ nlu:
     - [half](preset)
     - [full](preset)
     - the [maximum](preset)
-    - [all](every) of them
-    - [both](every)
+    - all of them
+    - both
+    - the [fan](device)
+    - the [tv](device)
+    - the [speaker](device)
+    - the [front door](device)
+    - the [garage door](device)
+    - the [back door](device) one
+    - the [desk lamp](device)
+    - um the [heater](device)
+    - the [blinds](device)
+    - the [porch](room)
+    - [blue](color)
+    - [red](color) please
+    - make that [green](color)
+    - [warm white](color)
+    - [purple](color) I think
+    - 21 degrees
+    - nineteen degrees
+    - twenty two
+    - seven am
+    - at 6:30
+    - half past seven
+    - tomorrow at eight
+    - nine in the evening
+    - six o'clock
+    - 7:15 tomorrow morning
+    - the 7 am one
+    - the [pasta](label) one
+    - the [tea](label) timer
+    - the one for the [rice](label)
+    - [milk](item)
+    - [eggs](item) and [bread](item)
+    - some [apples](item)
+    - [toilet paper](item) please
+    - [cheese](item)
+    - uh [bananas](item)
+    - [orange juice](item)
+    - [butter](item)
+    - [movie night](scene)
+    - the [dinner](scene) one
+    - [bedtime](scene)
+    - eight
+    - seven thirty
+    - at six
 
 - intent: affirm
   examples: |
@@ -71,6 +114,22 @@ nlu:
     - yes thanks
     - confirm
     - yes go on
+    - yes unlock it
+    - yeah open it
+    - yes I do
+    - sure thing
+    - that's correct
+    - all right
+    - yes that's what I want
+    - go for it
+    - yep please
+    - certainly
+    - indeed
+    - I confirm
+    - uh huh
+    - affirmative
+    - yeah sure
+    - okay do it
 
 - intent: deny
   examples: |
@@ -100,6 +159,16 @@ nlu:
     - no leave it
     - no keep it locked
     - that's not what I said
+    - no I don't
+    - negative
+    - no not that
+    - nope not now
+    - no need
+    - I'd rather not
+    - no sorry
+    - wrong
+    - not really
+    - no no no
 
 - intent: stop
   examples: |
@@ -128,6 +197,31 @@ nlu:
     - leave it
     - I changed my mind
     - abort
+    - stop now
+    - stop everything
+    - quiet
+    - shush
+    - shut up
+    - enough
+    - wait wait
+    - hold it
+    - scratch that
+    - cancel it
+    - stop what you're doing
+    - oh forget about it
+    - quit
+    - please just stop
+    - whoa stop
+    - that'll do
+    - just stop it
+    - stop, please
+    - okay that's enough
+    - cancel please
+    - abort that
+    - hold on a moment
+    - stop stop stop
+    - no stop
+    - leave it then
 
 - intent: greet
   examples: |
@@ -145,6 +239,18 @@ nlu:
     - I'm home
     - hello are you there
     - anybody there
+    - hello there
+    - hey robot
+    - howdy
+    - hi Dunnock
+    - good day
+    - hey I'm back
+    - evening
+    - greetings
+    - yo
+    - hello again
+    - well hello
+    - morning Dunnock
 
 - intent: goodbye
   examples: |
@@ -160,6 +266,18 @@ nlu:
     - I'm off
     - talk to you later
     - that's all for now
+    - see you soon
+    - so long
+    - catch you later
+    - I'm leaving now
+    - farewell
+    - goodnight Dunnock
+    - have a good day
+    - bye then
+    - take care
+    - that will be all
+    - cheerio
+    - sleep well
 
 - intent: thank
   examples: |
@@ -176,6 +294,18 @@ nlu:
     - nice one
     - well done
     - that's great
+    - many thanks
+    - thanks so much
+    - ta
+    - brilliant
+    - that's perfect thanks
+    - I appreciate it
+    - good job
+    - thank you Dunnock
+    - you're a star
+    - awesome
+    - that was helpful
+    - thanks for that
 
 - intent: chat/help
   examples: |
@@ -193,6 +323,15 @@ nlu:
     - what are my options
     - which rooms do you know
     - what rooms are there
+    - what are you able to do
+    - I need help
+    - what else can you do
+    - list your skills
+    - what features do you have
+    - what kind of things do you do
+    - can you help me
+    - which devices can you control
+    - show me what you can do
 
 - intent: chat/identity
   examples: |
@@ -208,6 +347,18 @@ nlu:
     - are you a real person
     - am I talking to a machine
     - is this a computer
+    - who am I speaking to
+    - introduce yourself
+    - are you an AI
+    - what kind of robot are you
+    - are you alive
+    - who made you
+    - what do they call you
+    - is there a person in there
+    - wait, are you a machine
+    - hang on, who are you
+    - wait a moment are you a real robot
+    - hold on, what are you
 
 - intent: chat/wellbeing
   examples: |
@@ -221,6 +372,13 @@ nlu:
     - you all right
     - how was your day
     - how are things
+    - how are you feeling
+    - are you doing well
+    - how's your day going
+    - everything okay with you
+    - how do you do
+    - are you happy
+    - how's life
 
 - intent: chat/privacy
   examples: |
@@ -234,6 +392,13 @@ nlu:
     - do you send anything to the cloud
     - is this private
     - who can hear this
+    - do you keep recordings
+    - are you listening to us all the time
+    - is my voice saved anywhere
+    - do you share what I say
+    - what happens to my data
+    - is anyone else listening
+    - wait, are you recording this
 
 - intent: chat/joke
   examples: |
@@ -245,3 +410,10 @@ nlu:
     - another joke please
     - I want to hear a joke
     - cheer me up
+    - tell us a funny one
+    - know any good jokes
+    - I could use a laugh
+    - be funny
+    - give me a pun
+    - joke please
+    - have you got anything funny

@@ -2,52 +2,12 @@ version: "3.1"
 
 # Near misses teach the most: they share words with real commands and must cause nothing.
 nlu:
-- intent: other_device
-  examples: |
-    - turn on the [tv](device)
-    - turn off the [television](device)
-    - switch the [kettle](device) on
-    - turn the [oven](device) off
-    - put the [radio](device) on
-    - turn on the [kitchen](room) [fan](device)
-    - switch off the [heater](device) in the [bedroom](room)
-    - turn the [heating](device) up
-    - turn down the [volume](device)
-    - turn the [music](device) down a bit
-    - set the [thermostat](device) to 21 degrees
-    - set the [temperature](device) in the [office](room) to twenty
-    - set the [volume](device) to 50 percent
-    - open the [blinds](device)
-    - close the [living room](room) [curtains](device)
-    - open the [window](device)
-    - open the [garage door](device)
-    - start the [dishwasher](device)
-    - stop the [washing machine](device)
-    - is the [stove](device) on
-    - did I leave the [iron](device) on
-    - is the [fridge](device) open
-    - turn off the [wifi](device)
-    - can you turn on the [air conditioning](device)
-    - switch on the [coffee machine](device)
-    - turn off my [computer](device)
-    - unlock my [phone](device)
-    - dim the [screen](device)
-    - turn the [sprinklers](device) on in the [garden](room)
-    - [office](room) [printer](device) off
-    - turn off the [alarm](device)
-    - set an [alarm](device) for seven in the morning
-    - cancel my [alarm](device)
-    - turn on the [water](device)
-    - shut off the [gas](device)
-    - switch the [humidifier](device) off please
-
 - intent: out_of_scope
   examples: |
     - what's the weather like
     - will it rain tomorrow
     - how warm is it outside
     - play some jazz
-    - skip this song
     - read me the news
     - who won the match last night
     - order a pizza
@@ -64,11 +24,8 @@ nlu:
     - what day is Christmas this year
     - call my sister
     - send a message to Sam
-    - add milk to the shopping list
     - book a table for two
     - set up a meeting for Monday
-    - wake me at six thirty
-    - remind me to buy stamps
     - cancel my subscription
     - cancel the dentist appointment
     - what's twelve times fourteen
@@ -79,11 +36,8 @@ nlu:
     - who invented the light bulb
     - what is the speed of light
     - how do I change a light bulb
-    - we need to buy a new lamp
     - I'd like a light lunch
     - the traffic lights were all red
-    - make the lights blue
-    - change the light colour to red
     - how do I pick a lock
     - find me a locksmith
     - there's someone at the door
@@ -119,50 +73,251 @@ nlu:
     - my back hurts
     - can I get a small iced tea with some sugar
     - I want a double cheeseburger and fries
-
-- lookup: device
-  examples: |
-    - air conditioner
-    - air conditioning
-    - alarm
-    - back door
-    - blinds
-    - boiler
-    - camera
-    - car
-    - charger
-    - coffee machine
-    - computer
-    - cooker
-    - curtains
-    - dishwasher
-    - dryer
-    - fan
-    - freezer
-    - fridge
-    - garage door
-    - gate
-    - heater
-    - heating
-    - kettle
-    - laptop
-    - microwave
-    - music
-    - oven
-    - phone
-    - plug
-    - radiator
-    - radio
-    - shower
-    - speaker
-    - stereo
-    - stove
-    - tap
-    - television
-    - thermostat
-    - toaster
-    - tv
-    - vacuum
-    - volume
-    - washing machine
-    - window
+    - play the new album by my favourite band
+    - play some classical piano
+    - put on the Beatles
+    - play my workout playlist
+    - play a game with me
+    - let's play chess
+    - who sings this in the original
+    - add this song to my playlist
+    - add a meeting to my calendar
+    - add Tom to my contacts
+    - add fifteen and twenty seven
+    - put the dentist on my to do list
+    - add five minutes to the timer
+    - pause the timer
+    - snooze
+    - remove the stain from my shirt
+    - delete my emails
+    - delete that photo
+    - clear my browser history
+    - read my messages
+    - read me a story
+    - list the planets in order
+    - what's on my calendar today
+    - what's on the menu
+    - what's on at the cinema
+    - open a savings account
+    - open my email
+    - open the calculator app
+    - when does the pharmacy open
+    - is the post office open today
+    - how do I open a jar
+    - close my account
+    - how close is the nearest station
+    - close the browser tab
+    - lock my credit card
+    - unlock the next level
+    - how do I unlock my phone
+    - turn on dark mode
+    - turn off notifications
+    - switch on airplane mode
+    - turn off my location
+    - switch my insurance provider
+    - turn this into a pdf
+    - turn the page
+    - how do I turn on a gas boiler
+    - how do I reset the router
+    - how do you set up a printer
+    - set up a direct debit
+    - set a reminder to call mum
+    - set my status to busy
+    - change my password
+    - change my address
+    - change your voice
+    - change the channel
+    - raise my credit limit
+    - increase my savings
+    - lower my bills
+    - how can I lower my blood pressure
+    - what's the temperature outside
+    - what's the forecast for the weekend
+    - how hot is the sun
+    - is it cold in Norway
+    - what temperature do I bake bread at
+    - what temperature does water boil at
+    - convert 30 celsius to fahrenheit
+    - what colour is a giraffe's tongue
+    - what colour goes with green
+    - my favourite colour is blue
+    - what is the volume of a sphere
+    - how loud is a jet engine
+    - when is the next train
+    - what's the next holiday
+    - skip breakfast or eat it
+    - go back to the start of the lesson
+    - what time is the game tonight
+    - what time does the sun set
+    - what date is Easter
+    - how many days until my birthday
+    - how long do cats live
+    - how long is the flight to Rome
+    - how much is a pint of milk
+    - where can I buy a bike
+    - order more ink online
+    - buy two tickets for the concert
+    - I need a doctor
+    - I need a holiday
+    - I need directions to the airport
+    - we need to talk
+    - I need to renew my passport
+    - I want to learn Spanish
+    - I'm hungry
+    - I'm tired
+    - I'm so bored
+    - I have a cold
+    - he's a bright kid
+    - it was a warm welcome
+    - that's a cool idea
+    - she opened the letter and cried
+    - they closed the road again
+    - we turned the old shed into a studio
+    - my neighbour leaves his lights on all night
+    - the door needs painting
+    - the fan is making a funny noise
+    - who invented the television
+    - how does a thermostat work
+    - how much electricity does a heater use
+    - which speaker should I buy
+    - are smart locks safe
+    - what are the best curtains for a nursery
+    - vacuum the hallway
+    - water the plants
+    - feed the dog
+    - bring me my slippers
+    - take a picture
+    - follow me
+    - do a dance
+    - sing a song
+    - call the police
+    - text dad that I'm late
+    - find my phone
+    - check my bank balance
+    - check the traffic
+    - check the football scores
+    - is my parcel on its way
+    - are there any good restaurants nearby
+    - is coffee bad for you
+    - did the senate pass the bill
+    - who is the president of France
+    - who wrote Hamlet
+    - where is Mount Everest
+    - when did the war end
+    - why do dogs bark
+    - what does ubiquitous mean
+    - what's the exchange rate for the euro
+    - how are the markets doing
+    - how do I fix a leaking tap
+    - how many calories are in a banana
+    - how tall is the tallest building
+    - tell me a fact about whales
+    - give me some advice about my career
+    - show me pictures of kittens
+    - recommend a good book
+    - what should I cook tonight
+    - what movies are out
+    - can you do my taxes
+    - can dogs eat grapes
+    - help me write a letter
+    - start a video call
+    - start the car
+    - stop my newspaper delivery
+    - how do I stop snoring
+    - cancel my flight
+    - activate my new sim card
+    - run a virus scan
+    - make a reservation for eight
+    - make me a website
+    - flip a coin
+    - what's my horoscope
+    - renew my library books
+    - report a pothole
+    - look up the rules of rugby
+    - search for cheap hotels
+    - get me a taxi
+    - send the report to my boss
+    - pay the gas bill
+    - track my run
+    - what size tyres do I need
+    - which team is top of the league
+    - explain how vaccines work
+    - I would like to know more about volcanoes
+    - please find a plumber
+    - is there life on Mars
+    - should I take an umbrella
+    - no one told me about the party
+    - yes he did say that yesterday
+    - play something by Elvis
+    - play Yesterday by the Beatles
+    - play some country
+    - play rock music from the eighties
+    - put on some Chopin
+    - find me a podcast about history
+    - is the library open
+    - is the museum closed on Mondays
+    - are the shops open late
+    - is the road closed
+    - any news from the capital
+    - any good deals on laptops
+    - what is the smallest country in Europe
+    - what's the population of my town
+    - what state is Denver in
+    - why do leaves fall
+    - which birds fly south
+    - which animals are nocturnal
+    - how long is a marathon
+    - how long is the school year
+    - how long should I nap for
+    - where does cheese come from
+    - where do penguins live
+    - do fish sleep
+    - do bees have ears
+    - are you any good at geometry
+    - can you teach me to knit
+    - can you help me move house
+    - can you book me a haircut
+    - remove me from the mailing list
+    - take me to the station
+    - take a note
+    - add a contact
+    - add a reminder for Friday
+    - add 3 and 4
+    - put me through to support
+    - put the cat out
+    - we need a new government
+    - I need help with my essay
+    - I need to lose weight
+    - get me the latest scores
+    - tell me a story
+    - tell me who won the election
+    - what's the best way to cook rice
+    - what's a good name for a dog
+    - what's the speed limit here
+    - how do I get wine out of a carpet
+    - how do magnets work
+    - how old is the moon
+    - how far is the beach
+    - how many people live in China
+    - who painted the Mona Lisa
+    - when was the telephone invented
+    - turn left
+    - turn the car around
+    - switch seats with me
+    - open the fridge and look inside, he said
+    - close your eyes
+    - lower your voice, the baby is sleeping, she said
+    - set the oven trays aside
+    - start a new document
+    - start my workout plan
+    - stop the war
+    - pause my gym membership
+    - resume writing tips
+    - next week is busy
+    - previous owners painted it
+    - volume two of the series is better
+    - a cup of coffee please
+    - I'd like a latte with soy milk
+    - make me a cappuccino
+    - brew a large mocha
+    - can I get an espresso with two sugars

@@ -2,66 +2,70 @@ version: "3.1"
 
 # What always goes the same way. What depends on earlier turns is in stories.yml.
 rules:
-- rule: switch or dim a light, asking for the room if need be
+- rule: work a device, asking which if need be
   steps:
   - or:
     - intent: turn_on
     - intent: turn_off
     - intent: dim
     - intent: brighten
-  - action: action_read_light_command
-  - action: light_form
-  - active_loop: light_form
+    - intent: activate_scene
+    - intent: warmer
+    - intent: cooler
+    - intent: lock
+    - intent: unlock
+    - intent: open
+    - intent: close
+    - intent: play
+    - intent: pause
+    - intent: next_track
+    - intent: previous_track
+    - intent: louder
+    - intent: quieter
+  - action: action_read_command
+  - action: device_form
+  - active_loop: device_form
 
-- rule: the room is known
+- rule: the device is known
   condition:
-  - active_loop: light_form
+  - active_loop: device_form
   steps:
-  - action: light_form
+  - action: device_form
   - active_loop: null
-  - action: action_change_lights
+  - action: action_carry_out
 
-- rule: set a brightness, asking for the room and the level if need be
-  steps:
-  - intent: set_brightness
-  - action: action_read_light_command
-  - action: brightness_form
-  - active_loop: brightness_form
-
-- rule: the room and the level are known
-  condition:
-  - active_loop: brightness_form
-  steps:
-  - action: brightness_form
-  - active_loop: null
-  - action: action_change_lights
-
-- rule: say how the lights are
+- rule: set a level or a colour, asking for what is missing
   steps:
   - or:
-    - intent: ask_light
-    - intent: ask_about_room
-  - action: action_report_lights
+    - intent: set_brightness
+    - intent: set_color
+    - intent: set_temperature
+    - intent: set_volume
+  - action: action_read_command
+  - action: setting_form
+  - active_loop: setting_form
 
-- rule: ask before darkening the whole house
+- rule: the device and the setting are known
+  condition:
+  - active_loop: setting_form
   steps:
-  - intent: turn_off_everywhere
-  - action: action_confirm_all_off
+  - action: setting_form
+  - active_loop: null
+  - action: action_carry_out
 
-- rule: lock the door
+- rule: say how a device is
   steps:
-  - intent: lock
-  - action: action_lock
+  - or:
+    - intent: ask_state
+    - intent: ask_temperature
+    - intent: ask_playing
+    - intent: ask_about_another
+  - action: action_report
 
-- rule: ask before unlocking
+- rule: the robot has moved to another room
   steps:
-  - intent: unlock
-  - action: action_confirm_unlock
-
-- rule: say how the lock is
-  steps:
-  - intent: ask_lock
-  - action: action_report_lock
+  - intent: arrived
+  - action: action_note_room
 
 - rule: start a timer, asking for how long if need be
   steps:
@@ -77,22 +81,45 @@ rules:
   - active_loop: null
   - action: action_start_timer
 
-- rule: cancel a timer
+- rule: set an alarm, asking for when if need be
   steps:
-  - intent: cancel_timer
+  - intent: set_alarm
+  - action: alarm_form
+  - active_loop: alarm_form
+
+- rule: the time of the alarm is known
+  condition:
+  - active_loop: alarm_form
+  steps:
+  - action: alarm_form
+  - active_loop: null
+  - action: action_set_alarm
+
+- rule: cancel a timer or an alarm
+  steps:
+  - or:
+    - intent: cancel_timer
+    - intent: cancel_alarm
   - action: action_deactivate_loop
   - active_loop: null
-  - action: action_cancel_timer
+  - action: action_cancel
 
-- rule: say how long is left
+- rule: an answer that no form asked for may say which to cancel
   steps:
-  - intent: ask_timer
+  - intent: inform
+  - action: action_answer_which
+
+- rule: say which timers or alarms are set
+  steps:
+  - or:
+    - intent: ask_timer
+    - intent: ask_alarm
   - action: action_report_timers
 
-- rule: a timer fires
+- rule: a timer or an alarm rings
   steps:
-  - intent: timer_done
-  - action: action_timer_done
+  - intent: ring
+  - action: action_ring
 
 - rule: tell the time
   steps:
@@ -103,6 +130,37 @@ rules:
   steps:
   - intent: ask_date
   - action: action_tell_date
+
+- rule: add to the shopping list, asking what if need be
+  steps:
+  - intent: add_to_list
+  - action: list_form
+  - active_loop: list_form
+
+- rule: the items are known
+  condition:
+  - active_loop: list_form
+  steps:
+  - action: list_form
+  - active_loop: null
+  - action: action_add_to_list
+
+- rule: take something off the shopping list
+  steps:
+  - intent: remove_from_list
+  - action: action_remove_from_list
+
+- rule: read the shopping list
+  steps:
+  - intent: read_list
+  - action: action_read_list
+
+- rule: clear the shopping list
+  steps:
+  - intent: clear_list
+  - action: action_deactivate_loop
+  - active_loop: null
+  - action: action_clear_list
 
 - rule: stop, whatever is going on
   steps:
@@ -116,7 +174,7 @@ rules:
   - intent: deny
   - action: action_deactivate_loop
   - active_loop: null
-  - action: utter_okay
+  - action: action_drop_question
 
 - rule: say goodbye
   steps:
@@ -141,19 +199,12 @@ rules:
   - action: utter_chat
   wait_for_user_input: false
 
-- rule: a device that is not connected
-  steps:
-  - intent: other_device
-  - action: utter_other_device
-
 - rule: something else altogether
   steps:
   - intent: out_of_scope
   - action: utter_out_of_scope
 
-- rule: not understood, or an answer to no question
+- rule: not understood
   steps:
-  - or:
-    - intent: nlu_fallback
-    - intent: inform
+  - intent: nlu_fallback
   - action: utter_default

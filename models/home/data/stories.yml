@@ -3,119 +3,102 @@ version: "3.1"
 # TED learns from these what "yes" and "the bedroom too" mean after each turn, and which
 # question to go back to after small talk.
 stories:
-- story: yes unlocks, once
+- story: yes counts once
   steps:
-  - intent: unlock
-  - action: action_confirm_unlock
+  - or:
+    - intent: unlock
+    - intent: open
+    - intent: turn_off
+    - intent: turn_on
+  - action: action_read_command
+  - action: device_form
+  - active_loop: device_form
+  - active_loop: null
+  - action: action_carry_out
+  - slot_was_set:
+    - question: Do you want me to?
   - intent: affirm
-  - action: action_unlock
+  - action: action_confirmed
+  - slot_was_set:
+    - question: null
   - intent: affirm
   - action: utter_okay
 
-- story: yes turns every light off, once
+- story: small talk before a yes
   steps:
-  - intent: turn_off_everywhere
-  - action: action_confirm_all_off
+  - or:
+    - intent: unlock
+    - intent: open
+    - intent: turn_off
+  - action: action_read_command
+  - action: device_form
+  - active_loop: device_form
+  - active_loop: null
+  - action: action_carry_out
+  - slot_was_set:
+    - question: Do you want me to?
+  - intent: chat
+  - action: utter_chat
+  - action: action_ask_again
+  - intent: chat
+  - action: utter_chat
+  - action: action_ask_again
   - intent: affirm
-  - action: action_all_off
-  - intent: affirm
-  - action: utter_okay
+  - action: action_confirmed
+  - slot_was_set:
+    - question: null
+  - intent: chat
+  - action: utter_chat
 
 - story: after no, yes means nothing
   steps:
   - intent: unlock
-  - action: action_confirm_unlock
+  - action: action_read_command
+  - action: device_form
+  - active_loop: device_form
+  - active_loop: null
+  - action: action_carry_out
+  - slot_was_set:
+    - question: Do you want me to?
+  - intent: chat
+  - action: utter_chat
+  - action: action_ask_again
   - intent: deny
   - action: action_deactivate_loop
   - active_loop: null
-  - action: utter_okay
+  - action: action_drop_question
+  - slot_was_set:
+    - question: null
   - intent: affirm
   - action: utter_okay
+  - intent: chat
+  - action: utter_chat
 
-- story: after stop, yes means nothing
+- story: clearing the list needs a yes
   steps:
-  - intent: turn_off_everywhere
-  - action: action_confirm_all_off
-  - intent: stop
+  - intent: clear_list
   - action: action_deactivate_loop
   - active_loop: null
-  - action: action_stop
+  - action: action_clear_list
+  - slot_was_set:
+    - question: Do you want me to?
   - intent: affirm
-  - action: utter_okay
-
-- story: small talk before unlocking
-  steps:
-  - intent: unlock
-  - action: action_confirm_unlock
-  - intent: chat
-  - action: utter_chat
-  - action: action_confirm_unlock
-  - intent: chat
-  - action: utter_chat
-  - action: action_confirm_unlock
-  - intent: affirm
-  - action: action_unlock
-  - intent: chat
-  - action: utter_chat
-
-- story: small talk before turning every light off
-  steps:
-  - intent: turn_off_everywhere
-  - action: action_confirm_all_off
-  - intent: chat
-  - action: utter_chat
-  - action: action_confirm_all_off
-  - intent: chat
-  - action: utter_chat
-  - action: action_confirm_all_off
-  - intent: affirm
-  - action: action_all_off
-  - intent: chat
-  - action: utter_chat
-
-- story: small talk, then no
-  steps:
-  - intent: unlock
-  - action: action_confirm_unlock
-  - intent: chat
-  - action: utter_chat
-  - action: action_confirm_unlock
-  - intent: deny
+  - action: action_confirmed
+  - slot_was_set:
+    - question: null
+  - intent: clear_list
   - action: action_deactivate_loop
   - active_loop: null
-  - action: utter_okay
+  - action: action_clear_list
+  - slot_was_set:
+    - question: Do you want me to?
   - intent: chat
   - action: utter_chat
-
-- story: the newer question counts
-  steps:
-  - intent: unlock
-  - action: action_confirm_unlock
-  - intent: turn_off_everywhere
-  - action: action_confirm_all_off
+  - action: action_ask_again
   - intent: affirm
-  - action: action_all_off
-  - intent: turn_off_everywhere
-  - action: action_confirm_all_off
-  - intent: unlock
-  - action: action_confirm_unlock
-  - intent: affirm
-  - action: action_unlock
-
-- story: another command drops the question
-  steps:
-  - intent: unlock
-  - action: action_confirm_unlock
-  - intent: lock
-  - action: action_lock
-  - intent: affirm
-  - action: utter_okay
-  - intent: turn_off_everywhere
-  - action: action_confirm_all_off
-  - intent: ask_light
-  - action: action_report_lights
-  - intent: affirm
-  - action: utter_okay
+  - action: action_confirmed
+  - slot_was_set:
+    - question: null
 
 - story: nothing was asked
   steps:
@@ -127,106 +110,140 @@ stories:
   - action: utter_chat
   - intent: affirm
   - action: utter_okay
-  - intent: same_for_room
-  - action: action_repeat_light_command
+  - intent: same_again
+  - action: action_same_again
 
-- story: a command carries over to more rooms
+- story: a command carries over
   steps:
   - or:
     - intent: turn_on
     - intent: turn_off
     - intent: dim
     - intent: brighten
-  - action: action_read_light_command
-  - action: light_form
-  - active_loop: light_form
+    - intent: close
+    - intent: lock
+    - intent: pause
+    - intent: warmer
+    - intent: louder
+  - action: action_read_command
+  - action: device_form
+  - active_loop: device_form
   - active_loop: null
-  - action: action_change_lights
-  - intent: same_for_room
-  - action: action_repeat_light_command
-  - intent: same_for_room
-  - action: action_repeat_light_command
+  - action: action_carry_out
+  - intent: same_again
+  - action: action_same_again
+  - intent: same_again
+  - action: action_same_again
   - intent: chat
   - action: utter_chat
   - intent: affirm
   - action: utter_okay
 
-- story: a brightness carries over to another room
+- story: a command that carries over to a door needs a yes
   steps:
-  - intent: set_brightness
-  - action: action_read_light_command
-  - action: brightness_form
-  - active_loop: brightness_form
+  - intent: open
+  - action: action_read_command
+  - action: device_form
+  - active_loop: device_form
   - active_loop: null
-  - action: action_change_lights
-  - intent: same_for_room
-  - action: action_repeat_light_command
+  - action: action_carry_out
+  - intent: same_again
+  - action: action_same_again
+  - slot_was_set:
+    - question: Do you want me to?
+  - intent: affirm
+  - action: action_confirmed
+  - slot_was_set:
+    - question: null
+  - intent: same_again
+  - action: action_same_again
 
-- story: a question carries over to more rooms
+- story: a setting carries over
   steps:
   - or:
-    - intent: ask_light
-    - intent: ask_about_room
-  - action: action_report_lights
-  - intent: same_for_room
-  - action: action_report_lights
-  - intent: same_for_room
-  - action: action_report_lights
+    - intent: set_brightness
+    - intent: set_color
+    - intent: set_temperature
+    - intent: set_volume
+  - action: action_read_command
+  - action: setting_form
+  - active_loop: setting_form
+  - active_loop: null
+  - action: action_carry_out
+  - intent: same_again
+  - action: action_same_again
+
+- story: a question carries over
+  steps:
+  - or:
+    - intent: ask_state
+    - intent: ask_temperature
+    - intent: ask_playing
+    - intent: ask_about_another
+  - action: action_report
+  - intent: same_again
+  - action: action_report
+  - intent: same_again
+  - action: action_report
   - intent: chat
   - action: utter_chat
 
-- story: a question after a command
+- story: a question between commands
   steps:
   - intent: turn_on
-  - action: action_read_light_command
-  - action: light_form
-  - active_loop: light_form
+  - action: action_read_command
+  - action: device_form
+  - active_loop: device_form
   - active_loop: null
-  - action: action_change_lights
-  - intent: ask_light
-  - action: action_report_lights
-  - intent: same_for_room
-  - action: action_report_lights
+  - action: action_carry_out
+  - intent: ask_state
+  - action: action_report
+  - intent: same_again
+  - action: action_report
   - intent: turn_off
-  - action: action_read_light_command
-  - action: light_form
-  - active_loop: light_form
+  - action: action_read_command
+  - action: device_form
+  - active_loop: device_form
   - active_loop: null
-  - action: action_change_lights
-  - intent: same_for_room
-  - action: action_repeat_light_command
+  - action: action_carry_out
+  - intent: same_again
+  - action: action_same_again
 
-- story: small talk or yes while a room is wanted
+- story: small talk or yes while a device is wanted
   steps:
   - or:
     - intent: turn_on
     - intent: turn_off
     - intent: dim
-    - intent: brighten
-  - action: action_read_light_command
-  - action: light_form
-  - active_loop: light_form
+    - intent: open
+  - action: action_read_command
+  - action: device_form
+  - active_loop: device_form
   - intent: chat
   - action: utter_chat
-  - action: light_form
+  - action: device_form
   - intent: affirm
-  - action: light_form
+  - action: device_form
   - active_loop: null
-  - action: action_change_lights
+  - action: action_carry_out
 
-- story: small talk or yes while a level is wanted
+- story: small talk or yes while a setting is wanted
   steps:
-  - intent: set_brightness
-  - action: action_read_light_command
-  - action: brightness_form
-  - active_loop: brightness_form
-  - intent: affirm
-  - action: brightness_form
+  - or:
+    - intent: set_brightness
+    - intent: set_color
+  - action: action_read_command
+  - action: setting_form
+  - active_loop: setting_form
+  - or:
+    - intent: affirm
+    - intent: same_again
+  - action: setting_form
   - intent: chat
   - action: utter_chat
-  - action: brightness_form
+  - action: setting_form
   - active_loop: null
-  - action: action_change_lights
+  - action: action_carry_out
 
 - story: small talk or yes while a length is wanted
   steps:
@@ -238,9 +255,39 @@ stories:
   - action: timer_form
   - or:
     - intent: affirm
-    - intent: same_for_room
+    - intent: same_again
   - action: timer_form
   - active_loop: null
   - action: action_start_timer
   - intent: affirm
   - action: utter_okay
+
+- story: small talk or yes while a time is wanted
+  steps:
+  - intent: set_alarm
+  - action: alarm_form
+  - active_loop: alarm_form
+  - intent: chat
+  - action: utter_chat
+  - action: alarm_form
+  - or:
+    - intent: affirm
+    - intent: same_again
+  - action: alarm_form
+  - active_loop: null
+  - action: action_set_alarm
+
+- story: small talk or yes while an item is wanted
+  steps:
+  - intent: add_to_list
+  - action: list_form
+  - active_loop: list_form
+  - intent: chat
+  - action: utter_chat
+  - action: list_form
+  - or:
+    - intent: affirm
+    - intent: same_again
+  - action: list_form
+  - active_loop: null
+  - action: action_add_to_list

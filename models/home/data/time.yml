@@ -1,6 +1,6 @@
 version: "3.1"
 
-# Durations and numbers are not marked: the built-in readers find them.
+# Durations and times are not marked: the built-in readers find them.
 nlu:
 - intent: start_timer
   examples: |
@@ -30,9 +30,9 @@ nlu:
     - wake me up in two hours
     - give me a shout in six minutes
     - time three and a half minutes
-    - time my eggs for 6 minutes
-    - set a timer for the pasta for eleven minutes
-    - the pizza needs 14 minutes, set a timer
+    - time my [eggs](label) for 6 minutes
+    - set a timer for the [pasta](label) for eleven minutes
+    - the [pizza](label) needs 14 minutes, set a timer
     - set a timer for 1 hour and 20 minutes
     - timer for two minutes thirty seconds
     - I'd like a timer for a quarter of an hour
@@ -45,6 +45,46 @@ nlu:
     - ping me in a minute
     - set timer 5 min
     - set a time for ten minutes
+    - set a [pasta](label) timer for ten minutes
+    - start a [tea](label) timer for 3 minutes
+    - [egg](label) timer six minutes
+    - set a timer called [laundry](label) for an hour
+    - twenty minute timer for the [rice](label)
+    - set a timer named [homework](label) for 45 minutes
+    - can you start a [pizza](label) timer
+    - put a timer on for the [cake](label), 35 minutes
+    - I need a 12 minute [oven](label) timer
+    - set a five minute timer and call it [coffee](label)
+    - timer for the [potatoes](label) twenty five minutes
+    - start a [workout](label) timer for half an hour
+    - set a timer for 8 minutes for the [noodles](label)
+    - give the [bread](label) forty minutes on a timer
+    - create a [nap](label) timer for 20 minutes
+    - new timer for the [chicken](label), an hour and ten minutes
+    - time the [cookies](label) for nine minutes
+    - set a tymer for two minutes
+    - buzz me in 15 minutes
+    - alert me after thirty seconds
+    - begin a ten minute countdown
+    - ten minutes on the timer please
+    - let me know when half an hour has passed
+    - set an alarm for 10 minutes
+    - run a timer for 2 hours
+    - can I have a three minute timer
+    - get a timer going for seven minutes
+    - set my [washing](label) timer for 90 minutes
+    - [pasta](label) timer for nine minutes please
+    - set a [green beans](label) timer for 5 minutes
+    - timer for my [toast](label), two minutes
+    - start a timer for the [soup](label) for 15 minutes
+    - put on a [meditation](label) timer for ten minutes
+    - give me five minutes on a timer
+    - count down from three minutes
+    - remind me in half an hour
+    - tell me when it's been ten minutes
+    - I want a 30 minute timer
+    - start the clock for 20 minutes
+    - time 45 seconds
 
 - intent: cancel_timer
   examples: |
@@ -76,14 +116,38 @@ nlu:
     - delete the timer for half an hour
     - remove my 30 second timer
     - cancel the one hour timer please
-    - cancel [all](every) timers
-    - stop [all](every) my timers
-    - clear [all](every) of the timers
-    - delete [every](every) timer
-    - cancel [both](every) timers
+    - cancel all timers
+    - stop all my timers
+    - clear all of the timers
+    - delete every timer
+    - cancel both timers
     - timer off
     - the food's ready so you can stop the timer
     - abort the timer
+    - cancel the [pasta](label) timer
+    - stop the [tea](label) timer
+    - delete the timer called [laundry](label)
+    - get rid of the [egg](label) timer
+    - cancel the timer for the [rice](label)
+    - remove my [pizza](label) timer
+    - I don't need the [cake](label) timer now
+    - turn off the [oven](label) timer
+    - can you scrap the [workout](label) timer
+    - drop the [bread](label) timer
+    - ditch the countdown
+    - call off the timer
+    - dismiss the timer
+    - counsel the timer
+    - no more timers please
+    - end my [nap](label) timer
+    - cancel the [soup](label) timer please
+    - kill my [toast](label) timer
+    - switch off all the timers
+    - the timer can go
+    - clear that countdown
+    - stop the 20 minute one
+    - remove the timer I just set
+    - I'm done with the timer
 
 - intent: ask_timer
   examples: |
@@ -111,6 +175,173 @@ nlu:
     - how long until the 20 minute timer ends
     - can you tell me how long I've got left
     - list my timers
+    - how long is left on the [pasta](label) timer
+    - how much time on the [tea](label) timer
+    - check the [egg](label) timer
+    - how long for the [rice](label)
+    - is the [pizza](label) timer still going
+    - when will the [laundry](label) timer finish
+    - how's the [cake](label) timer doing
+    - how long until the [chicken](label) is done
+    - what's remaining on the [oven](label) timer
+    - how many timers have I got
+    - tell me about my timers
+    - has the timer finished
+    - um how long to go
+    - where are we on the countdown
+    - are there any timers going
+    - show me the timers
+    - how many seconds are left
+    - is my timer up yet
+    - how far along is the timer
+    - how much is left on my timer
+    - what's the timer at
+    - how long has my timer got left
+    - time left on the [soup](label)
+    - which timers are set
+    - how much longer for the [toast](label)
+    - when is the timer up
+    - is the countdown still on
+
+- intent: set_alarm
+  examples: |
+    - set an alarm for seven in the morning
+    - wake me at six thirty
+    - wake me up at 7 am
+    - alarm for 6:45
+    - set an alarm for tomorrow at eight
+    - can you wake me up at quarter past seven
+    - I need an alarm at 5 am
+    - set my alarm for half past six
+    - alarm at noon
+    - please set an alarm for 9 pm
+    - get me up at six tomorrow
+    - I have to be up at 5:30, set an alarm
+    - set an alarm
+    - I need an alarm
+    - can you set an alarm for me
+    - new alarm
+    - put an alarm on for ten to eight
+    - um alarm for seven fifteen please
+    - wake me tomorrow morning at 8
+    - set an alarm for monday at 6 am
+    - make an alarm for 3 in the afternoon
+    - could you give me a wake up call at seven
+    - create an alarm for 10:30 tonight
+    - set a [work](label) alarm for 7 am
+    - set an alarm called [medicine](label) for 8 pm
+    - [gym](label) alarm at six am
+    - set the [school](label) alarm for 7:20
+    - I want to be woken at nine
+    - ring an alarm at 4 pm
+    - sound the alarm at eleven o'clock
+    - add an alarm for saturday at 9
+    - I'd like an alarm for 6 tomorrow morning
+    - seven am alarm please
+    - make sure I'm up by eight
+    - would you wake us at 6:15
+    - set another alarm for 7:30
+    - schedule an alarm for five thirty pm
+    - wake me up
+    - set a wake up alarm
+    - set an alarm for 7
+    - set an alarm for every weekday at seven
+    - set and alarm for eight am
+    - alarm for midnight
+    - get me out of bed at half six
+    - I need waking at 7
+    - set the alarm for 6 in the morning
+    - put my alarm on for eight
+    - book an alarm for 5:45
+    - I must be awake by 6 am
+    - alarm tomorrow 7 am
+    - could I have an alarm at ten
+
+- intent: cancel_alarm
+  examples: |
+    - cancel my alarm
+    - cancel the alarm
+    - turn off the alarm
+    - delete the 7 am alarm
+    - remove my alarm for tomorrow
+    - stop the alarm
+    - cancel all alarms
+    - clear my alarms
+    - I don't need the alarm any more
+    - get rid of the six thirty alarm
+    - switch my alarm off
+    - alarm off
+    - can you cancel the [work](label) alarm
+    - delete the alarm called [medicine](label)
+    - scrap the [gym](label) alarm
+    - um cancel tomorrow's alarm
+    - disable my morning alarm
+    - forget the alarm
+    - no alarm tomorrow please
+    - I'm sleeping in, cancel the alarm
+    - cancel my wake up call
+    - remove the alarm at 8 pm
+    - would you delete all my alarms
+    - kill the alarm
+    - take off the alarm for monday
+    - unset the alarm
+    - dismiss the alarm
+    - drop my 6:45 alarm
+    - please turn my alarms off
+    - cancel both alarms
+    - silence the alarm
+    - call off the alarm for noon
+    - could you remove the seven o'clock alarm
+    - I won't need that alarm, delete it
+    - erase my alarms
+    - turn the [school](label) alarm off
+    - cancel the alarm I set for friday
+    - stop my alarm please
+    - deactivate the wake up alarm
+    - actually cancel that alarm
+
+- intent: ask_alarm
+  examples: |
+    - what alarms do I have
+    - when is my alarm
+    - is my alarm set
+    - what time is my alarm set for
+    - did I set an alarm
+    - list my alarms
+    - do I have an alarm for tomorrow
+    - when's my next alarm
+    - what time are you waking me
+    - check my alarms
+    - is there an alarm on
+    - tell me my alarms
+    - which alarms are set
+    - um when does the alarm go off
+    - is the [work](label) alarm on
+    - what time is the [gym](label) alarm
+    - have I got any alarms
+    - how many alarms are there
+    - alarm status
+    - did you set the alarm for seven
+    - how long until my alarm
+    - can you tell me when my alarm rings
+    - when am I being woken up
+    - are any alarms active
+    - show my alarms
+    - remind me what time the alarm is
+    - what's my alarm set to
+    - any alarms for the morning
+    - read out my alarms
+    - what time do I get up tomorrow
+    - is an alarm set for monday
+    - do I still have the 7 am alarm
+    - I can't remember if I set my alarm
+    - which alarm is next
+    - will you wake me tomorrow
+    - what alarms are on
+    - could you check my alarm
+    - when will the [medicine](label) alarm ring
+    - my alarms please
+    - have you got an alarm set for me
 
 - intent: ask_time
   examples: |
@@ -134,6 +365,26 @@ nlu:
     - what does the clock say
     - is it noon yet
     - hey what time's it
+    - got the time
+    - what's the time right now
+    - any idea what time it is
+    - could you tell me the time please
+    - what hour is it
+    - time check
+    - what time have we got
+    - the time
+    - I wonder what time it is
+    - is it late
+    - sorry, what time is it
+    - say the time
+    - what's the current time
+    - would you happen to know the time
+    - what time is it getting to
+    - is it six o'clock yet
+    - how early is it
+    - let me know the time
+    - time now
+    - what's the clock say
 
 - intent: ask_date
   examples: |
@@ -151,3 +402,46 @@ nlu:
     - what's today
     - is it Friday today
     - remind me what day it is
+    - what date is it
+    - which day is it today
+    - date please
+    - what's the day today
+    - any idea what the date is
+    - could you give me the date
+    - what day of the month is it
+    - um what's today's date again
+    - what year is it
+    - the date
+    - what day are we on
+    - is today monday
+    - I forgot what day it is
+    - what is today
+    - current date
+    - say the date
+    - which month are we in
+    - do you have today's date
+    - what weekday is it
+    - is it the weekend
+    - I need the date
+    - what's the date right now
+
+- lookup: label
+  examples: |
+    - baking
+    - bath
+    - break
+    - broccoli
+    - dinner
+    - dryer
+    - fish
+    - lunch
+    - meeting
+    - parking
+    - reading
+    - roast
+    - salmon
+    - stew
+    - study
+    - sweet potato
+    - turkey
+    - yoga

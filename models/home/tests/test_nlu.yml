@@ -1,169 +1,285 @@
 version: "3.1"
 
-# Sentences for scoring only. Do not copy them into data/.
+# Sentences to improve the data against. None is in data/.
 nlu:
 - intent: turn_on
   examples: |
-    - could I get the [bedroom](room) lamp on
-    - switch on the [hallway](room) lamp for us
-    - it's gone really dark in the [living room](room)
-    - right, [office](room) lights on
-    - we need the light on in the [kitchen](room)
-    - please switch on a light
-    - put on the light in the [lounge](room) will you
-    - turn the [hall](room) and [office](room) lamps on
+    - could you flip the [lounge](room) light on
+    - get the [kettle](device) going
+    - I'd love some light in the [kitchen](room)
+    - switch on the [dehumidifier](device)
+    - [bedroom](room) lamp on, thanks
+    - it's really dark in the [hallway](room)
+    - turn the [heating](device) back on
+    - please power the [fan](device) on
+    - let's put the [telly](device) on
+    - um lights on in the [study](room)
+
 - intent: turn_off
   examples: |
-    - could I get the [bedroom](room) lamp off
-    - nobody's in the [kitchen](room), lights off
-    - shut the [office](room) light off
-    - you can switch off the [hallway](room) lamp now
-    - turn out the lights in the [front room](room)
-    - okay turn that off
-    - [living room](room) lamp off thanks
-    - please switch off the light
-- intent: turn_off_everywhere
-  examples: |
-    - switch off all the lamps in the house
-    - every light off please
-    - can you turn all of the lights off
+    - flip the [hall](room) light off
+    - we can turn the [heater](device) off now
+    - shut the [tv](device) off please
+    - no need for the [kitchen](room) light, switch it off
+    - turn off the [dehumidifier](device)
+    - [office](room) lamp off thanks
+    - get those lights off
+    - switch everything off
+    - put the [fan](device) off
+    - extinguish the [porch](room) light
+
 - intent: set_brightness
   examples: |
-    - put the [office](room) lights at 40 percent
-    - [bedroom](room) brightness twenty five
-    - can I have the [hall](room) light at sixty percent
-    - dim the [kitchen](room) down to 15%
-    - set the [lounge](room) lamp to [full](preset)
-    - change the light level to ninety
+    - [kitchen](room) at 70 percent
+    - have the [bedroom](room) light on fifteen percent
+    - [lounge](room) brightness to [half](preset)
+    - I'd like the lamp at [full](preset) brightness
+
 - intent: dim
   examples: |
-    - the [bedroom](room) is a bit too bright
-    - could you dim the [hall](room) lamp
-    - take the lights down a little
+    - the [bedroom](room)'s a bit bright
+    - lower the [kitchen](room) light a tad
+    - make it less bright in the [hall](room)
+    - take the lights down some
+
 - intent: brighten
   examples: |
-    - make the [kitchen](room) brighter
-    - turn the [bedroom](room) lamp up a little
-    - could it be a bit brighter in here
-- intent: ask_light
+    - the [office](room) needs to be brighter
+    - up the lights a tad
+    - it's rather dim in the [lounge](room)
+    - give me a bit more brightness
+
+- intent: set_color
   examples: |
-    - is the [office](room) lamp still on
-    - did we leave the lights on in the [hall](room)
-    - are there any lamps on
-    - how bright are the [kitchen](room) lights
-    - find out if the [bedroom](room) light is off
-    - have you turned the [lounge](room) lights off
-- intent: same_for_room
+    - have the [lounge](room) go [purple](color)
+    - I'd like [green](color) in the [bedroom](room)
+    - change the [hall](room) to [warm white](color)
+    - [red](color) lights please
+
+- intent: activate_scene
   examples: |
-    - and the [office](room) too please
-    - same for the [hall](room)
-- intent: ask_about_room
+    - let's do [movie night](scene)
+    - switch on the [dinner](scene) scene
+    - [reading](scene) mode please
+    - start the [wake up](scene) scene
+
+- intent: set_temperature
   examples: |
-    - and what about the [living room](room)
+    - put the [heat](device) at 22
+    - I want it nineteen degrees
+    - [thermostat](device) to twenty point five
+    - can we go to 23 degrees
+
+- intent: warmer
+  examples: |
+    - it's perishing in here
+    - could you heat the house a bit more
+    - I feel cold
+    - nudge the [heating](device) up
+
+- intent: cooler
+  examples: |
+    - it's sweltering in here
+    - bring the temperature down a bit
+    - I feel too hot
+    - a little less warm please
+
+- intent: ask_temperature
+  examples: |
+    - how warm is the [kitchen](room) right now
+    - what's the [heating](device) at
+    - what temperature is it set to
+    - tell me how cold it is in here
+
 - intent: lock
   examples: |
-    - lock the front door would you
-    - everyone's in, you can lock up
-    - please get the door locked for the night
-    - can we lock the front door
+    - please get the [door](device) locked
+    - lock the place up
+    - can you bolt the [front door](device)
+
 - intent: unlock
   examples: |
-    - unlock the front door for the plumber
-    - I need the door unlocked
-    - could you let my sister in
-    - can we unlock the front door
-- intent: ask_lock
+    - would you unlock the [main door](device)
+    - let my mum in
+    - get the [door](device) unlocked
+
+- intent: open
   examples: |
-    - is my door locked
-    - did anyone lock the front door
-    - was the door left unlocked
-    - check the lock for me
+    - pull the [curtains](device) open
+    - could the [blinds](device) go up
+    - open the [garage](device) for me
+    - lift the [shades](device) in the [bedroom](room)
+
+- intent: close
+  examples: |
+    - shut the [bedroom](room) [blinds](device)
+    - could the [blinds](device) go down
+    - get the [garage door](device) closed
+    - close up the [curtains](device)
+
+- intent: play
+  examples: |
+    - can we get some [music](device) going
+    - resume playing
+    - start the song again
+
+- intent: pause
+  examples: |
+    - pause the film a sec
+    - stop the [music](device) for a moment
+    - could you pause
+
+- intent: next_track
+  examples: |
+    - skip to the next
+    - not this song, next one
+    - play the following track
+
+- intent: previous_track
+  examples: |
+    - go back one song
+    - play the song before
+    - back to the previous one
+
+- intent: set_volume
+  examples: |
+    - volume at 20 please
+    - put the [speaker](device) on thirty percent
+    - [mute](preset) the [telly](device)
+
+- intent: louder
+  examples: |
+    - a little more volume
+    - turn the [speaker](device) up a bit
+    - the [music](device)'s too soft
+
+- intent: quieter
+  examples: |
+    - the [tv](device)'s too loud
+    - bring the volume down
+    - a bit less noise please
+
+- intent: ask_state
+  examples: |
+    - is the [porch](room) light still on
+    - have I shut the [garage door](device)
+    - are the [lounge](room) [curtains](device) open
+    - is the [kettle](device) on
+    - did anybody lock the [front door](device)
+    - what lights did I leave on
+
+- intent: same_again
+  examples: |
+    - and the [hall](room) as well please
+    - the [office](room) too
+    - same with the [fan](device)
+
 - intent: start_timer
   examples: |
-    - I want a timer for 7 minutes
-    - thirty second timer
-    - start a countdown of two hours
-    - let me know when ten minutes have passed
-    - could you put on a timer
-    - time the rice for thirteen minutes
+    - give me a ten minute timer
+    - timer for the [beans](label) for 12 minutes
+    - set a [steak](label) timer for four minutes
+    - count down five minutes
+    - let me know in an hour
+
 - intent: cancel_timer
   examples: |
-    - please get rid of my timer
-    - cancel the twenty minute one
-    - stop [all](every) the timers
-    - you can turn the timer off now
+    - cancel that [steak](label) timer
+    - you can stop the timer
+    - delete all timers
+
 - intent: ask_timer
   examples: |
-    - how many minutes are left
-    - is my timer going
-    - how long have I got on the timer
+    - how long has the timer got
+    - what's left on the [beans](label) timer
+    - any timers running
+
+- intent: set_alarm
+  examples: |
+    - wake me at quarter to seven
+    - I'd like an alarm at 8 tomorrow
+    - alarm for six please
+    - get me out of bed at 7
+
+- intent: cancel_alarm
+  examples: |
+    - scrap tomorrow's alarm
+    - take the alarm off
+    - remove the 6 am alarm
+
+- intent: ask_alarm
+  examples: |
+    - when's the alarm going off
+    - have I set an alarm
+    - what time's my alarm
+
+- intent: add_to_list
+  examples: |
+    - put [cucumber](item) on the list
+    - we're out of [dish soap](item)
+    - add [mustard](item) and [pickles](item) to the shopping list
+    - need to get [nappies](item)
+    - can you add [brown rice](item) please
+
+- intent: remove_from_list
+  examples: |
+    - take [cucumber](item) off the list
+    - got the [mustard](item), cross it off
+    - remove [brown rice](item) from the shopping list
+
+- intent: read_list
+  examples: |
+    - what have I got on the list
+    - read me what we need to buy
+    - is [mustard](item) on the shopping list
+
+- intent: clear_list
+  examples: |
+    - empty my shopping list
+    - wipe the whole list
+
 - intent: ask_time
   examples: |
-    - could you give me the time
-    - what time have we got
-    - any idea what the time is
+    - what's the time now please
+    - do you know the time
+
 - intent: ask_date
   examples: |
-    - what date is it
-    - which day is it today
-- intent: inform
-  examples: |
-    - the [hall](room) please
-    - twelve minutes
-    - forty five percent
-- intent: affirm
-  examples: |
-    - yeah please
-    - sure go ahead
-    - yes that's right
-- intent: deny
-  examples: |
-    - no no
-    - no not now
-    - I'd rather not
+    - what day's today
+    - tell me today's date please
+
 - intent: stop
   examples: |
-    - stop now
-    - just forget it
-    - wait wait
-- intent: greet
+    - stop it now
+    - never mind then
+
+- intent: affirm
   examples: |
-    - hello there
-    - evening robot
-- intent: goodbye
+    - yes go ahead please
+    - yeah do that
+
+- intent: deny
   examples: |
-    - okay bye
-    - see you soon
-- intent: thank
-  examples: |
-    - thanks so much
-    - brilliant, cheers
+    - no don't bother
+    - nah leave it
+
 - intent: chat/help
   examples: |
-    - what are you able to do
+    - what sort of things can I ask
+
 - intent: chat/identity
   examples: |
-    - am I speaking to a person
-- intent: chat/wellbeing
-  examples: |
-    - how are you this morning
-- intent: chat/privacy
-  examples: |
-    - do you keep recordings of me
-- intent: chat/joke
-  examples: |
-    - tell us a good joke
-- intent: other_device
-  examples: |
-    - switch on the [toaster](device)
-    - turn off the [bedroom](room) [radiator](device)
-    - is the [microwave](device) running
-    - close the [gate](device)
+    - are you a machine
+
 - intent: out_of_scope
   examples: |
-    - do I need an umbrella today
-    - phone the doctor
-    - how far away is the moon
-    - I'd like a medium latte with soy milk
-    - the bedroom needs tidying
-    - when does the next train leave
+    - play something by Mozart
+    - what's the weather in Paris
+    - open a new tab
+    - add a reminder for Tuesday
+    - how do you lock a bike
+    - turn right at the lights
+    - I bought a new fan yesterday
+    - what's the best paint colour
+    - set the table
+    - is the shop open

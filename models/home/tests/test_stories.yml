@@ -5,86 +5,111 @@ stories:
 - story: unlock after a command and three rounds of small talk
   steps:
   - intent: dim
-  - action: action_read_light_command
-  - action: light_form
-  - active_loop: light_form
+  - action: action_read_command
+  - action: device_form
+  - active_loop: device_form
   - active_loop: null
-  - action: action_change_lights
+  - action: action_carry_out
   - intent: unlock
-  - action: action_confirm_unlock
+  - action: action_read_command
+  - action: device_form
+  - active_loop: device_form
+  - active_loop: null
+  - action: action_carry_out
+  - slot_was_set:
+    - question: Do you want me to?
   - intent: chat
   - action: utter_chat
-  - action: action_confirm_unlock
+  - action: action_ask_again
   - intent: chat
   - action: utter_chat
-  - action: action_confirm_unlock
+  - action: action_ask_again
   - intent: chat
   - action: utter_chat
-  - action: action_confirm_unlock
+  - action: action_ask_again
   - intent: affirm
-  - action: action_unlock
+  - action: action_confirmed
+  - slot_was_set:
+    - question: null
 
 - story: small talk after the door is locked asks nothing
   steps:
   - intent: unlock
-  - action: action_confirm_unlock
+  - action: action_read_command
+  - action: device_form
+  - active_loop: device_form
+  - active_loop: null
+  - action: action_carry_out
+  - slot_was_set:
+    - question: Do you want me to?
   - intent: affirm
-  - action: action_unlock
+  - action: action_confirmed
+  - slot_was_set:
+    - question: null
   - intent: lock
-  - action: action_lock
+  - action: action_read_command
+  - action: device_form
+  - active_loop: device_form
+  - active_loop: null
+  - action: action_carry_out
   - intent: chat
   - action: utter_chat
   - intent: affirm
   - action: utter_okay
 
-- story: no to darkening the house
+- story: no to clearing the list
   steps:
   - intent: greet
   - action: utter_greet
-  - intent: turn_off_everywhere
-  - action: action_confirm_all_off
+  - intent: clear_list
+  - action: action_deactivate_loop
+  - active_loop: null
+  - action: action_clear_list
+  - slot_was_set:
+    - question: Do you want me to?
   - intent: chat
   - action: utter_chat
-  - action: action_confirm_all_off
+  - action: action_ask_again
   - intent: deny
   - action: action_deactivate_loop
   - active_loop: null
-  - action: utter_okay
+  - action: action_drop_question
+  - slot_was_set:
+    - question: null
   - intent: affirm
   - action: utter_okay
-
-- story: from one question to the other
-  steps:
-  - intent: turn_off_everywhere
-  - action: action_confirm_all_off
-  - intent: chat
-  - action: utter_chat
-  - action: action_confirm_all_off
-  - intent: unlock
-  - action: action_confirm_unlock
-  - intent: affirm
-  - action: action_unlock
 
 - story: a question, a command, and the same again
   steps:
-  - intent: ask_light
-  - action: action_report_lights
-  - intent: same_for_room
-  - action: action_report_lights
-  - intent: set_brightness
-  - action: action_read_light_command
-  - action: brightness_form
-  - active_loop: brightness_form
+  - intent: ask_state
+  - action: action_report
+  - intent: same_again
+  - action: action_report
+  - intent: set_color
+  - action: action_read_command
+  - action: setting_form
+  - active_loop: setting_form
   - active_loop: null
-  - action: action_change_lights
-  - intent: same_for_room
-  - action: action_repeat_light_command
-  - intent: same_for_room
-  - action: action_repeat_light_command
-  - intent: ask_about_room
-  - action: action_report_lights
-  - intent: same_for_room
-  - action: action_report_lights
+  - action: action_carry_out
+  - intent: same_again
+  - action: action_same_again
+  - intent: same_again
+  - action: action_same_again
+  - intent: ask_about_another
+  - action: action_report
+  - intent: same_again
+  - action: action_report
+
+- story: a command that no story carries over
+  steps:
+  - intent: quieter
+  - action: action_read_command
+  - action: device_form
+  - active_loop: device_form
+  - active_loop: null
+  - action: action_carry_out
+  - intent: same_again
+  - action: action_same_again
 
 - story: the time in the middle of a timer
   steps:
@@ -99,18 +124,18 @@ stories:
   - action: timer_form
   - active_loop: null
   - action: action_start_timer
-  - intent: timer_done
-  - action: action_timer_done
+  - intent: ring
+  - action: action_ring
 
 - story: stop in the middle of a command
   steps:
-  - intent: turn_off
-  - action: action_read_light_command
-  - action: light_form
-  - active_loop: light_form
+  - intent: close
+  - action: action_read_command
+  - action: device_form
+  - active_loop: device_form
   - intent: chat
   - action: utter_chat
-  - action: light_form
+  - action: device_form
   - intent: stop
   - action: action_deactivate_loop
   - active_loop: null

@@ -1,0 +1,149 @@
+"""Commands for devices: an action reads one, a form fills its gaps, and an action does it."""
+
+from collections.abc import Iterator
+
+from dunnock import Context, Effect, FollowUp, Output, Say, SetLoop, SetSlot, action
+
+from ..house.devices import COLORS, Device
+from .changes import KINDS, PRESETS, SETTERS, STEPS, announce, plan
+from .choosing import EVERY, choose, just_mentioned, names_nothing
+from .confirming import ask_first, drop_question
+from .home import HOUSE, HOUSE_SECONDS, refresh_house
+from .listening import Objection, last_said, listed, says
+from .wording import check_wording, is_question, read_command, read_setting, suitable_kinds
+
+
+@action(seconds=HOUSE_SECONDS)
+def action_read_command(context: Context) -> Iterator[Output]:
+    """Start each command afresh, so that a room named earlier is never assumed."""
+    yield from (SetSlot("requested_slot", None), SetLoop(None), *drop_question())
+    if is_question(context):
+        yield FollowUp("action_report")
+        return
+    refresh_house()
+    try:
+        command, setting = read_command(context), read_setting(context)
+        check_wording(context, command, setting)
+        devices, is_settled = choose(context, suitable_kinds(context, command))
+    except Objection as objection:
+        yield from (objection.reply, SetSlot("targets", None), FollowUp("action_listen"))
+        return
+    labels = [device.label for device in devices]
+    yield SetSlot("command", command)
+    yield SetSlot("setting", setting)
+    yield SetSlot("options", labels)
+    yield SetSlot("targets", labels if is_settled else None)
+
+
+@action
+def action_ask_targets(context: Context) -> Say:
+    options = _devices(context, "options")
+    rooms = {device.room for device in options}
+    if len(rooms) > 1 and "" not in rooms:
+        return Say("utter_which_room")
+    names = [device.label for device in options]
+    return Say("utter_which_device", names=listed(names[:6] + ["another"] * (len(names) > 6), "or"))
+
+
+@action
+def action_ask_setting(context: Context) -> Say:
+    if context.slots["command"] == "set_color":
+        return Say("utter_which_color")
+    questions = {"thermostat": "utter_how_warm", "player": "utter_how_loud"}
+    return Say(questions.get(_devices(context, "targets")[0].kind, "utter_how_bright"))
+
+
+@action(seconds=HOUSE_SECONDS)
+def validate_device_form(context: Context) -> Iterator[Output]:
+    """Turn an answer, such as "the kitchen", into devices."""
+    if "targets" in context.candidates and context.slots["requested_slot"] == "targets":
+        options = _devices(context, "options")
+        try:
+            check_wording(context, "", None)
+            devices, is_settled = choose(context, [device.kind for device in options], "", options)
+        except Objection as objection:
+            yield from (objection.reply, SetSlot("targets", None))
+            return
+        yield SetSlot("targets" if is_settled else "options", [device.label for device in devices])
+        if not is_settled:
+            yield SetSlot("targets", None)
+
+
+@action(seconds=HOUSE_SECONDS)
+def validate_setting_form(context: Context) -> Iterator[Output]:
+    yield from validate_device_form(context)
+    if "setting" in context.candidates:
+        setting = context.candidates["setting"]
+        setting = (
+            PRESETS.get(setting.lower(), setting.lower()) if isinstance(setting, str) else setting
+        )
+        device = _devices(context, "options")[0]
+        if context.slots["command"] == "set_color":
+            if setting not in COLORS:
+                setting = None
+                yield Say("utter_unknown_color")
+        elif isinstance(setting, str) or not device.lowest <= setting <= device.highest:
+            setting = None
+            yield Say(
+                "utter_out_of_range", lowest=f"{device.lowest:g}", highest=f"{device.highest:g}"
+            )
+        yield SetSlot("setting", setting)
+
+
+@action(seconds=HOUSE_SECONDS)
+def action_carry_out(context: Context) -> list[Output]:
+    return _change(context, _devices(context, "targets"))
+
+
+@action(seconds=HOUSE_SECONDS)
+def action_same_again(context: Context) -> list[Output]:
+    """Repeat the last command, for "and the bedroom too"."""
+    if last_said(context)[0] == "action_report":
+        return [FollowUp("action_report")]
+    earlier, command = just_mentioned(context), context.slots["command"]
+    needs_setting = command in (*SETTERS, "set_color")
+    was_abandoned = needs_setting and context.slots["setting"] is None
+    if not earlier or not command or was_abandoned or names_nothing(context):
+        return [Say("utter_nothing_to_repeat")]
+    first = earlier[0]
+    others = () if command in SETTERS or command in STEPS else KINDS[command]
+    try:
+        check_wording(context, "", None)
+        default = first.name if first.kind == "switch" or first.is_door else first.kind
+        devices, is_settled = choose(context, [first.kind, *others], default)
+        if not is_settled:
+            raise Objection("utter_name_the_device")
+    except Objection as objection:
+        return [objection.reply]
+    labels = [device.label for device in devices]
+    return [*drop_question(), SetSlot("targets", labels), *_change(context, devices)]
+
+
+def _change(context: Context, devices: list[Device]) -> list[Output]:
+    try:
+        effects, remarks = plan(context.slots["command"], devices, context.slots["setting"])
+    except Objection as objection:
+        return [objection.reply]
+    for_doors = [e for e in effects if e.name not in ("lock", "close") and _is_door(e)]
+    if for_doors:
+        verbs = {"unlock": "unlock", "open": "open", "activate_scene": "start"}
+        steps = [
+            f"{verbs.get(e.name, e.name.replace('_', ' '))} the {device.label}"
+            for e in for_doors
+            if (device := HOUSE.target(e))
+        ]
+        return ask_first(listed(steps), effects)
+    is_everywhere = says(context, EVERY) and not context.entity("room")
+    if is_everywhere and len(effects) > 2 and devices[0].kind in ("light", "switch"):
+        verb = effects[0].name.replace("_", " ") if "turn" in effects[0].name else "change"
+        return ask_first(f"{verb} every {devices[0].kind} in the house", effects)
+    return [*effects, *announce(effects), *remarks]
+
+
+def _is_door(effect: Effect) -> bool:
+    device = HOUSE.target(effect)
+    return device is not None and device.is_door
+
+
+def _devices(context: Context, slot: str) -> list[Device]:
+    return [HOUSE.devices[label] for label in context.slots[slot] if label in HOUSE.devices]

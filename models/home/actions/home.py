@@ -1,0 +1,58 @@
+"""Opens the house when the assistant loads, and hands it the effects that are for devices."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from dunnock import Assistant, Context, Effect, Refused, action
+
+from ..house import open_house
+
+HOUSE = open_house(Path(__file__).parent.with_name("house.yml"))
+HOUSE_SECONDS = 25
+"""The time limit of an action that may have to wait for Home Assistant."""
+
+_set_values: Callable[[str, Any], None]
+
+
+def setup(assistant: Assistant) -> None:
+    global _set_values
+    _set_values = assistant.catalogs.set_values
+    # Handlers added later are asked first, so an effect that the robot refuses never gets here.
+    assistant.add_effect_handler(_carry_out)
+    try:
+        HOUSE.refresh()
+    except Refused as refusal:  # the robot may well start before Home Assistant does
+        logging.getLogger("dunnock").warning("%s I will try again at the next command.", refusal)
+    _fill_catalogs()
+
+
+def refresh_house() -> None:
+    """Pick up any new names."""
+    if HOUSE.refresh():
+        _fill_catalogs()
+
+
+@action
+def action_note_room(context: Context) -> None:
+    """The robot's code calls `assistant.trigger("arrived", {"room": "kitchen"})`."""
+    HOUSE.robot_room = str(context.entity("room") or "").lower()
+
+
+def _carry_out(effect: Effect) -> None:
+    if device := HOUSE.target(effect):
+        if device.can(effect.name):
+            HOUSE.carry_out(effect, device)
+    elif "device" in effect.data:
+        raise Refused("That device is not in the house.")
+
+
+def _fill_catalogs() -> None:
+    names: dict[str, dict[str, list[str]]] = {"room": HOUSE.rooms, "device": {}, "scene": {}}
+    for device in HOUSE.devices.values():
+        if device.name not in ("light", "lamp"):
+            entity = "scene" if device.kind == "scene" else "device"
+            names[entity].setdefault(device.name, []).extend(device.aliases)
+    for entity, aliases in names.items():
+        _set_values(entity, [{"value": name, "aliases": aliases[name]} for name in aliases])

@@ -1,0 +1,76 @@
+"""Questions about devices. An answer never has an effect."""
+
+from collections.abc import Iterator
+
+from dunnock import Context, FollowUp, Output, Say, SetSlot, action
+
+from ..house.devices import Device, Status
+from .changes import describe
+from .choosing import choose, just_mentioned
+from .home import HOUSE, HOUSE_SECONDS, refresh_house
+from .listening import Objection, says
+
+_KINDS = ["light", "switch", "thermostat", "cover", "lock", "player"]
+_KIND_OF_INTENT = {"ask_temperature": "thermostat", "ask_playing": "player"}
+_AT_REST = ("off", "closed", "locked")
+_MOST_NAMED = 3
+
+
+@action(seconds=HOUSE_SECONDS)
+def action_report(context: Context) -> Iterator[Output]:
+    refresh_house()
+    if not context.form:
+        yield FollowUp("action_listen")  # this may have run in place of a command
+    try:
+        devices, is_settled = _subject(context)
+    except Objection as objection:
+        yield from (objection.reply, SetSlot("targets", None))
+        return
+    statuses = dict(zip(devices, HOUSE.statuses(devices), strict=True))
+    if len(devices) > _MOST_NAMED and not context.entity("room"):
+        resting = " or ".join(dict.fromkeys(status.state for status in statuses.values()))
+        statuses = {d: status for d, status in statuses.items() if status.state not in _AT_REST}
+        if not statuses:
+            things = f"{devices[0].kind}s" if devices[-1].kind == devices[0].kind else "devices"
+            yield Say("utter_all_are", things=things, state=resting)
+        is_settled = True
+    if not context.form:
+        yield SetSlot("command", None)
+        yield SetSlot("targets", [device.label for device in statuses] if is_settled else None)
+    for device, status in statuses.items():
+        if status.measured is not None:
+            yield Say("utter_temperature", degrees=f"{status.measured:g}", name=device.label)
+    yield from describe({device: _spoken(device, status) for device, status in statuses.items()})
+
+
+def _subject(context: Context) -> tuple[list[Device], bool]:
+    intent, earlier = context.parse.intent.name, just_mentioned(context)
+    if intent in _KIND_OF_INTENT:
+        return choose(context, [_KIND_OF_INTENT[intent]])
+    if says(context, r"(un)?lock\w*|secure"):
+        kind = "lock"
+    elif says(context, "open|closed?|shut"):
+        kind = "cover"
+    else:
+        kind = earlier[0].kind if earlier and intent != "ask_state" else "light"
+    if says(context, "anything|everything") and kind == "light" and not context.entity("room"):
+        devices = [d for d in HOUSE.devices.values() if d.kind in ("light", "switch", "player")]
+        if devices:
+            return devices, False
+    if says(context, "which|any|how many|what lights") and not context.entity("room"):
+        devices = [device for device in HOUSE.devices.values() if device.kind == kind]
+        if devices and not context.entity("device"):
+            return devices, False
+    return choose(context, [kind, *_KINDS])
+
+
+def _spoken(device: Device, status: Status) -> str:
+    state, level, detail, _ = status
+    if state in (*_AT_REST, "unavailable") or level is None or device.kind == "cover":
+        return state
+    if device.kind == "thermostat":
+        return f"set to {level:g} degrees"
+    if device.kind == "player":
+        title = detail if state == "playing" else ""
+        return f"{state} {title}".strip() + f", at {level:g} percent volume"
+    return ", ".join(filter(None, (state, detail, f"at {level:g} percent" if level < 100 else "")))

@@ -1,0 +1,96 @@
+"""What the words of a command for a device say, beyond its intent and its entities."""
+
+import re
+from typing import Any
+
+from dunnock import Context
+
+from .changes import KINDS, PRESETS, SETTERS, STEPS
+from .choosing import ABOUT_DEVICES
+from .listening import ANSWER_SECONDS, Objection, last_said, named, says, span
+
+_LATER = (
+    r"tomorrow|tonight|later|when(?! you can)|until|before|after(?! me)|o.?clock|[ap]\.m|pm"
+    r"|\d+ ?[ap]m|\d+:\d\d|at (noon|midnight|sun\w+|dawn|dusk)|every (day|morning|evening|night)"
+    r"|on \w+days?|if(?! you| that| it.?s not| possible)"
+)
+_QUESTION = r"^(did|have (i|we|you)|has|was|were|are(?! you)|is(?! it (ok|poss)| there any))"
+_EXCEPTION = r"except|apart|other than|but|not the|not in|leave|instead"
+_OF_ONE_KIND = r"bright\w*|dim\w*|dark\w*|degrees?|warm\w*|cool\w*|cold\w*|loud\w*|quiet\w*|volume"
+_ABOUT_LIGHT = r"lights?|lighting|lamps?|lite|dark\w*|see|black|illuminate|everything"
+_PLAIN_SWITCHING = re.compile(
+    r"(\W*\b(turn|switch|put|shut|flick|on|off?|out|it|them|that|the|my|in|and|back|again|now|all"
+    r"|please|can|could|would|will|you|for|me|just|actually|no|wait|oh|um|uh|er|ok|okay|thanks)\b)*\W*"
+)
+
+
+def is_question(context: Context) -> bool:
+    """Whatever the model makes of "have I shut the garage door", it must not shut it."""
+    return says(context, _QUESTION)
+
+
+def read_command(context: Context) -> str:
+    """Dimming "to" 20 sets a level, and so does switching on "at" 20 percent."""
+    intent = context.parse.intent.name
+    if read_setting(context) is not None:
+        if intent in STEPS and says(context, "to") and not says(context, "by"):
+            return STEPS[intent].setter
+        if intent == "turn_on" and says(context, r"percent|per cent|\d+(?=%)"):
+            return "set_brightness"
+    return intent
+
+
+def read_setting(context: Context) -> Any:
+    """A colour, or the last number, as in "from 20 to 60"."""
+    if context.parse.intent.name == "set_color":
+        return context.entity("color")
+    names = [e for e in context.parse.entities if e.entity in ("room", "device", "scene")]
+    numbers = [
+        e.value
+        for e in context.parse.entities
+        if e.entity == "number" and not any(name.start <= e.start < name.end for name in names)
+    ]
+    amounts = numbers or [PRESETS[word] for word in named(context, "preset") if word in PRESETS]
+    if not amounts and context.parse.intent.name in STEPS:  # "a degree warmer"
+        return 1 if says(context, "a degree") else None
+    return amounts[-1] if amounts else None
+
+
+def suitable_kinds(context: Context, command: str) -> list[str]:
+    """The kinds of device that a command suits. "Turn it up" suits more than "brighten it"."""
+    is_level = command in SETTERS or command in STEPS
+    if is_level and not says(context, _OF_ONE_KIND):
+        return [*KINDS[command], "light", "thermostat", "player", "cover"]
+    return list(KINDS[command])
+
+
+def check_wording(context: Context, command: str, setting: Any) -> None:
+    """Raise Objection if carrying the command out would drop a part of what was said."""
+    if context.entity("duration") or says(context, _LATER):
+        raise Objection("utter_only_now")
+    if context.entity("time") and setting is None and says(context, r"at|in \w+ (min|hour|sec)\w*"):
+        raise Objection("utter_only_now")
+    if command == "play" and says(context, "by|album|playlist"):
+        raise Objection("utter_out_of_scope")
+    places = context.entities("room") + context.entities("device")
+    is_mixed = len(places) > 1 and says(context, "on") and says(context, "off")
+    if is_mixed or (places and says(context, _EXCEPTION)):
+        raise Objection("utter_one_at_a_time")
+    if command in ("turn_on", "turn_off", "lock", "unlock") and setting is not None:
+        raise Objection("utter_default")  # "at 7" could be a time or a level
+    if command in ("turn_on", "turn_off") and not _says_what_to_switch(context):
+        is_ringing = last_said(context, ANSWER_SECONDS)[0] == "action_ring"
+        raise Objection("utter_okay" if is_ringing else "utter_name_the_device")
+
+
+def _says_what_to_switch(context: Context) -> bool:
+    """A device that the model failed to spot must not be taken for the light."""
+    if context.entity("device") or context.entity("scene") or says(context, _ABOUT_LIGHT):
+        return True
+    if not context.entity("room") and last_said(context)[0] not in ABOUT_DEVICES:
+        return False
+    (start, end), letters = span(context), list(context.parse.text)
+    for entity in context.parse.entities:
+        letters[entity.start : entity.end] = " " * (entity.end - entity.start)
+    is_pronoun = not context.entity("room") and says(context, "(it|them|that) (back )?(on|off)")
+    return is_pronoun or bool(_PLAIN_SWITCHING.fullmatch("".join(letters[start:end]).lower()))

@@ -1,0 +1,226 @@
+version: "3.1"
+
+nlu:
+- intent: set_temperature
+  examples: |
+    - set the temperature to 21 degrees
+    - set the [thermostat](device) to twenty
+    - [heating](device) to 19
+    - make it 22 degrees
+    - [thermostat](device) 18 please
+    - put the [heating](device) on 20 degrees
+    - can you set the [heat](device) to twenty one and a half
+    - I'd like it at 23 degrees
+    - change the temperature to 20.5
+    - turn the [thermostat](device) up to 24
+    - turn the [heating](device) down to seventeen
+    - set the [bedroom](room) to 18 degrees
+    - set the temperature in the [office](room) to twenty two
+    - um make it like nineteen degrees in here
+    - keep the house at 20 degrees
+    - warm the house to 22
+    - cool it down to 19 degrees
+    - set the [thermostat](device) to 70
+    - temperature 21
+    - I want 20 degrees in the [living room](room)
+    - could you put the [thermostat](device) at sixteen
+    - bring the temperature up to 23
+    - lower the temperature to 18 celsius
+    - raise the [heat](device) to 72 fahrenheit
+    - let's have it at twenty degrees
+    - set it to 21 degrees
+    - adjust the [thermostat](device)
+    - change the temperature
+    - set the temperature
+    - I want to set the [heating](device)
+    - can you change the [thermostat](device) setting
+    - twenty two degrees on the [thermostat](device) please
+    - heat the [kitchen](room) to 21
+    - drop the [thermostat](device) to 15
+    - would you mind setting the [heating](device) to nineteen
+    - set the [air conditioning](device) to 24
+    - get the place up to 21 degrees
+    - the [thermostat](device) should be on 20
+    - set the [thermal stat](device) to 19
+    - target temperature twenty three
+    - go to 18 degrees please
+    - make the temperature 25
+    - please adjust the [heat](device) to 68 degrees
+    - crank the [heating](device) up to twenty five
+    - have it at 21 degrees please
+    - [heat](device) at twenty
+    - put the temperature on 19
+    - let's try 22 degrees
+    - [thermostat](device) at eighteen and a half
+    - the house should be 20 degrees
+    - bump the [heating](device) to 23
+    - knock it down to 17 degrees
+
+- intent: warmer
+  examples: |
+    - make it warmer
+    - turn the [heating](device) up
+    - it's cold in here
+    - I'm freezing
+    - turn up the [heat](device)
+    - a bit warmer please
+    - raise the temperature
+    - increase the temperature by two degrees
+    - can you warm the place up
+    - I'm a bit chilly
+    - bump the [thermostat](device) up
+    - put the [heating](device) up a notch
+    - it's too cold
+    - warmer
+    - brr it's freezing in the [living room](room)
+    - turn the [thermostat](device) up by 3
+    - one degree warmer
+    - could we have a bit more [heat](device)
+    - heat things up a little
+    - crank up the [heating](device)
+    - I'd like it a couple of degrees warmer
+    - up the temperature
+    - the house feels cold
+    - um can you make it a bit hotter
+    - warm up the [bedroom](room)
+    - boost the [heating](device)
+    - [thermostat](device) up
+    - it's nippy in here
+    - I'm cold
+    - my feet are like ice, more [heating](device) please
+    - would you nudge the temperature up
+    - go up two degrees
+    - it's not warm enough
+    - temperature higher please
+    - the [office](room) is rather chilly
+    - add a degree to the [thermostat](device)
+    - make the house warmer by 1 degree
+    - I'm shivering
+    - more [heat](device)
+    - we need it warmer in here
+    - take the chill off
+    - I feel chilly
+    - it's bitter in here
+    - it's getting cold
+    - we're all freezing
+    - it's so cold in this house
+    - could it be a little warmer
+    - [heating](device) up please
+    - warm it up
+    - the [bedroom](room) is cold
+    - I could do with more [heat](device)
+    - it's a bit cool in here
+    - raise the [heating](device) by two
+    - it's icy in here
+    - put the [thermostat](device) up a degree
+
+- intent: cooler
+  examples: |
+    - make it cooler
+    - turn the [heating](device) down
+    - it's hot in here
+    - I'm boiling
+    - turn down the [heat](device)
+    - a bit cooler please
+    - lower the temperature
+    - decrease the temperature by two degrees
+    - can you cool the place down
+    - I'm a bit too warm
+    - knock the [thermostat](device) down
+    - put the [heating](device) down a notch
+    - it's too hot
+    - cooler
+    - phew it's roasting in the [living room](room)
+    - turn the [thermostat](device) down by 3
+    - one degree cooler
+    - could we have a bit less [heat](device)
+    - cool things off a little
+    - ease off the [heating](device)
+    - I'd like it a couple of degrees colder
+    - drop the temperature
+    - the house feels too warm
+    - um can you make it a bit colder
+    - cool down the [bedroom](room)
+    - reduce the [heating](device)
+    - [thermostat](device) down
+    - it's stuffy in here
+    - I'm hot
+    - I'm sweating, less [heating](device) please
+    - would you nudge the temperature down
+    - go down two degrees
+    - it's like a sauna in here
+    - temperature lower please
+    - the [office](room) is rather warm
+    - take a degree off the [thermostat](device)
+    - make the house cooler by 1 degree
+    - I'm melting
+    - less [heat](device)
+    - we need it cooler in here
+    - it's far too warm
+    - I feel warm
+    - it's baking in here
+    - it's getting hot
+    - we're all roasting
+    - it's so hot in this house
+    - could it be a little cooler
+    - [heating](device) down please
+    - cool it down
+    - the [bedroom](room) is hot
+    - I could do with less [heat](device)
+    - it's a bit warm in here
+    - lower the [heating](device) by two
+    - the [heating](device) is too high
+    - put the [thermostat](device) down a degree
+
+- intent: ask_temperature
+  examples: |
+    - what's the temperature
+    - how warm is it in here
+    - what's the [thermostat](device) set to
+    - how cold is it inside
+    - what temperature is it in the house
+    - tell me the temperature
+    - what's the temperature in the [bedroom](room)
+    - how hot is it in the [kitchen](room)
+    - what is the [heating](device) set at
+    - check the [thermostat](device)
+    - how many degrees is it in here
+    - what does the [thermostat](device) say
+    - room temperature please
+    - what's the indoor temperature
+    - can you tell me how warm the house is
+    - is it cold in the [office](room)
+    - is the [thermostat](device) at 20
+    - um what temperature have we got
+    - current temperature
+    - what did I set the [thermostat](device) to
+    - how high is the [heating](device)
+    - what's the target temperature
+    - do you know the temperature in the [living room](room)
+    - read me the [thermostat](device)
+    - is it warm enough in the [bedroom](room)
+    - what's the temp inside
+    - how warm is the [lounge](room)
+    - I wonder how cold it is in the [hall](room)
+    - give me the house temperature
+    - what's the [heat](device) on right now
+    - [thermostat](device) reading
+    - how chilly is it indoors
+    - what temperature is the [heating](device) on
+    - is the [heating](device) set to 21 degrees
+    - could you check the temperature for me
+    - temperature in the [study](room)
+    - what's it like in here, temperature wise
+    - what are we at on the [thermostat](device)
+    - how warm have you set it
+    - what's the temperature at the moment
+    - how many degrees have we got
+    - what's it set to, the [heating](device)
+    - is it warm in the house
+    - what's the [thermostat](device) on
+    - how hot is the [office](room) right now
+    - tell me what the [heating](device) is set to
+
+- synonym: thermostat
+  examples: |
+    - thermal stat

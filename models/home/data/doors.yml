@@ -1,0 +1,229 @@
+version: "3.1"
+
+nlu:
+- intent: lock
+  examples: |
+    - lock the [front door](device)
+    - lock the [door](device)
+    - lock up
+    - lock up please
+    - can you lock the [door](device)
+    - could you lock the [front door](device) for me
+    - please lock the [door](device) behind me
+    - I'm off to bed, lock the [door](device)
+    - we're leaving so lock up
+    - lock it
+    - lock it again
+    - um lock the uh [front door](device)
+    - secure the [front door](device)
+    - secure the house
+    - bolt the [door](device)
+    - put the lock on
+    - I want the [door](device) locked
+    - I'd like the [front door](device) locked please
+    - make sure the [door](device) is locked
+    - [front door](device) lock
+    - would you mind locking the [door](device)
+    - lock the house
+    - lock up for the night
+    - time to lock up
+    - go ahead and lock the [door](device)
+    - hey lock the [main door](device)
+    - I forgot to lock the [door](device), can you do it
+    - get the [front door](device) locked
+    - lock the [door](device) now
+    - will you lock my [front door](device)
+    - engage the [door](device) lock
+    - okay they've gone, lock the [door](device) again
+    - lock the [back door](device)
+    - please lock the [car](device)
+    - can you lock the [garage door](device)
+    - let's lock the [door](device)
+    - can you secure the [door](device)
+    - lock all the [doors](device)
+    - lock everything up
+    - make sure we're locked in
+    - [door](device) locked please
+    - I'm heading out, lock up after me
+    - look the [front door](device)
+    - I'd feel safer with the [door](device) locked
+    - lock the [side gate](device)
+    - be a dear and lock the [door](device)
+    - throw the deadbolt
+    - relock the [front door](device)
+    - lock the place
+    - get the house locked up
+    - secure the [back door](device) please
+    - lock the [front door](device), thanks
+    - the [door](device) needs locking
+    - can we lock up now
+    - keep the [door](device) locked
+    - set the lock on the [front door](device)
+
+- intent: unlock
+  examples: |
+    - unlock the [front door](device)
+    - unlock the [door](device)
+    - unlock
+    - unlock please
+    - can you unlock the [door](device)
+    - could you unlock the [front door](device) for me
+    - please unlock the [door](device) for my friend
+    - someone's here, unlock the [door](device)
+    - my hands are full so unlock the [front door](device)
+    - unlock it
+    - unlock it again
+    - er unlock the the [front door](device)
+    - unbolt the [door](device)
+    - take the lock off
+    - I want the [door](device) unlocked
+    - I'd like the [front door](device) unlocked please
+    - let me in
+    - let them in
+    - [front door](device) unlock
+    - would you mind unlocking the [door](device)
+    - unlock the house
+    - open up
+    - go ahead and unlock the [door](device)
+    - hey unlock the [main door](device)
+    - unlock the [door](device) now
+    - will you unlock my [front door](device)
+    - release the [door](device) lock
+    - open the lock
+    - unlock the [back door](device)
+    - please unlock the [car](device)
+    - un lock the [door](device)
+    - let's unlock the [door](device)
+    - can you let my sister in
+    - unlock the [side gate](device)
+    - I'm locked out, let me in
+    - [door](device) unlocked please
+    - undo the lock on the [front door](device)
+    - the cleaner's outside, unlock the [door](device) for her
+    - disengage the lock
+    - unlatch the [door](device)
+    - be a dear and unlock the [door](device)
+    - unlock all the [doors](device)
+    - buzz them in
+    - I need the [door](device) unlocked
+    - could you let the guests in
+    - release the deadbolt
+    - let my brother in
+    - let the plumber in please
+    - let her in
+    - let him in would you
+    - unlock the [front door](device), thanks
+    - the [door](device) needs unlocking
+    - can we unlock the [door](device) now
+    - my friend's at the [door](device), let her in
+
+- intent: open
+  examples: |
+    - open the [front door](device)
+    - open the [door](device)
+    - the delivery is here, can you open the [door](device)
+    - get the [front door](device) open
+    - open the [blinds](device)
+    - open the [bedroom](room) [curtains](device)
+    - raise the [blinds](device)
+    - [blinds](device) up
+    - put the [shades](device) up in the [living room](room)
+    - can you open the [curtains](device)
+    - pull up the [blinds](device) in the [bedroom](room)
+    - open the [garage door](device)
+    - open the [garage](device)
+    - [garage door](device) open please
+    - open the [window](device)
+    - could you open the [shutters](device) for me
+    - let some daylight in
+    - let the sun in
+    - roll up the [shades](device)
+    - I'd like the [curtains](device) open
+    - draw back the [curtains](device)
+    - um open the uh [lounge](room) [blinds](device)
+    - open them
+    - open it
+    - open the [blinds](device) [halfway](preset)
+    - open the [blinds](device) to 30 percent
+    - set the [blinds](device) to 70 percent
+    - lift the [blind](device) in the [office](room)
+    - would you mind opening the [gate](device)
+    - raise the [garage door](device)
+    - I'm taking the car out so open the [garage door](device)
+    - get the [blinds](device) open
+    - [curtains](device) open
+    - time to open the [curtains](device)
+    - open up the [shades](device) please
+    - open all the [blinds](device)
+    - open the [kitchen](room) and [bedroom](room) [blinds](device)
+    - please open the [skylight](device)
+    - can we have the [blinds](device) up
+    - open the [back door](device)
+    - open the [blind's](device)
+    - bring the [shutters](device) up
+    - I want to see outside, open the [blinds](device)
+    - open them again
+    - could the [curtains](device) come open
+    - slide the [curtains](device) open
+    - wind the [blinds](device) up
+    - I want the [garage door](device) open
+    - open the [office](room) [blinds](device) a bit
+    - put the [blinds](device) up, thanks
+    - pull back the [curtains](device)
+    - have the [shades](device) open please
+    - the [blinds](device) can go up now
+    - uncover the [window](device)
+
+- intent: close
+  examples: |
+    - close the [blinds](device)
+    - close the [bedroom](room) [curtains](device)
+    - lower the [blinds](device)
+    - [blinds](device) down
+    - put the [shades](device) down in the [living room](room)
+    - can you shut the [curtains](device)
+    - pull down the [blinds](device) in the [bedroom](room)
+    - close the [garage door](device)
+    - shut the [garage](device)
+    - [garage door](device) closed please
+    - close the [window](device)
+    - could you close the [shutters](device) for me
+    - block out the sun
+    - the sun's in my eyes, shut the [blinds](device)
+    - roll down the [shades](device)
+    - I'd like the [curtains](device) closed
+    - draw the [curtains](device)
+    - um close the uh [lounge](room) [blinds](device)
+    - close them
+    - shut it
+    - close the [blinds](device) [halfway](preset)
+    - close the [blinds](device) to 30 percent
+    - drop the [blind](device) in the [office](room)
+    - would you mind closing the [gate](device)
+    - lower the [garage door](device)
+    - the car's in so close the [garage door](device)
+    - get the [blinds](device) shut
+    - [curtains](device) closed
+    - time to close the [curtains](device)
+    - shut the [shades](device) please
+    - close all the [blinds](device)
+    - close the [kitchen](room) and [bedroom](room) [blinds](device)
+    - please shut the [skylight](device)
+    - can we have the [blinds](device) down
+    - close the [front door](device)
+    - shut the [door](device)
+    - clothes the [blinds](device)
+    - bring the [shutters](device) down
+    - I want some privacy, close the [curtains](device)
+    - close it again
+    - pull the [curtains](device) shut
+    - could the [curtains](device) be shut
+    - slide the [curtains](device) closed
+    - wind the [blinds](device) down
+    - I want the [garage door](device) shut
+    - close the [office](room) [blinds](device) a bit
+    - put the [blinds](device) down, thanks
+    - pull the [shades](device)
+    - have the [shades](device) closed please
+    - the [blinds](device) can go down now
+    - cover the [window](device)

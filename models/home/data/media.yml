@@ -1,0 +1,378 @@
+version: "3.1"
+
+nlu:
+- intent: play
+  examples: |
+    - play some [music](device)
+    - play
+    - resume
+    - resume the [music](device)
+    - put some [music](device) on
+    - start the [music](device)
+    - carry on playing
+    - unpause
+    - unpause the [tv](device)
+    - keep playing
+    - continue the [music](device)
+    - press play
+    - can you play [music](device) in the [living room](room)
+    - let's have some [music](device)
+    - I'd like some [music](device) please
+    - [music](device) please
+    - start playing again
+    - resume playback
+    - um play the [music](device)
+    - play it again
+    - go on with the song
+    - could you resume the [speaker](device)
+    - hit play
+    - play the [radio](device)
+    - get the [music](device) going again
+    - continue playing
+    - okay you can play it now
+    - put the [music](device) back on
+    - resume my podcast
+    - play [music](device)
+    - how about some tunes
+    - I want to listen to [music](device)
+    - un pause it
+    - carry on with the film
+    - start it playing
+    - play something
+    - pick up where the song left off
+    - would you start the [music](device) again
+    - give us some [music](device)
+    - resume what was playing
+    - get some [music](device) on
+    - some [music](device) would be nice
+    - can we have the [music](device) back
+    - restart the [music](device)
+    - put the [radio](device) on play
+    - resume the song
+    - keep the [music](device) going
+    - play the [speaker](device)
+
+- intent: pause
+  examples: |
+    - pause
+    - pause the [music](device)
+    - pause it
+    - stop the [music](device)
+    - stop playing
+    - pause the [tv](device)
+    - can you pause that
+    - pause playback
+    - hold the [music](device) a moment
+    - pause the song please
+    - stop the song
+    - put it on pause
+    - hit pause
+    - press pause
+    - um pause the [speaker](device)
+    - pause the [music](device) in the [living room](room)
+    - the phone's ringing, pause the [music](device)
+    - enough [music](device)
+    - could you pause the film
+    - stop the playback
+    - I need you to pause it for a second
+    - [music](device) off
+    - cut the [music](device)
+    - pause the podcast
+    - would you stop the [music](device) please
+    - halt the [music](device)
+    - paws the [music](device)
+    - pause this track
+    - freeze the movie
+    - let's pause here
+    - pause the [radio](device)
+    - kill the [music](device)
+    - stop playing that song
+    - pause what's playing
+    - quick pause the [telly](device)
+    - pause for a moment
+    - I'd like the [music](device) paused
+    - end the [music](device)
+    - give the [music](device) a rest
+    - pause the show
+    - pause for a sec
+    - hold the song
+    - stop the track
+    - can we pause the [music](device)
+    - pause please
+    - pause the video
+    - take a break from the [music](device)
+    - stop the [radio](device) for a minute
+
+- intent: next_track
+  examples: |
+    - next song
+    - skip this song
+    - next track please
+    - skip
+    - skip it
+    - play the next one
+    - next
+    - go to the next track
+    - can you skip this track
+    - I hate this song, skip it
+    - change the song
+    - skip ahead to the next song
+    - move on to the next one
+    - another song please
+    - um next one
+    - skip this one
+    - put the next song on
+    - forward one track
+    - could we have the next tune
+    - play a different song
+    - skip track
+    - jump to the next episode
+    - I'm bored of this song
+    - let's hear the next one
+    - next song on the [speaker](device)
+    - skip forward
+    - would you skip that
+    - on to the next track
+    - switch to the following song
+    - try the next song
+    - next tune
+    - skip the current track
+    - play the song after this
+    - can I have the next song
+    - go forward a song
+    - this one's awful, next
+    - advance to the next track
+    - please skip
+    - next track on the [stereo](device)
+    - something else please, skip this
+    - I don't like this song, next
+    - skip the song please
+    - next one
+    - can we skip this
+    - the next song please
+    - play the following song
+    - change the track
+    - skip past this one
+
+- intent: previous_track
+  examples: |
+    - previous song
+    - go back a track
+    - play the last song again
+    - previous track please
+    - back one song
+    - play the previous one
+    - previous
+    - go to the previous track
+    - can you go back to the last song
+    - I liked that last song, go back
+    - skip back
+    - the song before this one
+    - um previous one
+    - put the last track back on
+    - back a track
+    - could we have the previous tune
+    - replay the last track
+    - jump to the previous episode
+    - let's hear the one before
+    - rewind to the last song
+    - skip backwards
+    - return to the previous song
+    - last track
+    - go back one
+    - previous song please
+    - could you play the track before
+    - take it back a song
+    - I missed that one, play the previous track
+    - back to the last one
+    - one track back
+    - play the earlier song
+    - would you go back a song
+    - put on the previous song
+    - let me hear that last track again
+    - step back one track
+    - the previous one on the [speaker](device)
+    - go back to the song we just had
+    - prior track
+    - can we have the last song again
+    - flip back a track
+
+- intent: set_volume
+  examples: |
+    - set the volume to 50
+    - volume 30 percent
+    - volume to twenty
+    - set the [tv](device) volume to 15
+    - put the volume at forty percent
+    - turn the volume down to 10
+    - turn the [music](device) up to 70 percent
+    - can you set the [speaker](device) to 35
+    - change the volume to sixty
+    - I'd like the volume at [half](preset)
+    - [full](preset) volume
+    - volume to [maximum](preset)
+    - [mute](preset)
+    - [mute](preset) the [tv](device)
+    - [mute](preset) the [music](device) please
+    - can you [mute](preset) the [speaker](device)
+    - [mute](preset) it
+    - set the volume
+    - change the volume
+    - adjust the volume on the [tv](device)
+    - um make the volume like 25
+    - [music](device) at 45 percent
+    - set the sound to 80
+    - volume level 20
+    - bring the volume to fifty five
+    - play it at 30 percent volume
+    - [living room](room) volume 40
+    - put the [telly](device) on volume 12
+    - lower the volume to 5
+    - raise the volume to ninety
+    - let's have the sound at 65 percent
+    - set the [speaker](device) volume to [minimum](preset)
+    - could you put the [tv](device) on [mute](preset)
+    - sound to thirty please
+    - I want the [music](device) at 20
+    - [mute](preset) the sound
+    - make the [tv](device) 18 on the volume
+    - [speaker](device) volume fifty
+    - can I have the volume on 35
+    - would you set the [music](device) to [half](preset) volume
+    - uh volume seventy five
+    - take the sound down to 15 percent
+
+- intent: louder
+  examples: |
+    - louder
+    - turn the volume up
+    - turn up the [music](device)
+    - volume up
+    - make it louder
+    - a bit louder please
+    - turn the [tv](device) up
+    - can you raise the volume
+    - I can't hear the [music](device)
+    - it's too quiet
+    - crank it up
+    - increase the volume by 20
+    - pump up the volume
+    - more volume
+    - turn the sound up
+    - could you make the [speaker](device) louder
+    - um a little louder
+    - boost the volume
+    - the [telly](device) is too quiet
+    - bump the volume up a notch
+    - up the volume
+    - turn up the [radio](device) a bit
+    - I'd like the [music](device) louder
+    - volume up by ten percent
+    - I can barely hear it
+    - play it louder
+    - raise the sound
+    - would you turn the [speaker](device) up
+    - louder in the [living room](room)
+    - the volume is too low
+    - higher volume please
+    - I love this song, turn it up
+    - blast the [music](device)
+    - it's not loud enough
+    - [music](device) up
+    - sound up a little
+    - can we have it louder
+    - give it more volume
+    - make the [tv](device) a bit louder
+    - nudge the volume higher
+    - raise the [speaker](device) by 5
+    - the [music](device) is too quiet
+    - the sound's too soft
+    - the [tv](device) is so faint
+    - the [radio](device)'s very low
+    - I can't hear the [tv](device)
+    - it's a bit quiet
+    - can't hear it, louder
+    - bring the volume up
+    - the [speaker](device)'s too low
+
+- intent: quieter
+  examples: |
+    - quieter
+    - turn the volume down
+    - turn down the [music](device)
+    - volume down
+    - make it quieter
+    - a bit quieter please
+    - turn the [tv](device) down
+    - can you lower the volume
+    - the [music](device) is too loud
+    - it's too loud
+    - keep it down
+    - decrease the volume by 20
+    - reduce the volume
+    - less volume
+    - turn the sound down
+    - could you make the [speaker](device) softer
+    - um a little softer
+    - drop the volume
+    - the [telly](device) is deafening
+    - knock the volume down a notch
+    - not so loud
+    - turn down the [radio](device) a bit
+    - I'd like the [music](device) quieter
+    - volume down by ten percent
+    - that's hurting my ears
+    - play it more quietly
+    - lower the sound
+    - would you turn the [speaker](device) down
+    - quieter in the [living room](room)
+    - the volume is too high
+    - lower volume please
+    - the baby's asleep, turn the [music](device) down
+    - bring the noise down
+    - it's way too noisy
+    - [music](device) down
+    - sound down a little
+    - can we have it quieter
+    - soften the [music](device)
+    - make the [tv](device) a bit less loud
+    - nudge the volume lower
+    - lower the [speaker](device) by 5
+    - the [tv](device) is too loud
+    - the sound's too strong
+    - the [speaker](device) is so loud
+    - the [radio](device)'s very noisy
+    - it's a bit loud
+    - that's too loud
+    - quiet the [music](device) down
+    - take the volume down
+    - hush the [tv](device) a bit
+
+- intent: ask_playing
+  examples: |
+    - what's playing
+    - what song is this
+    - what's the volume
+    - is the [music](device) playing
+    - what are we listening to
+    - how loud is the [speaker](device)
+    - is anything playing
+    - what's the volume on the [tv](device)
+    - is the [music](device) paused
+    - which track is this
+    - what is this song called
+    - tell me what's playing
+    - what's playing in the [living room](room)
+    - what volume is it at
+    - um what's this tune
+    - is it still playing
+    - what level is the volume set to
+    - name this song
+    - what's the current track
+    - is the [speaker](device) muted
+    - what track is playing
+    - what's on the [speaker](device)
+    - how high is the volume
+    - who is this playing now
+    - what [music](device) is this
+    - what's the volume at

@@ -1,0 +1,275 @@
+version: "3.1"
+
+nlu:
+- intent: add_to_list
+  examples: |
+    - add [milk](item) to the shopping list
+    - put [eggs](item) on the list
+    - add [bread](item) and [butter](item) to my shopping list
+    - we need [toilet paper](item)
+    - we're out of [coffee](item)
+    - can you add [apples](item) to the list
+    - put [washing up liquid](item) on the shopping list please
+    - I need to buy [batteries](item)
+    - remind me to buy [stamps](item)
+    - add [cheese](item), [ham](item) and [tomatoes](item) to the grocery list
+    - shopping list add [rice](item)
+    - stick [olive oil](item) on the list
+    - um add some [bananas](item)
+    - we've run out of [sugar](item)
+    - write down [dog food](item) on the shopping list
+    - could you put [orange juice](item) on my list
+    - add [two litres of milk](item) to the list
+    - [onions](item) on the shopping list
+    - please add [peanut butter](item)
+    - note that we need [flour](item)
+    - we're running low on [tea bags](item)
+    - pop [carrots](item) on the list would you
+    - add [light bulbs](item) to the shopping list
+    - I want [chocolate](item) on the grocery list
+    - add something to the shopping list
+    - put something on my list
+    - I want to add to the shopping list
+    - can you add an item to the list
+    - include [yoghurt](item) in the shopping
+    - add [pasta](item) too
+    - also add [garlic](item)
+    - don't forget to put [soap](item) on the list
+    - jot down [bin bags](item) for the shopping
+    - we need more [cereal](item)
+    - we should get some [lemons](item), add them to the list
+    - put [shampoo](item) and [toothpaste](item) on the list
+    - add a [birthday card](item) to my list
+    - add [6 eggs](item) to the shopping list
+    - make a note to buy [potatoes](item)
+    - at [honey](item) to the shopping list
+    - add [frozen peas](item) to the groceries
+    - we need to pick up [chicken](item) at the store
+    - throw [crisps](item) on the list
+    - on the shopping list put [mushrooms](item)
+    - add [ice cream](item) to our list
+    - we have no [salt](item) left, put it on the list
+    - need [paper towels](item)
+    - add [oat milk](item) and [green beans](item)
+    - put some [sparkling water](item) on the shopping list
+    - the list needs [ketchup](item)
+    - add [white wine](item) to the list
+    - we're out of [laundry powder](item)
+    - put [red onions](item) on the shopping list
+    - can you add [tomato sauce](item) please
+    - we need [cat litter](item)
+    - get [sour cream](item) on the list
+    - I need [sandwich bags](item) from the shop
+    - add [ground beef](item) and [black pepper](item)
+    - we've finished the [apple juice](item), add it to the list
+    - put down [hand soap](item)
+    - we're nearly out of [baking soda](item)
+    - buy [kitchen roll](item)
+    - and [bread](item) too
+    - and some [grapes](item) as well
+    - remember to buy [jam](item)
+    - I have to get [spinach](item), put it on the list
+    - add [a loaf of bread](item) to my shopping list
+    - would you add [coffee beans](item) to the grocery list
+    - could we get [biscuits](item) on the shopping list
+    - shopping list, [tuna](item)
+
+- intent: remove_from_list
+  examples: |
+    - remove [milk](item) from the shopping list
+    - take [eggs](item) off the list
+    - delete [bread](item) from my list
+    - cross off [butter](item)
+    - I bought the [coffee](item), take it off the list
+    - we don't need [apples](item) any more
+    - can you remove [rice](item) from the grocery list
+    - scratch [bananas](item) off the list
+    - tick off the [cheese](item)
+    - take [toilet paper](item) and [soap](item) off the shopping list
+    - um get rid of [onions](item) on the list
+    - drop [sugar](item) from the list
+    - I already got [batteries](item)
+    - strike [orange juice](item) from the shopping list
+    - please delete [dog food](item)
+    - check off [tomatoes](item)
+    - remove the [olive oil](item)
+    - cross [carrots](item) off my list
+    - could you take the [tea bags](item) off
+    - erase [flour](item) from the list
+    - [pasta](item) can come off the list
+    - mark [yoghurt](item) as bought
+    - cancel the [chocolate](item) on the shopping list
+    - we've got [garlic](item) now so remove it
+    - take off [ham](item) from the list
+    - remove [peanut butter](item) and [honey](item) from my list
+    - knock [lemons](item) off the shopping list
+    - I picked up the [potatoes](item), cross them off
+    - remove something from the list
+    - would you delete [ice cream](item) from the groceries
+    - take [cereal](item) off my shopping list
+    - no more [crisps](item) on the list, remove them
+    - can you cross out [shampoo](item)
+    - delete the [mushrooms](item) from our list
+    - got the [salt](item), tick it off
+    - please take [oat milk](item) off the grocery list
+    - lose the [ketchup](item) from the list
+    - remove [bin bags](item)
+    - I'd like [chicken](item) taken off the list
+    - scrub [toothpaste](item) from the shopping list
+    - remove [white wine](item) from the list
+    - take the [red onions](item) off the shopping list
+    - cross off [tomato sauce](item)
+    - delete [cat litter](item) from the shopping list
+    - we have [sour cream](item) already, take it off
+    - I got the [hand soap](item), remove it from the list
+    - drop the [coffee beans](item) from my list
+    - tick [kitchen roll](item) off
+
+- intent: read_list
+  examples: |
+    - what's on the shopping list
+    - read my shopping list
+    - what do I need to buy
+    - read the list
+    - what's on my list
+    - tell me the shopping list
+    - shopping list
+    - what do we need from the shop
+    - is [milk](item) on the list
+    - did I add [eggs](item) to the shopping list
+    - do we have [bread](item) on the list
+    - what have we got on the grocery list
+    - can you read out the list
+    - um what's on the list so far
+    - anything on the shopping list
+    - how many things are on my list
+    - go through the shopping list
+    - show me the list
+    - list the groceries
+    - what am I supposed to get at the store
+    - remind me what's on the list
+    - is the shopping list empty
+    - check the shopping list
+    - what did I put on the list
+    - let me hear the list
+    - what groceries do we need
+    - could you tell me what we need to buy
+    - have I already put [coffee](item) on the list
+    - read it back to me
+    - what's left on the shopping list
+    - give me the grocery list
+    - what else is on the list
+    - check whether [butter](item) is on my list
+    - what are we out of
+    - what's the shopping list got on it
+    - run through my list
+    - are [apples](item) on the shopping list
+    - I'm going shopping, what do we need
+    - read me the groceries
+    - say what's on the list
+    - is [tomato sauce](item) on my list
+    - what's on our shopping list
+    - what should I buy
+    - tell me what's on the grocery list
+    - what does the list say
+    - what do I have to get
+    - can I hear the shopping list
+    - what shopping do we need
+
+- intent: clear_list
+  examples: |
+    - clear the shopping list
+    - empty the list
+    - delete everything on the shopping list
+    - wipe my list
+    - start a new shopping list
+    - I've done the shopping, clear the list
+    - remove everything from the list
+    - can you erase the grocery list
+    - reset the shopping list
+    - um clear my list please
+    - take everything off the list
+    - delete the shopping list
+    - get rid of the whole list
+    - we bought it all so empty the list
+    - scrap the shopping list
+    - clear all items
+    - would you wipe the shopping list clean
+    - start the list from scratch
+    - cross everything off
+    - throw away the grocery list
+    - clear the list
+    - empty the shopping list please
+    - remove all the items from my list
+    - wipe the shopping list
+    - clear out the grocery list
+    - delete my whole list
+    - shopping's done, empty the list
+    - reset my list
+
+- lookup: item
+  examples: |
+    - almonds
+    - asparagus
+    - avocados
+    - bacon
+    - bagels
+    - baked beans
+    - basil
+    - beer
+    - bleach
+    - blueberries
+    - broccoli
+    - brown sugar
+    - cabbage
+    - candles
+    - celery
+    - cheddar cheese
+    - chicken breasts
+    - chickpeas
+    - chilli powder
+    - cinnamon
+    - coconut milk
+    - cooking oil
+    - crackers
+    - cream cheese
+    - deodorant
+    - dishwasher tablets
+    - fish fingers
+    - foil
+    - ginger
+    - green tea
+    - hot sauce
+    - kidney beans
+    - lentils
+    - lettuce
+    - limes
+    - maple syrup
+    - mayonnaise
+    - mouthwash
+    - noodles
+    - oats
+    - olives
+    - oranges
+    - peppers
+    - pizza
+    - plain flour
+    - raisins
+    - razor blades
+    - red wine
+    - salmon
+    - sausages
+    - shower gel
+    - soup
+    - soy sauce
+    - sponges
+    - strawberries
+    - sun cream
+    - sweet potatoes
+    - tinned tomatoes
+    - tissues
+    - tofu
+    - trash bags
+    - vinegar
+    - whole milk
+    - wrapping paper

@@ -1,0 +1,929 @@
+version: "3.1"
+
+# Rooms and devices are marked. A plain "light" or "lamp" is not: it is what a command is about
+# unless it names something else. The names in a real house come from house.yml.
+nlu:
+- intent: turn_on
+  examples: |
+    - turn on the [kitchen](room) light
+    - turn the [bedroom](room) light on
+    - switch on the lights in the [living room](room)
+    - [hall](room) light on
+    - lights on
+    - lights please
+    - turn on the light
+    - can you put the light on in the [office](room)
+    - could you switch the [kitchen](room) lights on for me
+    - put the lights on
+    - um turn on the uh [hallway](room) light
+    - it's too dark in the [bedroom](room)
+    - it's dark in here
+    - I can't see a thing in the [hall](room)
+    - I need some light in the [study](room)
+    - give me some light
+    - light up the [lounge](room)
+    - would you mind turning on the [living room](room) lamp
+    - please turn on the lamp in the [bedroom](room)
+    - [kitchen](room) lights on please
+    - lights on in the [office](room)
+    - turn on the [kitchen](room) and [hall](room) lights
+    - switch the [bedroom](room) and the [office](room) lights on
+    - I'd like the [sitting room](room) light on
+    - let's have the lights on in the [kitchen](room)
+    - hey can we get the light on in the [corridor](room)
+    - pop the [hall](room) light on would you
+    - flick the light on
+    - turn it on
+    - turn them back on
+    - switch it on again
+    - put the [living room](room) lights back on
+    - in the [kitchen](room) turn the light on
+    - I want the [office](room) lamp switched on
+    - turn on the [garage](room) light
+    - switch on the light in the [attic](room)
+    - put the [bathroom](room) light on
+    - turn on all the lights in the [living room](room)
+    - okay so turn the lights on in my [bedroom](room)
+    - can I have the light on
+    - turn on the [office](room)
+    - it's pitch black in the [kitchen](room), put a light on
+    - switch the lamp on
+    - get the [hall](room) lights on
+    - turn on the lights
+    - turn on the [fan](device)
+    - switch the [kettle](device) on
+    - put the [tv](device) on
+    - can you turn the [heating](device) on
+    - [heater](device) on
+    - start the [coffee machine](device)
+    - power up the [television](device)
+    - fire up the [heater](device) in the [office](room)
+    - could you get the [fan](device) going in the [bedroom](room)
+    - I'd like the [radio](device) on
+    - turn on the [oven](device)
+    - switch on the [desk lamp](device)
+    - turn the [ceiling light](device) on in the [kitchen](room)
+    - put the [heating](device) on, would you
+    - stick the [kettle](device) on
+    - activate the [sprinklers](device)
+    - turn on the [bedroom](room) [fan](device) please
+    - er the [coffee maker](device), switch it on
+    - can we have the [telly](device) on
+    - turn on the [air conditioning](device)
+    - start the [dishwasher](device)
+    - power on the [speaker](device)
+    - turn on the [fan](device) and the [heater](device)
+    - turn on the [kitchen](room) light and the [kettle](device)
+    - turn on all the lights
+    - every light on please
+    - I need the [humidifier](device) on
+    - run the [fan](device) for a bit
+    - boil the [kettle](device)
+    - switch on the [floor lamp](device) in the [lounge](room)
+    - turn own the [kitchen](room) light
+    - turn on the [kitchen](room) lite
+    - torn on the [hall](room) light
+    - it's getting dark in the [living room](room)
+    - I can hardly see in here
+    - why is it so dark, put a light on
+    - let there be light
+    - illuminate the [hallway](room)
+    - hit the lights in the [kitchen](room)
+    - do me a favour and switch the [porch](room) light on
+    - any chance of some light in the [bedroom](room)
+    - would you be so kind as to turn on the [office](room) light
+    - [tv](device) on
+    - go ahead and enable the [plug](device)
+    - I think I want the [bedside lamp](device) on
+    - turn that on
+    - no wait turn it back on
+    - [kitchen](room) on
+    - on with the lights
+    - turn the [fairy lights](device) on
+    - is it possible to switch the [heater](device) on
+    - mind putting the [fan](device) on
+    - don't forget to put the [porch](room) light on
+    - switch on the [bed light](device)
+    - flip on the light in the [hall](room)
+    - flick the [kitchen](room) lights on
+    - the lamp in the [office](room), on please
+    - [hall](room) light on, thank you
+    - [fan](device) on, cheers
+    - could somebody put a light on
+    - I'd love the lights on in here
+    - get the [heater](device) running
+    - get the [tv](device) on
+    - we need the lights on in the [dining room](room)
+    - light the [hall](room)
+    - it's so dark in the [office](room)
+    - I can't see anything in the [kitchen](room)
+    - start up the [fan](device)
+    - start the [heater](device) please
+    - kick the [heating](device) on
+    - have the [porch](room) light on please
+    - I'm going into the [kitchen](room), lights on
+    - power the [kettle](device) on
+    - could I have some light
+    - switch the [lounge](room) lights back on
+    - bring the lights on
+    - I want the [fan](device) running
+    - shall we put the lights on
+    - wake up the [tv](device)
+    - hey Dunnock turn on the [office](room) light
+    - why don't you turn on the [hall](room) light
+    - some light in the [living room](room) would be nice
+    - switch on the [coffee machine](device) when you can
+    - turn on the [space heater](device)
+
+- intent: turn_off
+  examples: |
+    - turn off the [kitchen](room) light
+    - turn the [bedroom](room) light off
+    - switch off the lights in the [living room](room)
+    - [hall](room) light off
+    - lights off
+    - lights out
+    - turn off the light
+    - can you put the light out in the [office](room)
+    - could you switch the [kitchen](room) lights off for me
+    - kill the lights
+    - er turn off the the [hallway](room) light
+    - I left the light on in the [bedroom](room), turn it off
+    - I'm done in the [study](room) so switch the light off
+    - we don't need the [hall](room) light any more
+    - shut off the [lounge](room) lights
+    - would you mind turning off the [living room](room) lamp
+    - please turn out the lamp in the [bedroom](room)
+    - [kitchen](room) lights off please
+    - lights off in the [office](room)
+    - turn off the [hall](room) and [bedroom](room) lights
+    - switch the [kitchen](room) and the [living room](room) lights off
+    - I'd like the [sitting room](room) light off
+    - let's have the lights off in the [kitchen](room)
+    - hey can we get the light off in the [corridor](room)
+    - cut the lights in the [office](room)
+    - flick the light off
+    - turn it off
+    - turn them off again
+    - switch that off
+    - put out the [living room](room) lights
+    - in the [kitchen](room) turn the light off
+    - I want the [office](room) lamp switched off
+    - turn off the [porch](room) light
+    - switch off the light in the [basement](room)
+    - turn the [dining room](room) lights off
+    - turn off all the lights in the [kitchen](room)
+    - right turn the lights off in my [bedroom](room)
+    - can I have the light off
+    - turn off the [hall](room)
+    - make it dark in the [bedroom](room)
+    - switch the lamp off
+    - turn of the [office](room) light
+    - turn off the lights
+    - turn off all the lights
+    - all lights off
+    - switch off every light
+    - turn off every light in the house
+    - lights off everywhere
+    - switch all of the lights off please
+    - turn the lights off in the whole house
+    - can you put all the lights out
+    - kill all the lights
+    - I'm going out, turn off all the lights
+    - shut off the lights in every room
+    - I want every lamp off
+    - all the lights in the house off
+    - turn them all off
+    - turn off the [fan](device)
+    - switch the [kettle](device) off
+    - turn the [tv](device) off
+    - can you turn the [heating](device) off
+    - [heater](device) off
+    - stop the [coffee machine](device)
+    - power down the [television](device)
+    - shut down the [heater](device) in the [office](room)
+    - could you stop the [fan](device) in the [bedroom](room)
+    - I'd like the [radio](device) off
+    - turn off the [oven](device)
+    - switch off the [desk lamp](device)
+    - turn the [ceiling light](device) off in the [kitchen](room)
+    - knock the [heating](device) off, would you
+    - deactivate the [sprinklers](device)
+    - turn off the [bedroom](room) [fan](device) please
+    - er the [coffee maker](device), switch it off
+    - can we have the [telly](device) off
+    - turn off the [air conditioning](device)
+    - stop the [washing machine](device)
+    - power off the [speaker](device)
+    - turn off the [fan](device) and the [tv](device)
+    - turn off the [hall](room) light and the [heater](device)
+    - shut the [fan](device) off
+    - I'm finished with the [printer](device), turn it off
+    - switch off the [floor lamp](device) in the [lounge](room)
+    - turn of the [kitchen](room) lights
+    - turn off the [bedroom](room) lite
+    - switch of the [fan](device)
+    - nobody's in the [office](room), lights off
+    - that's enough [tv](device), switch it off
+    - do me a favour and switch the [porch](room) light off
+    - would you be so kind as to turn off the [office](room) light
+    - [tv](device) off
+    - disable the [plug](device)
+    - I think I want the [bedside lamp](device) off
+    - turn that off
+    - actually shut it off
+    - [kitchen](room) off
+    - off with the lights
+    - turn the [fairy lights](device) off
+    - is it possible to switch the [heater](device) off
+    - mind turning the [fan](device) off
+    - kill the [tv](device)
+    - cut the power to the [iron](device)
+    - turn everything off
+    - everything off in the [living room](room)
+    - you can turn the [hall](room) light off now
+    - put the light out
+    - douse the lights
+    - I'm trying to sleep, lights out
+    - we're done with the [heating](device)
+    - flip off the light in the [hall](room)
+    - flick the [kitchen](room) lights off
+    - the lamp in the [office](room), off please
+    - [hall](room) light off, thank you
+    - [fan](device) off, cheers
+    - could somebody put the light out
+    - extinguish the lights
+    - get the [heater](device) off
+    - get the [tv](device) off
+    - we need the lights off in the [dining room](room)
+    - shut the lights
+    - stop the [heater](device) please
+    - have the [porch](room) light off please
+    - power the [kettle](device) off
+    - switch the [lounge](room) lights back off
+    - I want the [fan](device) stopped
+    - shall we turn the lights off
+    - hey Dunnock turn off the [office](room) light
+    - why don't you turn off the [hall](room) light
+    - lose the lights in the [kitchen](room)
+    - that's enough [heating](device), turn it off
+    - the [fan](device) can go off now
+    - turn out the lights
+    - the [bedroom](room) light can go off
+    - shut down the [tv](device)
+    - I've left the [fan](device) on, please switch it off
+    - black out the [living room](room)
+    - turn off the [space heater](device)
+
+- intent: set_brightness
+  examples: |
+    - set the [kitchen](room) light to 50 percent
+    - set the brightness to 30
+    - set the [bedroom](room) brightness to twenty percent
+    - dim the [living room](room) lights to 40 percent
+    - dim the lights to ten percent
+    - [office](room) light 80 percent
+    - [hall](room) lights to 25%
+    - brightness 60 percent
+    - put the [bedroom](room) lamp at fifteen percent
+    - can you set the lights in the [lounge](room) to seventy five percent
+    - make the [kitchen](room) lights 90 percent
+    - turn the [office](room) light down to 35 percent
+    - turn the [hall](room) light up to a hundred percent
+    - bring the lights down to 20
+    - bring the [study](room) lamp up to sixty
+    - I'd like the [living room](room) at 45 percent brightness
+    - change the brightness in the [bedroom](room) to 5 percent
+    - um set the light to like thirty percent
+    - lights at fifty percent please
+    - set it to 70 percent
+    - make it forty percent
+    - change the brightness
+    - set the brightness in the [kitchen](room)
+    - adjust the [office](room) light
+    - I want to change how bright the [hallway](room) light is
+    - can you adjust the brightness of the lights
+    - set the [living room](room) lights to [half](preset)
+    - put the [kitchen](room) light on [full](preset)
+    - [full](preset) brightness in the [office](room)
+    - [bedroom](room) light at [half](preset) brightness
+    - set the lights to [maximum](preset)
+    - turn the [hall](room) light down to the [minimum](preset)
+    - lights to [max](preset)
+    - put the lamp on its [lowest](preset) setting
+    - set the [kitchen](room) and [hall](room) lights to 65 percent
+    - turn on the [bedroom](room) light at 10 percent
+    - switch the [sitting room](room) lights on at eighty percent
+    - lower the [office](room) brightness to 55
+    - raise the brightness to ninety five percent
+    - set the [garage](room) lights to 100 percent
+    - brighten the [kitchen](room) to 85 percent
+    - brightness to 45 in the [hall](room)
+    - I want the [desk lamp](device) at 60 percent
+    - can I get the [kitchen](room) lights at about a third, say 33 percent
+    - [office](room) brightness seventy
+    - take the [bedroom](room) light to 5 percent
+    - let's have the [lounge](room) lights on [half](preset)
+    - could you put the [porch](room) light to [maximum](preset) brightness
+    - lights 20 percent
+    - set the [ceiling light](device) to ninety
+    - make the brightness eighty five
+    - set the lights in here to 55 per cent
+    - uh [bedroom](room) lamp to ten please
+    - change the light level to 40
+    - put it at 25 percent
+    - turn the lights all the way up to [full](preset)
+    - have the [hall](room) light on 30 percent
+    - [bedroom](room) at twenty five percent
+    - the [lounge](room) at 80 percent please
+    - could the [kitchen](room) light be at 60
+    - I want [full](preset) brightness
+    - give me 50 percent light in the [office](room)
+    - [half](preset) brightness please
+    - put the lights on [minimum](preset)
+    - set the [hall](room) lights at ten percent brightness
+    - dim it to 15
+    - brighten it to 90 percent
+    - [kitchen](room) lights on [max](preset)
+
+- intent: dim
+  examples: |
+    - dim the lights
+    - dim the [bedroom](room) light
+    - dim the [living room](room) a bit
+    - dimmer please
+    - make it a little darker
+    - it's too bright in here
+    - the [kitchen](room) light is too bright
+    - turn the lights down
+    - turn down the [office](room) light
+    - lower the lights in the [lounge](room)
+    - could you soften the light in the [bedroom](room)
+    - less light please
+    - bring the [hall](room) lights down a touch
+    - not so bright
+    - can you make the [study](room) lamp dimmer
+    - reduce the brightness
+    - that light is hurting my eyes
+    - dim it some more
+    - dim the [kitchen](room) lights by 10 percent
+    - turn the light down by twenty percent
+    - decrease the brightness in the [hallway](room)
+    - make the [office](room) 30 percent darker
+    - make the lights less bright
+    - it's a bit glaring in the [kitchen](room)
+    - tone down the lights
+    - darken the [bedroom](room) a little
+    - can you dim it
+    - turn it down
+    - turn that down a bit
+    - down a bit
+    - lights down
+    - dim the [desk lamp](device)
+    - a touch dimmer in the [hall](room)
+    - I'd like softer lighting
+    - the lights are too harsh
+    - too much light in the [office](room)
+    - take the brightness down a notch
+    - [bedroom](room) dimmer
+    - um could the [lounge](room) be a bit darker
+    - ease off the lights a little
+    - would you mind dimming the [kitchen](room) light
+    - drop the lights a bit
+    - make the lighting lower
+    - the lamp is blinding me
+    - darker
+    - lower the brightness please
+    - knock the [hall](room) light down by 15 percent
+    - way too bright
+    - dim down the [living room](room) lamp
+    - can we have the lights a little lower
+    - the [office](room) is brighter than I like
+    - dim
+    - turn them down slightly
+    - dimm the [bedroom](room) lights
+    - the [hall](room) is a bit bright
+    - it's rather bright in the [office](room)
+    - the light's too strong
+    - the [lounge](room) needs to be darker
+    - lower the light a tad
+    - dim things down
+    - I'd like it dimmer in the [bedroom](room)
+    - make the [kitchen](room) dimmer
+    - could you take the lamp down a little
+    - bring down the brightness
+    - less brightness
+    - reduce the light in the [hall](room)
+    - soften the lights
+    - mellow the lighting a bit
+
+- intent: brighten
+  examples: |
+    - brighten the lights
+    - brighten the [bedroom](room) light
+    - brighten up the [living room](room) a bit
+    - brighter please
+    - make it a little brighter
+    - it's too dim in here
+    - the [kitchen](room) light is too dim
+    - turn the lights up
+    - turn up the [office](room) light
+    - raise the lights in the [lounge](room)
+    - could you make the [bedroom](room) lighter
+    - more light please
+    - bring the [hall](room) lights up a touch
+    - a bit brighter
+    - can you make the [study](room) lamp brighter
+    - increase the brightness
+    - I need more light to read by
+    - turn it up some more
+    - brighten the [kitchen](room) lights by 10 percent
+    - turn the light up by thirty percent
+    - increase the brightness in the [hallway](room)
+    - make the [office](room) 20 percent brighter
+    - make the lights less dim
+    - it's a bit gloomy in the [kitchen](room)
+    - crank up the lights
+    - lighten the [bedroom](room) a little
+    - can you brighten it
+    - turn it up
+    - turn that up a bit
+    - up a bit
+    - lights up
+    - brighten the [desk lamp](device)
+    - a touch brighter in the [hall](room)
+    - I'd like stronger lighting
+    - the lights are too low
+    - the [office](room) light is not bright enough
+    - take the brightness up a notch
+    - [bedroom](room) brighter
+    - um could the [lounge](room) be a bit brighter
+    - boost the lights a little
+    - would you mind brightening the [kitchen](room) light
+    - bump the lights up
+    - make the lighting higher
+    - the lamp is too faint to read by
+    - brighter
+    - raise the brightness please
+    - push the [hall](room) light up by 15 percent
+    - way too dim
+    - a bit more light in the [living room](room)
+    - can we have the lights a little higher
+    - brighten things up
+    - turn them up slightly
+    - bright in the [bedroom](room) lights a bit
+    - the [hall](room) is a bit dim
+    - it's rather dim in the [office](room)
+    - the light's too weak
+    - it's quite dim in here
+    - the [lounge](room) needs more light
+    - raise the light a tad
+    - the lighting is so dim
+    - I'd like it brighter in the [bedroom](room)
+    - make the [kitchen](room) brighter
+    - could you take the lamp up a little
+    - bring up the brightness
+    - more brightness
+    - increase the light in the [hall](room)
+    - the [bedroom](room) is dimmer than I'd like
+
+- intent: set_color
+  examples: |
+    - make the lights [blue](color)
+    - change the light colour to [red](color)
+    - set the [bedroom](room) light to [green](color)
+    - turn the [kitchen](room) lights [purple](color)
+    - [living room](room) lights [orange](color) please
+    - I want the [office](room) light [pink](color)
+    - can you make the [hall](room) light [yellow](color)
+    - [blue](color) lights in the [bedroom](room)
+    - switch the lamp to [warm white](color)
+    - set the color to [cool white](color)
+    - change the [lounge](room) to [red](color)
+    - make it [green](color)
+    - turn them [blue](color)
+    - go back to [white](color)
+    - could the lights be [violet](color)
+    - let's have [red](color) lights in the [living room](room)
+    - set the [desk lamp](device) to [cyan](color)
+    - um make the uh [bedroom](room) light [amber](color)
+    - I'd like a nice [pink](color) light in here
+    - colour the [kitchen](room) [green](color)
+    - change the colour of the lights
+    - change the color in the [bedroom](room)
+    - pick a different colour for the [office](room) light
+    - can I have another colour
+    - lights to [purple](color)
+    - put the [porch](room) light on [red](color)
+    - [bedroom](room) [blue](color)
+    - give me [warm white](color) in the [study](room)
+    - would you turn the [hallway](room) lights [turquoise](color)
+    - set all the lights to [white](color)
+    - the kids want the lights [orange](color)
+    - make the [kitchen](room) and [hall](room) lights [blue](color)
+    - try [magenta](color)
+    - how about making the lamp [yellow](color)
+    - change it to [red](color)
+    - paint the [living room](room) in [blue](color) light
+    - set the light color to [green](color) please
+    - I fancy some [purple](color) lighting
+    - switch the [bedroom](room) lights over to [daylight](color)
+    - make the [ceiling light](device) [gold](color)
+    - turn the lights back to [white](color) in the [kitchen](room)
+    - turn on the [bedroom](room) light in [red](color)
+    - make the lights [teal](color)
+    - [office](room) light colour [white](color)
+    - have the [kitchen](room) go [blue](color)
+    - I'd like [red](color) in the [hall](room)
+    - can the lights go [green](color)
+    - [yellow](color) please in the [bedroom](room)
+    - change the lamp to [orange](color)
+    - set the [lounge](room) to [pink](color)
+    - the [office](room) in [cool white](color) please
+    - switch the colour to [purple](color)
+    - give the [bedroom](room) a [red](color) glow
+    - I want a different colour
+
+- intent: activate_scene
+  examples: |
+    - activate [movie night](scene)
+    - start [movie night](scene)
+    - it's [movie night](scene)
+    - [movie night](scene) please
+    - set the scene to [dinner](scene)
+    - run the [bedtime](scene) scene
+    - switch to the [reading](scene) scene
+    - [movie](scene) mode
+    - go into [party](scene) mode
+    - can you set up [movie time](scene)
+    - turn on the [relax](scene) scene
+    - put on the [dinner](scene) scene
+    - activate the [morning](scene) scene
+    - I want the [romantic](scene) scene
+    - let's have [cinema](scene) mode
+    - scene [bedtime](scene)
+    - load the [focus](scene) scene
+    - set the lights for [reading](scene)
+    - set the mood for [dinner](scene)
+    - um start the [bedtime](scene) routine
+    - run my [morning](scene) routine
+    - could you do the [movie night](scene) scene
+    - enable [night](scene) mode
+    - trigger the [away](scene) scene
+    - time for [movie night](scene)
+    - give me the [reading](scene) lighting
+    - [dinner](scene) scene
+    - change to [relax](scene) mode
+    - activate [bedtime](scene)
+    - please apply the [evening](scene) scene
+    - get the house ready for [bedtime](scene)
+    - activate a scene
+    - set a scene
+    - change the scene
+    - bring up the [cosy](scene) scene
+    - use the [dinner time](scene) preset
+    - put the house in [holiday](scene) mode
+    - would you kick off [movie night](scene)
+    - I'd like [reading](scene) mode on
+    - launch the [work](scene) scene
+    - select the [sunset](scene) scene
+    - turn on [movie](scene) mode
+    - start the [good morning](scene) scene
+    - run the [wind down](scene) scene
+    - activate the [game night](scene) scene
+    - let's do the [dinner](scene) scene
+    - switch on [reading](scene) mode
+    - set the [date night](scene) scene please
+    - can I have the [bedtime](scene) scene
+    - [movie night](scene), let's go
+    - put [movie night](scene) on
+    - we're ready for [movie night](scene)
+    - start [dinner](scene) mode
+    - go to the [welcome home](scene) scene
+
+- intent: same_again
+  examples: |
+    - and the [bedroom](room) too
+    - and the [kitchen](room)
+    - the [hall](room) as well
+    - same in the [office](room)
+    - do the same for the [living room](room)
+    - also the [study](room)
+    - and in the [lounge](room) please
+    - [kitchen](room) too
+    - oh and the [hallway](room) one
+    - same thing in the [bedroom](room)
+    - and the [office](room) light as well
+    - now the [hall](room)
+    - and the [garage](room) too
+    - the [fan](device) too
+    - and the [tv](device)
+    - and the [heater](device) as well
+    - same for the [blinds](device)
+    - oh and the [kettle](device)
+    - do the [office](room) as well
+    - plus the [kitchen](room)
+    - in the [bedroom](room) too please
+    - ditto the [hall](room)
+    - and also the [porch](room)
+    - likewise in the [kitchen](room)
+    - don't forget the [bedroom](room)
+    - can you do the [lounge](room) too
+    - the [living room](room) also
+    - and the [curtains](device) too
+    - same again for the [office](room)
+    - do that in the [hall](room) as well
+    - and the one in the [kitchen](room)
+    - the [bedroom](room) ones too
+    - also in the [hallway](room)
+    - repeat that for the [kitchen](room)
+    - and the [office](room) and the [hall](room)
+    - um and the [study](room) too
+    - same goes for the [bedroom](room)
+    - the [desk lamp](device) as well please
+    - and the [bedroom](room) two
+    - next the [kitchen](room)
+    - and the [fan](device)
+    - the [kitchen](room) as well
+    - also the [tv](device)
+    - same in the [bedroom](room) please
+    - and in the [office](room)
+    - do the [hall](room) too
+    - the [porch](room) light too
+    - and the [blinds](device) as well
+
+- intent: ask_about_another
+  examples: |
+    - what about the [bedroom](room)
+    - how about the [kitchen](room)
+    - and what about the [hall](room) light
+    - what about in the [office](room)
+    - how about the one in the [living room](room)
+    - okay what about the [study](room)
+    - and how about the [lounge](room)
+    - what about the [fan](device)
+    - and how about the [back door](device)
+    - what about the [blinds](device)
+    - how about the [tv](device)
+    - and what about the [porch](room)
+    - what about the [garage door](device) then
+    - um what about the [kitchen](room) one
+    - how about in the [hallway](room)
+
+- intent: ask_state
+  examples: |
+    - is the [front door](device) locked
+    - is the [door](device) locked
+    - is the [door](device) unlocked
+    - is the [front door](device) open
+    - did I lock the [door](device)
+    - did you lock the [front door](device)
+    - did I remember to lock up
+    - have we locked up
+    - has the [door](device) been locked
+    - did someone unlock the [door](device)
+    - did I leave the [door](device) unlocked
+    - check if the [door](device) is locked
+    - can you check whether the [front door](device) is locked
+    - tell me if the [door](device)'s unlocked
+    - do you know if I locked the [door](device)
+    - is it locked
+    - is it still unlocked
+    - is the house secure
+    - [door](device) status
+    - what's the state of the [front door](device)
+    - I can't remember if I locked the [door](device)
+    - is the lock on
+    - are we locked up
+    - um is the [front door](device) still locked
+    - is the [door](device) locked or unlocked
+    - why is the [door](device) unlocked
+    - who unlocked the [front door](device)
+    - is the [back door](device) locked
+    - is the [kitchen](room) light on
+    - is the [bedroom](room) light off
+    - are the lights on in the [living room](room)
+    - are the [hall](room) lights off
+    - is the light on
+    - are the lights off
+    - did I leave the [office](room) light on
+    - did I turn off the [kitchen](room) light
+    - did you turn the [hall](room) light on
+    - did you switch off the lights
+    - have I left any lights on
+    - which lights are on
+    - what lights are still on
+    - are any lights on
+    - are all the lights off
+    - is there a light on in the [study](room)
+    - how bright is the [bedroom](room) light
+    - what's the brightness in the [lounge](room)
+    - what is the [office](room) light set to
+    - is the [kitchen](room) light at 50 percent
+    - check whether the [hallway](room) light is on
+    - can you check if the lights are off in the [bedroom](room)
+    - tell me if the [living room](room) lamp is on
+    - do you know if the [office](room) light is still on
+    - I wonder if the [hall](room) light is off
+    - um is the lamp in the [bedroom](room) switched on
+    - is it on
+    - is it still off
+    - [kitchen](room) light status
+    - what's the state of the lights
+    - has someone turned on the [corridor](room) light
+    - is the [sitting room](room) light turned off
+    - was the light left on in the [kitchen](room)
+    - is the [garage](room) light on
+    - is the [office](room) light on or off
+    - are the [kitchen](room) and [hall](room) lights on
+    - how many lights are on
+    - who turned off the light
+    - why is the [bedroom](room) light on
+    - is it dark in the [hall](room)
+    - is the [fan](device) on
+    - is the [heater](device) on
+    - did I leave the [oven](device) on
+    - is the [kettle](device) switched off
+    - is the [tv](device) still on
+    - are the [blinds](device) open
+    - are the [bedroom](room) [curtains](device) closed
+    - is the [garage door](device) shut
+    - did I close the [garage door](device)
+    - did we leave the [window](device) open
+    - is the [coffee machine](device) running
+    - what's the status of the [heater](device)
+    - check the [garage door](device)
+    - is the [heating](device) on
+    - is anything still on
+    - can you see if the [iron](device) is off
+    - tell me whether the [blinds](device) are down
+    - what colour is the [bedroom](room) light
+    - is the [office](room) [heater](device) turned on
+    - has the [fan](device) been left running
+    - I wonder whether the [gate](device) is open
+    - are the [doors](device) locked
+    - is everything locked
+    - is it open
+    - are they closed
+    - was the [tv](device) turned off
+    - are the [shutters](device) up or down
+    - status of the [lounge](room) [blinds](device)
+    - what's on in the [kitchen](room)
+    - which [doors](device) are unlocked
+    - how bright is it in the [office](room)
+    - is the [desk lamp](device) on
+    - could you tell me if the [fan](device) is off
+    - do we have any lights on
+    - um the [porch](room) light, is that on
+    - the [front door](device) is locked, right
+    - the [kitchen](room) light's off isn't it
+    - have you turned the [heater](device) off
+    - did you open the [blinds](device)
+    - let me know if the [hall](room) light is on
+    - I want to know whether the [door](device) is locked
+    - is the [garage](room) open
+    - have I closed the [blinds](device)
+    - have I locked the [door](device)
+    - have we shut the [gate](device)
+    - did I shut the [window](device)
+    - have you opened the [curtains](device)
+    - has the [garage door](device) been closed
+    - did anyone close the [garage door](device)
+    - have I turned off the [oven](device)
+    - did I switch the [kettle](device) off
+    - have I switched the [fan](device) on
+    - did someone open the [garage door](device)
+    - is the [front door](device) secure
+    - what's the [kitchen](room) light at
+    - what state is the [fan](device) in
+    - is the [bedroom](room) [fan](device) going
+    - are the lights still on in the [office](room)
+    - can you tell me if the [garage door](device) is open
+    - check that the [door](device) is locked
+    - any lights on in the house
+    - is the [porch](room) lit
+    - what's switched on
+    - how's the [front door](device)
+    - is the [heater](device) off
+    - is the [tv](device) off
+
+- lookup: room
+  examples: |
+    - kitchen
+    - living room
+    - bedroom
+    - office
+    - hall
+    - lounge
+    - sitting room
+    - front room
+    - hallway
+    - corridor
+    - study
+    - porch
+    - bathroom
+    - dining room
+    - attic
+    - basement
+    - garden
+    - nursery
+
+- lookup: color
+  examples: |
+    - warm white
+    - cool white
+    - daylight
+    - white
+    - blue
+    - red
+    - green
+    - purple
+    - orange
+    - pink
+    - yellow
+    - violet
+    - cyan
+    - amber
+    - turquoise
+    - magenta
+    - gold
+    - teal
+
+- lookup: device
+  examples: |
+    - fan
+    - kettle
+    - tv
+    - heating
+    - heater
+    - coffee machine
+    - coffee maker
+    - television
+    - telly
+    - radio
+    - oven
+    - desk lamp
+    - ceiling light
+    - floor lamp
+    - bedside lamp
+    - fairy lights
+    - sprinklers
+    - air conditioning
+    - dishwasher
+    - speaker
+    - humidifier
+    - plug
+    - washing machine
+    - printer
+    - iron
+    - blinds
+    - blind
+    - curtains
+    - shades
+    - shutters
+    - garage door
+    - front door
+    - back door
+    - main door
+    - door
+    - doors
+    - side gate
+    - gate
+    - window
+    - skylight
+    - thermostat
+    - music
+    - space heater
+    - toaster
+    - stereo
+    - boiler
+    - charger
+    - computer
+    - cooker
+    - dryer
+    - freezer
+    - fridge
+    - laptop
+    - car
+    - microwave
+    - radiator
+    - stove
+    - vacuum
+    - air purifier
+    - night light
+    - projector
+    - pump
+
+- synonym: full
+  examples: |
+    - max
+    - maximum
+    - highest
+
+- synonym: minimum
+  examples: |
+    - lowest
+
+- synonym: half
+  examples: |
+    - halfway

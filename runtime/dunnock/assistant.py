@@ -17,7 +17,7 @@ from dunnock.dialogue.events import CancelReminders, Event, Signal, UserSaid
 from dunnock.dialogue.exchange import Exchange, Skills
 from dunnock.dialogue.mappings import Mappings
 from dunnock.dialogue.messages import external_parse, is_intent, read_intent_message
-from dunnock.dialogue.policies import Policies
+from dunnock.dialogue.policies import Policies, Prediction
 from dunnock.dialogue.reminders import Reminders
 from dunnock.dialogue.responses import Responses
 from dunnock.errors import BundleError, DunnockError
@@ -27,6 +27,7 @@ from dunnock.records import Parse, Turn
 from dunnock.state import State
 
 if TYPE_CHECKING:
+    from dunnock.dialogue.explanation import Explanation
     from dunnock.nlu.catalog_values import Values
 
 SHIPPED = ("home", "mall")
@@ -157,6 +158,22 @@ class Assistant:
         parse = message if isinstance(message, Parse) else self.parse(message, spoken=spoken)
         return self._turn(UserSaid(parse), sender, channel, metadata)
 
+    def explain(
+        self,
+        message: str | Parse,
+        sender: str = DEFAULT_SENDER,
+        *,
+        spoken: bool = False,
+        channel: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+    ) -> "Explanation":
+        """Take a real turn, as `respond` does, and tell how each action was chosen."""
+        from dunnock.dialogue.explanation import explained
+
+        parse = message if isinstance(message, Parse) else self.parse(message, spoken=spoken)
+        noted: list[tuple[Prediction, float]] = []
+        return explained(self._turn(UserSaid(parse), sender, channel, metadata, noted=noted), noted)
+
     def trigger(
         self,
         intent: str,
@@ -285,12 +302,14 @@ class Assistant:
         channel: str | None = None,
         metadata: Mapping[str, Any] | None = None,
         is_urgent: bool = False,
+        noted: list[tuple[Prediction, float]] | None = None,
     ) -> Turn:
         conversation = self._conversations.check_out(sender, self._elapsed())
         try:
             if is_urgent:
                 conversation.interrupt()
             exchange = Exchange(self._skills, conversation, channel, metadata)
+            exchange.predictions = noted
             with conversation.lock:
                 if is_urgent or message.external:  # a timer or a second "stop" is never dropped
                     exchange.interruptions = conversation.interruptions

@@ -52,3 +52,15 @@ def test_ted_does_not_guess_after_an_intent_that_no_story_has(counter):
 def test_ted_cannot_count_with_a_history_of_one(build, says):
     forgetful = build(DOMAIN, stories(), "policies: [{name: TEDPolicy, max_history: 1}]")
     assert not any(counts_down(forgetful, says, interruptions) for interruptions in UNSEEN)
+
+
+def test_ted_shows_what_it_attended_to(counter, says):
+    says(counter, "/start", "/bot", sender="watched")
+    decision = counter.explain("/next", "watched").decisions[0]
+    assert (decision.action, decision.policy) == ("utter_count_4", "TEDPolicy")
+    assert [step.label for step in decision.attention] == [
+        "start", "user: start", "robot: utter_count_5", "user: bot", "robot: utter_bot",
+        "user: next",
+    ]  # fmt: skip
+    assert sum(step.weight for step in decision.attention) == pytest.approx(1, abs=1e-3)
+    assert max(decision.attention[:-1], key=lambda step: step.weight).label.endswith("count_5")

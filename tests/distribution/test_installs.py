@@ -58,18 +58,21 @@ def test_the_plain_install_chats_and_names_each_missing_extra(wheel, new_environ
         assert f".[{extra}]" in refused.stderr
 
 
-def test_every_export_agrees_in_both_interpreters(
-    wheel, new_environment, checkout, dunnock, tmp_path, unavailable
-):
-    from dunnock_training.run import QUANTIZATIONS
-
+@pytest.fixture
+def old_python(wheel, new_environment, unavailable):
+    """What a 32-bit board has: the old interpreter and Debian 12's NumPy."""
     if sys.version_info >= (3, 12) or sys.platform != "linux":
         unavailable("tflite-runtime needs Linux and Python 3.11")
-    # What a 32-bit board has: the old interpreter and Debian 12's NumPy.
     programs = new_environment(
         ["--no-deps", wheel],
         ["tflite-runtime==2.14.0", "numpy==1.24.*", "PyYAML", "text2num"],
     )
+    return programs / "python"
+
+
+def test_every_export_agrees_in_both_interpreters(old_python, checkout, dunnock, tmp_path):
+    from dunnock_training.run import QUANTIZATIONS
+
     home = checkout / "models/home"
     bundles = [home / "assistant.bundle"]
     for mode in QUANTIZATIONS:
@@ -80,7 +83,7 @@ def test_every_export_agrees_in_both_interpreters(
     for bundle in bundles:
         runs = [
             run(python, script, bundle, home / "tests", cwd=tmp_path)
-            for python in (sys.executable, programs / "python")
+            for python in (sys.executable, old_python)
         ]
         assert [finished.returncode for finished in runs] == [0, 0], [each.stderr for each in runs]
         new, old = (json.loads(finished.stdout) for finished in runs)
@@ -91,3 +94,24 @@ def test_every_export_agrees_in_both_interpreters(
         assert old["stories"] == new["stories"]
         assert old["meanings"] == new["meanings"]
         assert old["confidences"] == pytest.approx(new["confidences"], abs=0.05)
+
+
+def test_recurrent_policies_run_in_the_old_interpreter(old_python, checkout, dunnock, tmp_path):
+    project = tmp_path / "counter"
+    (project / "data").mkdir(parents=True)
+    (project / "domain.yml").write_text(
+        "{intents: [next], responses: {utter_one: [text: one], utter_two: [text: two]}}"
+    )
+    (project / "data/stories.yml").write_text(
+        "stories: [{story: count, steps:"
+        " [intent: next, action: utter_one, intent: next, action: utter_two]}]"
+    )
+    script = checkout / "tests/distribution/record_outputs.py"
+    for policy in ("REDPPolicy", "LSTMPolicy"):
+        (project / "config.yml").write_text(f"policies: [name: {policy}]")
+        for mode in ("int8", "float32"):
+            assert dunnock("train", project, "--quantize", mode).returncode == 0
+            bundle = project / "assistant.bundle"
+            finished = run(old_python, script, bundle, project / "data", cwd=tmp_path)
+            assert finished.returncode == 0, finished.stderr
+            assert json.loads(finished.stdout)["stories"] == [1, 1]

@@ -66,6 +66,14 @@ def test_a_turn_is_shown_stage_by_stage(page, home):
     expect(page.locator("#frames")).not_to_contain_text("negated")
 
 
+def test_teds_attention_is_shown(page, home):
+    page.goto(home.url)
+    for text in ("unlock the front door", "yes please"):
+        send(page, text)
+    expect(page.locator("#actions .learned").first).to_have_text("TEDPolicy")
+    expect(page.locator("#actions .attention").first).to_contain_text("user: unlock")
+
+
 def test_html_stays_text_and_downloads_load(page, home, dunnock, checkout, tmp_path):
     project = shutil.copytree(checkout / "models/home", tmp_path / "home")
     before = dunnock("check", project).stdout

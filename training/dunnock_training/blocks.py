@@ -30,6 +30,25 @@ def dropout(x: tf.Tensor, rate: float) -> tf.Tensor:
     return x * tf.gather(masks.astype(np.float32), chosen)
 
 
+def fused_lstm(x: tf.Tensor, weight: tf.Tensor, bias: tf.Tensor) -> tf.Tensor:
+    """An LSTM over [steps, batch, inputs] as one kernel, for training only: TFLite lacks it."""
+    units = bias.shape[0] // 4
+    start, no_peephole = tf.zeros([tf.shape(x)[1], units]), tf.zeros([units])
+    return tf.raw_ops.BlockLSTM(
+        seq_len_max=tf.shape(x, tf.int64)[0],
+        x=x,
+        cs_prev=start,
+        h_prev=start,
+        w=weight,
+        wci=no_peephole,
+        wcf=no_peephole,
+        wco=no_peephole,
+        b=bias,
+        forget_bias=0.0,
+        cell_clip=-1.0,
+    ).h
+
+
 class Dense(tf.Module):
     """A linear map. With `density` below 1, a fixed random share of its weights stays zero."""
 

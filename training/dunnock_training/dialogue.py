@@ -1,16 +1,19 @@
-"""Compiles rules, memorizes stories and trains TED. Only the last needs TensorFlow."""
+"""Compiles rules, memorizes stories and trains a policy. Only the last needs TensorFlow."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from dunnock.bundle.archive import Parts
 from dunnock.dialogue.contradictions import review
+from dunnock.dialogue.events import LISTEN
 from dunnock.dialogue.memoization import History
 from dunnock.dialogue.model import MODEL_PART, TED_GRAPH_PART, DialogueModel, StateTable, StoredRule
 from dunnock.dialogue.rules import RuleStep
+from dunnock.dialogue.story_texts import is_text_intent
 from dunnock.errors import ProjectError
 from dunnock.project.project import Project
 from dunnock_training.run import Run
-from dunnock_training.story_examples import Dialogue, played, policy_examples
+from dunnock_training.story_examples import Dialogue, analogous, played, policy_examples
 
 
 def train_dialogue(project: Project, run: Run) -> Parts:
@@ -34,12 +37,11 @@ def train_dialogue(project: Project, run: Run) -> Parts:
     vocabulary = None
     if config.ted and any(len(dialogue) > 1 for dialogue in dialogues):
         from dunnock_training.policy import train_policy
-        from dunnock_training.ted import Ted
 
-        examples = policy_examples(stories, dialogues, domain, config.ted.max_history, run.seed)
-        vocabulary, parts[TED_GRAPH_PART] = train_policy(
-            Ted, domain, examples, config.ted.epochs, run
-        )
+        examples = policy_examples(stories, dialogues, domain, config.ted, run.seed)
+        ruled = {step.action for step in rulebook.steps} if rulebook else set()
+        unseen = analogous(domain.responses.keys() - ruled, examples.actions)
+        vocabulary, parts[TED_GRAPH_PART] = train_policy(config.ted, domain, examples, unseen, run)
     parts[MODEL_PART] = DialogueModel(
         domain,
         config,
@@ -52,8 +54,15 @@ def train_dialogue(project: Project, run: Run) -> Parts:
         stored_memories,
         vocabulary,
         _answer_intents(dialogues, rulebook.steps if rulebook else []),
+        tuple(dict.fromkeys(text for dialogue in dialogues for text in _texts(dialogue))),
     )
     return parts
+
+
+def _texts(dialogue: Dialogue) -> Iterator[tuple[str, str | None]]:
+    for (before, _), (state, _) in pairwise(dialogue):
+        if state.previous == LISTEN and state.intent and is_text_intent(state.intent):
+            yield state.intent, before.previous
 
 
 def _answer_intents(dialogues: list[Dialogue], rules: list[RuleStep]) -> tuple[str, ...]:

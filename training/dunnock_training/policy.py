@@ -1,98 +1,121 @@
-"""What learned policies share: state vectors, ranking actions by similarity, fitting, export."""
+"""How every learned policy is trained and exported."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import cycle
 
 import numpy as np
 
-from dunnock.dialogue.encoding import StateEncoder, feature_names, name_features
+from dunnock.dialogue.encoding import StateEncoder, feature_names, name_features, name_words
+from dunnock.dialogue.events import LISTEN
 from dunnock.dialogue.model import Vocabulary
+from dunnock.dialogue.state import State
+from dunnock.project.config import TedConfig
 from dunnock.project.domain import Domain
-from dunnock_training.blocks import Dense
 from dunnock_training.export import export_graph
-from dunnock_training.fitting import Batch, fit
+from dunnock_training.fitting import Batch, fit, similar_length_batches
+from dunnock_training.lstm import Lstm
+from dunnock_training.policy_network import Layout
 from dunnock_training.quiet import tf
+from dunnock_training.redp import Redp
 from dunnock_training.run import Run
-from dunnock_training.story_examples import Examples
+from dunnock_training.story_examples import Examples, Piece, cut
+from dunnock_training.ted import Ted
 
-_EMBEDDING = 32
+NETWORKS = {"TEDPolicy": Ted, "REDPPolicy": Redp, "LSTMPolicy": Lstm}
 _DROPOUT = 0.1
-_BATCH = 64
-_EPOCHS = 40
-_FEWEST_STEPS, _MOST_STEPS = 800, 12_000
-
-
-class _Ranker(tf.Module):
-    """Scores each action by its embedding's product with the dialogue's."""
-
-    def __init__(
-        self, encoder: tf.Module, actions: tuple[str, ...], random: np.random.Generator
-    ) -> None:
-        named = [name_features("action", action) for action in actions]
-        columns = {word: i for i, word in enumerate(sorted({w for words in named for w in words}))}
-        self.words = np.zeros((len(actions), len(columns)), np.float32)  # [actions, words]
-        for row, words in zip(self.words, named, strict=True):
-            row[[columns[word] for word in words]] = 1
-        self.encoder = encoder
-        self.dialogue = Dense(encoder.width, _EMBEDDING, random)
-        self.action = Dense(len(columns), _EMBEDDING, random)
-
-    def action_embeddings(self) -> tf.Tensor:  # [actions, embedding]
-        return self.action(tf.constant(self.words))
-
-    def loss(self, table: tf.Tensor, windows: tf.Tensor, actions: tf.Tensor) -> tf.Tensor:
-        dialogue = self.dialogue(self.encoder(table, windows, _DROPOUT))
-        scores = tf.matmul(dialogue, self.action_embeddings(), transpose_b=True)
-        return tf.reduce_mean(tf.nn.sparse_softmax_cross_entropy_with_logits(actions, scores))
+_WORD_DROPOUT = 0.2
+_BATCH_STATES = 256
+_EPOCHS = 100
+_FEWEST_STEPS, _MOST_STEPS = 400, 1_200
+_RATE, _DECAY = 0.01, 0.1
 
 
 def train_policy(
-    network: type[tf.Module], domain: Domain, examples: Examples, epochs: int | None, run: Run
+    config: TedConfig, domain: Domain, examples: Examples, unseen: Iterable[str], run: Run
 ) -> tuple[Vocabulary, bytes]:
-    """Train a network that is built and called as `Ted` is. `epochs` is an upper limit."""
-    everything = examples.written + examples.glued
-    states = dict.fromkeys(state for window, _ in everything for state in window)
-    actions = tuple(sorted({action for _, action in everything}))
-    vocabulary = Vocabulary(feature_names(domain, states), actions, examples.history)
-    encoder = StateEncoder(domain, vocabulary.features)
-    padding = np.zeros(len(vocabulary.features), np.float32)
-    table = np.stack([padding, *map(encoder.row, states)])  # [states, features]
-    rows = {state: row for row, state in enumerate(states, start=1)}
-    windows = np.zeros((len(everything), examples.history), np.int32)
-    for padded, (window, _) in zip(windows, everything, strict=True):
-        padded[-len(window) :] = [rows[state] for state in window]
-    numbers = {action: number for number, action in enumerate(actions)}
-    targets = np.array([numbers[action] for _, action in everything], np.int32)
-
+    """Train the network that `config` names. `unseen` actions are ranked, but not trained on."""
+    actions = (*examples.actions, *unseen)
+    after_actions = [State(None, (), action, None, frozenset()) for action in actions]
+    features = _features(domain, examples.states + after_actions, actions)
+    encoder = StateEncoder(domain, features)
+    # [states, features], with a last row of padding
+    table = np.stack([*map(encoder.row, examples.states), np.zeros(len(features), np.float32)])
+    layout = Layout(features, np.stack(list(map(encoder.row, after_actions))), examples.history)
     random = np.random.default_rng(run.seed)
-    ranker = _Ranker(network(len(padding), examples.history, random), actions, random)
-    written = len(examples.written)
-    steps = min(max(_EPOCHS * 2 * written // _BATCH, _FEWEST_STEPS), _MOST_STEPS)
-    if epochs:
-        # As in Rasa, an epoch is a pass over the glued stories too.
-        steps = min(steps, epochs * -(-len(everything) // (_BATCH // 4)))
+    network = NETWORKS[config.name](layout, random)
+    words = layout.columns("word")
 
-    def batches() -> Iterator[Batch]:
-        while True:
-            # Half of each batch is as written, however many more the glued examples are.
-            halves = [random.integers(limit, size=_BATCH // 2) for limit in (written, len(windows))]
-            chosen = np.concatenate(halves)
-            used, renumbered = np.unique(windows[chosen], return_inverse=True)
-            yield table[used], renumbered.reshape(_BATCH, -1).astype(np.int32), targets[chosen]
+    def loss(rows: tf.Tensor, targets: tf.Tensor, weights: tf.Tensor) -> tf.Tensor:
+        rows = tf.ensure_shape(rows, [None, None, len(features)])
+        if words.any():
+            rows *= 1 - words * tf.cast(
+                tf.random.uniform(tf.shape(rows)) < _WORD_DROPOUT, tf.float32
+            )
+        candidates = network.actions()[: len(examples.actions)]
+        scores = tf.matmul(network.every_step(rows, _DROPOUT), candidates, transpose_b=True)
+        losses = tf.nn.sparse_softmax_cross_entropy_with_logits(targets, scores)
+        return tf.reduce_sum(losses * weights) / tf.reduce_sum(weights)
 
-    fit(
-        ranker,
-        ranker.loss,
-        batches(),
-        steps=steps,
-        learning_rate=0.005,
-        weight_decay=0.1,
-        run=run,
-        name=network.__name__.upper(),
+    written, glued = (
+        list(cut(pieces, *network.piece_shape())) for pieces in (examples.written, examples.glued)
     )
-    embeddings = ranker.action_embeddings().numpy().T
+    written_states = sum(len(piece.states) for piece in written)
+    steps = min(max(_EPOCHS * written_states // _BATCH_STATES, _FEWEST_STEPS), _MOST_STEPS)
+    # Half of the batches are as written, however many more the glued pieces are.
+    sources = [_batches(pieces, table, random) for pieces in (written, glued) if pieces]
+    steps *= len(sources)
+    if config.epochs:
+        # As in Rasa, an epoch is a pass over the glued stories too, a few examples at a time.
+        taught = sum(np.count_nonzero(piece.weights) for piece in written + glued)
+        steps = min(steps, config.epochs * -(-taught // 16))
+    batches = map(next, cycle(sources))
+    name = config.name.removesuffix("Policy")
+    fit(
+        network,
+        loss,
+        batches,
+        steps=steps,
+        learning_rate=_RATE,
+        weight_decay=_DECAY,
+        run=run,
+        name=name,
+    )
 
-    def probabilities(window: tf.Tensor) -> tf.Tensor:  # [1, actions]
-        return tf.nn.softmax(ranker.dialogue(ranker.encoder(window, None, 0.0)) @ embeddings)
+    embeddings = network.actions().numpy().T
 
-    spec = tf.TensorSpec([examples.history, len(padding)])
-    return vocabulary, export_graph(ranker, probabilities, [spec], run.quantization)
+    def predict(window: tf.Tensor) -> tf.Tensor:  # [1, actions], then [1, history] if it attends
+        dialogue, attention = network.newest_step(window)
+        probabilities = tf.nn.softmax(dialogue @ embeddings)
+        return probabilities if attention is None else tf.concat([probabilities, attention], 1)
+
+    spec = tf.TensorSpec([examples.history, len(features)])
+    graph = export_graph(network, predict, [spec], run.quantization)
+    return Vocabulary(features, actions, examples.history), graph
+
+
+def _features(domain: Domain, states: list[State], actions: tuple[str, ...]) -> tuple[str, ...]:
+    """An action is known by its words alone, unless another has the same words."""
+    bags = Counter(frozenset(name_words(action)) for action in actions)
+    needless = {
+        name_features("action", action)[0]
+        for action in actions
+        if action != LISTEN and bags[frozenset(name_words(action))] == 1
+    }
+    return tuple(name for name in feature_names(domain, states) if name not in needless)
+
+
+def _batches(
+    pieces: list[Piece], table: np.ndarray, random: np.random.Generator
+) -> Iterator[Batch]:
+    """Rows [batch, steps, features], then actions and weights [batch, steps], for ever."""
+    lengths = [len(piece.states) for piece in pieces]
+    size = -(-_BATCH_STATES * len(pieces) // sum(lengths))
+    states, actions = np.full((2, len(pieces), max(lengths)), [[[-1]], [[0]]], np.int32)
+    weights = np.zeros(states.shape, np.float32)
+    for row, (piece, length) in enumerate(zip(pieces, lengths, strict=True)):
+        states[row, :length], actions[row, :length], weights[row, :length] = piece
+    while True:
+        for chosen in similar_length_batches(lengths, size, random):
+            span = np.s_[chosen, : max(lengths[index] for index in chosen)]
+            yield table[states[span]], actions[span], weights[span]

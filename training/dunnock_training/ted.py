@@ -1,73 +1,97 @@
 """TED: a causal transformer over dialogue states (Vlasov, Mosig and Nichol, arXiv 1910.00486).
 
-It has one layer, as in the paper. So the output at the newest state, which is the only one that a
-prediction reads, needs just that state's query: it attends to itself and the states before it.
+It has one layer, as in the paper. So each step's output depends only on the `history` states that
+it attends to, and training can take every step of a dialogue at once, whatever its length.
 """
 
 import numpy as np
 
 from dunnock_training.blocks import Dense, LayerNorm, dropout, variable
+from dunnock_training.policy_network import EMBEDDING, HIDDEN, Layout, PolicyNetwork, ages
 from dunnock_training.quiet import tf
 
 WIDTH = 64
 HEADS = 4
 MAX_DISTANCE = 5
 """States further back than this share a position, and differ only by a steady fading."""
+_HEAD_WIDTH = WIDTH // HEADS
 _MOST_STRETCH = 3.0
-_PADDING = -1e4
+_REPETITION = 0.5
+_FADINGS = (1.0, 0.3, 0.0, 0.0)
 
 
-class Ted(tf.Module):
-    """Maps a window of states to one vector for the dialogue so far."""
+class Ted(PolicyNetwork):
+    """Self-attention with relative positions on keys and values, then a feed-forward layer."""
 
-    width = WIDTH
-
-    def __init__(self, features: int, history: int, random: np.random.Generator) -> None:
-        self.embed = Dense(features, WIDTH, random)
-        self.embed.weight.assign(random.normal(0, 0.2, (features, WIDTH)))  # few inputs are on
+    def __init__(self, layout: Layout, random: np.random.Generator) -> None:
+        super().__init__(layout, random)
+        self.embed = Dense(len(layout.features), WIDTH, random)
+        self.embed.weight.assign(random.normal(0, 0.2, self.embed.weight.shape))  # few are on
         self.attention_norm, self.feed_norm, self.norm = (LayerNorm(WIDTH) for _ in range(3))
         self.query, self.key, self.value, self.merge = (
             Dense(WIDTH, WIDTH, random) for _ in range(4)
         )
         self.widen, self.narrow = Dense(WIDTH, 4 * WIDTH, random), Dense(4 * WIDTH, WIDTH, random)
-        self.ages = np.arange(history - 1, -1, -1)  # [history], 0 for the newest state
-        self.position = variable(np.zeros((MAX_DISTANCE + 1, WIDTH)))
-        self.fading = variable(np.geomspace(1, 0.125, HEADS))
+        self.output = Dense(WIDTH, EMBEDDING, random)
+        self.position = variable(np.zeros((HEADS, MAX_DISTANCE + 1, _HEAD_WIDTH)))
+        self.fading = variable(np.array(_FADINGS))
 
-    def __call__(self, table: tf.Tensor, windows: tf.Tensor | None, drop: float) -> tf.Tensor:
-        """`table` is [states, features] and `windows` its row numbers [batch, history].
+    def piece_shape(self) -> tuple[int, int]:
+        return self.history + 24, self.history - 1
 
-        Rows of zeros are padding. Without `windows`, the table is itself the only window.
-        """
-        history, head_width = len(self.ages), WIDTH // HEADS
+    def every_step(self, rows: tf.Tensor, drop: float) -> tf.Tensor:
+        age = ages(rows)
+        hidden = tf.cast((age < 0) | (age >= self.history), tf.float32) * HIDDEN
+        # Stories show few of the ways in which an interruption can push the past back. So half
+        # of the steps lose their exact positions and are stretched in time.
+        shape = tf.shape(rows[:, None, :, :1])  # [batch, 1, query, 1]
+        is_blurred = tf.cast(tf.random.uniform(shape) < 0.5, tf.float32)
+        stretch = 1 + is_blurred * tf.random.uniform(shape, 0, _MOST_STRETCH)
+        # An interruption also repeats some states, which is the same as raising their scores.
+        hidden += _REPETITION * tf.random.normal(tf.gather(shape, [0, 1, 3, 2]))
+        states = self.embed(rows)
+        return self._layer(states, states, age, hidden, 1 - is_blurred, stretch, drop)[0]
 
-        def windowed(rows: tf.Tensor) -> tf.Tensor:  # [batch, history, ...]
-            return rows[None] if windows is None else tf.gather(rows, windows)
+    def newest_step(self, window: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        age = tf.range(self.history - 1, -1, -1)[None]
+        hidden = tf.reshape(1 - window[:, :1], [1, -1]) * HIDDEN
+        states = self.embed(window)[None]
+        output, attention = self._layer(states[:, -1:], states, age, hidden, 1.0, 1.0, 0.0)
+        return output[0], tf.reduce_mean(attention[0], 0)
 
-        def by_head(rows: tf.Tensor) -> tf.Tensor:  # [batch, history, heads, head_width]
-            return tf.reshape(rows, [-1, history, HEADS, head_width])
+    def _layer(
+        self,
+        x: tf.Tensor,  # [batch, query, width]
+        states: tf.Tensor,  # [batch, key, width]
+        age: tf.Tensor,  # [query, key]
+        hidden: tf.Tensor,
+        is_placed: tf.Tensor | float,
+        stretch: tf.Tensor | float,
+        drop: float,
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        batch = tf.shape(x)[0]
 
-        states = self.embed(table)  # [states, width]
+        def by_head(rows: tf.Tensor) -> tf.Tensor:  # [batch, heads, steps, head width]
+            return tf.transpose(tf.reshape(rows, [batch, -1, HEADS, _HEAD_WIDTH]), [0, 2, 1, 3])
+
+        def by_query(values: tf.Tensor, matrices: tf.Tensor) -> tf.Tensor:
+            """[batch, heads, query, m] times each query's own matrix [query, m, n]."""
+            flat = tf.reshape(values, [batch * HEADS, *tf.unstack(tf.shape(values))[2:]])
+            product = tf.transpose(tf.transpose(flat, [1, 0, 2]) @ matrices, [1, 0, 2])
+            return tf.reshape(product, [batch, HEADS, *tf.unstack(tf.shape(product))[1:]])
+
         normed = self.attention_norm(states)
-        x = states[-1:] if windows is None else tf.gather(states, windows[:, -1])  # [batch, width]
-        query = self.query(self.attention_norm(x)) * head_width**-0.5
-        position = tf.gather(self.position, np.minimum(self.ages, MAX_DISTANCE))  # [history, width]
-        ages = self.ages[:, None].astype(np.float32)  # [history, 1]
-        if drop:
-            # Stories show few of the ways in which an interruption can push the past back. So half
-            # of the examples lose their exact positions and are stretched in time.
-            is_blurred = tf.cast(tf.random.uniform([tf.shape(x)[0], 1, 1]) < 0.5, tf.float32)
-            position *= 1 - is_blurred  # [batch, history, width]
-            ages = (
-                1 + is_blurred * tf.random.uniform(tf.shape(is_blurred), 0, _MOST_STRETCH)
-            ) * ages
-        keys = by_head(windowed(self.key(normed)) + position)
-        scores = tf.reduce_sum(keys * tf.reshape(query, [-1, 1, HEADS, head_width]), -1)
-        scores -= ages * self.fading  # [batch, history, heads]
-        scores += (1 - windowed(table[:, :1])) * _PADDING
-        attention = tf.transpose(tf.nn.softmax(tf.transpose(scores, [0, 2, 1])), [0, 2, 1])
-        values = by_head(windowed(self.value(normed)) + position)
-        mixed = tf.reshape(tf.reduce_sum(values * attention[..., None], 1), [-1, WIDTH])
+        query = by_head(self.query(normed if x is states else self.attention_norm(x)))
+        query *= _HEAD_WIDTH**-0.5
+        distance = tf.one_hot(tf.minimum(age, MAX_DISTANCE), MAX_DISTANCE + 1)  # [query, key, d]
+        to_positions = tf.matmul(query, self.position[None], transpose_b=True) * is_placed
+        scores = tf.matmul(query, by_head(self.key(normed)), transpose_b=True)
+        scores += by_query(to_positions, tf.transpose(distance, [0, 2, 1]))
+        fading = tf.reshape(self.fading, [HEADS, 1, 1]) * stretch
+        attention = tf.nn.softmax(scores - fading * tf.cast(age, tf.float32) + hidden)
+        mixed = attention @ by_head(self.value(normed))  # [batch, heads, query, head width]
+        mixed += (by_query(attention, distance) * is_placed) @ self.position[None]
+        mixed = tf.reshape(tf.transpose(mixed, [0, 2, 1, 3]), [batch, -1, WIDTH])
         x += dropout(self.merge(mixed), drop)
         x += dropout(self.narrow(tf.nn.relu(self.widen(self.feed_norm(x)))), drop)
-        return self.norm(x)  # [batch, width]
+        return self.output(self.norm(x)), attention

@@ -1,6 +1,7 @@
 """The loop that chooses and runs actions until it is the user's turn, and the built-in actions."""
 
 import logging
+import time
 
 from dunnock.dialogue.actions import Refused
 from dunnock.dialogue.events import (
@@ -40,14 +41,17 @@ _log = logging.getLogger(__name__)
 
 def act(exchange: Exchange) -> None:
     """Run actions until one listens."""
-    tracker = exchange.tracker
+    tracker, noted = exchange.tracker, exchange.predictions
     first_action, first_effect = len(exchange.actions), len(exchange.effects)
     for _ in range(_MAX_PREDICTIONS):
         if tracker.paused and tracker.message.parse.intent.name != "restart":
             return
         if exchange.is_interrupted():
             raise Abandoned
-        run, resumes, script = _next(exchange)
+        started = time.perf_counter() if noted is not None else 0.0
+        run, resumes, script, _ = prediction = _next(exchange)
+        if noted is not None:
+            noted.append((prediction, time.perf_counter() - started))
         if run.name == LISTEN:
             tracker.apply(run)
             return
@@ -65,6 +69,8 @@ def act(exchange: Exchange) -> None:
             run_form(exchange, run, resumes)
         else:
             perform(exchange, run)
+        if noted and tracker.just_rejected == run.name:
+            noted.pop()
         if run.name == SESSION_START and tracker.previous == LISTEN:
             return
     _log.error("Cut off a loop of actions: %s.", ", ".join(exchange.actions[-MAX_ACTIONS:]))

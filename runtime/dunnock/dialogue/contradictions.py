@@ -7,6 +7,7 @@ from typing import NamedTuple
 from dunnock.dialogue.events import LISTEN, SetSlot, UserSaid
 from dunnock.dialogue.expansion import ANYTHING, Path, expand
 from dunnock.dialogue.rulebook import Rulebook
+from dunnock.dialogue.story_texts import is_text_intent
 from dunnock.errors import Problem, ProjectError
 from dunnock.project.domain import Domain
 from dunnock.project.project import Project
@@ -40,7 +41,9 @@ def review(project: Project) -> Review:
             if not without_intent:
                 yield path
 
-    stories = list(usable(expand(project.stories, domain)))
+    stories = expand(project.stories, domain)
+    if not project.config.policies.ted:
+        stories = list(usable(stories))
     if config is None:
         return Review(stories, None, list(problems))
     rules = list(usable(expand(project.rules, domain)))
@@ -54,9 +57,10 @@ def review(project: Project) -> Review:
 
 def _without_intent(path: Path) -> Iterator[Problem]:
     for line, event in path.lines:
-        if isinstance(event, UserSaid) and not event.parse.intent.name:
+        if isinstance(event, UserSaid) and is_text_intent(event.parse.intent.name):
             message = "This step has text but no intent, so training leaves its conversation out."
-            yield Problem(line, message, "Add `intent:` to the step.", is_error=False)
+            advice = "Add `intent:` to the step. Text alone works only in a story, with TEDPolicy."
+            yield Problem(line, message, advice, is_error=False)
 
 
 def _with_several_turns(rules: list[Path]) -> Iterator[Problem]:

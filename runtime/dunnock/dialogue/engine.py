@@ -131,6 +131,8 @@ def _hear_several(exchange: Exchange, parse: Parse) -> None:
     takes_text = mappings.takes_text(tracker, parse)
     if question and question.settled_by(parse, mappings.negation_words):  # "Salt and Pepper"
         first, rest = UserSaid(parse), []
+    elif rest and exchange.skills.policies.by_text(tracker, UserSaid(parse)):
+        first, rest = first._replace(own_text=None), list(filter(agenda.is_stop, rest))
     elif takes_text:
         first = first._replace(own_text=None)
 

@@ -19,7 +19,7 @@ from dunnock.dialogue.events import (
 )
 from dunnock.dialogue.mappings import Mappings
 from dunnock.dialogue.messages import is_intent
-from dunnock.dialogue.policies import Policies
+from dunnock.dialogue.policies import Policies, Prediction
 from dunnock.dialogue.reminders import MAX_REMINDERS_PER_SENDER, Reminders
 from dunnock.dialogue.responses import Responses
 from dunnock.dialogue.tracker import detached
@@ -90,6 +90,8 @@ class Exchange:
         """Whether that command was refused, or no policy knew how to follow it."""
         self.has_answered = False
         """Whether the turn has settled a question of the engine's own."""
+        self.predictions: list[tuple[Prediction, float]] | None = None
+        """If the turn is to be explained, each prediction and the seconds that it took."""
 
     def begin_command(self) -> None:
         """Go on to another command of the same turn."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from dunnock.dialogue.events import LISTEN, ActionRun, Event, SetLoop, SetSlot, UserSaid
+from dunnock.dialogue.story_texts import text_intent
 from dunnock.dialogue.tracker import Tracker
 from dunnock.errors import Problem, ProjectError, Source
 from dunnock.project import stories as written
@@ -187,7 +188,8 @@ def _events(step: written.Step, domain: Domain) -> list[Event]:
                 Entity(e.entity, 0, 0, "" if e.value is None else e.value, "", e.role, e.group)
                 for e in step.entities
             )
-            parse = Parse(step.text or "", Intent(step.intent or "", 1.0), entities=entities)
+            intent = Intent(step.intent or text_intent(step.text or ""), 1.0)
+            parse = Parse(step.text or "", intent, entities=entities)
             return [UserSaid(parse), *implied_slots(domain, entities)]
     return []
 

@@ -9,7 +9,7 @@ from dunnock.dialogue.acting import (
     start_plain_session,
 )
 from dunnock.dialogue.actions import Refused
-from dunnock.dialogue.agenda import is_negated, isolated
+from dunnock.dialogue.agenda import is_negated, is_stop, isolated
 from dunnock.dialogue.events import (
     DEFAULT_FALLBACK,
     REQUESTED_SLOT,
@@ -31,6 +31,7 @@ from dunnock.dialogue.questions import (
     ambiguous_entity,
     is_refusal,
 )
+from dunnock.dialogue.story_texts import is_loose_reading
 from dunnock.records import FALLBACK_INTENT, Effect, Frame, Intent, Parse
 
 STOP_EFFECT = "stop"
@@ -48,6 +49,10 @@ def handle(exchange: Exchange, message: UserSaid) -> None:
             return
         if settled is not answer:
             message, exchange.has_answered = UserSaid(settled), True
+    if (literal := exchange.skills.policies.by_text(exchange.tracker, message)) and not is_stop(
+        message
+    ):
+        message = literal
     parse, negated = message.parse, is_negated(message)
     if negated and exchange.skills.mappings.takes_text(exchange.tracker, parse):
         # Only the words count: neither the intent nor the entities may have any say.
@@ -160,7 +165,7 @@ def carry_out(exchange: Exchange, message: UserSaid) -> None:
     """Log a message, fill its slots and act on it."""
     tracker, policies = exchange.tracker, exchange.skills.policies
     is_rejected = message.parse.intent.name == FALLBACK_INTENT
-    exchange.may_cause_effects = not is_rejected
+    exchange.may_cause_effects = not (is_rejected or is_loose_reading(message.parse))
     tracker.apply(message)
     found = exchange.extract_slots()
     if tracker.form and not tracker.form.rejected:

@@ -1,4 +1,4 @@
-"""What dialogue training puts into a bundle, beside TED's graph."""
+"""What dialogue training puts into a bundle, beside the learned policy's graph."""
 
 from dataclasses import dataclass, field
 
@@ -43,6 +43,8 @@ class DialogueModel:
     ted: Vocabulary | None = None
     answer_intents: tuple[str, ...] = ()
     """Intents that stories have only in reply to the robot, and that no rule answers by itself."""
+    texts: tuple[tuple[str, str | None], ...] = ()
+    """Each text that a story gives in place of an intent, and the action that it answers."""
 
 
 class StateTable:

@@ -1,17 +1,19 @@
-"""Chooses the next action among rules, memoization, TED and the core fallback."""
+"""Chooses the next action among rules, memoization, a learned policy and the core fallback."""
 
 from typing import NamedTuple
 
 from dunnock.bundle.archive import Bundle
-from dunnock.dialogue.events import LISTEN, ActionRun
+from dunnock.dialogue.events import LISTEN, ActionRun, UserSaid
+from dunnock.dialogue.learned import Guess, LearnedPolicy
 from dunnock.dialogue.memoization import Memoization
 from dunnock.dialogue.model import MODEL_PART, TED_GRAPH_PART, DialogueModel, StoredRule, restored
 from dunnock.dialogue.rules import Rules, RuleStep, Verdict
 from dunnock.dialogue.state import State, StoryFilter
-from dunnock.dialogue.ted import Ted
+from dunnock.dialogue.story_texts import StoryTexts, is_loose_reading
 from dunnock.dialogue.tracker import Tracker
+from dunnock.nlu.negation import Negations
 
-RULES, MEMOIZATION, TED, FALLBACK = "RulePolicy", "MemoizationPolicy", "TEDPolicy", "fallback"
+RULES, MEMOIZATION, FALLBACK = "RulePolicy", "MemoizationPolicy", "fallback"
 _STEPS_TO_REWIND = 32
 _NO_VERDICT = Verdict(None)
 
@@ -23,6 +25,7 @@ class Prediction(NamedTuple):
     resumes_form: bool = False
     script: tuple[State, ...] = ()
     """The states of the rule or story that was followed."""
+    guess: Guess | None = None
 
 
 class Policies:
@@ -47,16 +50,24 @@ class Policies:
             action = config.rules.core_fallback_action_name
             self._fallback = ActionRun(action, FALLBACK, config.rules.core_fallback_threshold)
 
+        self._learned: LearnedPolicy | None = None
+        if model.ted and config.ted:
+            graph = bundle.graph(TED_GRAPH_PART)
+            self._learned = LearnedPolicy(self.domain, model.ted, graph, config.ted.rewinds)
+            self._learned_name = config.ted.name
+
         self._memoization: Memoization | None = None
         self._stories_first = False
-        history = model.ted.history if model.ted else 0
+        history = self._learned.reach if self._learned else 0
         if config.memoization and model.memories:
             memories = {tuple([states[i] for i in key]): action for key, action in model.memories}
             self._memoization = Memoization(config.memoization, memories)
             history = max(history, self._memoization.history)
             if config.rules:
                 self._stories_first = config.memoization.priority > config.rules.priority
-        self.ted = Ted(self.domain, model.ted, bundle.graph(TED_GRAPH_PART)) if model.ted else None
+        self._texts: StoryTexts | None = None
+        if model.texts:
+            self._texts = StoryTexts(model.texts, Negations(bundle.manifest.language).cues)
 
         rule_only = frozenset(model.rule_only_slots), frozenset(model.rule_only_loops)
         self._filter = StoryFilter(history, *rule_only) if history else None
@@ -66,6 +77,16 @@ class Policies:
     def new_tracker(self) -> Tracker:
         """A tracker that remembers as much as these policies read."""
         return Tracker(self.domain, self._filter, self._kept_steps)
+
+    def by_text(self, tracker: Tracker, message: UserSaid) -> UserSaid | None:
+        """The next message with its words for an intent, if the stories have such a text."""
+        if not self._texts or message.text.lstrip().startswith("/"):
+            return None
+        last_action = tracker.steps[-1].state.previous if tracker.steps else None
+        parse = self._texts.reading(message.parse, message.text, last_action)
+        if parse is None or (tracker.form and is_loose_reading(parse)):
+            return None
+        return message._replace(parse=parse)
 
     def matching_rule(self, tracker: Tracker) -> RuleStep | None:
         """The project's rule for the current state, even if an open form would come first."""
@@ -99,14 +120,17 @@ class Policies:
         fallback = self._fallback if self._fallback and self._fallback.name != excluded else None
         # This stands in for a guess of TED's, so it changes nothing that Rasa decides by lookup.
         memory = (
-            self._memoization.recall_opening(tracker) if self._memoization and self.ted else None
+            self._memoization.recall_opening(tracker)
+            if self._memoization and self._learned
+            else None
         )
         if memory and memory[0] != excluded:
             return Prediction(ActionRun(memory[0], MEMOIZATION), resumes, memory[1])
         if states and state.previous == LISTEN != states[-1].previous:
             # Hiding the end of the last turn hid its listen, without which TED sees no message.
             states = (*states[:-1], states[-1]._replace(previous=LISTEN))
-        guess = self.ted.predict(states, excluded) if self.ted and states else None
-        if guess and guess[1] > (fallback.confidence if fallback else 0.0):
-            return Prediction(ActionRun(guess[0], TED, guess[1]), resumes)
+        guess = self._learned.predict(states, excluded) if self._learned and states else None
+        if guess and guess.probability > (fallback.confidence if fallback else 0.0):
+            run = ActionRun(guess.action, self._learned_name, guess.probability)
+            return Prediction(run, resumes, guess=guess)
         return Prediction(fallback._replace(hidden=hidden) if fallback else ActionRun(LISTEN))

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from dunnock.assistant import Assistant
 from dunnock.dialogue.events import ActionRun, Event, Rejection, UserSaid
 from dunnock.dialogue.expansion import Path, expand, implied_slots
+from dunnock.dialogue.story_texts import is_text_intent
+from dunnock.dialogue.tracker import Tracker
 from dunnock.errors import Source
 from dunnock.project.stories import Story
 
@@ -48,7 +50,7 @@ def score_stories(assistant: Assistant, stories: Sequence[Story]) -> StoryScore:
     misunderstood: dict[Source, StoryMistake] = {}
     right = steps = 0
     for path in paths:
-        outcomes = list(_play(assistant, path))
+        outcomes = list(play(assistant, path))
         steps += len(outcomes)
         right += outcomes.count(None)
         failures += [mistake for mistake in outcomes if mistake][:1]
@@ -59,7 +61,8 @@ def score_stories(assistant: Assistant, stories: Sequence[Story]) -> StoryScore:
     return StoryScore(passed, len(paths), accuracy, tuple(failures), tuple(misunderstood.values()))
 
 
-def _play(assistant: Assistant, path: Path) -> Iterator[StoryMistake | None]:
+def play(assistant: Assistant, path: Path) -> Iterator[StoryMistake | None]:
+    """For each action of a story, the mistake made in its place, or None."""
     policies = assistant.policies
     tracker = policies.new_tracker()
     for line, written in path.lines:
@@ -74,15 +77,16 @@ def _play(assistant: Assistant, path: Path) -> Iterator[StoryMistake | None]:
                 yield None
                 continue
             yield StoryMistake(path.name, line, written.name, run.name, run.policy)
-        for event in _understood(assistant, written):
+        for event in _understood(assistant, tracker, written):
             tracker.apply(event)
 
 
-def _understood(assistant: Assistant, event: Event) -> list[Event]:
-    """A step that gives only text means what the NLU makes of it."""
-    if not isinstance(event, UserSaid) or event.parse.intent.name:
+def _understood(assistant: Assistant, tracker: Tracker, event: Event) -> list[Event]:
+    """A step that gives only text means what it would in a conversation."""
+    if not isinstance(event, UserSaid) or not is_text_intent(event.parse.intent.name):
         return [event]
-    parse = assistant.parse(event.parse.text)
+    message = UserSaid(assistant.parse(event.parse.text))
+    parse = (assistant.policies.by_text(tracker, message) or message).parse
     if event.parse.entities:
         return [UserSaid(replace(parse, entities=event.parse.entities))]
     return [UserSaid(parse), *implied_slots(assistant.domain, parse.entities)]
@@ -90,7 +94,11 @@ def _understood(assistant: Assistant, event: Event) -> list[Event]:
 
 def _misunderstood(assistant: Assistant, path: Path) -> Iterator[StoryMistake]:
     for line, event in path.lines:
-        if isinstance(event, UserSaid) and event.parse.text and event.parse.intent.name:
+        if (
+            isinstance(event, UserSaid)
+            and event.parse.text
+            and not is_text_intent(event.parse.intent.name)
+        ):
             heard = assistant.parse(event.parse.text).intent.name
             if heard != event.parse.intent.name:
                 yield StoryMistake(path.name, line, event.parse.intent.name, heard, "the NLU")

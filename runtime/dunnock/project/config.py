@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+LEARNED_POLICIES = ("TEDPolicy", "REDPPolicy", "LSTMPolicy")
+
 
 @dataclass(frozen=True, slots=True)
 class DietConfig:
@@ -86,13 +88,21 @@ class MemoizationConfig:
 
 @dataclass(frozen=True, slots=True)
 class TedConfig:
-    """`TEDPolicy`."""
+    """`TEDPolicy`, or the `REDPPolicy` or `LSTMPolicy` that takes its place."""
 
     priority: int = 1
     max_history: int | None = 5
     epochs: int | None = None
     """An upper limit."""
     random_seed: int | None = None
+    name: str = "TEDPolicy"
+    augmentation: bool = True
+    """Whether to train on stories glued end to end as well."""
+
+    @property
+    def rewinds(self) -> bool:
+        """Whether the policy forgets a digression once it is over."""
+        return self.name == "REDPPolicy"
 
 
 @dataclass(frozen=True, slots=True)

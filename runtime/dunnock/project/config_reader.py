@@ -4,7 +4,14 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from dunnock.project.config import Config, MemoizationConfig, PoliciesConfig, RulesConfig, TedConfig
+from dunnock.project.config import (
+    LEARNED_POLICIES,
+    Config,
+    MemoizationConfig,
+    PoliciesConfig,
+    RulesConfig,
+    TedConfig,
+)
 from dunnock.project.migration import MIGRATE_CONFIG
 from dunnock.project.names import CLASS_PATH, Names
 from dunnock.project.nodes import Node
@@ -17,7 +24,7 @@ _POLICIES = (
     "RulePolicy",
     "MemoizationPolicy",
     "AugmentedMemoizationPolicy",
-    "TEDPolicy",
+    *LEARNED_POLICIES,
     "UnexpecTEDIntentPolicy",
 )
 _REMOVED_IN_RASA_3 = (
@@ -74,10 +81,13 @@ def _policies(section: Node, names: Names) -> PoliciesConfig:
             memoization = entry.applied_to(defaults, without=("augmented",))
             policies = replace(policies, memoization=memoization)
             entry.ignore_rest("A remembered story answers with full confidence.")
-        elif name == "TEDPolicy" and not policies.ted:
-            # A TED that is listed without `max_history` sees the whole conversation, as in Rasa.
-            policies = replace(policies, ted=entry.applied_to(TedConfig(max_history=None)))
+        elif name in LEARNED_POLICIES and not policies.ted:
+            # Listed without `max_history`, it sees the whole conversation, as in Rasa.
+            learned = entry.applied_to(TedConfig(max_history=None, name=name), without=("name",))
+            policies = replace(policies, ted=learned)
             entry.ignore_rest("Dunnock's own network and training settings apply.")
+        elif name in LEARNED_POLICIES and policies.ted:
+            entry.ignore(f"A project has one learned policy, and {policies.ted.name} comes first.")
         elif name == "UnexpecTEDIntentPolicy":
             entry.ignore("`action_unlikely_intent` is never predicted; the other policies answer.")
         elif name in _POLICIES:

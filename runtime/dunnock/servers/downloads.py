@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from dunnock.dialogue.events import LISTEN, SESSION_START
+from dunnock.dialogue.story_texts import is_text_intent
 from dunnock.dialogue.wire import Json
 from dunnock.project.domain import Domain
 from dunnock.servers.limits import RequestError
@@ -74,6 +75,9 @@ def _step(event: Json, domain: Domain) -> Iterator[str]:
 def _user_step(parse: Json, domain: Domain) -> Iterator[str]:
     text = parse["text"]
     entities = [entity for entity in parse["entities"] if entity["entity"] in domain.entities]
+    if is_text_intent(parse["intent"]["name"]):
+        yield f"- user: {_yaml(marked_up(text, []))}"
+        return
     yield f"- intent: {_yaml(parse['intent']['name'])}"
     is_stated = text.lstrip().startswith(("/", "EXTERNAL: "))
     # Markup cannot overlap, and holds only plain values.

@@ -54,7 +54,8 @@ class Inspector:
     async def _turn(self, request: web.Request) -> web.Response:
         trace = Trace(self._service.assistant)
         turn = await requested_turn(self._service, request, trace)
-        return json_response({"turn": turn, "seconds": trace.seconds, "events": trace.events})
+        notes = {"seconds": trace.seconds, "events": trace.events, "decisions": trace.decisions}
+        return json_response({"turn": turn, **notes})
 
     async def _story(self, request: web.Request) -> web.Response:
         domain = self._service.assistant.domain

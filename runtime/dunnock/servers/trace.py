@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from dunnock.assistant import Assistant
+from dunnock.dialogue.explanation import Decision
 from dunnock.dialogue.wire import Json
 from dunnock.records import Parse, Turn
 
@@ -18,6 +19,7 @@ class Trace:
         self.seconds: dict[str, float] = {}
         self.events: list[Json] = []
         """What the turn added to the tracker."""
+        self.decisions: tuple[Decision, ...] = ()
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
@@ -31,9 +33,10 @@ class Trace:
 
     def respond(self, parse: Parse, sender: str, **options: Any) -> Turn:
         with self.stage("dialogue"):
-            turn = self._assistant.respond(parse, sender, **options)
+            explanation = self._assistant.explain(parse, sender, **options)
+        self.decisions = explanation.decisions
         if tracker := self._assistant.tracker(sender):
             # All the events of a turn have the time at which it began.
             began = tracker["latest_event_time"]
             self.events = [event for event in tracker["events"] if event["timestamp"] == began]
-        return turn
+        return explanation.turn

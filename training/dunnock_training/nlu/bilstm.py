@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dunnock_training.blocks import variable
+from dunnock_training.blocks import fused_lstm, variable
 from dunnock_training.quiet import tf
 
 
@@ -18,22 +18,9 @@ class BiLstm(tf.Module):
     def __call__(self, x: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
         """From x [batch, length, inputs] to [batch, length, 2 * units]."""
         steps = tf.transpose(x, [1, 0, 2])
-        start, no_peephole = tf.zeros([tf.shape(x)[0], self.units]), tf.zeros([self.units])
 
         def run(direction: int, sequence: tf.Tensor) -> tf.Tensor:
-            return tf.raw_ops.BlockLSTM(
-                seq_len_max=tf.shape(sequence, tf.int64)[0],
-                x=sequence,
-                cs_prev=start,
-                h_prev=start,
-                w=self.weights[direction],
-                wci=no_peephole,
-                wcf=no_peephole,
-                wco=no_peephole,
-                b=self.biases[direction],
-                forget_bias=0.0,
-                cell_clip=-1.0,
-            ).h
+            return fused_lstm(sequence, self.weights[direction], self.biases[direction])
 
         def backwards(sequence: tf.Tensor) -> tf.Tensor:
             return tf.reverse_sequence(sequence, lengths, seq_axis=0, batch_axis=1)

@@ -3,6 +3,8 @@
 import { button, byId, make } from "./dom.js";
 
 const SHOWN_INTENTS = 5;
+const SHOWN_STEPS = 8;
+const LEARNED = ["TEDPolicy", "REDPPolicy", "LSTMPolicy"];
 const STAGES = {
   speech: "Speech to text",
   understanding: "Understanding",
@@ -116,21 +118,27 @@ function slotValues(slots, events) {
   return [rows.length > 0 && table(rows), empty.length > 0 && none(`Empty: ${empty.join(", ")}`)];
 }
 
-function actions({ events }) {
-  const start = events.findIndex(({ event }) => event === "user");
-  const runs = start < 0 ? [] : events.slice(start).filter(({ event }) => event === "action");
-  const steps = runs.map(({ name, policy, confidence }) =>
+function actions({ decisions }) {
+  const steps = decisions.map(({ action, policy, confidence, attention }) =>
     make(
       "li",
       make(
         "div.step",
-        make("code", name),
+        make("code", action),
         policy && confidence < 1 && make("span.figure", percent(confidence)),
-        make(policy === "TEDPolicy" ? "span.tag.learned" : "span.tag", policy ?? "no policy"),
+        make(LEARNED.includes(policy) ? "span.tag.learned" : "span.tag", policy ?? "no policy"),
       ),
+      attention.length > 0 && attended(attention),
     ),
   );
   return steps.length ? make("ol.steps", steps) : none("The engine answered without a policy.");
+}
+
+// A long history shows its heaviest steps, still oldest first.
+function attended(attention) {
+  const heaviest = [...attention].sort((a, b) => b.weight - a.weight).slice(0, SHOWN_STEPS);
+  const shownSteps = attention.filter((step) => heaviest.includes(step));
+  return make("div.attention", shownSteps.map(({ label, weight }) => bar(label, weight, percent(weight))));
 }
 
 function timing(seconds) {

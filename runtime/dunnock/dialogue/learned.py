@@ -1,0 +1,56 @@
+"""Runs the graph of a learned policy (TED, REDP or the LSTM) over the latest states."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from dunnock.bundle.graph import Graph
+from dunnock.dialogue.encoding import StateEncoder
+from dunnock.dialogue.events import LISTEN
+from dunnock.dialogue.model import Vocabulary
+from dunnock.dialogue.rewinding import rewound
+from dunnock.dialogue.state import State
+from dunnock.project.domain import Domain
+
+_CACHED_ROWS = 256
+
+
+class Guess(NamedTuple):
+    """The likeliest action after some states."""
+
+    action: str
+    probability: float
+    states: tuple[State, ...]
+    attention: np.ndarray
+    """[states], or empty if the network has no attention."""
+
+
+class LearnedPolicy:
+    """Ranks the actions of the training stories."""
+
+    def __init__(self, domain: Domain, vocabulary: Vocabulary, graph: Graph, rewinds: bool) -> None:
+        self.reach = vocabulary.history * (2 if rewinds else 1)
+        """How many states it may read. A forgotten digression leaves room for older ones."""
+        self._rewinds = rewinds
+        self._vocabulary = vocabulary
+        self._graph = graph
+        self._encoder = StateEncoder(domain, vocabulary.features)
+        self._row = lru_cache(_CACHED_ROWS)(self._encoder.row)
+
+    def predict(self, states: tuple[State, ...], excluded: str | None) -> Guess | None:
+        """The best action but `excluded`. None after an intent that no story has."""
+        last = states[-1]
+        if last.previous == LISTEN and not self._encoder.knows_intent(last.intent or ""):
+            return None
+        actions, history = self._vocabulary.actions, self._vocabulary.history
+        states = (rewound(states) if self._rewinds else states)[-history:]
+        rows = [self._row(state) for state in states]
+        window = np.zeros((history, len(rows[0])), np.float32)  # padded on the left
+        window[-len(rows) :] = rows
+        output = self._graph(window)[0]
+        probabilities, attention = output[: len(actions)], output[len(actions) :]
+        if excluded in actions:
+            probabilities[actions.index(excluded)] = 0.0
+        best = int(probabilities.argmax())
+        return Guess(actions[best], float(probabilities[best]), states, attention[-len(rows) :])

@@ -137,7 +137,7 @@ def test_a_negated_command_is_never_plain(porter, text):
         ("I don't have my key, please unlock the door", "unlock"),
         ("it's not bright enough, turn on the kitchen light", "lights_on"),
         ("unlock the door because I don't have my key", "unlock"),
-        ("no, unlock the door", "unlock"),
+        ("no unlock the door", "unlock"),
         ("are you able to unlock the door", "unlock"),
         ("open the lock on my door", "unlock"),
     ],
@@ -157,6 +157,27 @@ def test_not_every_negation_forbids(porter, text, intent):
 )
 def test_an_untaught_opposite_or_question_is_not_the_command(porter, text):
     assert porter.parse(text).frames == ()
+
+
+def test_a_plea_a_reminder_and_a_taught_exception_are_not_negated(train_files):
+    examples = {
+        "help": ["I have lost my son", "I must find my son", "help me find my daughter"],
+        "remind": ["remind me to call Ann", "remind me to be there", "set a reminder"],
+        "off": ["all lights off except the hall", "kitchen lights off", "all lights off"],
+    }
+    nlu = "nlu:\n" + "".join(
+        f"- intent: {name}\n  examples: |\n" + "".join(f"    - {line}\n" for line in lines)
+        for name, lines in examples.items()
+    )
+    config = "pipeline:\n- name: LogisticRegressionClassifier\n"
+    config += "- {name: FallbackClassifier, threshold: 0.2}\n"
+    parse = Understanding(train_files({"data/nlu.yml": nlu, "config.yml": config})[1]).parse
+    for text, intent in (
+        ("I can't find my son", "help"),
+        ("remind me not to be late", "remind"),
+        ("all lights off except the kitchen", "off"),
+    ):
+        assert [(frame.intent, frame.negated) for frame in parse(text).frames] == [(intent, False)]
 
 
 def test_a_value_that_is_a_word_of_the_request_is_not_named_by_it(porter):
@@ -181,6 +202,11 @@ def test_near_misses_resolve_unless_two_are_close(porter):
     assert values(porter.parse("where is blue herron")) == [("shop", "Blue Heron")]
     (entity,) = porter.parse("where is marcko").entities
     assert (entity.value, entity.candidates) == ("marcko", ("Marco", "Marko"))
+
+
+def test_a_stray_possessive_has_sound_offsets(porter):
+    porter.catalogs.set_values("shop", ["Joe's"])
+    assert all(entity.start < entity.end for entity in porter.parse("where is 's").entities)
 
 
 def test_threads_get_the_same_answers(porter):

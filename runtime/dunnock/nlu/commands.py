@@ -77,13 +77,14 @@ class CommandReader:
             entities = [entity for entity in entities if touching(tokens, entity.start, entity.end)]
         is_doubtful, negated = self._is_doubtful(ranking, tokens), False
         keys = [token.key for token in tokens]
-        if keys[0] in QUESTION_OPENERS or not self._signs.isdisjoint(keys):
+        if has_sign := not self._signs.isdisjoint(keys):
             negated = (
                 self.is_negated(tokens, entities, label)
                 if text is None
                 else self._is_forbidden(text, tokens, entities, label)
             )
-            is_doubtful = is_doubtful or (not negated and self._misfits.cannot_mean(keys, label))
+        if (has_sign or keys[0] in QUESTION_OPENERS) and not (negated or is_doubtful):
+            is_doubtful = self._misfits.cannot_mean(keys, label)
         return Command(
             tokens,
             tokens[0].start,

@@ -64,7 +64,7 @@ class EntityReader:
         for match in sorted(exact + near, key=preference):
             if all(match.end <= other.start or other.end <= match.start for other in kept):
                 kept.append(match)
-        if len(kept) + len(tagged) > 1:
+        if any((match.entity, range(match.start, match.end)) not in tagged for match in kept):
             kept = self._without_phrasing(tokens, kept, tagged)
         return sorted(kept, key=lambda match: match.start)
 
@@ -168,7 +168,7 @@ class EntityReader:
         habits = self._model.habits.get(kind.entity)
         words = [token for token in tokens if token.start >= start and token.end <= end]
         resolution = self._catalogs.resolve(kind.entity, words)
-        if words and (bare := without_possessive(text, end)) < end:
+        if words and words[-1].start < (bare := without_possessive(text, end)) < end:
             whole = phrase_key(words)
             is_in_name = str(resolution and resolution.value).lower().endswith("s") or (
                 habits and (habits.keeps_possessive or whole in habits.values)

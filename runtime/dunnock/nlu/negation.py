@@ -65,7 +65,7 @@ class Negations:
         """The negations in a sentence that are not the way of the intent that `own` describes."""
         return [
             negation
-            for negation in (*self._find(keys), *(_retractions(keys) if self._english else ()))
+            for negation in (*self._find(keys), *(retractions(keys) if self._english else ()))
             if not _is_own(negation, own)
             # A name, such as a song's, may hold a negation; but not as the first word said.
             and (
@@ -83,7 +83,7 @@ class Negations:
             for keys, negations in zip(examples, found, strict=True)
         ]
         if not any(negative):
-            return wording and OwnNegations(False, False, (), (), wording)
+            return OwnNegations(False, False, (), (), wording) if wording else None
         every = [negation for negations in found for negation in negations]
         negated = {word for negation in every if not negation.is_report for word in negation.scope}
         plain = {
@@ -180,7 +180,7 @@ def _doubts(words: list[str]) -> bool:
     )
 
 
-def _retractions(keys: Sequence[str]) -> Iterator[Negation]:
+def retractions(keys: Sequence[str]) -> Iterator[Negation]:
     """The first words that take back what was said before them, if there are any."""
     said = [key not in ENGLISH.asides for key in keys]
     if not any(said) or keys[0] in ("stop", "halt"):

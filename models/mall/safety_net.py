@@ -52,6 +52,8 @@ PATTERNS = {
         r" (robot|bot|machine|computer|human|person|alive|ai|real$)\b"
     ),
 }
+# Without the exclamation mark, "help" asks what the robot can do.
+_SHOUT = re.compile(r"\s*(please,? )?help( me| us)?(,? please)? ?!+\s*", re.IGNORECASE)
 _NO_CALL = re.compile(
     r"\b((dont|do not|never) (call|get|send|fetch|want|need)|no need (to|for))"
     r"( (a|an|the|any|you|to|call|get|talk|speak|with|real))* "
@@ -71,7 +73,7 @@ class SafetyNet:
     def process(self, parse: Parse) -> Parse:
         said = _words(parse.text[:4000])
         words = _NO_DANGER.sub("", _NO_CALL.sub("", said))
-        alarm = _alarm(parse)
+        alarm = "emergency" if _SHOUT.fullmatch(parse.text) else _alarm(parse)
         for label, pattern in PATTERNS.items():
             if pattern.search(words) and (label in ALARMS or not alarm):
                 return _only(parse, label)

@@ -171,6 +171,7 @@ def test_a_cry_for_help_calls_staff_however_it_is_negated(visit):
             "my boy isn't here, I don't know where he went",
         ],
         "emergency": [
+            "Help!",
             "he isn't breathing",
             "she’s not waking up",
             "HELP, MY WIFE CAN'T BREATHE",

@@ -41,7 +41,7 @@ class VoskRecognizer:
         self._takes_grammar = "HCLr.fst" in graphs and "HCLG.fst" not in graphs
         self._wanted: object = None
         self._json = ""
-        self._idle: _Decoders | None = None
+        self._idle: Decoders | None = None
 
     def begin(self, expected: Collection[str] = ()) -> Utterance:
         wanted = (self._phrasebook.version, frozenset(expected))
@@ -52,20 +52,15 @@ class VoskRecognizer:
             self._wanted = wanted
         return _Utterance(self, self._json)
 
-    def begin_phrase(self, phrase: str) -> Utterance:
-        """Start an utterance that is steered towards this phrase alone, such as a wake word."""
-        grammar = json.dumps([phrase], ensure_ascii=False) if self._takes_grammar else ""
-        return _Utterance(self, grammar)
-
     def unheard_words(self) -> list[str]:
         return self._grammar.unheard_words()
 
-    def _borrow(self, grammar: str) -> "_Decoders":
+    def _borrow(self, grammar: str) -> "Decoders":
         # Changing a running recognizer's grammar aborts the process, so it is never changed.
         idle, self._idle = self._idle, None
-        return idle if idle and idle.grammar == grammar else _Decoders(self.model, grammar)
+        return idle if idle and idle.grammar == grammar else Decoders(self.model, grammar)
 
-    def _give_back(self, decoders: "_Decoders") -> Transcript:
+    def _give_back(self, decoders: "Decoders") -> Transcript:
         (free, free_score), *others = decoders.results()
         self._idle = decoders if decoders.samples < _RECYCLE_SAMPLES else None
         unknown = self._grammar.unknown_word
@@ -91,7 +86,7 @@ class VoskRecognizer:
         return bool(before & self._negations) and not after & self._negations
 
 
-class _Decoders:
+class Decoders:
     """A recognizer with no grammar and, if a grammar is given, one with it."""
 
     def __init__(self, model: Any, grammar: str) -> None:
@@ -122,7 +117,7 @@ class _Decoders:
 class _Utterance:
     def __init__(self, recognizer: VoskRecognizer, grammar: str) -> None:
         self._recognizer, self._grammar = recognizer, grammar
-        self._decoders: _Decoders | None = None
+        self._decoders: Decoders | None = None
         self._pcm = bytearray()
         self._room = MAX_UTTERANCE_SECONDS * SAMPLE_RATE
         self._transcript = Transcript()

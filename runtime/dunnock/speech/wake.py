@@ -11,7 +11,7 @@ import numpy as np
 from dunnock.bundle.graph import interpreter_class, native_log_hidden
 from dunnock.errors import AudioError, MissingExtraError
 from dunnock.speech.vad import FRAME_SECONDS, MARGIN, SPEECH_BEGINS, open_detector
-from dunnock.speech.vosk_engine import _Decoders
+from dunnock.speech.vosk_engine import Decoders
 
 BUILT_IN = ("alexa", "hey_jarvis", "hey_mycroft", "okay_nabu")
 
@@ -141,7 +141,7 @@ class VoskPhrase:
         length, self._burst = self._burst - MARGIN, 0
         if not MARGIN <= length <= self._LONGEST_FRAMES:
             return False
-        decoders = _Decoders(self._model, json.dumps([self._phrase], ensure_ascii=False))
+        decoders = Decoders(self._model, json.dumps([self._phrase], ensure_ascii=False))
         decoders.feed(_pcm(np.concatenate(list(self._frames)[-length - 2 * MARGIN :])))
         (free, free_score), (steered, score) = decoders.results()
         return f" {free}".endswith(f" {self._phrase}") or (

@@ -107,6 +107,10 @@ CONVERSATIONS = {
     ],
     "yes, and a request": [INKWELL, ("yes, and lead the way", "Follow me", "guide Inkwell")],
     "not quite a request": [INKWELL, ("um", ""), ("bring me a coffee", ""), ("a mall guide", "")],
+    "a request meant for someone else": [
+        ("I want my dad to take me to Inkwell", ""),
+        ("I want you to take me to Inkwell", "Follow me", "guide Inkwell"),
+    ],
     "no to the offer": [INKWELL, ("no thanks", "All right."), ("yes", "All right.")],
     "a yes to something else": [
         INKWELL,

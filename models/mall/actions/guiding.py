@@ -28,6 +28,7 @@ _NOT_NOW = re.compile(
     r"\b(don.?t|not|never|no need|needn.?t)( \w+){0,3} (take|bring|walk|lead|guide|show|come|go)"
     r"|\b(later|tomorrow|in (\w+ ){1,2}minutes?|afterwards|when|until|not yet)\b"
 )
+_SOMEONE_ELSE = re.compile(r"\b(?!you |able |possible )\w+ to (take|bring|walk|lead|guide) (me|us)")
 _AFTER_A_PLACE = re.compile(r"\W*($|(please|now|then|thanks?|shop|store|with(out)?|by|step|i)\b)")
 _ELSEWHERE = re.compile(
     r"\b(home|back|outside|away|somewhere)\b"
@@ -75,8 +76,9 @@ def _is_asked_to_lead(context: Context, *, names_place: bool) -> bool:
 
 def _says_lead_me(context: Context) -> bool:
     words = command(context)
-    is_guide = context.parse.intent.name == "guide"
-    return is_guide and bool(_LEAD_ME.search(words)) and not _NOT_NOW.search(words)
+    if context.parse.intent.name != "guide" or _NOT_NOW.search(words):
+        return False
+    return bool(_LEAD_ME.search(words)) and not _SOMEONE_ELSE.search(words)
 
 
 def _ends_with_place(context: Context) -> bool:

@@ -116,9 +116,9 @@ def joined(options):
 
 
 def mixsnips(options):
-    """Each distinct frame of the training sentences is learned as a single command."""
+    """HERMIT, trained on the sentences with their frames marked."""
     train = read_frames(options.data / "mixsnips/train.jsonl.gz")
-    name, bundle, cost = prepare(options, "mixsnips", train)
+    name, bundle, cost = prepare(options, "hermit-mixsnips", train, classifier="hermit")
     test = read_frames(options.data / "mixsnips/test.jsonl")
     show(name, percent(frames.score_frames(Understanding(bundle), test)) | cost)
 

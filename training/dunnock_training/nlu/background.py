@@ -42,7 +42,7 @@ def _nonsense(corpus: Corpus, random: np.random.Generator) -> list[str]:
     for _ in range(20):
         numbers = random.integers(10 ** random.integers(1, 4), size=random.integers(1, 5))
         texts.append(" ".join(map(str, numbers)))
-        texts.append(" ".join(islice(made_up, random.integers(1, 5))))
+        texts.append(" ".join(islice(made_up, int(random.integers(1, 5)))))
     for _ in range(40):
         unknown = random.random(random.integers(3, 9)) < 0.65
         texts.append(" ".join(next(made_up) if new else random.choice(common) for new in unknown))

@@ -41,17 +41,22 @@ class FrameBatches(Batches):
         self._acts = [corpus.acts.index(example.act) for example in corpus.examples]
         self._joined = min(_MOST_JOINED, int(_JOINED_SHARE * len(self._sentences)))
         self._joined *= bool(corpus.gaps)
+        # Where examples are made by recombining the same commands, an epoch takes only some.
+        repeats = sum(len(passage[::2]) for passage in self._passages) // len(self._sentences)
+        self._taken = len(self._passages) // repeats
 
     @property
     def per_epoch(self) -> int:
         """How many batches cover the examples once."""
-        count = len(self._passages) + self._joined + self._background_share
+        count = self._taken + self._joined + self._background_share
         return -(-count // self._recipe.batch_size)
 
     def __iter__(self) -> Iterator[Batch]:
         random = self._random
         while True:
             passages = list(self._passages)
+            if self._taken < len(passages):
+                passages = [passages[i] for i in random.permutation(len(passages))[: self._taken]]
             for first, second in random.integers(len(self._sentences), size=(self._joined, 2)):
                 passages.append((first, self._gaps[random.integers(len(self._gaps))], second))
             epoch = [list(map(self._piece, passage)) for passage in passages]

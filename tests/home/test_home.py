@@ -107,6 +107,7 @@ def test_another_house_needs_no_training(with_house, saved):
         ("kind: switch, name: z", "kind: plug, name: z", r"house.yml:9: .*one of: light"),
         ("name: reading lamp", "name: Light", r"house.yml:7: .*already a 'snug light'"),
         ("name: zorbulator", "name: fan, level: 300", r"house.yml:9: .*0 to 100"),
+        (COTTAGE, "", "no devices"),
         ("robot_room", "robots_room", r"house.yml:1: .*Did you mean 'robot_room'"),
     ],
 )

@@ -8,6 +8,7 @@ from typing import Any
 from dunnock import Assistant, Context, Effect, Refused, action
 
 from ..house import open_house
+from ..house.devices import EFFECTS
 
 HOUSE = open_house(Path(__file__).parent.with_name("house.yml"))
 HOUSE_SECONDS = 25
@@ -44,7 +45,7 @@ def _carry_out(effect: Effect) -> None:
     if device := HOUSE.target(effect):
         if device.can(effect.name):
             HOUSE.carry_out(effect, device)
-    elif "device" in effect.data:
+    elif "device" in effect.data and any(effect.name in names for names in EFFECTS.values()):
         raise Refused("That device is not in the house.")
 
 

@@ -12,6 +12,7 @@ from .listening import Objection, says
 
 _KINDS = ["light", "switch", "thermostat", "cover", "lock", "player"]
 _KIND_OF_INTENT = {"ask_temperature": "thermostat", "ask_playing": "player"}
+_NOT_KNOWN = r"outside|outdoors|tomorrow|tonight|will it|going to|forecast|weather"
 _AT_REST = ("off", "closed", "locked")
 _MOST_NAMED = 3
 
@@ -45,6 +46,8 @@ def action_report(context: Context) -> Iterator[Output]:
 
 def _subject(context: Context) -> tuple[list[Device], bool]:
     intent, earlier = context.parse.intent.name, just_mentioned(context)
+    if says(context, _NOT_KNOWN):
+        raise Objection("utter_out_of_scope")
     if intent in _KIND_OF_INTENT:
         return choose(context, [_KIND_OF_INTENT[intent]])
     if says(context, r"(un)?lock\w*|secure"):

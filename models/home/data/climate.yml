@@ -55,6 +55,12 @@ nlu:
     - the house should be 20 degrees
     - bump the [heating](device) to 23
     - knock it down to 17 degrees
+    - make it twenty one in here
+    - set [heating](device) 20
+    - I'd like the house at 19 degrees
+    - change the [thermostat](device) to 22
+    - temperature to eighteen please
+    - [heat](device) it to 23 degrees
 
 - intent: warmer
   examples: |
@@ -113,6 +119,22 @@ nlu:
     - raise the [heating](device) by two
     - it's icy in here
     - put the [thermostat](device) up a degree
+    - it's really cold
+    - can you turn the [heat](device) up a bit
+    - warm it up by two degrees
+    - I'm frozen
+    - make the house a bit warmer
+    - a little more [heating](device) please
+    - I'm frozen stiff
+    - my hands are freezing
+    - it's Baltic in here
+    - we're cold
+    - it feels a bit chilly
+    - the house is freezing
+    - could you make it toastier
+    - [heat](device) up the house
+    - increase the [heating](device)
+    - more warmth please
 
 - intent: cooler
   examples: |
@@ -171,6 +193,22 @@ nlu:
     - lower the [heating](device) by two
     - the [heating](device) is too high
     - put the [thermostat](device) down a degree
+    - it's really hot
+    - can you turn the [heat](device) down a bit
+    - cool it by two degrees
+    - I'm overheating
+    - make the house a bit cooler
+    - too warm in here
+    - I'm roasting
+    - it's boiling in here
+    - it's like an [oven](device) in here
+    - we're hot
+    - it feels a bit stuffy
+    - the house is baking
+    - could you make it fresher
+    - cool off the house
+    - decrease the [heating](device)
+    - it's scorching
 
 - intent: ask_temperature
   examples: |
@@ -220,6 +258,11 @@ nlu:
     - what's the [thermostat](device) on
     - how hot is the [office](room) right now
     - tell me what the [heating](device) is set to
+    - what's the temperature in here
+    - how warm is it
+    - what have we got the [heating](device) on
+    - how cold is the [bedroom](room)
+    - what does it say on the [thermostat](device)
 
 - synonym: thermostat
   examples: |

@@ -87,6 +87,12 @@ nlu:
     - eight
     - seven thirty
     - at six
+    - [paprika](item)
+    - [mangoes](item) please
+    - [cling film](item)
+    - some [pretzels](item)
+    - the [curry](label) one
+    - the [pantry](room)
 
 - intent: affirm
   examples: |
@@ -130,6 +136,9 @@ nlu:
     - affirmative
     - yeah sure
     - okay do it
+    - yes please do
+    - sure go ahead
+    - yep that's right
 
 - intent: deny
   examples: |
@@ -169,6 +178,9 @@ nlu:
     - wrong
     - not really
     - no no no
+    - no not now
+    - no thank you very much
+    - nope don't
 
 - intent: stop
   examples: |
@@ -222,6 +234,8 @@ nlu:
     - stop stop stop
     - no stop
     - leave it then
+    - stop that now
+    - cancel cancel
 
 - intent: greet
   examples: |
@@ -251,6 +265,8 @@ nlu:
     - hello again
     - well hello
     - morning Dunnock
+    - hi robot
+    - good morning to you
 
 - intent: goodbye
   examples: |
@@ -278,6 +294,8 @@ nlu:
     - that will be all
     - cheerio
     - sleep well
+    - bye now
+    - see ya
 
 - intent: thank
   examples: |
@@ -306,6 +324,8 @@ nlu:
     - awesome
     - that was helpful
     - thanks for that
+    - thanks very much
+    - great, cheers
 
 - intent: chat/help
   examples: |
@@ -332,6 +352,8 @@ nlu:
     - can you help me
     - which devices can you control
     - show me what you can do
+    - what do you know how to do
+    - what can you help with
 
 - intent: chat/identity
   examples: |
@@ -359,6 +381,8 @@ nlu:
     - hang on, who are you
     - wait a moment are you a real robot
     - hold on, what are you
+    - are you a person
+    - what's your name again
 
 - intent: chat/wellbeing
   examples: |
@@ -379,6 +403,7 @@ nlu:
     - how do you do
     - are you happy
     - how's life
+    - how are you today
 
 - intent: chat/privacy
   examples: |
@@ -417,3 +442,4 @@ nlu:
     - give me a pun
     - joke please
     - have you got anything funny
+    - can you tell a joke

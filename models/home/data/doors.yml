@@ -59,6 +59,15 @@ nlu:
     - can we lock up now
     - keep the [door](device) locked
     - set the lock on the [front door](device)
+    - lock the [doors](device) please
+    - would you lock up for me
+    - I'm going to bed, lock the [front door](device)
+    - make sure the house is locked
+    - lock the [door](device) when you can
+    - lock the [patio door](device)
+    - lock the [door](device), please
+    - go and lock up
+    - [door](device) lock please
 
 - intent: unlock
   examples: |
@@ -116,6 +125,15 @@ nlu:
     - the [door](device) needs unlocking
     - can we unlock the [door](device) now
     - my friend's at the [door](device), let her in
+    - unlock the [door](device) for me please
+    - could you let the courier in
+    - [front door](device), unlock it
+    - I want to unlock the [door](device)
+    - please let us in
+    - unlock the [patio door](device)
+    - unlock the [door](device), please
+    - go and unlock the [door](device)
+    - [door](device) unlock please
 
 - intent: open
   examples: |
@@ -173,6 +191,12 @@ nlu:
     - have the [shades](device) open please
     - the [blinds](device) can go up now
     - uncover the [window](device)
+    - open the [curtains](device) in the [lounge](room)
+    - can you put the [blinds](device) up
+    - open the [front door](device) please
+    - raise the [bedroom](room) [blinds](device)
+    - [garage](device) open
+    - I'd like the [shades](device) up
 
 - intent: close
   examples: |
@@ -227,3 +251,9 @@ nlu:
     - have the [shades](device) closed please
     - the [blinds](device) can go down now
     - cover the [window](device)
+    - close the [curtains](device) in the [lounge](room)
+    - can you put the [blinds](device) down
+    - shut the [garage door](device) please
+    - lower the [bedroom](room) [blinds](device)
+    - [garage](device) closed
+    - I'd like the [shades](device) down

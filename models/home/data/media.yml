@@ -51,6 +51,12 @@ nlu:
     - resume the song
     - keep the [music](device) going
     - play the [speaker](device)
+    - play the [music](device) please
+    - unpause the [music](device)
+    - let's get some tunes going
+    - continue
+    - put on some [music](device)
+    - carry on with the [music](device)
 
 - intent: pause
   examples: |
@@ -102,6 +108,11 @@ nlu:
     - pause the video
     - take a break from the [music](device)
     - stop the [radio](device) for a minute
+    - pause the song
+    - stop the [music](device) please
+    - can you pause the [tv](device)
+    - hold the [music](device)
+    - pause it for a minute
 
 - intent: next_track
   examples: |
@@ -153,6 +164,10 @@ nlu:
     - play the following song
     - change the track
     - skip past this one
+    - skip this
+    - go to the next song
+    - next please
+    - can I have a different song
 
 - intent: previous_track
   examples: |
@@ -196,6 +211,10 @@ nlu:
     - prior track
     - can we have the last song again
     - flip back a track
+    - play the previous song
+    - go back to the last track
+    - one song back
+    - put that last song on again
 
 - intent: set_volume
   examples: |
@@ -241,6 +260,11 @@ nlu:
     - would you set the [music](device) to [half](preset) volume
     - uh volume seventy five
     - take the sound down to 15 percent
+    - set volume 40
+    - make the volume fifty percent
+    - [tv](device) volume to 10
+    - [mute](preset) the [speaker](device) please
+    - put the [music](device) on 25
 
 - intent: louder
   examples: |
@@ -294,6 +318,20 @@ nlu:
     - can't hear it, louder
     - bring the volume up
     - the [speaker](device)'s too low
+    - turn it up louder
+    - can you make the [music](device) louder
+    - increase the sound
+    - I can't hear it
+    - volume up a bit
+    - turn the [telly](device) up
+    - turn the [television](device) up a bit
+    - [tv](device) up
+    - turn the [radio](device) up
+    - put the [music](device) up
+    - the [stereo](device) up a little
+    - turn the [speaker](device) up
+    - louder please
+    - go louder
 
 - intent: quieter
   examples: |
@@ -347,6 +385,20 @@ nlu:
     - quiet the [music](device) down
     - take the volume down
     - hush the [tv](device) a bit
+    - that's way too loud
+    - can you make the [music](device) quieter
+    - decrease the sound
+    - turn the [telly](device) down a bit
+    - volume down a bit
+    - turn the [television](device) down
+    - [tv](device) down
+    - turn the [radio](device) down
+    - put the [music](device) down
+    - the [stereo](device) down a little
+    - turn the [speaker](device) down a bit
+    - quieter please
+    - go quieter
+    - turn the [tv](device) down a little
 
 - intent: ask_playing
   examples: |
@@ -376,3 +428,15 @@ nlu:
     - who is this playing now
     - what [music](device) is this
     - what's the volume at
+    - what song's on
+    - what's the volume set at
+    - is there any [music](device) playing
+    - what song is on
+    - which song is playing
+    - what's this song
+    - what's that track
+    - what am I listening to
+    - what's on the [radio](device) right now
+    - how loud is the [tv](device)
+    - what's the [speaker](device) playing
+    - what tune is this

@@ -321,3 +321,50 @@ nlu:
     - make me a cappuccino
     - brew a large mocha
     - can I get an espresso with two sugars
+    - is it going to snow
+    - order me a curry
+    - who scored last night
+    - call my mother
+    - how do I make soup
+    - what's nine times eight
+    - I think the bulb is broken
+    - we should repaint the hall
+    - book me a table
+    - what's the capital of Chile
+    - send an email to Jo
+    - my keys are in the kitchen
+    - play Bohemian Rhapsody
+    - how warm will it be tomorrow
+    - play Stairway to Heaven
+    - play Thriller
+    - play Dancing Queen
+    - play Taylor Swift
+    - play some reggae
+    - play hide and seek
+    - play the news
+    - play something by Bach
+    - how cold will it be tonight
+    - will it be warm on Saturday
+    - what's the temperature in Madrid
+    - how hot is it going to get today
+    - is it raining
+    - what's the weather doing
+    - is the gym open
+    - what colour is the sky on Mars
+    - which plants change colour
+    - what state has the most lakes
+    - what's a synonym for happy
+    - define entropy
+    - how do I boil rice
+    - I lost my wallet
+    - the dog needs a walk
+    - mum is coming at the weekend
+    - where did I park
+    - what's my schedule
+    - who's at the door
+    - empty the dishwasher
+    - wash the dishes
+    - mow the lawn
+    - do the laundry
+    - I like this room
+    - this lamp was a present

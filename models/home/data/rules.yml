@@ -208,3 +208,58 @@ rules:
   steps:
   - intent: nlu_fallback
   - action: utter_default
+
+- rule: a yes is no answer to device_form, which asks again
+  condition:
+  - active_loop: device_form
+  steps:
+  - or:
+    - intent: affirm
+    - intent: same_again
+  - action: utter_default
+  - action: device_form
+  - active_loop: device_form
+
+- rule: a yes is no answer to setting_form, which asks again
+  condition:
+  - active_loop: setting_form
+  steps:
+  - or:
+    - intent: affirm
+    - intent: same_again
+  - action: utter_default
+  - action: setting_form
+  - active_loop: setting_form
+
+- rule: a yes is no answer to timer_form, which asks again
+  condition:
+  - active_loop: timer_form
+  steps:
+  - or:
+    - intent: affirm
+    - intent: same_again
+  - action: utter_default
+  - action: timer_form
+  - active_loop: timer_form
+
+- rule: a yes is no answer to alarm_form, which asks again
+  condition:
+  - active_loop: alarm_form
+  steps:
+  - or:
+    - intent: affirm
+    - intent: same_again
+  - action: utter_default
+  - action: alarm_form
+  - active_loop: alarm_form
+
+- rule: a yes is no answer to list_form, which asks again
+  condition:
+  - active_loop: list_form
+  steps:
+  - or:
+    - intent: affirm
+    - intent: same_again
+  - action: utter_default
+  - action: list_form
+  - active_loop: list_form

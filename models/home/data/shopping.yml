@@ -73,6 +73,46 @@ nlu:
     - would you add [coffee beans](item) to the grocery list
     - could we get [biscuits](item) on the shopping list
     - shopping list, [tuna](item)
+    - add [courgettes](item) to the list
+    - put [almond milk](item) on my shopping list
+    - we need [washing powder](item)
+    - we've run out of [marmalade](item)
+    - add [pears](item) and [plums](item)
+    - can you put [tin foil](item) on the list
+    - I need to buy some [socks](item)
+    - stick [hummus](item) on the shopping list
+    - add [radishes](item) and [leeks](item)
+    - put [mangoes](item) and [kiwis](item) on the list
+    - add [pesto](item), [capers](item) and [anchovies](item) to the list
+    - we need [couscous](item) and [feta](item)
+    - I need to buy some [plasters](item)
+    - I need to buy [shoelaces](item)
+    - we need some [paprika](item)
+    - we're out of [vanilla](item)
+    - we've run out of [napkins](item)
+    - add [quinoa](item) please
+    - put [parsley](item) on the list
+    - can you add some [cherries](item)
+    - get some [pretzels](item) on the list
+    - add [granola](item) to my list
+    - I must buy [envelopes](item)
+    - we're low on [detergent](item)
+    - we need to buy [cling film](item)
+    - please put [corn flakes](item) on the shopping list
+    - add [sunflower seeds](item) to the list
+    - add a [pineapple](item)
+    - add an [aubergine](item) to the shopping list
+    - remind me to get [matches](item)
+    - write [gravy](item) on the list
+    - we could do with more [ice](item)
+    - need to buy [wet wipes](item)
+    - can you put down [salami](item)
+    - we're almost out of [cocoa](item)
+    - add [pork chops](item) and [sweetcorn](item) to the shopping list
+    - there's no [margarine](item) left
+    - I want to buy [peaches](item), add them to the list
+    - we ran out of [mints](item)
+    - pick up some [walnuts](item), put that on the list
 
 - intent: remove_from_list
   examples: |
@@ -124,6 +164,27 @@ nlu:
     - I got the [hand soap](item), remove it from the list
     - drop the [coffee beans](item) from my list
     - tick [kitchen roll](item) off
+    - take [courgettes](item) off
+    - remove [almond milk](item) from the list
+    - cross [pears](item) off the shopping list
+    - I've bought the [hummus](item)
+    - delete [tin foil](item) from my list
+    - take [radishes](item) off
+    - take the [mangoes](item) off the list
+    - I've bought the [pesto](item)
+    - I've got the [couscous](item) now
+    - I bought [napkins](item)
+    - remove [paprika](item)
+    - cross off [quinoa](item) and [feta](item)
+    - delete [granola](item) from the list
+    - take [cling film](item) off the shopping list
+    - we already have [cherries](item), remove them
+    - tick [parsley](item) off the list
+    - scratch the [pretzels](item)
+    - remove the [pork chops](item) from my list
+    - get [salami](item) off the list
+    - we no longer need [cocoa](item)
+    - cross the [peaches](item) off
 
 - intent: read_list
   examples: |
@@ -175,6 +236,17 @@ nlu:
     - what do I have to get
     - can I hear the shopping list
     - what shopping do we need
+    - what's on my shopping list
+    - read out the shopping list
+    - what do we need to get
+    - are [pears](item) on the list
+    - tell me the list
+    - is [pesto](item) on the list
+    - are [mangoes](item) on my shopping list
+    - did we put [quinoa](item) on the list
+    - do I need to buy [napkins](item)
+    - what's on the list for the shops
+    - read me my list
 
 - intent: clear_list
   examples: |
@@ -206,6 +278,9 @@ nlu:
     - delete my whole list
     - shopping's done, empty the list
     - reset my list
+    - clear everything off the list
+    - delete the entire shopping list
+    - can you empty the list
 
 - lookup: item
   examples: |

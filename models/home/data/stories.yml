@@ -209,7 +209,7 @@ stories:
   - intent: same_again
   - action: action_same_again
 
-- story: small talk or yes while a device is wanted
+- story: small talk while a device is wanted
   steps:
   - or:
     - intent: turn_on
@@ -222,12 +222,10 @@ stories:
   - intent: chat
   - action: utter_chat
   - action: device_form
-  - intent: affirm
-  - action: device_form
   - active_loop: null
   - action: action_carry_out
 
-- story: small talk or yes while a setting is wanted
+- story: small talk while a setting is wanted
   steps:
   - or:
     - intent: set_brightness
@@ -235,17 +233,13 @@ stories:
   - action: action_read_command
   - action: setting_form
   - active_loop: setting_form
-  - or:
-    - intent: affirm
-    - intent: same_again
-  - action: setting_form
   - intent: chat
   - action: utter_chat
   - action: setting_form
   - active_loop: null
   - action: action_carry_out
 
-- story: small talk or yes while a length is wanted
+- story: small talk while a length is wanted
   steps:
   - intent: start_timer
   - action: timer_form
@@ -253,16 +247,12 @@ stories:
   - intent: chat
   - action: utter_chat
   - action: timer_form
-  - or:
-    - intent: affirm
-    - intent: same_again
-  - action: timer_form
   - active_loop: null
   - action: action_start_timer
   - intent: affirm
   - action: utter_okay
 
-- story: small talk or yes while a time is wanted
+- story: small talk while a time is wanted
   steps:
   - intent: set_alarm
   - action: alarm_form
@@ -270,24 +260,16 @@ stories:
   - intent: chat
   - action: utter_chat
   - action: alarm_form
-  - or:
-    - intent: affirm
-    - intent: same_again
-  - action: alarm_form
   - active_loop: null
   - action: action_set_alarm
 
-- story: small talk or yes while an item is wanted
+- story: small talk while an item is wanted
   steps:
   - intent: add_to_list
   - action: list_form
   - active_loop: list_form
   - intent: chat
   - action: utter_chat
-  - action: list_form
-  - or:
-    - intent: affirm
-    - intent: same_again
   - action: list_form
   - active_loop: null
   - action: action_add_to_list

@@ -134,6 +134,42 @@ nlu:
     - some light in the [living room](room) would be nice
     - switch on the [coffee machine](device) when you can
     - turn on the [space heater](device)
+    - can you switch on the lights in the [hallway](room)
+    - I need the [office](room) light
+    - make the [kitchen](room) light come on
+    - put on the [porch](room) light for me
+    - [heating](device) on please
+    - could we get the [coffee maker](device) started
+    - I'm sitting in the dark in the [lounge](room), lights
+    - turn the [telly](device) back on
+    - lights in the [bedroom](room) please
+    - would you start the [fan](device)
+    - get me some light in here
+    - okay [kitchen](room) lights on now
+    - switch on the [table lamp](device)
+    - uh can you like turn the [heater](device) on
+    - turn on the [lava lamp](device)
+    - switch the [towel rail](device) on
+    - put the [electric blanket](device) on
+    - can you start the [slow cooker](device)
+    - turn on the [aquarium pump](device) in the [lounge](room)
+    - [projector](device) on please
+    - switch on the [standing lamp](device)
+    - turn the [christmas lights](device) on
+    - power on the [monitor](device)
+    - turn on my [reading lamp](device)
+    - get the [fountain](device) going
+    - switch on the [extractor fan](device) in the [kitchen](room)
+    - turn on the light in the [pantry](room)
+    - [landing](room) light on
+    - put the [guest room](room) lights on
+    - switch on the [cellar](room) light
+    - it's gone dark in the [hall](room)
+    - the [kitchen](room) is in darkness
+    - I could use some light
+    - start the [kettle](device)
+    - light please
+    - fire up the [tv](device)
 
 - intent: turn_off
   examples: |
@@ -274,6 +310,39 @@ nlu:
     - I've left the [fan](device) on, please switch it off
     - black out the [living room](room)
     - turn off the [space heater](device)
+    - can you switch off the lights in the [hallway](room)
+    - make the [kitchen](room) light go off
+    - put off the [porch](room) light for me
+    - [heating](device) off please
+    - I'm done with the [fan](device)
+    - turn the [telly](device) back off
+    - would you stop the [kettle](device)
+    - shut everything off in the [office](room)
+    - okay [kitchen](room) lights out now
+    - uh can you like turn the [heater](device) off
+    - time to switch the [tv](device) off
+    - turn off the [lava lamp](device)
+    - switch the [towel rail](device) off
+    - stop the [slow cooker](device)
+    - turn off the [pool pump](device)
+    - [projector](device) off please
+    - switch off the [corner lamp](device)
+    - turn the [string lights](device) off
+    - power off the [console](device)
+    - turn off my [reading lamp](device)
+    - stop the [fountain](device)
+    - stop the [fan](device)
+    - could you stop the [heating](device)
+    - stop the [dishwasher](device) please
+    - turn off the light in the [utility room](room)
+    - [landing](room) light off
+    - put the [playroom](room) lights out
+    - switch off the [loft](room) light
+    - unplug the [heater](device)
+    - the [kettle](device)'s boiled, turn it off
+    - darkness in the [bedroom](room) please
+    - end the lights in the [hall](room)
+    - leaving now so kill the [kitchen](room) lights
 
 - intent: set_brightness
   examples: |
@@ -345,6 +414,19 @@ nlu:
     - dim it to 15
     - brighten it to 90 percent
     - [kitchen](room) lights on [max](preset)
+    - make the [hall](room) 40 percent
+    - I want the [lounge](room) lamp on sixty percent
+    - change the [kitchen](room) lights to 10
+    - can you do 75 percent in the [bedroom](room)
+    - put the [office](room) on [maximum](preset) brightness
+    - lights to [half](preset)
+    - do 30 percent in the [hall](room)
+    - the [bedroom](room) on 20 percent
+    - can I have 60 percent in the [kitchen](room)
+    - go to 85 percent on the lamp
+    - fifty percent brightness in the [lounge](room)
+    - set the [landing](room) light to 40
+    - I'd like the lights at ten percent
 
 - intent: dim
   examples: |
@@ -416,6 +498,17 @@ nlu:
     - reduce the light in the [hall](room)
     - soften the lights
     - mellow the lighting a bit
+    - it's so bright I can't think
+    - turn down the lamp
+    - could the lights be lower
+    - dim the [hall](room) slightly
+    - bit darker please
+    - the [kitchen](room) is way too bright for me
+    - it's so bright in here
+    - the glare is too much
+    - lights a bit lower please
+    - take the edge off the lights
+    - could you go a bit darker in the [office](room)
 
 - intent: brighten
   examples: |
@@ -486,6 +579,17 @@ nlu:
     - more brightness
     - increase the light in the [hall](room)
     - the [bedroom](room) is dimmer than I'd like
+    - turn up the lamp
+    - could the lights be higher
+    - brighten the [hall](room) slightly
+    - bit brighter in here
+    - I need it lighter in the [office](room)
+    - more light in the [kitchen](room)
+    - it's so dim in here
+    - I can barely read in this light
+    - lights a bit higher please
+    - give the lamp a bit more
+    - could you go a bit brighter in the [office](room)
 
 - intent: set_color
   examples: |
@@ -543,6 +647,11 @@ nlu:
     - switch the colour to [purple](color)
     - give the [bedroom](room) a [red](color) glow
     - I want a different colour
+    - turn the [bedroom](room) [red](color)
+    - can I get [green](color) lights
+    - make the [lounge](room) a [warm white](color)
+    - I'd prefer [blue](color) in the [office](room)
+    - lights [pink](color) please
 
 - intent: activate_scene
   examples: |
@@ -600,6 +709,29 @@ nlu:
     - we're ready for [movie night](scene)
     - start [dinner](scene) mode
     - go to the [welcome home](scene) scene
+    - set up the [reading](scene) scene
+    - can we have [movie night](scene)
+    - it's [dinner time](scene)
+    - [bedtime](scene) scene please
+    - turn on [party](scene) mode
+    - start the [chill](scene) scene
+    - start the [sunrise](scene) scene
+    - activate the [gaming](scene) scene
+    - run the [cleaning](scene) scene
+    - the [tropical](scene) scene please
+    - set the [meditation](scene) scene
+    - switch to the [arctic](scene) scene
+    - turn on the [energize](scene) scene
+    - put on the [candlelight](scene) scene
+    - can you start the [breakfast](scene) scene
+    - activate [quiet time](scene)
+    - go to [concentrate](scene) mode
+    - [vacation](scene) mode
+    - start the [get up](scene) scene
+    - I'd like the [cooking](scene) scene
+    - let's have the [lazy sunday](scene) scene
+    - could you run the [goodnight](scene) scene
+    - activate the [guest](scene) scene please
 
 - intent: same_again
   examples: |
@@ -651,6 +783,10 @@ nlu:
     - do the [hall](room) too
     - the [porch](room) light too
     - and the [blinds](device) as well
+    - and the [lounge](room)
+    - do the [bedroom](room) as well
+    - the [heater](device) too please
+    - same for the [office](room)
 
 - intent: ask_about_another
   examples: |
@@ -806,6 +942,28 @@ nlu:
     - how's the [front door](device)
     - is the [heater](device) off
     - is the [tv](device) off
+    - is the [hall](room) light still on
+    - did I lock the [front door](device)
+    - are the [blinds](device) shut
+    - is the [fan](device) running
+    - have I left the [heater](device) on
+    - is the [garage door](device) open or closed
+    - what lights are on right now
+    - can you check the [front door](device)
+    - is everything off
+    - did we close the [bedroom](room) [curtains](device)
+    - is the [towel rail](device) on
+    - did I leave the [slow cooker](device) on
+    - is the [landing](room) light off
+    - is the [patio door](device) locked
+    - what's the [hall](room) light doing
+    - are there any lights left on
+    - tell me which lights are on
+    - is the house locked
+    - how bright are the [kitchen](room) lights
+    - are the [curtains](device) drawn
+    - is the [garage](room) shut
+    - is the [door](device) secure
 
 - lookup: room
   examples: |

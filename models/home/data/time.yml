@@ -85,6 +85,23 @@ nlu:
     - I want a 30 minute timer
     - start the clock for 20 minutes
     - time 45 seconds
+    - start a fifteen minute timer
+    - set a timer for the [lasagne](label) for 40 minutes
+    - I need a timer for 90 seconds
+    - can you time ten minutes
+    - [rice](label) timer, twelve minutes
+    - tell me in five minutes
+    - put a timer on
+    - timer 20 minutes
+    - set a [porridge](label) timer for 4 minutes
+    - timer for the [brownies](label), 25 minutes
+    - start a [plank](label) timer for 60 seconds
+    - a [curry](label) timer for half an hour please
+    - set a timer for ten minutes for the [dumplings](label)
+    - can you set a [sauce](label) timer for eight minutes
+    - set a timer called [sourdough](label) for 2 hours
+    - I need a [muffin](label) timer for 18 minutes
+    - five minute [stretch](label) timer
 
 - intent: cancel_timer
   examples: |
@@ -148,6 +165,17 @@ nlu:
     - stop the 20 minute one
     - remove the timer I just set
     - I'm done with the timer
+    - stop the [rice](label) timer
+    - cancel my ten minute timer
+    - get rid of all the timers
+    - turn the timer off please
+    - I no longer need the timer
+    - cancel the [porridge](label) timer
+    - stop the timer for the [brownies](label)
+    - delete my [curry](label) timer
+    - end the [sauce](label) timer
+    - I don't want the timer now
+    - scratch the timer
 
 - intent: ask_timer
   examples: |
@@ -202,6 +230,15 @@ nlu:
     - how much longer for the [toast](label)
     - when is the timer up
     - is the countdown still on
+    - how much time's left
+    - how long on the [rice](label) timer
+    - is the timer done
+    - what timers have I got
+    - how many minutes left
+    - how long left on the [porridge](label) timer
+    - how long for the [brownies](label)
+    - check my [curry](label) timer
+    - how much time is on the [sauce](label) timer
 
 - intent: set_alarm
   examples: |
@@ -256,6 +293,12 @@ nlu:
     - I must be awake by 6 am
     - alarm tomorrow 7 am
     - could I have an alarm at ten
+    - set an alarm for 6:15
+    - wake me up at half seven tomorrow
+    - can I get an alarm for nine
+    - I need to get up at 6
+    - alarm at 7:45 am
+    - put an alarm on for tomorrow at five
 
 - intent: cancel_alarm
   examples: |
@@ -299,6 +342,17 @@ nlu:
     - stop my alarm please
     - deactivate the wake up alarm
     - actually cancel that alarm
+    - cancel the morning alarm
+    - turn my alarm off
+    - delete every alarm
+    - I don't want the alarm tomorrow
+    - remove the 7:45 alarm
+    - I don't need an alarm tomorrow
+    - I don't want that alarm
+    - don't wake me tomorrow
+    - skip my alarm
+    - end the alarm
+    - bin the 6 am alarm
 
 - intent: ask_alarm
   examples: |
@@ -342,6 +396,10 @@ nlu:
     - when will the [medicine](label) alarm ring
     - my alarms please
     - have you got an alarm set for me
+    - what time is the alarm
+    - is there an alarm for tomorrow
+    - which alarms have I got
+    - when will my alarm ring
 
 - intent: ask_time
   examples: |
@@ -385,6 +443,9 @@ nlu:
     - let me know the time
     - time now
     - what's the clock say
+    - what's the time please
+    - tell me what time it is
+    - got the time on you
 
 - intent: ask_date
   examples: |
@@ -424,6 +485,9 @@ nlu:
     - is it the weekend
     - I need the date
     - what's the date right now
+    - what's the date today
+    - which day is this
+    - do you know today's date
 
 - lookup: label
   examples: |

@@ -32,6 +32,8 @@ def read_house(path: Path) -> dict[str, Any]:
             root["home_assistant"].error(message, "Remove `rooms` and `devices`.")
     else:
         house["robot_room"] = _room(root["robot_room"], root["robot_room"].text(), rooms)
+        if not root["devices"].value and not report.has_errors:
+            root.error("The house has no devices.", "List `devices`, or set `home_assistant`.")
         labels = set()
         for node in root["devices"].items():
             house["devices"].append(device := _device(node, rooms))
@@ -50,7 +52,7 @@ def _device(node: Node, rooms: dict[str, list[str]]) -> dict[str, Any]:
     lowest, highest = node["lowest"].number(lowest), node["highest"].number(highest)
     device = {
         "kind": kind,
-        "name": node["name"].name(),
+        "name": " ".join(node["name"].name().split()),
         "room": _room(node["room"], node["room"].text(), rooms),
         "aliases": _names(node["aliases"]),
         "door": node["door"].flag(False),

@@ -197,3 +197,49 @@ def test_a_rejected_text_that_looks_like_the_yes_button_is_no_yes(robot, two_sta
     assistant = robot(two_stage_bundle)
     assistant.respond(heard("erm", "nlu_fallback", guess="switch_on"))
     assert assistant.respond(heard("/switch_on", "nlu_fallback")).effects == ()
+
+
+@pytest.mark.parametrize("between", ["/stop", "/deny", "/affirm", "/back", 121, "negation"])
+def test_a_yes_to_a_closed_question_causes_no_effect(robot, clock, heard, says, between):
+    handled = []
+    assistant = robot(on_effect=handled.append)
+    assistant.respond("/unlock")
+    assistant.respond("/joke")
+    if between == "negation":
+        assistant.respond(heard("don't unlock it", "unlock", negated=True))
+    elif isinstance(between, int):
+        clock.now += between
+    else:
+        assistant.respond(between)
+    handled.clear()
+    assert says(assistant, "/affirm") != "Done." and handled == []
+
+
+def test_a_question_stays_open_through_small_talk_and_noise(robot, heard, says):
+    assert says(robot(), "/unlock", "/joke", heard("erm", "nlu_fallback"), "/affirm") == "Done."
+
+
+def test_ted_does_not_act_on_a_yes_that_answers_nothing(build, robot, robot_files, says):
+    config = "policies: [{name: RulePolicy}, {name: TEDPolicy, epochs: 100}]"
+    assistant = robot(build(*robot_files, config).bundle)
+    stray = assistant.respond("/affirm")
+    assert (stray.actions, stray.effects) == (("action_unlock",), ())
+    assert says(assistant, "/unlock", "/affirm") == "Done."
+    assert says(assistant, "/affirm") == PARDON
+
+
+@pytest.mark.parametrize(("question", "said"), [("Are you sure?", "Done."), ("More?", PARDON)])
+def test_a_yes_is_for_the_latest_question(robot, says, question, said):
+    assistant = robot(action_set_timer=lambda _: question)
+    assert says(assistant, "/unlock", "/set_timer", "/affirm") == said
+
+
+def test_the_confirmed_action_may_ask_once_more(build, robot, robot_files, says):
+    domain, data = robot_files
+    story = "[intent: unlock, action: utter_sure, intent: affirm, action: action_unlock]"
+    data = f"{data.partition('stories:')[0]}stories: [{{story: unlock, steps: {story}}}]"
+    config = "policies: [{name: RulePolicy}, {name: MemoizationPolicy, max_history: 1}]"
+    outputs = iter(["Really?", [Effect("unlock"), "Open. More?"], Effect("unlock")])
+    assistant = robot(build(domain, data, config).bundle, action_unlock=lambda _: next(outputs))
+    assert says(assistant, "/unlock", "/affirm", "/affirm") == "Open. More?"
+    assert says(assistant, "/affirm") == PARDON

@@ -8,6 +8,7 @@ from dunnock.dialogue.contradictions import review
 from dunnock.dialogue.events import LISTEN
 from dunnock.dialogue.memoization import History
 from dunnock.dialogue.model import MODEL_PART, TED_GRAPH_PART, DialogueModel, StateTable, StoredRule
+from dunnock.dialogue.questions import YES_INTENTS
 from dunnock.dialogue.rules import RuleStep
 from dunnock.dialogue.story_texts import is_text_intent
 from dunnock.errors import ProjectError
@@ -42,6 +43,7 @@ def train_dialogue(project: Project, run: Run) -> Parts:
         ruled = {step.action for step in rulebook.steps} if rulebook else set()
         unseen = analogous(domain.responses.keys() - ruled, examples.actions)
         vocabulary, parts[TED_GRAPH_PART] = train_policy(config.ted, domain, examples, unseen, run)
+    answer_intents = _answer_intents(dialogues, rulebook.steps if rulebook else [])
     parts[MODEL_PART] = DialogueModel(
         domain,
         config,
@@ -53,7 +55,8 @@ def train_dialogue(project: Project, run: Run) -> Parts:
         rulebook.rule_only_loops if rulebook else (),
         stored_memories,
         vocabulary,
-        _answer_intents(dialogues, rulebook.steps if rulebook else []),
+        answer_intents,
+        _prompts(dialogues, YES_INTENTS.union(answer_intents)),
         tuple(dict.fromkeys(text for dialogue in dialogues for text in _texts(dialogue))),
     )
     return parts
@@ -72,6 +75,18 @@ def _answer_intents(dialogues: list[Dialogue], rules: list[RuleStep]) -> tuple[s
     used = {intent for intents in heard for intent in intents}
     used.update(state.intent for step in rules for state in step.states if state.intent)
     return tuple(sorted(used - openings - ruled))
+
+
+def _prompts(
+    dialogues: list[Dialogue], intents: frozenset[str]
+) -> tuple[tuple[str, str, str], ...]:
+    found = set()
+    for dialogue in dialogues:
+        for (before, _), (state, action) in pairwise(dialogue):
+            if state.previous == LISTEN and state.intent and state.intent in intents:
+                prompt = (before.previous or "") if before.intent else ""
+                found.add((prompt, state.intent, action))
+    return tuple(sorted(found))
 
 
 def _memorize(dialogues: list[Dialogue], max_history: int | None) -> dict[History, str | None]:

@@ -144,6 +144,7 @@ def _run_built_in(exchange: Exchange, name: str) -> None:
         exchange.apply(Signal.RESTART)
     elif name == BACK:
         exchange.say("utter_back")
+        tracker.prompts.clear()
         tracker.apply(Signal.REWIND)
         tracker.apply(Signal.REWIND)
     elif name == DEFAULT_FALLBACK:

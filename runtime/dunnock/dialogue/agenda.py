@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from dunnock.dialogue.events import UserSaid
-from dunnock.dialogue.questions import is_consent, is_refusal, says_only
+from dunnock.dialogue.questions import is_consent, is_no, is_refusal, says_only
 from dunnock.records import Intent, Parse
 
 WAIT_SECONDS = 30.0
@@ -88,7 +88,7 @@ def is_answer(message: UserSaid, answer_intents: Container[str]) -> bool:
     parse = isolated(message)
     if is_stop(message):
         return False
-    if is_consent(parse) or (is_refusal(parse) and parse.intent.name != "out_of_scope"):
+    if is_consent(parse) or is_no(parse):
         return True
     is_named = not _ANSWER_WORDS.isdisjoint(parse.intent.name.split("_"))
     return not parse.entities and (is_named or parse.intent.name in answer_intents)

@@ -29,6 +29,7 @@ class Conversation:
         """What the engine has asked of its own accord. The tracker knows nothing of it."""
         self.waiting: Waiting | None = None
         self.ended_with_question = False
+        self.last_question = ""
         self.only_asked = False
         """Whether the last command ended with a question and caused no effect."""
         self.is_busy = False

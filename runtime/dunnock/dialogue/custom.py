@@ -41,6 +41,10 @@ class CustomActions:
     def __contains__(self, name: str) -> bool:
         return name in self._functions or self._server is not None
 
+    def is_remote(self, name: str) -> bool:
+        """Whether the action server would be asked to run this action."""
+        return self._server is not None and name not in self._functions
+
     def call(
         self, name: str, context: Context, conversation: Conversation, is_stale: Callable[[], bool]
     ) -> list[Output]:

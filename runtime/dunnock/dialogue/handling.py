@@ -10,6 +10,7 @@ from dunnock.dialogue.acting import (
 )
 from dunnock.dialogue.actions import Refused
 from dunnock.dialogue.agenda import is_negated, is_stop, isolated
+from dunnock.dialogue.consent import check_consent, close_earlier_questions
 from dunnock.dialogue.events import (
     DEFAULT_FALLBACK,
     REQUESTED_SLOT,
@@ -81,6 +82,8 @@ def note_question(exchange: Exchange, external: bool = False) -> None:
     """Remember how the latest command ended, for whatever comes next."""
     conversation, began = exchange.conversation, exchange.began
     conversation.ended_with_question = ends_with_question(exchange)
+    if conversation.ended_with_question and exchange.replies:
+        close_earlier_questions(exchange)
     conversation.only_asked = (
         conversation.ended_with_question
         and len(exchange.actions) > began.actions
@@ -143,6 +146,7 @@ def _asks_which(exchange: Exchange, parse: Parse) -> bool:
 def decline(exchange: Exchange, frame: Frame) -> None:
     """Do not do a command. If it is under way, withdraw it, so that a later "yes" is harmless."""
     tracker = exchange.tracker
+    tracker.prompts.clear()
     if tracker.paused:
         return
     if form := tracker.form:
@@ -183,6 +187,7 @@ def carry_out(exchange: Exchange, message: UserSaid) -> None:
             found = [o for o in found if isinstance(o, SetSlot) and o.name not in required]
     if found:
         exchange.commit(found)
+    check_consent(exchange, message)
     act(exchange)
     if is_rejected and not (exchange.may_cause_effects or exchange.replies or tracker.paused):
         exchange.say("utter_default")

@@ -43,6 +43,8 @@ class DialogueModel:
     ted: Vocabulary | None = None
     answer_intents: tuple[str, ...] = ()
     """Intents that stories have only in reply to the robot, and that no rule answers by itself."""
+    prompts: tuple[tuple[str, str, str], ...] = ()
+    """Each answer in a story: the action before it ("" for none), its intent, the action after."""
     texts: tuple[tuple[str, str | None], ...] = ()
     """Each text that a story gives in place of an intent, and the action that it answers."""
 

@@ -37,6 +37,10 @@ class Policies:
         )
         self.domain = model.domain
         self.answer_intents = frozenset(model.answer_intents)
+        self.prompts: dict[str, dict[str, set[str]]] = {}
+        """By an answer's intent and the action that follows it: the actions that ask for it."""
+        for prompt, intent, answered_by in model.prompts:
+            self.prompts.setdefault(intent, {}).setdefault(answered_by, set()).add(prompt)
         self.is_empty = not (model.rules or model.memories or model.ted)
         config, states = model.config, restored(model.states)
 

@@ -15,7 +15,7 @@ ANSWER_SECONDS = 120.0
 """A later "yes" is more likely about something else."""
 
 # The words are read here as well as the intents, because a project need have neither intent.
-_YES_INTENTS = frozenset({"affirm", "confirm", "yes"})
+YES_INTENTS = frozenset({"affirm", "confirm", "yes"})
 _NO_INTENTS = frozenset({"deny", "no", "out_of_scope"})
 _YES = frozenset({"yes", "yeah", "yep", "yup", "sure", "correct", "right", "exactly", "ok", "okay"})
 _YES |= {"ja", "oui", "si", "sí", "sì", "sim", "да", "是", "对", "نعم"}
@@ -96,13 +96,18 @@ def ambiguous_entity(parse: Parse) -> Entity | None:
 def is_consent(answer: Parse) -> bool:
     """Whether an answer is a plain yes."""
     return (answer.supported and says_only(answer, _YES)) or (
-        answer.intent.name in _YES_INTENTS and not any(f.negated for f in answer.frames)
+        answer.intent.name in YES_INTENTS and not any(f.negated for f in answer.frames)
     )
 
 
 def is_refusal(answer: Parse) -> bool:
     """Whether an answer is a plain no."""
     return answer.intent.name in _NO_INTENTS or says_only(answer, _NO)
+
+
+def is_no(answer: Parse) -> bool:
+    """Whether an answer is a refusal, and not merely beside the point."""
+    return answer.intent.name != "out_of_scope" and is_refusal(answer)
 
 
 def _words(text: str) -> set[str]:

@@ -119,6 +119,8 @@ class Tracker:
         self.just_rejected: str | None = None
         self.rewound = False
         self.set_since_message: frozenset[str] = frozenset()
+        self.prompts: dict[str, float] = {}
+        """Actions that ended a turn and may still get a yes, with their times, latest last."""
         self._dropped_steps = False
 
     def state(self) -> State:
@@ -178,6 +180,9 @@ class Tracker:
                 self.view = self.story_filter.extend(self.view, state, run.hidden, forced)
         if form and is_form and form.rejected:
             self.form = form._replace(rejected=False)
+        if run.name == LISTEN and self.previous and not self.rewound:
+            self.prompts.pop(self.previous, None)
+            self.prompts[self.previous] = self.time
         self.previous = run.name
         self.follow_up = self.just_rejected = None
         self.rewound = False

@@ -142,6 +142,26 @@ print(np.abs(np.fft.rfft(heard)).argmax() * 16_000 / len(heard))
     assert pitch == pytest.approx(1000, abs=20)
 
 
+def test_the_microphone_is_read_while_a_speaker_that_failed_plays_again(room):
+    heard = in_room(
+        room,
+        """
+card = SoundCard()
+def gone(*_):
+    raise AudioError("unplugged")
+card._play, playing = gone, threading.Event()
+with suppress(AudioError):
+    card.play(None, threading.Event())
+card._play = lambda *_: (playing.set(), threading.Event().wait())
+threading.Thread(target=card.play, args=[None, None], daemon=True).start()
+playing.wait()
+print(int(any(len(card.read()) for _ in range(40))))
+card.close()
+""",
+    )
+    assert heard
+
+
 def test_a_stalled_reader_loses_audio_that_is_counted_and_the_queue_stays_bounded(room):
     queued, later = in_room(
         room,

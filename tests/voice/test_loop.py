@@ -1,5 +1,6 @@
 """The loop with real models and synthesized speech, in audio time: nothing here sleeps."""
 
+import json
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -324,3 +325,72 @@ def test_bad_audio_is_refused_or_survived(scene):
             room.loop.feed(audio)
     room.wake_and_hear(np.full(900, np.nan), 0.5, "turn on the kitchen light", 2)
     assert room.done == ["turn_on kitchen"]
+
+
+@pytest.mark.parametrize("delay", [0, 0.1])
+def test_a_stop_called_just_as_a_reply_ends_is_heard_once(scene, delay):
+    room = scene(echo=0.05, activation="push_to_talk")
+    room.loop.moving = True
+    room.loop.announce(room.assistant.trigger("timer_done"))
+    room.hear(0.1)
+    room.hear(len(room.playing) / RATE + delay, "stop", 2)
+    assert room.done == ["stop"]
+
+
+def test_a_stop_is_not_lost_to_a_reply_that_begins_over_it(scene, speech):
+    room, call = scene(echo=0.05, activation="push_to_talk"), speech("stop")
+    room.loop.moving = True
+    room.hear(1, call[: 4 * BLOCK])
+    room.loop.announce(room.assistant.trigger("timer_done"))
+    room.hear(call[4 * BLOCK :], 3)
+    assert room.done == ["stop"]
+
+
+def test_a_visitors_timer_speaks_in_the_next_loop_and_their_talk_is_not_inherited(
+    scene, recognizer
+):
+    room, replies = scene(activation="push_to_talk"), []
+    later = VoiceLoop(
+        room.assistant, room.loop.profile, recognizer=recognizer, on_reply=replies.append
+    )
+    for loop in (room.loop, later):
+        loop.person_arrived()
+        loop.person_left()
+        loop.feed(silence(0.1))
+    assert later.sender != room.loop.sender
+    room.assistant.trigger("start_timer", sender=room.loop.sender)
+    room.assistant.trigger("start_timer", sender="someone on the network")
+    room.seconds += 21
+    later.feed(silence(1))
+    assert [reply.text for reply in replies] == ["The timer has finished."]
+
+
+def test_a_silent_event_does_not_open_the_ear_for_an_old_question(scene):
+    room = scene(activation="push_to_talk")
+    question = room.assistant.respond("/light_on")
+    room.loop.announce(replace(question, replies=()))
+    room.hear(0.5)
+    assert room.loop.state == "idle"
+
+
+def test_rejected_words_that_fill_a_form_keep_the_ear_open(tmp_path, dunnock, recognizer, speech):
+    names = ["first", "second", "third"]
+    domain = {
+        "intents": ["survey"],
+        "forms": {"survey_form": {"required_slots": names}},
+        "responses": {f"utter_ask_{name}": [{"text": "And?"}] for name in names},
+        "slots": {},
+    }
+    for name in names:
+        asked = {"active_loop": "survey_form", "requested_slot": name}
+        mapping = {"type": "from_text", "conditions": [asked]}
+        domain["slots"][name] = {"type": "any", "mappings": [mapping]}
+    steps = [{"intent": "survey"}, {"action": "survey_form"}, {"active_loop": "survey_form"}]
+    (tmp_path / "data").mkdir()
+    (tmp_path / "domain.yml").write_text(json.dumps(domain))
+    (tmp_path / "data/rules.yml").write_text(json.dumps({"rules": [{"rule": "a", "steps": steps}]}))
+    assert dunnock("train", tmp_path).returncode == 0
+    room = Scene(tmp_path, recognizer, speech, activation="push_to_talk")
+    room.loop.announce(room.assistant.trigger("survey"))
+    room.hear(2, *["turn on the light", 3.5] * 3)
+    assert room.intents[1:] == ["nlu_fallback"] * 3 and room.turns[2].slots["second"]

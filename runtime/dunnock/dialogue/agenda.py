@@ -35,7 +35,7 @@ def split(parse: Parse) -> list[UserSaid]:
     """A message for each frame. It keeps the whole text, which the offsets refer to."""
     if len(parse.frames) < 2:
         return [UserSaid(parse)]
-    messages = []
+    messages: list[UserSaid] = []
     for frame in parse.frames:
         intent = Intent(frame.intent, frame.confidence)
         ranking = () if messages else parse.intent_ranking

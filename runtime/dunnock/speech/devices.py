@@ -72,7 +72,7 @@ class SoundCard:
         """
         if self._stream is None:
             return self._await_microphone()
-        if self._speaker_failed:
+        if self._speaker_failed and not self._playing.locked():
             self._reconnect()
             return np.zeros(0, np.float32)
         try:

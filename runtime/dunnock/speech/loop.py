@@ -5,7 +5,7 @@ Time here is the amount of audio fed, never the clock, so audio may come faster 
 
 import math
 import queue
-from collections import deque
+import secrets
 from collections.abc import Callable
 from dataclasses import replace
 from enum import StrEnum
@@ -15,6 +15,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dunnock.device.profile import Profile
+from dunnock.dialogue.events import REQUESTED_SLOT
+from dunnock.dialogue.questions import is_consent, is_refusal
 from dunnock.records import FALLBACK_INTENT, Parse, Reply, Turn
 from dunnock.speech.audio import SAMPLE_RATE
 from dunnock.speech.endpoint import Endpointer, Room, frames_in
@@ -40,7 +42,10 @@ _STOP_INTERVAL = frames_in(1.0)
 # Talk that can only be a stop is heard in short, overlapping pieces, which keeps decoding quick.
 _STOP_PIECE = frames_in(3.1)
 _STOP_OVERLAP = frames_in(0.5)
+_STOP_ENDING = frames_in(0.8)
+"""How long speech that was cut off is still followed, in case it was the start of a stop."""
 _REMINDER_INTERVAL = frames_in(0.25)
+_VISIT = "-visit-"
 _MOST_MISSES = 2
 """Answers in a row that were not understood, after which a question no longer opens the ear."""
 
@@ -101,8 +106,6 @@ class VoiceLoop:
         self._hanging = hanging_words(assistant.bundle.record(PART, Phrases))
         self._requests: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._room = Room()
-        self._former_senders: deque[str] = deque(maxlen=1000)
-        self._visits = 1
         self._person_present = False
         self._now = self._reminders_at = 0
         self._damaged_until = -1
@@ -111,7 +114,9 @@ class VoiceLoop:
         self._talked_over = False  # The wake word cut a reply short, and it is dying away.
         self._invitation = 0  # Frames left in which speech is taken to be meant for the robot.
         self._misses = 0
+        self._requested_slot: object = None
         self._hearing: Endpointer | None = None
+        self._cut_off: list[tuple[Endpointer, int]] = []  # Each with the last frame that it gets.
         self._invited = False  # Whether the speech being heard began during an invitation.
         self._warm_up()
 
@@ -152,15 +157,17 @@ class VoiceLoop:
 
     def announce(self, turn: Turn) -> None:
         """Speak a turn that the robot's code caused, such as one from `Assistant.trigger`."""
-        self._requests.put(lambda: self._deliver(turn))
+        self._requests.put(lambda: self._speak_up(turn))
 
     def _take(self, frame: np.ndarray) -> None:
         self._now += 1
         own_voice = self._now <= self._own_voice_until
         if self._now == self._own_voice_until + 1:
             self._saying_stop = self._saying_wake_word = False
-            self._hearing = None
+            self._drop_hearing()
         self._room.add(frame, own_voice=own_voice)
+        if self._cut_off:
+            self._hear_out(frame)
         if self._is_woken(frame, own_voice):
             self._attend()
             self._own_voice_until, self._talked_over = -1, own_voice
@@ -225,6 +232,25 @@ class VoiceLoop:
         elif not takes_commands and hearing.frames >= _STOP_PIECE:
             self._start_hearing(self._room.latest(_STOP_OVERLAP))
 
+    def _drop_hearing(self) -> None:
+        """Take no command from the speech so far, but lose no stop that is being called."""
+        hearing, self._hearing = self._hearing, None
+        if hearing and self.moving:
+            self._cut_off.append((hearing, self._now + _STOP_ENDING))
+
+    def _hear_out(self, frame: np.ndarray) -> None:
+        cut_off, self._cut_off = self._cut_off if self.moving else [], []
+        for hearing, last in cut_off:
+            is_last = self._now >= last or self._saying_stop
+            heard_next = np.zeros_like(frame) if self._saying_stop else frame
+            ended = hearing.add(heard_next, decode_every=1 if is_last else None)
+            # Some of it may be the robot's own voice, so the sound must support the word.
+            if hearing.heard.supported and self._is_stop(hearing.heard):
+                self._stop(hearing.heard)
+                return
+            if not (ended or is_last):
+                self._cut_off.append((hearing, last))
+
     def _is_complete(self, heard: Transcript) -> bool:
         if self._hanging.intersection(words_of(heard.text)[-1:]):
             return False
@@ -236,7 +262,7 @@ class VoiceLoop:
         return calls_for_stop(heard.text, self.profile.stop_words)
 
     def _stop(self, heard: Transcript) -> None:
-        self._hearing, self._invitation = None, 0
+        self._hearing, self._cut_off, self._invitation = None, [], 0
         if self.voice:
             self.voice.hush()
         self._set_state(State.THINKING)
@@ -251,27 +277,34 @@ class VoiceLoop:
         if self._now - hearing.frames <= self._damaged_until:
             heard = Transcript(heard.text, supported=False)
         parse = parse_transcript(self.assistant, heard)
-        if _is_understood(parse):
-            self._misses = 0
-        elif not self._invited or not heard.text or hearing.spoken <= _BRIEF:
+        # The NLU may reject a bare "no" or "two", which the dialogue can still use.
+        may_answer = self._invited and heard.supported and self.assistant.awaits_answer(self.sender)
+        is_yes_or_no = may_answer and (is_consent(parse) or is_refusal(parse))
+        is_clear = _is_understood(parse) or is_yes_or_no
+        is_scrap = not heard.text or (hearing.spoken <= _BRIEF and not parse.entities)
+        if not is_clear and (is_scrap or not self._invited):
             return  # Passers-by, a noise or the wake word's last syllable. The wait goes on.
-        else:
-            self._misses += 1
         self._invitation = 0
         self._set_state(State.THINKING)
-        self._deliver(self.assistant.respond(parse, self.sender))
+        turn = self.assistant.respond(parse, self.sender)
+        moved_on = turn.slots.get(REQUESTED_SLOT) != self._requested_slot
+        self._misses = 0 if is_clear or (may_answer and moved_on) else self._misses + 1
+        self._deliver(turn)
 
     def _fire_reminders(self) -> None:
-        remaining = self.assistant.seconds_until_reminder()
-        if remaining is None:
-            self._former_senders.clear()
-        elif remaining == 0:
-            for sender in (*self._former_senders, self.sender):
+        for sender in self.assistant.due_senders():
+            # Earlier visitors' timers speak too, even those from before a restart.
+            if sender == self.sender or sender.partition(_VISIT)[0] == self._first_sender:
                 for _, turn in self.assistant.fire_reminders(sender):
-                    self._misses = 0
-                    self._deliver(turn)
+                    self._speak_up(turn, may_ask=sender == self.sender)
 
-    def _deliver(self, turn: Turn) -> None:
+    def _speak_up(self, turn: Turn, may_ask: bool = True) -> None:
+        # A silent turn asks nothing, and must not open the ear for a question of long ago.
+        if may_ask := may_ask and bool(turn.replies):
+            self._misses = 0
+        self._deliver(turn, may_ask)
+
+    def _deliver(self, turn: Turn, may_ask: bool = True) -> None:
         for reply in turn.replies:
             if self.voice and reply.text:
                 self.voice.say(reply.text)
@@ -282,27 +315,31 @@ class VoiceLoop:
         for reply in turn.replies:
             self._on_reply(reply)
         # Without the limit, a television could keep a form asking for ever.
-        is_open = self._invitation or self.assistant.awaits_answer(self.sender)
+        is_open = self._invitation or (may_ask and self.assistant.awaits_answer(self.sender))
+        if may_ask:
+            self._requested_slot = turn.slots.get(REQUESTED_SLOT)
         if is_open and self._misses < _MOST_MISSES:
             self._invitation = frames_in(self.profile.answer_seconds)
 
     def _begin_own_voice(self) -> None:
         self._talked_over = False
         if self._own_voice_until != math.inf:
-            self._own_voice_until, self._hearing = math.inf, None
+            self._own_voice_until = math.inf
+            self._drop_hearing()
 
     def _attend(self) -> None:
         if self.voice:
             self.voice.hush()
-        self._hearing, self._misses = None, 0
+        self._drop_hearing()
+        self._misses = 0
         self._invitation = frames_in(self.profile.answer_seconds)
 
     def _end_visit(self) -> None:
         if self._person_present:
-            self._person_present, self._hearing, self._invitation = False, None, 0
-            self._former_senders.append(self.sender)
-            self._visits += 1
-            self.sender = f"{self._first_sender}-{self._visits}"
+            self._person_present, self._invitation = False, 0
+            self._drop_hearing()
+            # A count would start again with each loop, and give someone another's conversation.
+            self.sender = f"{self._first_sender}{_VISIT}{secrets.token_hex(6)}"
 
     def _warm_up(self) -> None:
         utterance = self._recognizer.begin()

@@ -112,6 +112,8 @@ def test_each_frame_has_its_own_negation(porter, text, expected):
         "I don't want you to, unlock the door",
         "unlock the door, actually don't unlock the door",
         "unlock the door and turn on the light, no don't",
+        "unlock the door and turn on the light, actually no",
+        "unlock the door, no",
         "unlock the door and then no don't do that",
         "turn on the lights but not in the kitchen",
     ],

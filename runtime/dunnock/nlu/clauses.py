@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dunnock.nlu.commands import Command, CommandReader
 from dunnock.nlu.connector_words import ENGLISH
 from dunnock.nlu.connectors import Connectors, Link
+from dunnock.nlu.negation import retractions
 from dunnock.nlu.negation_words import ENGLISH as NEGATIVE
 
 
@@ -30,6 +31,10 @@ class Clauses:
             return is_brief or (is_loose and self._is_negative(right))
         if link is Link.PUNCTUATION and any(map(ENGLISH.courtesies.issuperset, (before, after))):
             return True
+        if any(found.position >= len(before) for found in retractions(before + after)) and not any(
+            retractions(after)
+        ):
+            return True  # "unlock the door, forget it"
         if is_loose and self._is_negative(right) and not right.negated:
             return True  # "unlock the door, don't do that"
         if after[0] in ENGLISH.corrections and (is_loose or after[0] == "not"):
@@ -109,7 +114,7 @@ class Clauses:
         return self._is_english and words[-1:] in (["dont"], ["not"]) and self._is_negative(command)
 
     def _takes_back(self, later: Command, earlier: Command) -> bool:
-        if self._is_bare_negation(later):
+        if self._is_bare_negation(later) or (self._is_english and any(retractions(later.keys))):
             return True
         first, second = ({(e.entity, str(e.value)) for e in c.entities} for c in (earlier, later))
         return later.label == earlier.label and (first <= second or second <= first)

@@ -2,7 +2,7 @@
 
 import re
 
-from dunnock import Context, Effect, Output, Say, SetSlot, action
+from dunnock import Context, Effect, FollowUp, Output, Say, SetSlot, action
 
 from .changes import announce
 from .listening import ANSWER_SECONDS, last_said
@@ -43,6 +43,8 @@ def action_confirmed(context: Context) -> list[Output]:
 @action
 def action_ask_again(context: Context) -> list[Output]:
     """Go back to the question after small talk, unless it has lapsed."""
+    if context.parse.intent.name == "same_again":  # a lapsed question can mislead TED
+        return [*drop_question(), FollowUp("action_same_again")]
     question = context.slots["question"]
     return [question] if last_said(context, ANSWER_SECONDS)[1] == question else drop_question()
 

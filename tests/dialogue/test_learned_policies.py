@@ -135,6 +135,13 @@ def test_text_causes_an_effect_only_where_a_story_has_it(by_text, messages, open
     assert effects == [Effect("open")] * opens
 
 
+def test_a_mere_resemblance_calls_no_custom_action(by_text_bundle, says):
+    called = []
+    assistant = Assistant(by_text_bundle, actions={"action_open": called.append})
+    assert "understand" in says(assistant, "open the garden gate", "go right back")
+    assert not called
+
+
 def test_the_nlu_keeps_a_message_that_only_resembles_a_story_s_text(by_text, heard, says):
     assert says(by_text, heard("is the sky far from here", "greet")) == "Hello."
     assert says(by_text, heard("is the bakery far from here", "greet")) == "Two minutes on foot."
@@ -144,7 +151,7 @@ def test_text_stories_pass_as_tests_and_need_a_learned_policy(by_text, write_pro
     folder = write_project(TEXT_DOMAIN, TEXT_STORIES)
     assert score_stories(by_text, read_project(folder).stories).passed == 3
     problems = find_contradictions(read_project(folder))
-    assert sum("text but no intent" in str(problem) for problem in problems) == 4
+    assert sum("text but no intent" in str(problem) for problem in problems) == 3
 
 
 def test_a_second_learned_policy_is_reported(write_project):

@@ -22,6 +22,7 @@ from dunnock.dialogue.messages import is_intent
 from dunnock.dialogue.policies import Policies, Prediction
 from dunnock.dialogue.reminders import MAX_REMINDERS_PER_SENDER, Reminders
 from dunnock.dialogue.responses import Responses
+from dunnock.dialogue.story_texts import is_loose_reading
 from dunnock.dialogue.tracker import detached
 from dunnock.dialogue.workers import Abandoned
 from dunnock.records import Effect, Reply
@@ -156,6 +157,8 @@ class Exchange:
         self, name: str, candidates: dict[str, Any] | None = None, pending: Iterable[Event] = ()
     ) -> list[Output]:
         """Run a custom action. Nothing that it returns happens until `commit`."""
+        if not self.may_cause_effects and is_loose_reading(self.tracker.message.parse):
+            raise NotUnderstood  # an action server changes the world without returning an effect
         context = self.context(candidates or {}, pending)
         return self.skills.custom.call(name, context, self.conversation, self.is_interrupted)
 

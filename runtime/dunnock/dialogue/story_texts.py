@@ -36,7 +36,7 @@ def text_words(name: str) -> frozenset[str]:
 
 
 def is_loose_reading(parse: Parse) -> bool:
-    """Whether a message only resembles a story's text. It may get a reply, but cause no effect."""
+    """Whether a message only resembles a story's text. It may get a response and no more."""
     return parse.intent.confidence < 1 and is_text_intent(parse.intent.name)
 
 

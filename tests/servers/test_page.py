@@ -71,7 +71,7 @@ def test_teds_attention_is_shown(page, home):
     for text in ("unlock the front door", "yes please"):
         send(page, text)
     expect(page.locator("#actions .learned").first).to_have_text("TEDPolicy")
-    expect(page.locator("#actions .attention").first).to_contain_text("user: unlock")
+    expect(page.locator("#actions .attention").first).to_contain_text("user: affirm")
 
 
 def test_html_stays_text_and_downloads_load(page, home, dunnock, checkout, tmp_path):

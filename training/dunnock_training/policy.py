@@ -28,7 +28,7 @@ _WORD_DROPOUT = 0.2
 _BATCH_STATES = 256
 _EPOCHS = 100
 _FEWEST_STEPS, _MOST_STEPS = 400, 1_200
-_RATE, _DECAY = 0.01, 0.1
+_DECAY = 0.1
 
 
 def train_policy(
@@ -76,7 +76,7 @@ def train_policy(
         loss,
         batches,
         steps=steps,
-        learning_rate=_RATE,
+        learning_rate=network.learning_rate,
         weight_decay=_DECAY,
         run=run,
         name=name,

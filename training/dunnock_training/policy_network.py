@@ -29,6 +29,8 @@ class Layout(NamedTuple):
 class PolicyNetwork(tf.Module):
     """Embeds dialogues and actions. The action with the highest product with a dialogue wins."""
 
+    learning_rate = 0.01
+
     def __init__(self, layout: Layout, random: np.random.Generator) -> None:
         self.history = layout.history
         self.action_words = layout.action_words

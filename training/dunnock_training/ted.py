@@ -16,12 +16,15 @@ MAX_DISTANCE = 5
 """States further back than this share a position, and differ only by a steady fading."""
 _HEAD_WIDTH = WIDTH // HEADS
 _MOST_STRETCH = 3.0
-_REPETITION = 0.5
-_FADINGS = (1.0, 0.3, 0.0, 0.0)
+_REPETITION = 1.0
+_FADINGS = (1.0, 0.3, 0.1, 0.0)
+"""How fast each head begins by losing sight of the past."""
 
 
 class Ted(PolicyNetwork):
     """Self-attention with relative positions on keys and values, then a feed-forward layer."""
+
+    learning_rate = 0.005  # any faster, and it learns the stories' interruptions by heart
 
     def __init__(self, layout: Layout, random: np.random.Generator) -> None:
         super().__init__(layout, random)

@@ -67,7 +67,7 @@ def train_policy(
     steps *= len(sources)
     if config.epochs:
         # As in Rasa, an epoch is a pass over the glued stories too, a few examples at a time.
-        taught = sum(np.count_nonzero(piece.weights) for piece in written + glued)
+        taught = sum(int(np.count_nonzero(piece.weights)) for piece in written + glued)
         steps = min(steps, config.epochs * -(-taught // 16))
     batches = map(next, cycle(sources))
     name = config.name.removesuffix("Policy")

@@ -68,13 +68,15 @@ def policy_examples(
 
     def weighted(group: Iterable[Dialogue]) -> list[Piece]:
         """Each example is taught once. A root of its count keeps `or` steps from swamping all."""
-        pieces, firsts, counts = [], {}, Counter[tuple[bytes, str]]()
+        pieces, counts = [], Counter[tuple[bytes, str]]()
+        firsts: dict[tuple[bytes, str], tuple[Piece, int]] = {}
         for dialogue in _rewound(group) if config.rewinds else group:
             numbers = [
                 (state_numbers.setdefault(as_learned(state), len(state_numbers)), action_numbers[a])
                 for state, a in dialogue
             ]
-            piece = Piece(*np.array(numbers, np.int32).T, np.zeros(len(dialogue), np.float32))
+            states, targets = np.array(numbers, np.int32).T
+            piece = Piece(states, targets, np.zeros(len(dialogue), np.float32))
             pieces.append(piece)
             for step, (_, action) in enumerate(dialogue[1:], start=1):
                 window = piece.states[max(step + 1 - history, 0) : step + 1].tobytes()

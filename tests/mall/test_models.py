@@ -3,9 +3,11 @@
 import random
 from collections import Counter
 
+import numpy as np
 import pytest
 
 from dunnock.dialogue.contradictions import find_contradictions
+from dunnock.dialogue.learned import Guess, LearnedPolicy
 from dunnock.evaluation.nlu import score_nlu
 from dunnock.evaluation.stories import score_stories
 from dunnock.project.reader import check_project, read_project, read_tests
@@ -60,8 +62,9 @@ def test_ted_carries_any_conversation_and_moves_only_when_asked(visit, sentences
 
 @pytest.mark.parametrize("opening", ["where is Inkwell", "when does Inkwell close", "guide me"])
 def test_a_ted_that_always_chooses_to_guide_moves_nothing(visit, sentences, monkeypatch, opening):
-    def always_guide(states, excluded):
-        return ("action_guide" if states[-1].previous == "action_listen" else "action_listen", 1.0)
+    def always_guide(_policy, states, excluded):
+        action = "action_guide" if states[-1].previous == "action_listen" else "action_listen"
+        return Guess(action, 1.0, states, np.zeros(len(states)))
 
     chance = random.Random(0)
     answers = {"where is Inkwell": "affirm", "guide me": "inform"}
@@ -70,6 +73,6 @@ def test_a_ted_that_always_chooses_to_guide_moves_nothing(visit, sentences, monk
             visit.assistant.end_conversation()
             visit.say(opening)
             with monkeypatch.context() as patch:
-                patch.setattr(visit.assistant.policies.ted, "predict", always_guide)
+                patch.setattr(LearnedPolicy, "predict", always_guide)
                 visit.say(message)
             assert "guide" not in [effect.name for effect in visit.effects], message

@@ -6,7 +6,7 @@ import random
 import pytest
 from dunnock.assistants.home import house
 
-from dunnock import DunnockError, Refused
+from dunnock import Assistant, DunnockError, Refused
 from dunnock.bundle.archive import Bundle
 from dunnock.dialogue.contradictions import find_contradictions
 from dunnock.evaluation.nlu import score_nlu
@@ -142,3 +142,10 @@ def test_any_message_is_answered_and_only_a_yes_opens_a_door(home, project, capl
             openings += 1
     assert openings > 5
     assert not caplog.records
+
+
+@pytest.mark.parametrize("name", ["home", "mall"])
+def test_gibberish_is_not_taken_for_a_bare_name(name):
+    assistant = Assistant.load(name)
+    for text in ("qwzx plmf", "zzz", "brrk zzof"):
+        assert assistant.parse(text).intent.name == "nlu_fallback", text

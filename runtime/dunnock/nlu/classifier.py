@@ -14,6 +14,9 @@ from dunnock.nlu.lexicon import Lexicon
 from dunnock.nlu.model import EntityKind, NluModel
 from dunnock.nlu.tokens import Token
 
+_FAINT_MARGIN = -0.4
+_GIBBERISH_CONFIDENCE = 0.25
+
 
 class Mention(NamedTuple):
     """An entity that the network tagged, in characters of the text."""
@@ -115,6 +118,9 @@ class Classifier:
             chances *= 0
             chances[certain or 0] = certain is not None
         label = int(chances.argmax())
+        if margins.item(label) < _FAINT_MARGIN and self.lexicon.is_gibberish(keys):
+            # An intent of bare names, such as `inform`, would win these for want of a rival.
+            chances *= _GIBBERISH_CONFIDENCE
         return Reading(chances, label, [], margins.item(label), similarities)
 
     def _named(self, spans: list[tuple[int, range]], tokens: Sequence[Token]) -> list[Mention]:

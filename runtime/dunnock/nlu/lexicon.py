@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from dunnock.bundle.archive import Bundle
-from dunnock.nlu.features import PAIR_WEIGHT, UNKNOWN_WORD, pair_features, word_features
+from dunnock.nlu.features import PAIR_WEIGHT, UNKNOWN_WORD, is_number, pair_features, word_features
 
 _CACHED_WORDS = 4096
 
@@ -46,6 +46,10 @@ class Lexicon:
         """About how many training sentences have a feature."""
         rarity = self._rarity.item(self._index.get(feature, -1))
         return round(math.exp(self._rarity.item(-1) - rarity)) - 1
+
+    def is_gibberish(self, keys: Sequence[str]) -> bool:
+        """Whether there is no number here, and no word from training or with a vector."""
+        return not any(key in self or key in self._vector_index or is_number(key) for key in keys)
 
     def _row(self, key: str, patterns: tuple[str, ...] = ()) -> np.ndarray:
         """[DIET's input | linear scores | squared length]."""

@@ -1,13 +1,15 @@
-"""The loop with real models and synthesized speech, in audio time: nothing here sleeps."""
+"""The loop with real models and synthesized speech, in audio time except while a turn blocks."""
 
 import json
+import sys
+import threading
 from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from dunnock import Assistant
+from dunnock import Assistant, Effect, Remind
 from dunnock.device.profile import Profile
 from dunnock.errors import AudioError
 from dunnock.records import Reply
@@ -23,13 +25,15 @@ BLOCK = 1_000
 class Scene:
     """A room with the robot in it. It is also the robot's voice, which its microphone hears."""
 
-    def __init__(self, folder, recognizer, speech, echo=1.0, late=0.0, **settings):
+    def __init__(self, folder, recognizer, speech, echo=1.0, late=0.0, actions=None, **settings):
         self.speech, self.echo, self.late = speech, echo, late
         self.seconds = 0.0
         self.playing = np.zeros(0, np.float32)
         self.background = np.random.default_rng(0).normal(0, 0.001, 10 * RATE)
         self.turns, self.turn_times, self.effects, self.states, self.said = [], [], [], [], []
-        self.assistant = Assistant.load(folder, clock=lambda: self.seconds)
+        self.assistant = Assistant.load(
+            folder, actions=actions, action_seconds=60, clock=lambda: self.seconds
+        )
         self.loop = VoiceLoop(
             self.assistant,
             Profile(**settings),
@@ -266,6 +270,97 @@ def test_stop_cuts_a_reply_short(scene):
     room.loop.moving = True
     room.wake_and_hear("show me the way", 1, "please stop", 1.2)
     assert room.done == ["guide", "stop"] and not room.speaking
+
+
+class SlowGuide:
+    """An action that blocks until it is released."""
+
+    def __init__(self):
+        self.began, self.release = threading.Event(), threading.Event()
+
+    def __call__(self, context):
+        self.began.set()
+        self.release.wait(30)
+        return [Effect("guide"), "Follow me."]
+
+
+@pytest.mark.parametrize("cause", ["command", "timer", "earlier visitor's timer"])
+def test_stop_ends_a_turn_whose_action_blocks(scene, cause):
+    guide = SlowGuide()
+    actions = {"action_guide": guide, "action_start_timer": lambda _: Remind("guide", 1)}
+    room = scene(actions=actions, activation="push_to_talk")
+    room.loop.moving = True
+    if cause == "command":
+        room.loop.push_to_talk()
+        room.hear("show me the way")
+    else:
+        room.assistant.trigger("start_timer")
+    if "visitor" in cause:
+        room.loop.person_arrived()
+        room.loop.person_left()
+    room.hear(1.5)
+    assert guide.began.is_set() and room.turns == [] and room.loop.state == "thinking"
+    room.hear("please stop", 0.6)
+    assert room.intents == ["guide", "stop"]
+    guide.release.set()
+    room.hear(2)
+    assert (set(room.done), room.said, room.loop.state) == ({"stop"}, [], "idle")
+
+
+@pytest.mark.parametrize("accepts", [True, False])
+def test_stop_is_heard_while_the_handler_that_began_the_movement_blocks(
+    scene, monkeypatch, accepts
+):
+    outputs = [Effect("guide"), Effect("wave"), "Follow me."]
+    room = scene(actions={"action_guide": lambda _: outputs}, activation="push_to_talk")
+    called, interrupt, was_called = threading.Event(), room.assistant.interrupt, []
+
+    def watched(*arguments):
+        threading.Timer(0.3, called.set).start()
+        return interrupt(*arguments)
+
+    def drive(effect):
+        if effect.name == "guide":
+            room.loop.moving = True
+            was_called.append(called.wait(30))
+        return accepts or effect.name != "guide"
+
+    monkeypatch.setattr(room.assistant, "interrupt", watched)
+    room.assistant.add_effect_handler(drive)
+    room.loop.push_to_talk()
+    room.hear("show me the way", 1, "please stop", 2)
+    assert was_called == [True]
+    assert (room.done, room.said) == (["guide"] * accepts + ["stop"], [])
+
+
+def test_a_slow_turn_that_nobody_stops_is_answered(scene):
+    guide = SlowGuide()
+    room = scene(actions={"action_guide": guide}, activation="always")
+    room.loop.moving = True
+    room.hear("show me the way", 1, "start the timer", 1)
+    guide.release.set()
+    room.hear(3)
+    assert (room.intents, room.done, room.said) == (["guide"], ["guide"], ["Follow me."])
+
+
+def test_a_slow_turn_takes_no_audio_time_while_the_robot_is_still(scene):
+    def slow(_):
+        threading.Event().wait(0.6)
+        return "Follow me."
+
+    rooms = [scene(actions={"action_guide": guide}) for guide in (slow, lambda _: "Follow me.")]
+    for room in rooms:
+        room.wake_and_hear("show me the way", 2)
+    assert rooms[0].said == ["Follow me."] and rooms[0].turn_times == rooms[1].turn_times
+
+
+def test_a_turns_exception_comes_out_of_feed_once(scene):
+    room = scene(activation="always")
+    room.assistant.add_effect_handler(lambda _: sys.exit())
+    with pytest.raises(SystemExit):
+        room.hear("show me the way", 2)
+    room.hear("start the timer", 2)
+    assert room.said == ["Started."]
 
 
 def test_the_robots_own_words_do_not_stop_it(scene):

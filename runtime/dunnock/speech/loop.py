@@ -1,6 +1,7 @@
 """The voice loop: audio in; turns, speech and effects out.
 
 Time here is the amount of audio fed, never the clock, so audio may come faster than real time.
+The exception is a slow turn while the robot moves, during which audio is heard at the clock's pace.
 """
 
 import math
@@ -23,6 +24,7 @@ from dunnock.speech.endpoint import Endpointer, Room, frames_in
 from dunnock.speech.frames import Framer
 from dunnock.speech.phrases import PART, Phrases
 from dunnock.speech.recognizer import Recognizer, Transcript, open_recognizer, parse_transcript
+from dunnock.speech.thinking import Thinking
 from dunnock.speech.vad import FRAME
 from dunnock.speech.wake import WakeWord, open_wake_word
 from dunnock.speech.wording import calls_for_stop, hanging_words, mentions, words_of
@@ -65,6 +67,7 @@ class VoiceLoop:
     """A spoken conversation over one stream of audio.
 
     One thread calls `feed`, and the `on_state`, `on_turn` and `on_reply` callbacks run in it.
+    Actions and effect handlers may run in others.
     Any thread may call the other methods, which take effect with the next `feed`.
     """
 
@@ -118,6 +121,7 @@ class VoiceLoop:
         self._hearing: Endpointer | None = None
         self._cut_off: list[tuple[Endpointer, int]] = []  # Each with the last frame that it gets.
         self._invited = False  # Whether the speech being heard began during an invitation.
+        self._thinking: Thinking | None = None  # Outlasts a frame only while the robot moves.
         self._warm_up()
 
     def feed(self, audio: np.ndarray | bytes, *, damaged: bool = False) -> None:
@@ -129,7 +133,7 @@ class VoiceLoop:
         end = self._now + len(frames)
         if damaged:
             self._damaged_until = end + _BRIEF
-        while not self._requests.empty():
+        while not (self._thinking or self._requests.empty()):
             self._requests.get()()
         speaking = bool(self.voice and self.voice.speaking)
         self._talked_over &= speaking
@@ -160,6 +164,7 @@ class VoiceLoop:
         self._requests.put(lambda: self._speak_up(turn))
 
     def _take(self, frame: np.ndarray) -> None:
+        self._await_turn()
         self._now += 1
         own_voice = self._now <= self._own_voice_until
         if self._now == self._own_voice_until + 1:
@@ -177,7 +182,7 @@ class VoiceLoop:
             self._hear(frame)
         else:
             self._hearing = None
-        if self._invitation and not own_voice:
+        if self._invitation and not (own_voice or self._thinking):
             self._invitation -= 1
         if self._now >= self._reminders_at and not self._is_mid_command():
             self._reminders_at = self._now + _REMINDER_INTERVAL
@@ -191,9 +196,11 @@ class VoiceLoop:
         self._wake_word.reset()
         # Deep in a command, as in "send a message to Alexa", it is just a word.
         in_command = self._invited and self._hearing and self._hearing.frames > _WAKE_LENGTH
-        return not (in_command or self._saying_wake_word)
+        return not (in_command or self._saying_wake_word or self._thinking)
 
     def _takes_commands(self) -> bool:
+        if self._thinking:
+            return False
         return self._now > self._own_voice_until and bool(
             self._invitation
             or (self._invited and self._hearing and self._hearing.frames)
@@ -206,7 +213,9 @@ class VoiceLoop:
 
     def _start_hearing(self, lead_in: list[np.ndarray]) -> Endpointer:
         hearing = self._hearing = Endpointer(
-            lambda: self._recognizer.begin(self.assistant.expected_entities(self.sender)),
+            lambda: self._recognizer.begin(
+                () if self._thinking else self.assistant.expected_entities(self.sender)
+            ),
             self._is_complete,
             self.profile,
             self._room,
@@ -266,7 +275,15 @@ class VoiceLoop:
         if self.voice:
             self.voice.hush()
         self._set_state(State.THINKING)
+        overtaken, self._thinking = self._thinking, None
+        if overtaken and overtaken.sender != self.sender:  # An earlier visitor's timer.
+            self.assistant.interrupt("stop", overtaken.sender)
         turn = self.assistant.interrupt("stop", self.sender)
+        if overtaken:
+            # Of timers that fell due together, the others still speak.
+            turns = overtaken.turns.result()
+            for ended in turns if len(turns) > 1 else [replace(t, replies=()) for t in turns]:
+                self._deliver(ended, may_ask=False)
         self._deliver(replace(turn, parse=replace(turn.parse, text=heard.text)))
         self._saying_stop = self._now <= self._own_voice_until
 
@@ -286,17 +303,39 @@ class VoiceLoop:
             return  # Passers-by, a noise or the wake word's last syllable. The wait goes on.
         self._invitation = 0
         self._set_state(State.THINKING)
-        turn = self.assistant.respond(parse, self.sender)
-        moved_on = turn.slots.get(REQUESTED_SLOT) != self._requested_slot
-        self._misses = 0 if is_clear or (may_answer and moved_on) else self._misses + 1
-        self._deliver(turn)
+
+        def deliver(turn: Turn) -> None:
+            moved_on = turn.slots.get(REQUESTED_SLOT) != self._requested_slot
+            self._misses = 0 if is_clear or (may_answer and moved_on) else self._misses + 1
+            self._deliver(turn)
+
+        self._think(self.sender, lambda: [self.assistant.respond(parse, self.sender)], deliver)
 
     def _fire_reminders(self) -> None:
         for sender in self.assistant.due_senders():
             # Earlier visitors' timers speak too, even those from before a restart.
-            if sender == self.sender or sender.partition(_VISIT)[0] == self._first_sender:
-                for _, turn in self.assistant.fire_reminders(sender):
-                    self._speak_up(turn, may_ask=sender == self.sender)
+            is_ours = sender == self.sender or sender.partition(_VISIT)[0] == self._first_sender
+            if is_ours and not self._thinking:
+                self._remind(sender)
+
+    def _remind(self, sender: str) -> None:
+        self._think(
+            sender,
+            lambda: [turn for _, turn in self.assistant.fire_reminders(sender)],
+            lambda turn: self._speak_up(turn, may_ask=sender == self.sender),
+        )
+
+    def _think(
+        self, sender: str, take: Callable[[], list[Turn]], deliver: Callable[[Turn], None]
+    ) -> None:
+        self._thinking = Thinking(sender, take, deliver)
+        self._await_turn()
+
+    def _await_turn(self) -> None:
+        if (thinking := self._thinking) and thinking.ends_before_next_frame(lambda: self.moving):
+            self._thinking = None
+            for turn in thinking.turns.result():
+                thinking.deliver(turn)
 
     def _speak_up(self, turn: Turn, may_ask: bool = True) -> None:
         # A silent turn asks nothing, and must not open the ear for a question of long ago.
@@ -351,6 +390,8 @@ class VoiceLoop:
     def _show_state(self) -> None:
         if self._now <= self._own_voice_until:
             self._set_state(State.SPEAKING)
+        elif self._thinking:
+            self._set_state(State.THINKING)
         else:
             self._set_state(State.LISTENING if self._takes_commands() else State.IDLE)
 

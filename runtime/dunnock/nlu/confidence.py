@@ -1,7 +1,7 @@
 """Turns the scores of a network and the linear model into the chance that an intent is meant.
 
-The weights were fitted once, by maximum likelihood on dev data for projects of 1 to 150 intents
-with 10 to 150 examples each, and are the same for every project.
+The weights were chosen on dev data, mostly by maximum likelihood, for projects of 1 to 150 intents
+with ten or more examples each, and are the same for every project.
 """
 
 import math
@@ -22,6 +22,8 @@ class Calibration:
         self._margin_weight_alone = 8.3 - 0.8 * plenty
         # The more intents there are, the more of what is said is in scope.
         self._scope_bias = 4.2 + 0.18 * math.log(labels + 1)
+        # Few intents with many examples leave little that is in scope and yet scores low.
+        self._scope_bias -= 0.35 * max(plenty, 0) / math.sqrt(labels)
 
     def probabilities(self, margins: np.ndarray, similarities: np.ndarray | None) -> np.ndarray:
         """For each label: the chance that the message is in scope at all, times its share."""

@@ -19,7 +19,7 @@ def noting_call(graph, *inputs):
 
 
 Graph.__call__ = noting_call
-assistant = Assistant.load(bundle)
+assistant = Assistant.load(bundle, clock=lambda: 1_800_000_000.0)  # "now" must not differ
 labelled = read_tests([tests], assistant.domain)
 parses = [assistant.parse(example.text) for example in labelled.examples]
 stories = score_stories(assistant, labelled.stories)

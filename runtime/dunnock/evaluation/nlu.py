@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from dunnock.errors import DunnockError
+from dunnock.nlu.entities import LEARNED
 from dunnock.nlu.tokens import Token, tokenize
 from dunnock.project.nlu_data import Annotation, Example
 from dunnock.records import FALLBACK_INTENT, Entity, Parse
-
-LEARNED_EXTRACTOR = "DIETClassifier"
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +55,7 @@ def score_nlu(parse: Callable[[str], Parse], examples: Iterable[Example]) -> Nlu
     for example in examples:
         result = parse(example.text)
         tokens = tokenize(example.text)
-        learned = (entity for entity in result.entities if entity.extractor == LEARNED_EXTRACTOR)
+        learned = (entity for entity in result.entities if entity.extractor == LEARNED)
         marked, found = _spans(example.entities, tokens), _spans(learned, tokens)
         intent = _predicted_intent(result, example.intent)
         counts.update(

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from dunnock.nlu.number_words import words
+
 
 class ConnectorWords(NamedTuple):
     """One language's phrases, separated by commas."""
@@ -68,30 +70,26 @@ CONNECTORS = {
 }
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
 class ENGLISH:
     """English in more detail, as token keys: which clauses lean on the one before."""
 
-    corrections = _words("no nope not sorry actually wait rather except never")
-    courtesies = _words(
+    corrections = words("no nope not sorry actually wait rather except never")
+    courtesies = words(
         "hello hi hey there robot good morning afternoon evening night bye goodbye see you later "
         "please thanks thank very so much a lot cheers ok okay yes yeah sure right alright well "
         "great lovely perfect excuse me sorry"
     )
-    conditions = _words("if unless")
-    fresh_starts = _words(
+    conditions = words("if unless")
+    fresh_starts = words(
         "i id im please can could would will do does is are what whats when where wheres which "
         "who how why hey"
     )
     """A clause that begins with one of these stands on its own."""
     quoting = ("remind me to", "reminder to", "saying", "that says", "tell him", "tell her")
-    pronouns = _words("it them there")
-    light_verbs = _words("go come try")
+    pronouns = words("it them there")
+    light_verbs = words("go come try")
     """The negation in "don't go and open it" is meant for the second verb."""
-    trailing = _words("too also as well please one")
-    after_verbs = _words("for to with from at by it them me the a my")
+    trailing = words("too also as well please one")
+    after_verbs = words("for to with from at by it them me the a my")
     """An unknown word before one of these is likelier a verb than a name."""
-    pairing = _words("between compare")
+    pairing = words("between compare")

@@ -1,0 +1,1 @@
+"""How the cost of each feature grows with its job."""

@@ -13,10 +13,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from dunnock.language.numbers import NumberReader
+from dunnock.language.quantities import DIMENSIONS, QuantityReader
+from dunnock.language.tokens import Token, tokenize
 from dunnock.nlu.catalogs import Catalogs
-from dunnock.nlu.numbers import NumberReader
-from dunnock.nlu.quantities import DIMENSIONS, QuantityReader
-from dunnock.nlu.tokens import Token, tokenize
 
 NOW = 1_804_587_630.0
 SENTENCES = (

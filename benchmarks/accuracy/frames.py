@@ -7,10 +7,10 @@ from statistics import mean
 
 from benchmarks.accuracy.joined import commands_of, joined_pairs, understood, with_stray_comma
 from dunnock.evaluation.nlu import score_nlu
+from dunnock.language.numbers import NumberReader
+from dunnock.language.tokens import tokenize, touching
 from dunnock.nlu.classifier import Classifier
 from dunnock.nlu.model import MODEL_PART, NluModel
-from dunnock.nlu.numbers import NumberReader
-from dunnock.nlu.tokens import tokenize, touching
 from dunnock.project.nlu_data import FrameMark
 
 PAIRS_PER_FOLD = 350

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from dunnock.bundle.archive import BUNDLE_NAME, Bundle
 from dunnock.dialogue.action_files import blame, forget_package, import_actions
-from dunnock.dialogue.actions import DEFAULT_ACTION_SECONDS, ActionFunction, EffectHandler
+from dunnock.dialogue.actions import DEFAULT_ACTION_SECONDS, ActionFunction
 from dunnock.dialogue.conversations import IDLE_SECONDS, MAX_CONVERSATIONS, Conversations
 from dunnock.dialogue.custom import CustomActions
 from dunnock.dialogue.engine import renew_session, take_turn
@@ -21,14 +21,14 @@ from dunnock.dialogue.policies import Policies, Prediction
 from dunnock.dialogue.reminders import Reminders
 from dunnock.dialogue.responses import Responses
 from dunnock.errors import BundleError, DunnockError
-from dunnock.nlu.negation import Negations
+from dunnock.language.negation_words import negating_words
 from dunnock.nlu.understanding import Understanding
-from dunnock.records import Parse, Turn
+from dunnock.records import EffectHandler, Parse, Turn
 from dunnock.state import State
 
 if TYPE_CHECKING:
     from dunnock.dialogue.explanation import Explanation
-    from dunnock.nlu.catalog_values import Values
+    from dunnock.project.catalog_values import Values
 
 SHIPPED = ("home", "mall")
 DEFAULT_SENDER = "default"
@@ -103,7 +103,7 @@ class Assistant:
         reminders.restore(lambda intent: is_intent(domain, intent))
         self._skills = Skills(
             self.policies,
-            Mappings(domain, Negations(bundle.manifest.language).cues),
+            Mappings(domain, negating_words(bundle.manifest.language)),
             Responses(domain, random or Random()),
             CustomActions(functions, server, action_seconds),
             reminders,

@@ -1,9 +1,11 @@
 """The records that pass between understanding, dialogue, speech and the robot's own code."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 FALLBACK_INTENT = "nlu_fallback"
+REQUESTED_SLOT = "requested_slot"
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +82,10 @@ class Effect:
 
     name: str
     data: dict[str, Any] = field(default_factory=dict)
+
+
+EffectHandler = Callable[[Effect], bool | None]
+"""Carries an effect out. To refuse it, return False or raise Refused."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,9 +3,9 @@ import threading
 
 import pytest
 
+from dunnock.language.numbers import NumberReader
+from dunnock.language.tokens import tokenize
 from dunnock.nlu.catalogs import CatalogError, Catalogs, CatalogValue, Resolution
-from dunnock.nlu.numbers import NumberReader
-from dunnock.nlu.tokens import tokenize
 
 NUMBERS = NumberReader("en")
 

@@ -3,8 +3,8 @@ from itertools import pairwise
 
 import pytest
 
-from dunnock.nlu.numbers import NumberReader, is_ordinal
-from dunnock.nlu.tokens import tokenize
+from dunnock.language.numbers import NumberReader, is_ordinal
+from dunnock.language.tokens import tokenize
 
 
 def merged(text, language="en"):

@@ -8,9 +8,9 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from dunnock.errors import DunnockError
-from dunnock.nlu.numbers import NumberReader
-from dunnock.nlu.quantities import DIMENSIONS, QuantityReader, supported_dimensions
-from dunnock.nlu.tokens import tokenize
+from dunnock.language.numbers import NumberReader
+from dunnock.language.quantities import DIMENSIONS, QuantityReader, supported_dimensions
+from dunnock.language.tokens import tokenize
 
 LONDON = ZoneInfo("Europe/London")
 TUESDAY = "2027-03-09T10:20:30+00:00"

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dunnock.nlu.tokens import covering, tokenize
+from dunnock.language.tokens import covering, tokenize
 
 
 def keys(text):

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from dunnock.language.tokens import tokenize
 from dunnock.nlu.catalogs import Catalogs
-from dunnock.nlu.tokens import tokenize
 from dunnock.speech.audio import read_audio
 from dunnock.speech.download import is_downloaded
 from dunnock.speech.phrases import Phrasebook, Phrases

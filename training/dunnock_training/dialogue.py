@@ -8,10 +8,10 @@ from dunnock.dialogue.contradictions import review
 from dunnock.dialogue.events import LISTEN
 from dunnock.dialogue.memoization import History
 from dunnock.dialogue.model import MODEL_PART, TED_GRAPH_PART, DialogueModel, StateTable, StoredRule
-from dunnock.dialogue.questions import YES_INTENTS
 from dunnock.dialogue.rules import RuleStep
 from dunnock.dialogue.story_texts import is_text_intent
 from dunnock.errors import ProjectError
+from dunnock.language.answers import YES_INTENTS
 from dunnock.project.project import Project
 from dunnock_training.run import Run
 from dunnock_training.story_examples import Dialogue, analogous, played, policy_examples

@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from dunnock.errors import DunnockError, Source
-from dunnock.nlu.numbers import ORDINAL_MARK
-from dunnock.nlu.tokens import tokenize
+from dunnock.language.numbers import ORDINAL_MARK
+from dunnock.language.tokens import tokenize
 from dunnock.speech.download import models_folder
 from dunnock_training.word_encoder import WordEncoder
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from dunnock.errors import Source
-from dunnock.nlu.catalog_values import CatalogError, CatalogValue
+from dunnock.project.catalog_values import CatalogError, CatalogValue
 
 from .floor_map import FloorMap, Spot
 from .hours import Week, read_week

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dunnock.errors import Source
-from dunnock.nlu.catalog_values import CatalogError
+from dunnock.project.catalog_values import CatalogError
 
 from .sheets import items, key, one_line, rows
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from dunnock.errors import Source
-from dunnock.nlu.catalog_values import MAX_SPELLING_LENGTH, CatalogError, read_sheet
+from dunnock.project.catalog_values import MAX_SPELLING_LENGTH, CatalogError, read_sheet
 
 MAX_ROWS = 5000
 _EMPTY = ("-", "–", "—", "n/a", "#n/a", "na", "none", "null")

@@ -9,7 +9,6 @@ from dunnock.dialogue.events import (
     DEACTIVATE_LOOP,
     DEFAULT_FALLBACK,
     LISTEN,
-    REQUESTED_SLOT,
     RESTART,
     SESSION_START,
     TWO_STAGE_FALLBACK,
@@ -25,7 +24,7 @@ from dunnock.dialogue.forms import run_form
 from dunnock.dialogue.policies import FALLBACK, Prediction
 from dunnock.dialogue.questions import ASK_AFFIRMATION, ASK_REPHRASE, Question
 from dunnock.dialogue.workers import Abandoned
-from dunnock.records import Parse
+from dunnock.records import REQUESTED_SLOT, Parse
 
 MAX_ACTIONS = 10
 """After so many actions for one message, any that comes up again counts as a loop."""

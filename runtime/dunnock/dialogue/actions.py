@@ -64,8 +64,6 @@ class Refused(Exception):
 Output = Event | Effect | Say | str
 """A string is said as it stands."""
 ActionFunction = Callable[[Context], Iterable[Output] | Output | None]
-EffectHandler = Callable[[Effect], bool | None]
-"""Carries an effect out. To refuse it, return False or raise Refused."""
 F = TypeVar("F", bound=ActionFunction)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from dunnock.dialogue.events import UserSaid
-from dunnock.dialogue.questions import is_consent, is_no, is_refusal, says_only
+from dunnock.language.answers import is_consent, is_no, is_refusal, says_only
 from dunnock.records import Intent, Parse
 
 WAIT_SECONDS = 30.0

@@ -8,7 +8,8 @@ from dunnock.dialogue.agenda import is_stop, isolated
 from dunnock.dialogue.events import UserSaid
 from dunnock.dialogue.exchange import Exchange, NotUnderstood
 from dunnock.dialogue.policies import MEMOIZATION
-from dunnock.dialogue.questions import ANSWER_SECONDS, is_consent, is_no
+from dunnock.dialogue.questions import ANSWER_SECONDS
+from dunnock.language.answers import is_consent, is_no
 from dunnock.project.config import LEARNED_POLICIES
 
 

@@ -6,17 +6,10 @@ from collections.abc import Callable, Iterable, Mapping
 from types import CoroutineType
 from typing import TYPE_CHECKING, Any
 
-from dunnock.dialogue.actions import (
-    ActionFunction,
-    Context,
-    EffectHandler,
-    Output,
-    Refused,
-    declaration,
-)
+from dunnock.dialogue.actions import ActionFunction, Context, Output, Refused, declaration
 from dunnock.dialogue.conversations import Conversation
 from dunnock.dialogue.workers import Abandoned, Job
-from dunnock.records import Effect
+from dunnock.records import Effect, EffectHandler
 
 if TYPE_CHECKING:
     from dunnock.dialogue.webhook import ActionServer

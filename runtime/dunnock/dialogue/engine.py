@@ -6,7 +6,7 @@ from dunnock.dialogue import agenda
 from dunnock.dialogue.acting import perform, start_plain_session
 from dunnock.dialogue.actions import Refused
 from dunnock.dialogue.agenda import Waiting
-from dunnock.dialogue.events import LISTEN, REQUESTED_SLOT, SESSION_START, ActionRun, UserSaid
+from dunnock.dialogue.events import LISTEN, SESSION_START, ActionRun, UserSaid
 from dunnock.dialogue.exchange import Exchange, NotUnderstood
 from dunnock.dialogue.handling import (
     carry_out,
@@ -16,10 +16,10 @@ from dunnock.dialogue.handling import (
     interrupt,
     note_question,
 )
-from dunnock.dialogue.questions import is_consent
 from dunnock.dialogue.workers import Abandoned
 from dunnock.errors import DunnockError
-from dunnock.records import FALLBACK_INTENT, Parse, Reply
+from dunnock.language.answers import is_consent
+from dunnock.records import FALLBACK_INTENT, REQUESTED_SLOT, Parse, Reply
 
 _LEFT_UNDONE, _LEFT_WAITING = "utter_left_undone", "utter_left_waiting"
 

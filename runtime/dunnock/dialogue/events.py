@@ -12,7 +12,6 @@ BACK = "action_back"
 DEFAULT_FALLBACK = "action_default_fallback"
 DEACTIVATE_LOOP = "action_deactivate_loop"
 TWO_STAGE_FALLBACK = "action_two_stage_fallback"
-REQUESTED_SLOT = "requested_slot"
 
 
 class UserSaid(NamedTuple):

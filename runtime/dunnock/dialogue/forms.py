@@ -3,17 +3,10 @@
 from typing import Any
 
 from dunnock.dialogue.actions import Output, Refused
-from dunnock.dialogue.events import (
-    LISTEN,
-    REQUESTED_SLOT,
-    ActionRun,
-    Rejection,
-    SetLoop,
-    SetSlot,
-    Signal,
-)
+from dunnock.dialogue.events import LISTEN, ActionRun, Rejection, SetLoop, SetSlot, Signal
 from dunnock.dialogue.exchange import Exchange
 from dunnock.dialogue.workers import Abandoned
+from dunnock.records import REQUESTED_SLOT
 
 
 def run_form(exchange: Exchange, run: ActionRun, resumes: bool) -> None:

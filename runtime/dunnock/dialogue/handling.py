@@ -13,7 +13,6 @@ from dunnock.dialogue.agenda import is_negated, is_stop, isolated
 from dunnock.dialogue.consent import check_consent, close_earlier_questions
 from dunnock.dialogue.events import (
     DEFAULT_FALLBACK,
-    REQUESTED_SLOT,
     TWO_STAGE_FALLBACK,
     ActionRun,
     Rejection,
@@ -30,10 +29,10 @@ from dunnock.dialogue.questions import (
     Question,
     Topic,
     ambiguous_entity,
-    is_refusal,
 )
 from dunnock.dialogue.story_texts import is_loose_reading
-from dunnock.records import FALLBACK_INTENT, Effect, Frame, Intent, Parse
+from dunnock.language.answers import is_refusal
+from dunnock.records import FALLBACK_INTENT, REQUESTED_SLOT, Effect, Frame, Intent, Parse
 
 STOP_EFFECT = "stop"
 _QUESTION_MARKS = ("?", "？", "؟")

@@ -3,11 +3,11 @@
 from collections.abc import Container, Iterator
 from typing import Any, NamedTuple
 
-from dunnock.dialogue.events import REQUESTED_SLOT, SetSlot, UserSaid
+from dunnock.dialogue.events import SetSlot, UserSaid
 from dunnock.dialogue.tracker import Tracker
-from dunnock.nlu.tokens import tokenize
+from dunnock.language.tokens import tokenize
 from dunnock.project.domain import Domain, Form, SlotMapping
-from dunnock.records import FALLBACK_INTENT, Entity, Parse
+from dunnock.records import FALLBACK_INTENT, REQUESTED_SLOT, Entity, Parse
 
 _WORDS_AROUND_A_BARE_ANSWER = 3
 

@@ -11,7 +11,7 @@ from dunnock.dialogue.rules import Rules, RuleStep, Verdict
 from dunnock.dialogue.state import State, StoryFilter
 from dunnock.dialogue.story_texts import StoryTexts, is_loose_reading
 from dunnock.dialogue.tracker import Tracker
-from dunnock.nlu.negation import Negations
+from dunnock.language.negation_words import negating_words
 
 RULES, MEMOIZATION, FALLBACK = "RulePolicy", "MemoizationPolicy", "fallback"
 _STEPS_TO_REWIND = 32
@@ -71,7 +71,7 @@ class Policies:
                 self._stories_first = config.memoization.priority > config.rules.priority
         self._texts: StoryTexts | None = None
         if model.texts:
-            self._texts = StoryTexts(model.texts, Negations(bundle.manifest.language).cues)
+            self._texts = StoryTexts(model.texts, negating_words(bundle.manifest.language))
 
         rule_only = frozenset(model.rule_only_slots), frozenset(model.rule_only_loops)
         self._filter = StoryFilter(history, *rule_only) if history else None

@@ -6,7 +6,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from dunnock.dialogue.actions import Say
-from dunnock.nlu.tokens import tokenize
+from dunnock.language.answers import FILLERS, NO, YES, is_consent, keys_of
 from dunnock.records import FALLBACK_INTENT, Entity, Frame, Intent, Parse, Reply
 
 ASK_AFFIRMATION = "action_default_ask_affirmation"
@@ -14,14 +14,6 @@ ASK_REPHRASE = "action_default_ask_rephrase"
 ANSWER_SECONDS = 120.0
 """A later "yes" is more likely about something else."""
 
-# The words are read here as well as the intents, because a project need have neither intent.
-YES_INTENTS = frozenset({"affirm", "confirm", "yes"})
-_NO_INTENTS = frozenset({"deny", "no", "out_of_scope"})
-_YES = frozenset({"yes", "yeah", "yep", "yup", "sure", "correct", "right", "exactly", "ok", "okay"})
-_YES |= {"ja", "oui", "si", "sí", "sì", "sim", "да", "是", "对", "نعم"}
-_NO = frozenset({"no", "nope", "nah", "neither", "none", "nein", "non", "nee", "não", "нет", "لا"})
-_FILLERS = frozenset({"i", "did", "do", "that", "thats", "is", "it", "its", "please", "thanks"})
-_FILLERS |= {"the", "one", "mean", "meant", "of", "them", "oh", "um", "uh", "a", "in", "at", "to"}
 _PLACES = {"first": 0, "former": 0, "second": 1, "third": 2, "fourth": 3, "last": -1, "latter": -1}
 
 
@@ -93,44 +85,17 @@ def ambiguous_entity(parse: Parse) -> Entity | None:
     return next((entity for entity in parse.entities if entity.candidates), None)
 
 
-def is_consent(answer: Parse) -> bool:
-    """Whether an answer is a plain yes."""
-    return (answer.supported and says_only(answer, _YES)) or (
-        answer.intent.name in YES_INTENTS and not any(f.negated for f in answer.frames)
-    )
-
-
-def is_refusal(answer: Parse) -> bool:
-    """Whether an answer is a plain no."""
-    return answer.intent.name in _NO_INTENTS or says_only(answer, _NO)
-
-
-def is_no(answer: Parse) -> bool:
-    """Whether an answer is a refusal, and not merely beside the point."""
-    return answer.intent.name != "out_of_scope" and is_refusal(answer)
-
-
-def _words(text: str) -> set[str]:
-    return {token.key for token in tokenize(text)}
-
-
-def says_only(answer: Parse, wanted: frozenset[str]) -> bool:
-    """Whether a text is some of these words, and at most fillers beside."""
-    words = _words(answer.text) - _FILLERS
-    return bool(words) and words <= wanted
-
-
 def _chosen(entity: Entity, answer: Parse, negations: Container[str]) -> str | None:
-    options = {value: _words(value) for value in entity.candidates}
-    words = _words(answer.text)
+    options = {value: keys_of(value) for value in entity.candidates}
+    words = keys_of(answer.text)
     if exact := [value for value, own in options.items() if own == words]:
         return exact[0]
     named = [e for e in answer.entities if e.value in entity.candidates and not e.candidates]
     spare = words.difference(
-        *options.values(), *(_words(answer.text[e.start : e.end]) for e in named)
+        *options.values(), *(keys_of(answer.text[e.start : e.end]) for e in named)
     )
-    spare -= _FILLERS | _YES
-    if any(word in negations or word in _NO for word in spare):
+    spare -= FILLERS | YES
+    if any(word in negations or word in NO for word in spare):
         return None
     if len(spare) == 1 and (place := _PLACES.get(min(spare))) is not None:
         return entity.candidates[place] if place < len(options) else None
@@ -139,5 +104,5 @@ def _chosen(entity: Entity, answer: Parse, negations: Container[str]) -> str | N
         return None
     if len({e.value for e in named}) == 1:
         return str(named[0].value)
-    fitting = [value for value, own in options.items() if words - spare - _FILLERS - _YES <= own]
+    fitting = [value for value, own in options.items() if words - spare - FILLERS - YES <= own]
     return fitting[0] if len(fitting) == 1 else None

@@ -9,8 +9,8 @@ from collections import defaultdict
 from collections.abc import Container, Iterable
 from dataclasses import replace
 
-from dunnock.nlu.features import is_number
-from dunnock.nlu.tokens import tokenize
+from dunnock.language.numbers import is_number
+from dunnock.language.tokens import tokenize
 from dunnock.records import FALLBACK_INTENT, Frame, Intent, Parse
 
 _MARK = "user: "

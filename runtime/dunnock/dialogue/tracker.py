@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from dunnock.dialogue.events import (
     LISTEN,
-    REQUESTED_SLOT,
     SESSION_START,
     ActionRun,
     Event,
@@ -29,7 +28,7 @@ from dunnock.dialogue.state import (
     slot_feature,
 )
 from dunnock.project.domain import Domain
-from dunnock.records import Intent, Parse
+from dunnock.records import REQUESTED_SLOT, Intent, Parse
 
 LOGGED_EVENTS = 100
 _CONTAINERS = frozenset({list, dict, set})

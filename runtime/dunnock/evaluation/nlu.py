@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from dunnock.errors import DunnockError
+from dunnock.language.tokens import Token, tokenize
 from dunnock.nlu.entities import LEARNED
-from dunnock.nlu.tokens import Token, tokenize
 from dunnock.project.nlu_data import Annotation, Example
 from dunnock.records import FALLBACK_INTENT, Entity, Parse
 

@@ -8,8 +8,9 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from dunnock.language.tokens import Token
 from dunnock.nlu import near_misses
-from dunnock.nlu.catalog_values import (
+from dunnock.project.catalog_values import (
     MAX_SPELLING_LENGTH,
     CatalogError,
     CatalogValue,
@@ -17,7 +18,6 @@ from dunnock.nlu.catalog_values import (
     checked_values,
     read_catalog_folder,
 )
-from dunnock.nlu.tokens import Token
 
 __all__ = ["CatalogError", "CatalogValue", "Catalogs", "Match", "Resolution"]
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from dunnock.bundle.archive import Bundle
+from dunnock.language.tokens import Token
 from dunnock.nlu import hermit
 from dunnock.nlu.confidence import Calibration
 from dunnock.nlu.diet import GRAPH_PART, Diet, padded_length
 from dunnock.nlu.features import Patterns
 from dunnock.nlu.lexicon import Lexicon
 from dunnock.nlu.model import EntityKind, NluModel
-from dunnock.nlu.tokens import Token
 
 _FAINT_MARGIN = -0.4
 _GIBBERISH_CONFIDENCE = 0.25

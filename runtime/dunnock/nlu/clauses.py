@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from dunnock.language.negation_words import ENGLISH as NEGATIVE
 from dunnock.nlu.commands import Command, CommandReader
 from dunnock.nlu.connector_words import ENGLISH
 from dunnock.nlu.connectors import Connectors, Link
 from dunnock.nlu.negation import retractions
-from dunnock.nlu.negation_words import ENGLISH as NEGATIVE
 
 
 class Clauses:

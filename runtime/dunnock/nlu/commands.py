@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dunnock.language.tokens import Token, touching
 from dunnock.nlu.classifier import Reading
 from dunnock.nlu.confidence import DEFAULT_THRESHOLD
 from dunnock.nlu.entities import EntityReader
 from dunnock.nlu.model import NluModel
 from dunnock.nlu.negation import Negation, Negations, Role
 from dunnock.nlu.negation_reach import reaches_command
-from dunnock.nlu.tokens import Token, touching
 from dunnock.nlu.wording import QUESTION_OPENERS, Misfits
 from dunnock.records import FALLBACK_INTENT, Entity, Intent
 

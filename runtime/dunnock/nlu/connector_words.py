@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from dunnock.nlu.number_words import words
+from dunnock.language.tokens import words
 
 
 class ConnectorWords(NamedTuple):

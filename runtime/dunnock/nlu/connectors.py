@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
+from dunnock.language.numbers import ORDINAL_MARK
+from dunnock.language.tokens import Token, tokenize
 from dunnock.nlu.connector_words import CONNECTORS, ConnectorWords
-from dunnock.nlu.numbers import ORDINAL_MARK
-from dunnock.nlu.tokens import Token, tokenize
 
 MAX_CONNECTORS = 16
 """With more, punctuation no longer cuts. With more even so, the message is rejected."""

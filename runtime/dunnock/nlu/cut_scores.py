@@ -4,9 +4,10 @@ import math
 from operator import mul
 from typing import NamedTuple
 
+from dunnock.language.numbers import is_number
 from dunnock.nlu.commands import Command
 from dunnock.nlu.connectors import Link
-from dunnock.nlu.features import UNKNOWN_WORD, is_number, pair_features
+from dunnock.nlu.features import UNKNOWN_WORD, pair_features
 from dunnock.nlu.lexicon import Lexicon
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from dunnock.language.tokens import Token, phrase_key, touching, without_possessive
 from dunnock.nlu.catalogs import Catalogs, Match
 from dunnock.nlu.classifier import Classifier, Mention, Reading
 from dunnock.nlu.features import pair_features
 from dunnock.nlu.model import EntityKind, NluModel
-from dunnock.nlu.tokens import Token, phrase_key, touching, without_possessive
 from dunnock.records import Entity
 
 LEARNED = "DIETClassifier"

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from dunnock.nlu.numbers import ORDINAL_MARK
-from dunnock.nlu.tokens import Token, touching
+from dunnock.language.numbers import is_number
+from dunnock.language.tokens import Token, touching
 
 UNKNOWN_WORD = "w:"
 """Stands in for the identity of a word that training never saw."""
@@ -41,11 +41,6 @@ def pair_features(keys: Sequence[str]) -> list[str]:
     """Each two neighbouring words, and the first and last word as such."""
     words = ["", *["0" if is_number(key) else key for key in keys], ""]
     return [f"p:{first} {second}" for first, second in pairwise(words)]
-
-
-def is_number(key: str) -> bool:
-    """Whether a token's key is a number in digits."""
-    return key[0].isdecimal() or key[0] in ("-", ORDINAL_MARK)
 
 
 class Patterns:

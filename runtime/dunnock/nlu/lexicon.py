@@ -7,7 +7,8 @@ from functools import lru_cache
 import numpy as np
 
 from dunnock.bundle.archive import Bundle
-from dunnock.nlu.features import PAIR_WEIGHT, UNKNOWN_WORD, is_number, pair_features, word_features
+from dunnock.language.numbers import is_number
+from dunnock.nlu.features import PAIR_WEIGHT, UNKNOWN_WORD, pair_features, word_features
 
 _CACHED_WORDS = 4096
 

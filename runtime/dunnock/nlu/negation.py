@@ -8,7 +8,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from dunnock.nlu.negation_words import ENGLISH, NEGATIONS
+from dunnock.language.negation_words import ENGLISH, negating_words
 from dunnock.nlu.wording import Wording, describe_wording
 
 
@@ -55,7 +55,7 @@ class Negations:
 
     def __init__(self, language: str) -> None:
         self._english = language == "en"
-        self.cues = NEGATIONS.get(language, frozenset())
+        self.cues = negating_words(language)
         self.signs = self.cues | ENGLISH.signs if self._english else self.cues
         """A sentence with none of these words has no negation."""
 
@@ -131,7 +131,7 @@ def _english_negation(keys: Sequence[str], position: int) -> Negation | None:
         not (
             ENGLISH.weak[cue](previous, following)
             if cue in ENGLISH.weak
-            else cue in NEGATIONS["en"]
+            else cue in negating_words("en")
         )
         or not ENGLISH.idioms.isdisjoint((f"{cue}-{following}", f"{previous}-{cue}"))
         or _gives_circumstance(previous, cue, after)

@@ -6,9 +6,9 @@
 import re
 from collections.abc import Callable, Container
 
+from dunnock.language.negation_words import ENGLISH
+from dunnock.language.tokens import Token
 from dunnock.nlu.negation import Negation, Role
-from dunnock.nlu.negation_words import ENGLISH
-from dunnock.nlu.tokens import Token
 
 _BREAK = re.compile(r"[,;.!?:]")
 

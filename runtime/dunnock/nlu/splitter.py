@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from dunnock.language.tokens import Token, touching
 from dunnock.nlu.catalogs import Catalogs
 from dunnock.nlu.clauses import Clauses
 from dunnock.nlu.commands import Command, CommandReader
@@ -17,7 +18,6 @@ from dunnock.nlu.lexicon import Lexicon
 from dunnock.nlu.model import NluModel
 from dunnock.nlu.target_lists import TargetLists
 from dunnock.nlu.targets import Targets
-from dunnock.nlu.tokens import Token, touching
 from dunnock.records import Entity
 
 _BY_RULE = 100.0

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from dunnock.language.tokens import touching
 from dunnock.nlu.catalogs import Catalogs
 from dunnock.nlu.commands import Command
 from dunnock.nlu.connector_words import ENGLISH
@@ -11,7 +12,6 @@ from dunnock.nlu.connectors import Connector, Link
 from dunnock.nlu.features import Patterns, pair_features
 from dunnock.nlu.lexicon import Lexicon
 from dunnock.nlu.model import NluModel
-from dunnock.nlu.tokens import touching
 
 _REPEATED = 2
 """This many words may come again with each target: "*in the* hall and *in the* porch"."""

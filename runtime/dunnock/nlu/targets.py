@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from dunnock.language.tokens import Token, phrase_key
 from dunnock.nlu.commands import Command, CommandReader
 from dunnock.nlu.connector_words import ENGLISH
 from dunnock.nlu.connectors import Link
 from dunnock.nlu.model import NluModel
 from dunnock.nlu.target_lists import TargetList
-from dunnock.nlu.tokens import Token, phrase_key
 from dunnock.records import Entity
 
 

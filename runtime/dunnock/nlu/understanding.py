@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dunnock.bundle.archive import Bundle
+from dunnock.language.numbers import NumberReader
+from dunnock.language.tokens import Token, tokenize, touching
 from dunnock.nlu.catalogs import Catalogs
 from dunnock.nlu.classifier import Classifier
 from dunnock.nlu.commands import Command, CommandReader
@@ -17,8 +19,6 @@ from dunnock.nlu.connectors import MAX_CONNECTORS, Connectors
 from dunnock.nlu.entities import EntityReader
 from dunnock.nlu.model import ACT_ENTITY, MAX_CHARACTERS, MAX_TOKENS, MODEL_PART, NluModel
 from dunnock.nlu.negation import Negations
-from dunnock.nlu.numbers import NumberReader
-from dunnock.nlu.tokens import Token, tokenize, touching
 from dunnock.records import FALLBACK_INTENT, Entity, Frame, Intent, Parse
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class Understanding:
         self._lists_acts = ACT_ENTITY in model.entities and ACT_ENTITY not in model.habits
         self._quantities = None
         if model.quantities:
-            from dunnock.nlu.quantities import QuantityReader
+            from dunnock.language.quantities import QuantityReader
 
             self._quantities = QuantityReader(language, model.quantities, config.timezone)
         classifier = Classifier(bundle, model) if model.labels else None

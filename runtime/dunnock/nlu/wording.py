@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from dunnock.nlu.number_words import words as word_set
+from dunnock.language.tokens import words as word_set
 
 _PAIRS = (
     "on-off open-close open-shut lock-unlock mute-unmute enable-disable arm-disarm "

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from dunnock.errors import Source
-from dunnock.nlu.catalog_values import CatalogError, read_catalog_folder
+from dunnock.language.tokens import covering, tokenize
 from dunnock.nlu.model import MAX_TOKENS
-from dunnock.nlu.tokens import covering, tokenize
+from dunnock.project.catalog_values import CatalogError, read_catalog_folder
 from dunnock.project.domain import Domain
 from dunnock.project.layout import children, exists
 from dunnock.project.names import Names

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dunnock.errors import Source
-from dunnock.nlu.tokens import tokenize
+from dunnock.language.tokens import tokenize
 from dunnock.project.nlu_data import Example, FrameMark
 from dunnock.project.report import Report, quoted
 

@@ -5,7 +5,7 @@ import zoneinfo
 from dataclasses import replace
 from pathlib import Path
 
-from dunnock.nlu.quantities import supported_dimensions
+from dunnock.language.quantities import supported_dimensions
 from dunnock.project.config import ComponentConfig, DietConfig, NluConfig
 from dunnock.project.layout import exists
 from dunnock.project.migration import MIGRATE_DOMAIN

@@ -16,9 +16,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dunnock.device.profile import Profile
-from dunnock.dialogue.events import REQUESTED_SLOT
-from dunnock.dialogue.questions import is_consent, is_refusal
-from dunnock.records import FALLBACK_INTENT, Parse, Reply, Turn
+from dunnock.language.answers import is_consent, is_refusal
+from dunnock.records import FALLBACK_INTENT, REQUESTED_SLOT, EffectHandler, Parse, Reply, Turn
 from dunnock.speech.audio import SAMPLE_RATE
 from dunnock.speech.endpoint import Endpointer, Room, frames_in
 from dunnock.speech.frames import Framer
@@ -31,7 +30,6 @@ from dunnock.speech.wording import calls_for_stop, hanging_words, mentions, word
 
 if TYPE_CHECKING:
     from dunnock.assistant import Assistant
-    from dunnock.dialogue.actions import EffectHandler
     from dunnock.speech.voice import Voice
 
 _WAKE_DELAY = frames_in(0.2)
@@ -84,7 +82,7 @@ class VoiceLoop:
         on_state: Callable[[State], object] = _ignore,
         on_turn: Callable[[Turn], object] = _ignore,
         on_reply: Callable[[Reply], object] = _ignore,
-        on_effect: "EffectHandler | None" = None,
+        on_effect: EffectHandler | None = None,
     ) -> None:
         """Load the models that the profile names, unless they are given, and warm them up.
 

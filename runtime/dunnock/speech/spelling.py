@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from dunnock.nlu.number_words import words
+from dunnock.language.tokens import words
 
 NUMBER = "#"
 """Stands for any number, so that steering can never prefer one number to another."""

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from dunnock.errors import AudioError, MissingExtraError
-from dunnock.nlu.negation import Negations
-from dunnock.nlu.numbers import NumberReader
-from dunnock.nlu.tokens import tokenize
+from dunnock.language.negation_words import negating_words
+from dunnock.language.numbers import NumberReader
+from dunnock.language.tokens import tokenize
 from dunnock.speech.audio import SAMPLE_RATE
 from dunnock.speech.phrases import Phrasebook
 from dunnock.speech.recognizer import MAX_UTTERANCE_SECONDS, Transcript, Utterance
@@ -33,7 +33,7 @@ class VoskRecognizer:
     def __init__(self, folder: Path, phrasebook: Phrasebook) -> None:
         self.model = _load(folder)
         self._phrasebook = phrasebook
-        self._negations = Negations(phrasebook.language).cues
+        self._negations = negating_words(phrasebook.language)
         self._numbers = NumberReader(phrasebook.language)
         self._grammar = Grammar(phrasebook, lambda word: self.model.vosk_model_find_word(word) >= 0)
         # Vosk prefers a precompiled graph, as the large models have, and then ignores a grammar.

@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import cycle
 
-from dunnock.nlu.tokens import tokenize
+from dunnock.language.tokens import tokenize
 from dunnock.speech.phrases import ALWAYS_HEARD, Phrasebook
 
 _UNKNOWN_WORDS = ("[unk]", "<UNK>", "<unk>")

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from dunnock.nlu.tokens import tokenize
+from dunnock.language.tokens import tokenize
 from dunnock.speech.phrases import Phrases
 
 _NEGATIONS = {("dont",), ("do", "not"), ("never",)}

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from dunnock.nlu.features import is_number
+from dunnock.language.numbers import is_number
 from dunnock_training.nlu.corpus import Corpus, Sentence
 from dunnock_training.nlu.vocabulary import Vocabulary
 

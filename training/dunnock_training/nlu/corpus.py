@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
+from dunnock.language.numbers import NumberReader
+from dunnock.language.tokens import Token, phrase_key, tokenize, touching
 from dunnock.nlu.crf import OUTSIDE, tags_of
 from dunnock.nlu.features import Patterns
 from dunnock.nlu.model import MAX_TOKENS, EntityKind
-from dunnock.nlu.numbers import NumberReader
-from dunnock.nlu.tokens import Token, phrase_key, tokenize, touching
 from dunnock.project.nlu_data import Annotation, Example, NluData
 
 

@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 
-from dunnock.nlu.features import is_number
+from dunnock.language.numbers import is_number
+from dunnock.language.quantities import DIMENSIONS
+from dunnock.language.tokens import Token, phrase_key, touching, without_possessive
 from dunnock.nlu.model import EntityHabits, NluModel
 from dunnock.nlu.negation import Negations
-from dunnock.nlu.quantities import DIMENSIONS
-from dunnock.nlu.tokens import Token, phrase_key, touching, without_possessive
 from dunnock.project.domain import Domain
 from dunnock.project.project import Project
 from dunnock_training.nlu.corpus import Corpus

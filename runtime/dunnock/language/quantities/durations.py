@@ -2,9 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from dunnock.nlu.number_words import words
-from dunnock.nlu.quantities.sentence import Number, Sentence, tidy
-from dunnock.nlu.quantities.units import AMOUNT_WORDS, WHOLE_DURATIONS, DurationWords
+from dunnock.language.quantities.sentence import Number, Sentence, tidy
+from dunnock.language.quantities.units import AMOUNT_WORDS, WHOLE_DURATIONS, DurationWords
+from dunnock.language.tokens import words
 
 SECONDS = {
     "second": 1,

@@ -3,17 +3,17 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from dunnock.nlu.number_words import SPOKEN, base_language
-from dunnock.nlu.quantities import amounts
-from dunnock.nlu.quantities.durations import DurationGrammar
-from dunnock.nlu.quantities.emails import find_emails
-from dunnock.nlu.quantities.sentence import Reading, Sentence, tidy
-from dunnock.nlu.quantities.units import MONEY, PERCENTAGE, TEMPERATURE, duration_words
-from dunnock.nlu.tokens import Token
+from dunnock.language.number_words import SPOKEN, base_language
+from dunnock.language.quantities import amounts
+from dunnock.language.quantities.durations import DurationGrammar
+from dunnock.language.quantities.emails import find_emails
+from dunnock.language.quantities.sentence import Reading, Sentence, tidy
+from dunnock.language.quantities.units import MONEY, PERCENTAGE, TEMPERATURE, duration_words
+from dunnock.language.tokens import Token
 from dunnock.records import Entity
 
 if TYPE_CHECKING:
-    from dunnock.nlu.quantities.times import TimeFinder
+    from dunnock.language.quantities.times import TimeFinder
 
 DIMENSIONS = ("number", "ordinal", "duration", "time", PERCENTAGE, TEMPERATURE, MONEY, "email")
 EXTRACTOR = "DucklingEntityExtractor"
@@ -64,7 +64,7 @@ class QuantityReader:
             self._triggers |= self._durations.triggers
             self._openers |= self._durations.openers
             if "time" in wanted:
-                from dunnock.nlu.quantities import times
+                from dunnock.language.quantities import times
 
                 eager = "number" not in wanted
                 self._times = times.TimeFinder(language, timezone, self._durations, eager=eager)

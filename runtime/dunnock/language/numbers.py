@@ -2,9 +2,9 @@
 
 import re
 
-from dunnock.nlu import number_words as vocabulary
-from dunnock.nlu.number_words import SCALES, is_number_word, whole_numbers
-from dunnock.nlu.tokens import Token
+from dunnock.language import number_words as vocabulary
+from dunnock.language.number_words import SCALES, is_number_word, whole_numbers
+from dunnock.language.tokens import Token, words
 
 ORDINAL_MARK = "#"
 """Starts the key of an ordinal: "third" and "3rd" are both "#3". No word's key starts with it."""
@@ -23,8 +23,13 @@ _DIGITS = re.compile(r"\d+")
 _GROUP_GAPS = "\u00a0\u202f\u2009"
 _THREE_DIGITS = re.compile(r"\d{3}(?:[.,]\d+)?")
 _SCALE_WORDS = ("hundred", "thousand", "million", "billion")
-_BEFORE_A_BARE_POINT = vocabulary.words("to by of is minus negative")
-_HOURS = vocabulary.words("heure heures midi minuit una uma")  # "huit heures moins cinq"
+_BEFORE_A_BARE_POINT = words("to by of is minus negative")
+_HOURS = words("heure heures midi minuit una uma")  # "huit heures moins cinq"
+
+
+def is_number(key: str) -> bool:
+    """Whether a token's key is a number in digits."""
+    return key[0].isdecimal() or key[0] in ("-", ORDINAL_MARK)
 
 
 def is_ordinal(token: Token) -> bool:

@@ -4,10 +4,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-
-def words(spaced: str) -> frozenset[str]:
-    """A set of token keys, written as one string."""
-    return frozenset(spaced.split())
+from dunnock.language.tokens import words
 
 
 def base_language(language: str) -> str:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from dunnock.nlu.number_words import words
+from dunnock.language.tokens import words
 
 GRAINS = ("second", "minute", "hour", "day", "week", "month", "year")
 MONEY, TEMPERATURE, PERCENTAGE = "amount-of-money", "temperature", "percentage"

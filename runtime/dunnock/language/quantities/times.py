@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from dunnock.nlu.number_words import words
-from dunnock.nlu.numbers import ORDINAL_MARK
-from dunnock.nlu.quantities import clock, dates
-from dunnock.nlu.quantities.clock import PARTS_OF_DAY, Clock, read_clock
-from dunnock.nlu.quantities.dates import STEPS, DateGrammar, Days, add
-from dunnock.nlu.quantities.durations import SECONDS, Duration, DurationGrammar, whole_units
-from dunnock.nlu.quantities.moments import Calendar, Moment, When
-from dunnock.nlu.quantities.sentence import DASHES, Reading, Sentence
-from dunnock.nlu.quantities.zone import Zone
+from dunnock.language.numbers import ORDINAL_MARK
+from dunnock.language.quantities import clock, dates
+from dunnock.language.quantities.clock import PARTS_OF_DAY, Clock, read_clock
+from dunnock.language.quantities.dates import STEPS, DateGrammar, Days, add
+from dunnock.language.quantities.durations import SECONDS, Duration, DurationGrammar, whole_units
+from dunnock.language.quantities.moments import Calendar, Moment, When
+from dunnock.language.quantities.sentence import DASHES, Reading, Sentence
+from dunnock.language.quantities.zone import Zone
+from dunnock.language.tokens import words
 
 _LINKS = words("at @ on in for of around about during")
 _BEFORE_AN_HOUR = words("at @ until till til before after since")

@@ -2,9 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from dunnock.nlu.number_words import words
-from dunnock.nlu.quantities.sentence import DASHES, Number, Reading, Sentence, tidy
-from dunnock.nlu.quantities.units import (
+from dunnock.language.quantities.sentence import DASHES, Number, Reading, Sentence, tidy
+from dunnock.language.quantities.units import (
     COUNTED,
     HUNDRED,
     MONEY,
@@ -13,6 +12,7 @@ from dunnock.nlu.quantities.units import (
     TEMPERATURE,
     UNITS,
 )
+from dunnock.language.tokens import words
 
 # "Up to" is missing on purpose: "turn it up to 50 percent" is no range.
 _BOUNDS = {

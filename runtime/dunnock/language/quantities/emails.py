@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from dunnock.nlu.number_words import words
-from dunnock.nlu.quantities.sentence import Sentence
+from dunnock.language.quantities.sentence import Sentence
+from dunnock.language.tokens import words
 
 _WRITTEN = re.compile(r"(?<![\w.+%-])\w[\w.+%'-]{0,63}@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}")
 _SIGNS = {"dot": ".", "underscore": "_", "dash": "-", "hyphen": "-", "plus": "+", "+": "+"}

@@ -1,5 +1,5 @@
 """Numbers, times, durations and amounts, read in process with Duckling's names and shapes."""
 
-from dunnock.nlu.quantities.reader import DIMENSIONS, QuantityReader, supported_dimensions
+from dunnock.language.quantities.reader import DIMENSIONS, QuantityReader, supported_dimensions
 
 __all__ = ["DIMENSIONS", "QuantityReader", "supported_dimensions"]

@@ -4,9 +4,10 @@ import re
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from dunnock.nlu.number_words import MONTH_NAMES, words
-from dunnock.nlu.quantities.sentence import Sentence
-from dunnock.nlu.quantities.units import COUNTED
+from dunnock.language.number_words import MONTH_NAMES
+from dunnock.language.quantities.sentence import Sentence
+from dunnock.language.quantities.units import COUNTED
+from dunnock.language.tokens import words
 
 _WEEKDAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _WEEKDAYS = {

@@ -103,6 +103,11 @@ def touching(tokens: Sequence[Token], start: int, end: int) -> range:
     return range(inside[0], inside[-1] + 1) if inside else range(0)
 
 
+def words(spaced: str) -> frozenset[str]:
+    """A set of token keys, written as one string."""
+    return frozenset(spaced.split())
+
+
 def phrase_key(tokens: Sequence[Token]) -> str:
     """Token keys joined by spaces: what all spellings of a phrase have in common."""
     return " ".join([token.key for token in tokens])

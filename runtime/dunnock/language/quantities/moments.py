@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, NamedTuple
 
-from dunnock.nlu.quantities.clock import DAY, HOUR, PARTS_OF_DAY, Clock
-from dunnock.nlu.quantities.dates import Days, add, start_of
-from dunnock.nlu.quantities.durations import SECONDS, Duration, whole_units
-from dunnock.nlu.quantities.zone import Zone
+from dunnock.language.quantities.clock import DAY, HOUR, PARTS_OF_DAY, Clock
+from dunnock.language.quantities.dates import Days, add, start_of
+from dunnock.language.quantities.durations import SECONDS, Duration, whole_units
+from dunnock.language.quantities.zone import Zone
 
 _NIGHT_ENDS = 4  # o'clock: until then, "tonight" is the night that began yesterday
 # Duckling gives "in two hours" to the minute, "in two days" to the hour, and so on.

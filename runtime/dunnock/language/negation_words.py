@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import ClassVar
 
-from dunnock.nlu.number_words import words
+from dunnock.language.tokens import words
 
 
 def _before_a_gerund(_previous: str, following: str) -> bool:
@@ -74,7 +74,7 @@ class ENGLISH:
     )
 
 
-NEGATIONS = {
+_NEGATIONS = {
     "en": words("not never donot nobody neither").union(
         ENGLISH.contractions, ENGLISH.exceptions, ENGLISH.weak.keys() - {"rather"}
     ),
@@ -96,3 +96,8 @@ NEGATIONS = {
     "uk": words("не ніколи"),
     "zh": words("不 别 別 勿 甭"),
 }
+
+
+def negating_words(language: str) -> frozenset[str]:
+    """The words that may negate. A language that is not listed has none."""
+    return _NEGATIONS.get(language, frozenset())

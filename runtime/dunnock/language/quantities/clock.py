@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from dunnock.nlu.number_words import words
-from dunnock.nlu.quantities.sentence import Sentence
-from dunnock.nlu.quantities.units import COUNTED
+from dunnock.language.quantities.sentence import Sentence
+from dunnock.language.quantities.units import COUNTED
+from dunnock.language.tokens import words
 
 HOUR = 3600
 DAY = 24 * HOUR

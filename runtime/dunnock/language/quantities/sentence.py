@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from dunnock.nlu.numbers import ORDINAL_MARK
-from dunnock.nlu.tokens import Token
+from dunnock.language.numbers import ORDINAL_MARK
+from dunnock.language.tokens import Token
 
 Number = int | float
 Reading = tuple[int, dict[str, Any]]

@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.voice_loop import material
 from benchmarks.voice_loop.virtual_room import RATE, Listener, VirtualRoom
-from dunnock.device.profile import Profile
+from dunnock.profile import Profile
 
 _IDLE_SECONDS = 30
 

@@ -5,8 +5,8 @@ import argparse
 import numpy as np
 
 from benchmarks.voice_loop.material import kitchen_noise, recordings, silence
-from dunnock.device.profile import Profile
 from dunnock.evaluation.recordings import mix_noise
+from dunnock.profile import Profile
 from dunnock.speech.audio import SAMPLE_RATE, read_audio
 from dunnock.speech.frames import Framer
 from dunnock.speech.wake import open_wake_word

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from dunnock import Assistant, Effect, Remind
-from dunnock.device.profile import Profile
 from dunnock.errors import AudioError
+from dunnock.profile import Profile
 from dunnock.records import Reply
 from dunnock.speech.audio import resample
 from dunnock.speech.loop import VoiceLoop

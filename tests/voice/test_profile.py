@@ -3,7 +3,7 @@ import tomllib
 
 import pytest
 
-from dunnock.device.profile import Profile, ProfileError, load_profile, shipped_profiles
+from dunnock.profile import Profile, ProfileError, load_profile, shipped_profiles
 
 
 @pytest.fixture

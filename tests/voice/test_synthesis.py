@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dunnock.device.profile import Profile
 from dunnock.errors import AudioError
+from dunnock.profile import Profile
 from dunnock.speech.download import is_downloaded
 from dunnock.speech.synthesis import Espeak, open_synthesizer, sentences
 from dunnock.speech.voice import SynthesizedVoice

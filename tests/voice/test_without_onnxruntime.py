@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 from dunnock import Assistant
-from dunnock.device.profile import Profile
 from dunnock.errors import AudioError
+from dunnock.profile import Profile
 from dunnock.speech import vad
 from dunnock.speech.audio import read_audio
 from dunnock.speech.loop import VoiceLoop

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from dunnock.cli import options
 from dunnock.cli.main import DONE
 from dunnock.cli.streams import print_outcome, print_record
-from dunnock.device.profile import ACTIVATIONS, Profile, load_profile
+from dunnock.profile import ACTIVATIONS, Profile, load_profile
 from dunnock.records import Turn
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from dunnock.device.profile import Profile
+from dunnock.profile import Profile
 from dunnock.speech.recognizer import Transcript, Utterance
 from dunnock.speech.vad import (
     FRAME_SECONDS,

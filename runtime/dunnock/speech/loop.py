@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dunnock.device.profile import Profile
 from dunnock.language.answers import is_consent, is_refusal
+from dunnock.profile import Profile
 from dunnock.records import FALLBACK_INTENT, REQUESTED_SLOT, EffectHandler, Parse, Reply, Turn
 from dunnock.speech.audio import SAMPLE_RATE
 from dunnock.speech.endpoint import Endpointer, Room, frames_in
@@ -97,7 +97,9 @@ class VoiceLoop:
         """Set this while the robot moves. A stop word then needs no wake word."""
         self.assistant = assistant
         self._framer = Framer(rate)
-        self._recognizer = recognizer or open_recognizer(assistant, profile.vosk_model or None)
+        self._recognizer = recognizer or open_recognizer(
+            assistant, profile.vosk_model or None, threads=profile.recognizer_threads
+        )
         if wake_word is None and profile.activation == "wake_word":
             wake_word = open_wake_word(profile.wake_word, self._recognizer)
         self._wake_word = wake_word

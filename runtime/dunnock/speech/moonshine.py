@@ -22,10 +22,11 @@ _PAST = [name.replace("audio", "past") for name in _AUDIO]
 class Moonshine:
     """The network, from a folder that `moonshine_graphs.prepare` has converted."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, threads: int = 1) -> None:
         try:
             self._step = _session(folder / "step.onnx")
-            self._encoder = _session(folder / "encoder_model_quantized.onnx")
+            # The decoder's steps are too small to share among threads.
+            self._encoder = _session(folder / "encoder_model_quantized.onnx", threads)
             self._audio = _session(folder / "audio.onnx")
             pieces = json.loads((folder / "pieces.json").read_bytes())
         except ImportError as error:
@@ -73,12 +74,13 @@ class Decoder:
         return log_probabilities, best
 
 
-def _session(path: Path) -> Any:
+def _session(path: Path, threads: int = 1) -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     # An arena would hold the memory of the longest utterance for ever.
     options.enable_cpu_mem_arena = options.enable_mem_pattern = False
     options.log_severity_level = 3

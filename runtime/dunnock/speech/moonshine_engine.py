@@ -33,8 +33,8 @@ _SECOND_LOOK_PER_TOKEN, _SECOND_LOOK_PADDING = 0.55, SAMPLE_RATE // 4
 class MoonshineRecognizer:
     """Hears English. It decodes whole utterances, so `peek` does all the work."""
 
-    def __init__(self, phrasebook: Phrasebook) -> None:
-        self._network = Moonshine(model_folder("moonshine-tiny"))
+    def __init__(self, phrasebook: Phrasebook, threads: int = 1) -> None:
+        self._network = Moonshine(model_folder("moonshine-tiny"), threads)
         # A word that has a token to itself is a common one.
         common = [piece[1:] for piece in self._network.pieces if piece.startswith(" ")]
         self._steering = Steering(phrasebook, common)

@@ -49,8 +49,10 @@ class Recognizer(Protocol):
         """The words of the project and its catalogs that this engine can never produce."""
 
 
-def open_recognizer(assistant: "Assistant", vosk_model: str | Path | None = None) -> Recognizer:
-    """Vosk if a Vosk model folder is given, otherwise Moonshine."""
+def open_recognizer(
+    assistant: "Assistant", vosk_model: str | Path | None = None, *, threads: int = 1
+) -> Recognizer:
+    """Vosk if a Vosk model folder is given, otherwise Moonshine, which alone uses `threads`."""
     from dunnock.speech.phrases import Phrasebook
 
     language = assistant.bundle.manifest.language
@@ -67,7 +69,7 @@ def open_recognizer(assistant: "Assistant", vosk_model: str | Path | None = None
         )
     from dunnock.speech.moonshine_engine import MoonshineRecognizer
 
-    return MoonshineRecognizer(phrasebook)
+    return MoonshineRecognizer(phrasebook, threads)
 
 
 def transcribe(

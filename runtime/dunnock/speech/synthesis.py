@@ -12,8 +12,8 @@ from typing import Protocol
 
 import numpy as np
 
-from dunnock.device.profile import Profile
 from dunnock.errors import AudioError, MissingExtraError
+from dunnock.profile import Profile
 from dunnock.speech.download import model_folder
 
 _LONGEST_SENTENCE = 300
@@ -52,10 +52,11 @@ def open_synthesizer(profile: Profile, language: str) -> Synthesizer | None:
     if profile.synthesizer == "espeak-ng":
         return Espeak(profile.voice or {"en": "en-us", "zh": "cmn"}.get(language, language))
     if profile.voice:
-        return Piper(Path(profile.voice))
+        return Piper(Path(profile.voice), profile.synthesizer_threads)
     if language != "en":
         raise AudioError(f"Piper needs a voice for '{language}'. Set `voice` in the profile.")
-    return Piper(model_folder("piper-ljspeech") / "en_US-ljspeech-medium.onnx")
+    voice = model_folder("piper-ljspeech") / "en_US-ljspeech-medium.onnx"
+    return Piper(voice, profile.synthesizer_threads)
 
 
 def sentences(text: str) -> list[str]:
@@ -96,7 +97,7 @@ class Espeak:
 class Piper:
     """A Piper voice: an `.onnx` file with its `.onnx.json` beside it."""
 
-    def __init__(self, model: Path) -> None:
+    def __init__(self, model: Path, threads: int = 2) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         try:
             import onnxruntime
@@ -105,7 +106,7 @@ class Piper:
             raise MissingExtraError("Speaking with Piper", "piper") from error
         # Piper's own loader spins a thread on every core and never gives memory back.
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 2
+        options.intra_op_num_threads = threads
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_cpu_mem_arena = False
         try:

@@ -1,7 +1,8 @@
-"""Profiles: the audio devices, engines and timing of one kind of board, read from TOML."""
+"""Profiles: the system, audio devices, engines, timing and budgets of a board, read from TOML."""
 
 import dataclasses
 import difflib
+import json
 import os
 import re
 import tomllib
@@ -13,6 +14,8 @@ from typing import Any
 from dunnock.errors import DunnockError, Problem, Source
 
 ACTIVATIONS = ("wake_word", "push_to_talk", "always")
+ARCHITECTURES = ("amd64", "arm64", "armhf")
+DEBIAN_RELEASES = ("bookworm", "trixie")
 _MAX_BYTES = 64 * 1024
 
 
@@ -22,8 +25,11 @@ class ProfileError(DunnockError):
 
 @dataclass(frozen=True, slots=True)
 class Profile:
-    """Settings of the voice loop. The defaults are the `desktop` profile."""
+    """Settings of one machine. The defaults are the `desktop` profile."""
 
+    architecture: str = "amd64"
+    """As Debian names it. With `debian_release`, it chooses what `dunnock pack` fetches."""
+    debian_release: str = "bookworm"
     microphone: str = ""
     """Part of a device's name. Empty means the system's default."""
     speaker: str = ""
@@ -38,6 +44,10 @@ class Profile:
     synthesizer: str = "espeak-ng"
     voice: str = ""
     """An espeak-ng voice or a Piper `.onnx` file. Empty means the one for the language."""
+    recognizer_threads: int = 1
+    """For Moonshine's encoder. Vosk always uses one."""
+    synthesizer_threads: int = 2
+    """For Piper. espeak-ng always uses one."""
     silence_seconds: float = 0.55
     """The silence that ends a command."""
     pause_seconds: float = 1.3
@@ -47,6 +57,24 @@ class Profile:
     longest_seconds: float = 15.0
     echo_seconds: float = 0.25
     """How long the robot's voice may linger in the room and the wiring after playback."""
+    action_seconds: float = 5.0
+    """How long a custom action may run."""
+    watchdog_seconds: int = 30
+    """How long the service may hang before systemd restarts it."""
+    start_budget_seconds: float = 5.0
+    """The budgets are goals that the self-test checks. This one is from loading to first answer."""
+    turn_budget_ms: float = 20.0
+    """For a text turn, at the 95th percentile."""
+    speech_budget_ms: float = 1000.0
+    """From the end of a short command's audio to its transcript."""
+    memory_budget_mib: int = 512
+    memory_limit_mib: int = 1024
+    """Beyond this, systemd kills and restarts the service."""
+    log_level: str = "info"
+    log_speech: bool = False
+    """Whether logs may hold what people said."""
+    rejected_kib: int = 0
+    """The size of the record of rejected sentences. Zero keeps none."""
     state: str = ""
     """The folder in which timers and lists survive a restart. Empty means memory."""
 
@@ -54,10 +82,15 @@ class Profile:
         for field in dataclasses.fields(self):
             if fault := _fault(field.name, getattr(self, field.name)):
                 raise ProfileError(fault)
+        for fault in _conflicts(dataclasses.asdict(self)).values():
+            raise ProfileError(fault)
 
 
 _DEFAULTS = {field.name: field.default for field in dataclasses.fields(Profile)}
 _CHOICES = {
+    "architecture": ARCHITECTURES,
+    "debian_release": DEBIAN_RELEASES,
+    "log_level": ("debug", "info", "warning", "error"),
     "activation": ACTIVATIONS,
     "synthesizer": ("espeak-ng", "piper", "none"),
 }
@@ -67,8 +100,23 @@ _RANGES = {
     "answer_seconds": (1, 120),
     "longest_seconds": (2, 25),  # The recognizers refuse more than 30 seconds.
     "echo_seconds": (0, 5),
+    "recognizer_threads": (1, 16),
+    "synthesizer_threads": (1, 16),
+    "action_seconds": (0.05, 300),
+    "watchdog_seconds": (5, 3600),
+    "start_budget_seconds": (0.001, 3600),
+    "turn_budget_ms": (0.001, 60_000),
+    "speech_budget_ms": (0.001, 600_000),
+    "memory_budget_mib": (1, 65_536),
+    "memory_limit_mib": (64, 65_536),
+    "rejected_kib": (0, 65_536),
 }
 _PATH_ENDINGS = {"wake_word": ".json", "voice": ".onnx", "vosk_model": "", "state": ""}
+
+
+def board_file(name: str) -> Path:
+    """A shipped profile, the systemd unit or the installer."""
+    return Path(str(resources.files("dunnock.boards") / name))
 
 
 def shipped_profiles() -> list[str]:
@@ -82,7 +130,7 @@ def load_profile(name_or_path: str | Path = "desktop") -> Profile:
     Raises ProfileError with the file and line of every wrong key.
     """
     if name_or_path in shipped_profiles():
-        path = Path(str(resources.files("dunnock.boards") / f"{name_or_path}.toml"))
+        path = board_file(f"{name_or_path}.toml")
     else:
         path = Path(name_or_path)
     text = _read(path)
@@ -93,10 +141,12 @@ def load_profile(name_or_path: str | Path = "desktop") -> Profile:
     except (RecursionError, ValueError) as error:
         raise ProfileError(f"{path} holds a value that is too long or too deep.") from error
     entries = {key: tuple(v) if isinstance(v, list) else v for key, v in entries.items()}
+    faults = {key: fault for key, value in entries.items() if (fault := _fault(key, value))}
     problems = [
-        Problem(Source(str(path), _line_of(key, text)), fault)
-        for key, value in entries.items()
-        if (fault := _fault(key, value))
+        Problem(Source(str(path), _line_of(key, text)), fault) for key, fault in faults.items()
+    ] or [
+        Problem(Source(str(path), max(_line_of(key, text) for key in keys)), fault)
+        for keys, fault in _conflicts(_DEFAULTS | entries).items()
     ]
     if problems:
         raise ProfileError("\n".join(map(str, problems)))
@@ -105,6 +155,18 @@ def load_profile(name_or_path: str | Path = "desktop") -> Profile:
             # Unlike Path's, this expanduser leaves an unknown user's name as it is.
             entries[key] = str(path.parent / os.path.expanduser(entries[key]))  # noqa: PTH111
     return Profile(**entries)
+
+
+def profile_text(profile: Profile) -> str:
+    """A profile as a file with every key, and the comments that `desktop.toml` has for them."""
+    template = board_file("desktop.toml").read_text(encoding="utf-8").partition("\n\n")[2]
+
+    def setting(line: re.Match[str]) -> str:
+        # JSON's values are TOML's too, except that TOML wants the delete character escaped.
+        value = json.dumps(getattr(profile, line[1]), ensure_ascii=False)
+        return f"{line[1]} = {value}".replace("\x7f", "\\u007f")
+
+    return re.sub(r"^(\w+) = .*", setting, template, flags=re.MULTILINE)
 
 
 def _read(path: Path) -> str:
@@ -133,8 +195,9 @@ def _fault(key: str, value: Any) -> str:
         valid, wanted = value in _CHOICES[key], f"one of {', '.join(_CHOICES[key])}"
     elif key in _RANGES:
         low, high = _RANGES[key]
-        valid = type(value) in (int, float) and low <= value <= high
-        wanted = f"a number from {low} to {high}"
+        is_whole = isinstance(_DEFAULTS[key], int)
+        valid = type(value) in ((int,) if is_whole else (int, float)) and low <= value <= high
+        wanted = f"a {'whole ' * is_whole}number from {low} to {high}"
     elif isinstance(_DEFAULTS[key], bool):
         valid, wanted = isinstance(value, bool), "true or false"
     elif isinstance(_DEFAULTS[key], tuple):
@@ -143,6 +206,31 @@ def _fault(key: str, value: Any) -> str:
     else:
         valid, wanted = isinstance(value, str) and "\0" not in value, "text in quotes"
     return "" if valid else f"'{key}' must be {wanted}, not {value!r}."
+
+
+def _conflicts(settings: dict[str, Any]) -> dict[tuple[str, str], str]:
+    """Pairs of settings that are valid alone and cannot work together."""
+    conflicts = {}
+    for small, large in (
+        ("memory_budget_mib", "memory_limit_mib"),
+        ("action_seconds", "watchdog_seconds"),
+    ):
+        if settings[small] >= settings[large]:
+            conflicts[small, large] = (
+                f"'{large}' ({settings[large]}) must be more than '{small}' ({settings[small]}), "
+                "or systemd would kill a service that works as it should."
+            )
+    if settings["architecture"] == "armhf":
+        if settings["debian_release"] != "bookworm":
+            conflicts["architecture", "debian_release"] = (
+                "32-bit ARM has a TFLite interpreter only for Python 3.11. "
+                "Use bookworm, or a 64-bit system."
+            )
+        if settings["synthesizer"] == "piper":
+            conflicts["architecture", "synthesizer"] = (
+                'Piper does not run on 32-bit ARM. Set synthesizer = "espeak-ng".'
+            )
+    return conflicts
 
 
 def _has_words(value: Any) -> bool:

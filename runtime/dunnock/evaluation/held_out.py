@@ -7,8 +7,8 @@ from functools import cache
 import numpy as np
 
 from dunnock.bundle.archive import Bundle, Parts
-from dunnock.nlu.numbers import NumberReader
-from dunnock.nlu.tokens import phrase_key, tokenize
+from dunnock.language.numbers import NumberReader
+from dunnock.language.tokens import phrase_key, tokenize
 from dunnock.project.nlu_data import Example
 
 PART = "nlu/trained.npy"

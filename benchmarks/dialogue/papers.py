@@ -21,7 +21,7 @@ from dunnock import Assistant
 from dunnock.dialogue.events import LISTEN, ActionRun
 from dunnock.dialogue.expansion import expand
 from dunnock.evaluation.stories import play
-from dunnock.project.config import LEARNED_POLICIES, Config, PoliciesConfig, TedConfig
+from dunnock.project.config import LEARNED_POLICIES, Config, LearnedPolicyConfig, PoliciesConfig
 from dunnock.project.nlu_data import NluData
 from dunnock.project.project import Project
 from dunnock.project.reader import read_project, read_tests
@@ -89,7 +89,7 @@ def hotel_runner(options):
             # For one seed, a smaller share is part of each larger one.
             train = Random(seed).sample(stories, len(stories))[: round(len(stories) * share / 100)]
             train = [s for s in train if restaurants or "hotel" in Path(s.source.file).name]
-            policy = TedConfig(max_history=None, name=name, augmentation=False)
+            policy = LearnedPolicyConfig(max_history=None, name=name, augmentation=False)
             return measure(policy, domain, train, test, seed)
 
         label = f"hotel-{name}-{share}" + ("" if restaurants else "-without-restaurants")
@@ -131,7 +131,9 @@ def multiwoz(options):
     def run(seed):
         folder = options.data / "multiwoz_ted/rasa3"
         data = read(folder, options.work / "multiwoz", "train.yml", "test.yml")
-        return measure(TedConfig(max_history=MULTIWOZ_HISTORY, augmentation=False), *data, seed)
+        return measure(
+            LearnedPolicyConfig(max_history=MULTIWOZ_HISTORY, augmentation=False), *data, seed
+        )
 
     averaged(options, "multiwoz-TEDPolicy", options.seeds, run)
 

@@ -156,5 +156,5 @@ def test_text_stories_pass_as_tests_and_need_a_learned_policy(by_text, write_pro
 
 def test_a_second_learned_policy_is_reported(write_project):
     folder = write_project(DOMAIN, STORIES, "policies: [{name: REDPPolicy}, {name: TEDPolicy}]")
-    assert read_project(folder).config.policies.ted.name == "REDPPolicy"
+    assert read_project(folder).config.policies.learned.name == "REDPPolicy"
     assert any("REDPPolicy comes first" in str(problem) for problem in check_project(folder))

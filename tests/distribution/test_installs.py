@@ -71,7 +71,7 @@ def old_python(wheel, new_environment, unavailable):
 
 
 def test_every_export_agrees_in_both_interpreters(old_python, checkout, dunnock, tmp_path):
-    from dunnock_training.run import QUANTIZATIONS
+    from dunnock.bundle.modes import QUANTIZATIONS
 
     home = checkout / "models/home"
     bundles = [home / "assistant.bundle"]

@@ -114,7 +114,7 @@ def test_a_parse_does_not_depend_on_the_one_before(guide):
 
 
 def test_the_exported_lstm_is_the_trained_one():
-    from dunnock_training.export import export_graph
+    from dunnock_training.graphs import graph_parts
     from dunnock_training.nlu.bilstm import BiLstm
     from dunnock_training.quiet import tf
 
@@ -125,7 +125,7 @@ def test_the_exported_lstm_is_the_trained_one():
         tf.TensorSpec([None], tf.int32),
         tf.TensorSpec([1], tf.int32),
     ]
-    graph = Graph(export_graph(lstm, lstm.looped, inputs, "float32"), "lstm")
+    graph = Graph(graph_parts("lstm", lstm.looped, inputs)["lstm"], "lstm")
     for count in (1, 6, 8):
         exported = graph(x, np.arange(8, dtype=np.int32), np.array([count], np.int32))
         trained = lstm(tf.constant(x[None]), [count]).numpy()[0]

@@ -3,10 +3,10 @@ import pytest
 from dunnock.project.config import (
     ComponentConfig,
     Config,
+    LearnedPolicyConfig,
     MemoizationConfig,
     PoliciesConfig,
     RulesConfig,
-    TedConfig,
 )
 
 
@@ -46,7 +46,7 @@ def test_honoured_settings(read):
     assert project.config.policies == PoliciesConfig(
         RulesConfig(core_fallback_threshold=0.4, restrict_rules=False),
         MemoizationConfig(max_history=4, augmented=True),
-        TedConfig(max_history=None, epochs=9),
+        LearnedPolicyConfig(max_history=None, epochs=9),
     )
 
 

@@ -7,7 +7,7 @@ from dunnock.bundle.archive import Parts
 from dunnock.dialogue.contradictions import review
 from dunnock.dialogue.events import LISTEN
 from dunnock.dialogue.memoization import History
-from dunnock.dialogue.model import MODEL_PART, TED_GRAPH_PART, DialogueModel, StateTable, StoredRule
+from dunnock.dialogue.model import MODEL_PART, DialogueModel, StateTable, StoredRule
 from dunnock.dialogue.rules import RuleStep
 from dunnock.dialogue.story_texts import is_text_intent
 from dunnock.errors import ProjectError
@@ -17,8 +17,11 @@ from dunnock_training.run import Run
 from dunnock_training.story_examples import Dialogue, analogous, played, policy_examples
 
 
-def train_dialogue(project: Project, run: Run) -> Parts:
-    """The dialogue's parts of a bundle. Raises ProjectError if rules or stories contradict."""
+def train_dialogue(project: Project, run: Run) -> tuple[Parts, list[Dialogue]]:
+    """The dialogue's parts of a bundle, and what its policy learned from, if it has one.
+
+    Raises ProjectError if rules or stories contradict.
+    """
     stories, rulebook, problems = review(project)
     if errors := [problem for problem in problems if problem.is_error]:
         raise ProjectError(errors)
@@ -36,13 +39,13 @@ def train_dialogue(project: Project, run: Run) -> Parts:
 
     parts: Parts = {}
     vocabulary = None
-    if config.ted and any(len(dialogue) > 1 for dialogue in dialogues):
+    if config.learned and any(len(dialogue) > 1 for dialogue in dialogues):
         from dunnock_training.policy import train_policy
 
-        examples = policy_examples(stories, dialogues, domain, config.ted, run.seed)
+        examples = policy_examples(stories, dialogues, domain, config.learned, run.seed)
         ruled = {step.action for step in rulebook.steps} if rulebook else set()
         unseen = analogous(domain.responses.keys() - ruled, examples.actions)
-        vocabulary, parts[TED_GRAPH_PART] = train_policy(config.ted, domain, examples, unseen, run)
+        vocabulary, parts = train_policy(config.learned, domain, examples, unseen, run)
     answer_intents = _answer_intents(dialogues, rulebook.steps if rulebook else [])
     parts[MODEL_PART] = DialogueModel(
         domain,
@@ -59,7 +62,7 @@ def train_dialogue(project: Project, run: Run) -> Parts:
         _prompts(dialogues, YES_INTENTS.union(answer_intents)),
         tuple(dict.fromkeys(text for dialogue in dialogues for text in _texts(dialogue))),
     )
-    return parts
+    return parts, dialogues if vocabulary else []
 
 
 def _texts(dialogue: Dialogue) -> Iterator[tuple[str, str | None]]:

@@ -1,36 +1,148 @@
-"""TensorFlow functions to TFLite graphs, and float tables to quantized ones."""
+"""A checkpoint in, a quantized and checked bundle out."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from dunnock_training.quiet import silenced, tf
+from dunnock.bundle.archive import Bundle, Parts
+from dunnock.bundle.modes import QUANTIZATIONS
+from dunnock.dialogue import model as dialogue
+from dunnock.errors import DunnockError
+from dunnock.evaluation.references import REFERENCES_PART, References, replayed
+from dunnock.nlu import diet
+from dunnock.nlu.confidence import DEFAULT_THRESHOLD
+from dunnock_training.checkpoint import PROBES_PART, Checkpoint
+from dunnock_training.graphs import FROZEN_SUFFIX, Samples, convert
+from dunnock_training.nlu.tables import quantized_tables
+
+_REFERENCES = 48
+"""Of each kind."""
+_MOST_LOSS = 0.03
+_FEWEST_LOST = 4
+"""In a small project, a near tie or two would be more than that share."""
 
 
-def export_graph(
-    network: tf.Module,
-    function: Callable[..., tf.Tensor],
-    inputs: Sequence[tf.TensorSpec],
+class Precision(NamedTuple):
+    """What a mode stores its weights as."""
+
+    graphs: str
+    tables: str
+
+
+_PRECISIONS = {
+    "float16": Precision("float16", "float16"),
+    "int8": Precision("int8", "int8"),
+    "int8-full": Precision("int8", "int8"),
+    "int4": Precision("int8", "int4"),
+}
+
+
+class WorseExportError(DunnockError):
+    """Quantization has harmed the model."""
+
+
+def check_mode(quantization: str) -> None:
+    """Raise DunnockError unless this is the name of a mode."""
+    if quantization not in QUANTIZATIONS:
+        raise DunnockError(
+            f"Unknown quantization {quantization!r}. Use one of {', '.join(QUANTIZATIONS)}."
+        )
+
+
+def export(
+    checkpoint: Checkpoint, quantization: str, report: Callable[[str], None] = lambda note: None
+) -> Bundle:
+    """Raises WorseExportError if the result does much worse than float32 on the probes."""
+    check_mode(quantization)
+    trained = checkpoint.bundle
+    probes = trained.record(PROBES_PART, References)
+    recorder = _InputRecorder(trained)
+    answers = in_float = replayed(recorder, probes)
+
+    graphs = [name for name in trained.manifest.checksums if name + FROZEN_SUFFIX in trained]
+    parts: Parts = dict.fromkeys([PROBES_PART, *(name + FROZEN_SUFFIX for name in graphs)])
+    if precision := _PRECISIONS.get(quantization):
+        calibrated = _calibrated(trained, graphs, report) if quantization == "int8-full" else []
+        for name in graphs:
+            samples: Samples = recorder.inputs[name] if name in calibrated else ()
+            parts[name] = convert(trained.content(name + FROZEN_SUFFIX), precision.graphs, samples)
+        if "nlu/weights.npy" in trained:
+            parts |= quantized_tables(trained, precision.tables)
+    bundle = trained.changed(parts, quantization)
+    if precision:
+        answers = replayed(bundle, probes)
+        _compare(quantization, _right(probes, in_float), _right(probes, answers), report)
+    return bundle.changed({REFERENCES_PART: _clear_cut(answers)}, quantization)
+
+
+class _InputRecorder(Bundle):
+    """Notes what the runtime gives each graph, which is what calibration must see."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        super().__init__(bundle.manifest, bundle._files, bundle.name)
+        self.inputs: dict[str, list[tuple[np.ndarray, ...]]] = defaultdict(list)
+
+    def graph(self, name: str) -> Callable[..., np.ndarray]:  # type: ignore[override]
+        graph = super().graph(name)
+
+        def run(*inputs: np.ndarray) -> np.ndarray:
+            self.inputs[name].append(tuple(map(np.ascontiguousarray, inputs)))
+            return graph(*inputs)
+
+        return run
+
+
+def _calibrated(trained: Bundle, graphs: list[str], report: Callable[[str], None]) -> list[str]:
+    """DIET and TED. In a recurrent network, rounding would add up from step to step."""
+    policy = trained.record(dialogue.MODEL_PART, dialogue.DialogueModel).config.learned
+    is_ted = policy is not None and policy.name == "TEDPolicy"
+    chosen = [n for n in graphs if n == diet.GRAPH_PART or (n == dialogue.GRAPH_PART and is_ted)]
+    if not chosen:
+        raise DunnockError("int8-full is for DIET and TED, and this project has neither. Use int8.")
+    if len(chosen) < len(graphs):
+        report("int8-full is for DIET and TED, so the recurrent network is exported as int8.")
+    return chosen
+
+
+def _right(probes: References, answers: References) -> dict[str, list[bool]]:
+    sentences = list(zip(probes.sentences, answers.sentences, strict=True))
+    histories = zip(probes.histories, answers.histories, strict=True)
+    has_entities = any(probe.entities for probe in probes.sentences)
+    return {
+        "intents": [a.label == p.label and a.confidence >= DEFAULT_THRESHOLD for p, a in sentences],
+        "entities": [a.entities == p.entities for p, a in sentences if has_entities],
+        "actions": [a.action == p.action for p, a in histories],
+    }
+
+
+def _compare(
     quantization: str,
-) -> bytes:
-    """Convert `function`, with built-in operators only, to what `dunnock.bundle.graph` runs."""
-    named = [tf.TensorSpec(spec.shape, spec.dtype, f"input_{i}") for i, spec in enumerate(inputs)]
-    with silenced():
-        concrete = tf.function(function, autograph=False).get_concrete_function(*named)
-        converter = tf.lite.TFLiteConverter.from_concrete_functions([concrete], network)
-        converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS]
-        if quantization == "int8":
-            converter.optimizations = [tf.lite.Optimize.DEFAULT]
-            # Per-channel weights need a FULLY_CONNECTED that tflite-runtime 2.14 does not have.
-            converter._experimental_disable_per_channel_quantization_for_dense_layers = True
-        return converter.convert()
+    in_float: dict[str, list[bool]],
+    exported: dict[str, list[bool]],
+    report: Callable[[str], None],
+) -> None:
+    losses = {kind: sum(in_float[kind]) - sum(right) for kind, right in exported.items() if right}
+    for kind, lost in losses.items():
+        if lost >= max(_FEWEST_LOST, _MOST_LOSS * len(exported[kind])):
+            raise WorseExportError(
+                f"{quantization} is much worse than float32, so no bundle was written: of "
+                f"{len(exported[kind])} samples of the training data, it gets the {kind} right in "
+                f"{sum(exported[kind])}, against {sum(in_float[kind])}."
+            )
+    if changes := [f"{k} {-100 * lost / len(exported[k]):+.1f}" for k, lost in losses.items()]:
+        report(f"{quantization} against float32 on training data, in points: {', '.join(changes)}.")
 
 
-def quantize_rows(
-    table: np.ndarray, quantization: str, levels: int = 127
-) -> tuple[np.ndarray, np.ndarray]:
-    """A table [rows, width] as stored values and one float32 scale per row."""
-    if quantization == "float32":
-        return table.astype(np.float32), np.ones(len(table), np.float32)
-    scales = (np.abs(table).max(axis=1, initial=1e-9) / levels).astype(np.float32)
-    return np.rint(table / scales[:, None]).astype(np.int8), scales
+def _clear_cut(answers: References) -> References:
+    """Some answers that are no near ties, with only the states that they need."""
+    states, table = dialogue.restored(answers.states), dialogue.StateTable()
+    sentences = [answer for answer in answers.sentences if answer.confidence >= 0.7]
+    histories = [answer for answer in answers.histories if answer.confidence >= 0.7]
+    renumbered = tuple(
+        replace(answer, states=table.indices(tuple(states[i] for i in answer.states)))
+        for answer in histories[:_REFERENCES]
+    )
+    return References(tuple(sentences[:_REFERENCES]), renumbered, table.stored())

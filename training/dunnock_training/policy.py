@@ -6,14 +6,15 @@ from itertools import cycle
 
 import numpy as np
 
+from dunnock.bundle.archive import Parts
 from dunnock.dialogue.encoding import StateEncoder, feature_names, name_features, name_words
 from dunnock.dialogue.events import LISTEN
-from dunnock.dialogue.model import Vocabulary
+from dunnock.dialogue.model import GRAPH_PART, Vocabulary
 from dunnock.dialogue.state import State
-from dunnock.project.config import TedConfig
+from dunnock.project.config import LearnedPolicyConfig
 from dunnock.project.domain import Domain
-from dunnock_training.export import export_graph
 from dunnock_training.fitting import Batch, fit, similar_length_batches
+from dunnock_training.graphs import graph_parts
 from dunnock_training.lstm import Lstm
 from dunnock_training.policy_network import Layout
 from dunnock_training.quiet import tf
@@ -32,8 +33,8 @@ _DECAY = 0.1
 
 
 def train_policy(
-    config: TedConfig, domain: Domain, examples: Examples, unseen: Iterable[str], run: Run
-) -> tuple[Vocabulary, bytes]:
+    config: LearnedPolicyConfig, domain: Domain, examples: Examples, unseen: Iterable[str], run: Run
+) -> tuple[Vocabulary, Parts]:
     """Train the network that `config` names. `unseen` actions are ranked, but not trained on."""
     actions = (*examples.actions, *unseen)
     after_actions = [State(None, (), action, None, frozenset()) for action in actions]
@@ -90,8 +91,7 @@ def train_policy(
         return probabilities if attention is None else tf.concat([probabilities, attention], 1)
 
     spec = tf.TensorSpec([examples.history, len(features)])
-    graph = export_graph(network, predict, [spec], run.quantization)
-    return Vocabulary(features, actions, examples.history), graph
+    return Vocabulary(features, actions, examples.history), graph_parts(GRAPH_PART, predict, [spec])
 
 
 def _features(domain: Domain, states: list[State], actions: tuple[str, ...]) -> tuple[str, ...]:

@@ -7,7 +7,6 @@ from typing import TypeVar
 
 from tqdm import tqdm
 
-QUANTIZATIONS = ("int8", "float32")
 T = TypeVar("T")
 
 
@@ -16,7 +15,6 @@ class Run:
     """The options of one training."""
 
     seed: int = 0
-    quantization: str = "int8"
     show_progress: bool = False
 
     def progress(self, steps: Iterable[T], name: str, total: int) -> Iterable[T]:

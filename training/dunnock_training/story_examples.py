@@ -12,7 +12,7 @@ from dunnock.dialogue.expansion import Line, Path
 from dunnock.dialogue.rewinding import branches
 from dunnock.dialogue.state import State
 from dunnock.dialogue.tracker import Tracker
-from dunnock.project.config import TedConfig
+from dunnock.project.config import LearnedPolicyConfig
 from dunnock.project.domain import Domain
 
 Dialogue = list[tuple[State, str]]
@@ -55,7 +55,7 @@ def policy_examples(
     stories: list[Path],
     dialogues: list[Dialogue],
     domain: Domain,
-    config: TedConfig,
+    config: LearnedPolicyConfig,
     seed: int,
 ) -> Examples:
     """Gluing teaches a policy that a story may begin where another has ended, slots and all."""

@@ -1,44 +1,57 @@
-"""A project in, a bundle out."""
+"""A project in, a checkpoint or a bundle out."""
 
 from dunnock.bundle.archive import Bundle
-from dunnock.errors import DunnockError
+from dunnock.bundle.modes import DEFAULT_QUANTIZATION
 from dunnock.project.project import Project
 from dunnock.speech.phrases import speech_parts
+from dunnock_training.checkpoint import PROBES_PART, Checkpoint
 from dunnock_training.dialogue import train_dialogue
+from dunnock_training.export import check_mode, export
+from dunnock_training.nlu.corpus import Corpus
 from dunnock_training.nlu.train import train_nlu
-from dunnock_training.run import QUANTIZATIONS, Run
+from dunnock_training.probes import probes
+from dunnock_training.run import Run
 
 
 def train(
     project: Project,
     *,
     seed: int | None = None,
-    quantization: str = "int8",
+    quantization: str = DEFAULT_QUANTIZATION,
     show_progress: bool = False,
 ) -> Bundle:
-    """Train every model of a project. On one machine, a seed always gives the same bundle.
+    """Train every model of a project and export them. Options are as for `train_checkpoint`."""
+    check_mode(quantization)
+    return export(train_checkpoint(project, seed=seed, show_progress=show_progress), quantization)
+
+
+def train_checkpoint(
+    project: Project, *, seed: int | None = None, show_progress: bool = False
+) -> Checkpoint:
+    """Train in float32. On one machine, a seed always gives the same result.
 
     Without `seed`, the `random_seed` of `config.yml` applies, or else 0.
     """
-    if quantization not in QUANTIZATIONS:
-        raise DunnockError(
-            f"Unknown quantization {quantization!r}. Use {' or '.join(QUANTIZATIONS)}."
-        )
+    config = project.config
     if seed is None:
-        ted = project.config.policies.ted
         seed = (
-            project.config.nlu.hermit.random_seed
-            or project.config.nlu.diet.random_seed
-            or (ted and ted.random_seed)
+            config.nlu.hermit.random_seed
+            or config.nlu.diet.random_seed
+            or (config.policies.learned and config.policies.learned.random_seed)
             or 0
         )
-    run = Run(seed, quantization, show_progress)
+    run = Run(seed, show_progress)
     # Dialogue first: it refuses contradictory rules at once, before the longer training.
-    parts = train_dialogue(project, run) | train_nlu(project, run) | speech_parts(project)
-    return Bundle.pack(
-        parts,
-        fingerprint=project.fingerprint,
-        language=project.config.language,
-        quantization=quantization,
-        seed=seed,
+    parts, learned_from = train_dialogue(project, run)
+    corpus = Corpus(project.nlu, config.language)
+    parts |= train_nlu(project, corpus, run) | speech_parts(project)
+    parts[PROBES_PART] = probes(corpus.examples, learned_from, seed)
+    return Checkpoint(
+        Bundle.pack(
+            parts,
+            fingerprint=project.fingerprint,
+            language=config.language,
+            quantization="float32",
+            seed=seed,
+        )
     )

@@ -1,8 +1,8 @@
 """The bundle file: a zip of JSON, arrays and TFLite graphs. It holds nothing that can run."""
 
-import hashlib
 import io
 import json
+import math
 import os
 import zipfile
 import zlib
@@ -16,6 +16,7 @@ import numpy as np
 
 from dunnock.bundle.codec import from_json, to_json
 from dunnock.bundle.graph import Graph
+from dunnock.checksum import checksum
 from dunnock.errors import BundleError
 
 FORMAT_VERSION = 1
@@ -54,7 +55,7 @@ class Bundle:
     ) -> "Bundle":
         """Make a bundle from what training produced."""
         files = {name: _encode(name, parts[name]) for name in sorted(parts)}
-        checksums = {name: _checksum(content) for name, content in files.items()}
+        checksums = {name: checksum(content) for name, content in files.items()}
         manifest = Manifest(FORMAT_VERSION, fingerprint, language, quantization, seed, checksums)
         return cls(manifest, files, "the new bundle")
 
@@ -83,11 +84,22 @@ class Bundle:
             manifest = from_json(Manifest, header)
             files = {name: read(name) for name in manifest.checksums}
             for name, content in files.items():
-                if _checksum(content) != manifest.checksums[name]:
+                if checksum(content) != manifest.checksums[name]:
                     raise ValueError(f"{name} does not match its checksum")
         return cls(manifest, files, str(path))
 
-    def write(self, path: str | Path) -> None:
+    def changed(self, parts: Parts, quantization: str) -> "Bundle":
+        """A copy with these parts added or replaced. A part that is None is left out."""
+        kept = {name: part for name, part in {**self._files, **parts}.items() if part is not None}
+        return self.pack(
+            kept,
+            fingerprint=self.manifest.fingerprint,
+            language=self.manifest.language,
+            quantization=quantization,
+            seed=self.manifest.seed,
+        )
+
+    def write(self, path: str | Path, *, compression_level: int = 9) -> None:
         """Write atomically: a crash leaves the old file or the new one, never a part."""
         path = Path(path)
         draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
@@ -97,7 +109,8 @@ class Bundle:
                     header = to_json(self.manifest).encode()
                     for name, content in {_MANIFEST: header, **self._files}.items():
                         # A bare ZipInfo has a fixed date, so equal contents give equal files.
-                        archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 9)
+                        entry = zipfile.ZipInfo(name)
+                        archive.writestr(entry, content, zipfile.ZIP_DEFLATED, compression_level)
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(path)
@@ -114,14 +127,22 @@ class Bundle:
             return from_json(kind, self._files[name])
 
     def array(self, name: str) -> np.ndarray:
-        """A `.npy` part."""
+        """A `.npy` part: a read-only view of its bytes, so that a table is in memory once."""
         with _reading(self.name):
-            return np.lib.format.read_array(io.BytesIO(self._files[name]), allow_pickle=False)
+            file = io.BytesIO(content := self._files[name])
+            np.lib.format.read_magic(file)
+            shape, by_columns, dtype = np.lib.format.read_array_header_1_0(file)
+            values = np.frombuffer(content, dtype, math.prod(shape), file.tell())
+            return values.reshape(shape, order="F" if by_columns else "C")
+
+    def content(self, name: str) -> bytes:
+        """Any part, as it is stored."""
+        with _reading(self.name):
+            return self._files[name]
 
     def graph(self, name: str) -> Graph:
         """A `.tflite` part."""
-        with _reading(self.name):
-            return Graph(self._files[name], f"{name} in {self.name}")
+        return Graph(self.content(name), f"{name} in {self.name}")
 
 
 @contextmanager
@@ -135,6 +156,7 @@ def _reading(name: str) -> Iterator[None]:
         zlib.error,
         EOFError,
         KeyError,
+        OverflowError,
         RuntimeError,
         TypeError,
         ValueError,
@@ -145,14 +167,10 @@ def _reading(name: str) -> Iterator[None]:
 
 
 def _encode(name: str, part: Any) -> bytes:
+    if isinstance(part, bytes):
+        return part
     if name.endswith(".json"):
         return to_json(part).encode()
-    if name.endswith(".npy"):
-        buffer = io.BytesIO()
-        np.save(buffer, part, allow_pickle=False)
-        return buffer.getvalue()
-    return bytes(part)
-
-
-def _checksum(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+    buffer = io.BytesIO()
+    np.save(buffer, part, allow_pickle=False)
+    return buffer.getvalue()

@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -25,6 +26,12 @@ def interpreter_class() -> Any:
     return importlib.import_module("tflite_runtime.interpreter").Interpreter
 
 
+def interpreter_name() -> str:
+    """The interpreter's package and version, such as "ai-edge-litert 2.4.1"."""
+    package = sys.modules[interpreter_class().__module__.partition(".")[0]]
+    return f"{package.__name__.replace('_', '-')} {package.__version__}"
+
+
 class Graph:
     """A graph with one output, whose inputs are named `input_0`, `input_1` and so on.
 
@@ -37,6 +44,8 @@ class Graph:
         self._name = name
         self._prepared: dict[tuple[tuple[int, ...], ...], tuple[Any, list[int], int]] = {}
         self._lock = threading.Lock()
+        # Opened now, so that an operator that this interpreter lacks is found at load.
+        self._unused = self._open()
 
     def __call__(self, *inputs: np.ndarray) -> np.ndarray:
         """Run the graph and return a copy of its output."""
@@ -48,21 +57,30 @@ class Graph:
             interpreter.invoke()
             return interpreter.get_tensor(output)
 
+    def _open(self) -> Any:
+        with self._loading():
+            return interpreter_class()(model_content=self._content, num_threads=1)
+
     def _prepare(self, shapes: tuple[tuple[int, ...], ...]) -> tuple[Any, list[int], int]:
-        try:
-            # The first interpreter prints a line about XNNPACK that has no off switch.
-            first = _first_interpreter.acquire(blocking=False)
-            with native_log_hidden() if first else nullcontext():
-                interpreter = interpreter_class()(model_content=self._content, num_threads=1)
-                details = sorted(interpreter.get_input_details(), key=lambda entry: entry["name"])
-                indices = [entry["index"] for entry in details]
-                for index, shape in zip(indices, shapes, strict=True):
-                    interpreter.resize_tensor_input(index, shape)
-                interpreter.allocate_tensors()
-        except (RuntimeError, ValueError) as error:
-            raise BundleError(f"The interpreter cannot load {self._name}: {error}") from error
+        interpreter, self._unused = self._unused or self._open(), None
+        # The first allocation prints a line about XNNPACK that has no off switch.
+        first = _first_interpreter.acquire(blocking=False)
+        with self._loading(), native_log_hidden() if first else nullcontext():
+            details = sorted(interpreter.get_input_details(), key=lambda entry: entry["name"])
+            indices = [entry["index"] for entry in details]
+            for index, shape in zip(indices, shapes, strict=True):
+                interpreter.resize_tensor_input(index, shape)
+            interpreter.allocate_tensors()
         self._prepared[shapes] = interpreter, indices, interpreter.get_output_details()[0]["index"]
         return self._prepared[shapes]
+
+    @contextmanager
+    def _loading(self) -> Iterator[None]:
+        try:
+            yield
+        except (RuntimeError, ValueError) as error:
+            cause = " ".join(str(error).split())
+            raise BundleError(f"{interpreter_name()} cannot load {self._name}: {cause}") from error
 
 
 _first_interpreter = threading.Lock()

@@ -24,6 +24,7 @@ COMMANDS = {
     "init": "copy a starting project into a new folder",
     "check": "report every problem in a project, with file and line",
     "train": "train a project and write its quantized bundle",
+    "export": "make a bundle in another quantization from the last training",
     "parse": "print the meaning of each input line or recording, as JSON",
     "chat": "hold a typed conversation",
     "listen": "hold a spoken conversation",

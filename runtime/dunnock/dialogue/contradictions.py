@@ -42,7 +42,7 @@ def review(project: Project) -> Review:
                 yield path
 
     stories = expand(project.stories, domain)
-    if not project.config.policies.ted:
+    if not project.config.policies.learned:
         stories = list(usable(stories))
     if config is None:
         return Review(stories, None, list(problems))

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dunnock.bundle.archive import Bundle
 from dunnock.bundle.graph import Graph
 from dunnock.dialogue.encoding import StateEncoder
 from dunnock.dialogue.events import LISTEN
-from dunnock.dialogue.model import Vocabulary
+from dunnock.dialogue.model import GRAPH_PART, DialogueModel, Vocabulary
 from dunnock.dialogue.rewinding import rewound
 from dunnock.dialogue.state import State
 from dunnock.project.domain import Domain
@@ -37,6 +38,13 @@ class LearnedPolicy:
         self._graph = graph
         self._encoder = StateEncoder(domain, vocabulary.features)
         self._row = lru_cache(_CACHED_ROWS)(self._encoder.row)
+
+    @classmethod
+    def load(cls, bundle: Bundle, model: DialogueModel) -> "LearnedPolicy | None":
+        """A bundle's learned policy, if it has one."""
+        if not (model.vocabulary and (config := model.config.learned)):
+            return None
+        return cls(model.domain, model.vocabulary, bundle.graph(GRAPH_PART), config.rewinds)
 
     def predict(self, states: tuple[State, ...], excluded: str | None) -> Guess | None:
         """The best action but `excluded`. None after an intent that no story has."""

@@ -6,8 +6,8 @@ from dunnock.dialogue.state import State
 from dunnock.project.config import PoliciesConfig
 from dunnock.project.domain import Domain
 
-MODEL_PART = "dialogue.json"
-TED_GRAPH_PART = "ted.tflite"
+MODEL_PART = "dialogue/model.json"
+GRAPH_PART = "dialogue/policy.tflite"
 
 StoredState = tuple[
     str | None, tuple[str, ...], str | None, str | None, tuple[tuple[str, str], ...]
@@ -40,7 +40,8 @@ class DialogueModel:
     rule_only_loops: tuple[str, ...] = ()
     memories: tuple[tuple[tuple[int, ...], str | None], ...] = ()
     """Histories from stories with their next action, or None where the stories disagree."""
-    ted: Vocabulary | None = None
+    vocabulary: Vocabulary | None = None
+    """None where there is no learned policy."""
     answer_intents: tuple[str, ...] = ()
     """Intents that stories have only in reply to the robot, and that no rule answers by itself."""
     prompts: tuple[tuple[str, str, str], ...] = ()

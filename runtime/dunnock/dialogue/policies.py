@@ -6,7 +6,7 @@ from dunnock.bundle.archive import Bundle
 from dunnock.dialogue.events import LISTEN, ActionRun, UserSaid
 from dunnock.dialogue.learned import Guess, LearnedPolicy
 from dunnock.dialogue.memoization import Memoization
-from dunnock.dialogue.model import MODEL_PART, TED_GRAPH_PART, DialogueModel, StoredRule, restored
+from dunnock.dialogue.model import MODEL_PART, DialogueModel, StoredRule, restored
 from dunnock.dialogue.rules import Rules, RuleStep, Verdict
 from dunnock.dialogue.state import State, StoryFilter
 from dunnock.dialogue.story_texts import StoryTexts, is_loose_reading
@@ -41,7 +41,7 @@ class Policies:
         """By an answer's intent and the action that follows it: the actions that ask for it."""
         for prompt, intent, answered_by in model.prompts:
             self.prompts.setdefault(intent, {}).setdefault(answered_by, set()).add(prompt)
-        self.is_empty = not (model.rules or model.memories or model.ted)
+        self.is_empty = not (model.rules or model.memories or model.vocabulary)
         config, states = model.config, restored(model.states)
 
         def steps(stored: tuple[StoredRule, ...]) -> list[RuleStep]:
@@ -54,11 +54,8 @@ class Policies:
             action = config.rules.core_fallback_action_name
             self._fallback = ActionRun(action, FALLBACK, config.rules.core_fallback_threshold)
 
-        self._learned: LearnedPolicy | None = None
-        if model.ted and config.ted:
-            graph = bundle.graph(TED_GRAPH_PART)
-            self._learned = LearnedPolicy(self.domain, model.ted, graph, config.ted.rewinds)
-            self._learned_name = config.ted.name
+        self._learned = LearnedPolicy.load(bundle, model)
+        self._learned_name = config.learned.name if config.learned else None
 
         self._memoization: Memoization | None = None
         self._stories_first = False

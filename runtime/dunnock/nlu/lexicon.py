@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from dunnock.bundle.archive import Bundle
+from dunnock.bundle.tables import names_of, row_reader, width_of
 from dunnock.language.numbers import is_number
 from dunnock.nlu.features import PAIR_WEIGHT, UNKNOWN_WORD, pair_features, word_features
 
@@ -21,21 +22,23 @@ class Lexicon:
 
     def __init__(self, bundle: Bundle) -> None:
         self._index = _numbered(bundle.array("nlu/features.npy"))
-        # The first rows of the feature list are the ones that DIET has embeddings for.
-        self._embeddings = bundle.array("nlu/embeddings.npy")  # [DIET's features, width]
-        self._embedding_scales = bundle.array("nlu/embedding_scales.npy")
-        # One more row than there are features: the last is for any unknown feature.
-        self._weights = bundle.array("nlu/weights.npy")  # [features + 1, labels]
-        self._rarity = bundle.array("nlu/rarity.npy").astype(np.float32)  # [features + 1]
-        self._weight_scales = self._rarity * bundle.array("nlu/weight_scale.npy")
-        self._pair_scales = PAIR_WEIGHT * self._weight_scales
         self._bias = bundle.array("nlu/bias.npy")  # [labels]
+        # The first rows of the feature list are the ones that DIET has embeddings for.
+        embeddings = bundle.array("nlu/embeddings.npy")  # [DIET's features, width]
+        self._sparse_width = width_of(embeddings)
+        self._embeddings = row_reader(embeddings, self._sparse_width)
+        self._embedding_scales = bundle.array("nlu/embedding_scales.npy").astype(np.float32)
+        # [features + 1, labels]: the last row is for any unknown feature.
+        self._weights = row_reader(bundle.array("nlu/weights.npy"), len(self._bias))
+        self._rarity = bundle.array("nlu/rarity.npy").astype(np.float32)  # [features + 1]
+        self._weight_scales = self._rarity * bundle.array("nlu/weight_scales.npy")
+        self._pair_scales = PAIR_WEIGHT * self._weight_scales
         self._vector_index = _numbered(bundle.array("nlu/vector_words.npy"))
-        self._vectors = bundle.array("nlu/vectors.npy")  # [words, dimensions]; usually [0, 0]
-        self._vector_scales = bundle.array("nlu/vector_scales.npy")
         self._vector_weights = bundle.array("nlu/vector_weights.npy")  # [dimensions, labels]
-        self._sparse_width = self._embeddings.shape[1]
-        self.input_width = self._sparse_width + self._vectors.shape[1]
+        # [words, dimensions]; usually [0, 0]
+        self._vectors = row_reader(bundle.array("nlu/vectors.npy"), len(self._vector_weights))
+        self._vector_scales = bundle.array("nlu/vector_scales.npy").astype(np.float32)
+        self.input_width = self._sparse_width + len(self._vector_weights)
         self.blank = np.zeros(self.input_width + len(self._bias) + 1, np.float32)
         self.row = lru_cache(_CACHED_WORDS)(self._row)
 
@@ -59,7 +62,7 @@ class Lexicon:
         found = [find(name, unknown) for name in names]
         row = self.blank.copy()
 
-        embedded = len(self._embeddings)
+        embedded = len(self._embedding_scales)
         if embedded:
             used = [index for index in found[1:] if index < embedded]
             scale = (len(used) + 1) ** -0.5
@@ -68,14 +71,14 @@ class Lexicon:
             chosen = np.array(used + whole)
             scales = self._embedding_scales.take(chosen)
             scales[: len(used)] *= scale
-            row[: self._sparse_width] = scales @ self._embeddings.take(chosen, axis=0)
+            row[: self._sparse_width] = scales @ self._embeddings(chosen)
 
         indices = np.array(found)
         lengths = self._rarity.take(indices) * weights
-        scores = (self._weight_scales.take(indices) * weights) @ self._weights.take(indices, axis=0)
+        scores = (self._weight_scales.take(indices) * weights) @ self._weights(indices)
         row[-1] = lengths @ lengths
         if (place := self._vector_index.get(key)) is not None:
-            vector = self._vectors[place] * self._vector_scales[place]
+            vector = self._vectors(np.array([place]))[0] * self._vector_scales[place]
             row[self._sparse_width : self.input_width] = vector
             scores += self._rarity[found[0]] * (vector @ self._vector_weights)
         row[self.input_width : -1] = scores
@@ -88,15 +91,10 @@ class Lexicon:
         rarity = self._rarity.take(pairs)
         words = np.add.reduce(rows[:, self.input_width :])
         length = (words.item(-1) + PAIR_WEIGHT**2 * float(rarity.dot(rarity))) ** 0.5
-        paired = self._pair_scales.take(pairs).dot(self._weights.take(pairs, axis=0))
+        paired = self._pair_scales.take(pairs).dot(self._weights(pairs))
         return (words[:-1] + paired) / length + self._bias
 
 
-def name_table(names: Sequence[str]) -> np.ndarray:
-    """Names as one array of UTF-8 lines, which loads much faster than JSON."""
-    return np.frombuffer("".join(name + "\n" for name in names).encode(), np.uint8)
-
-
 def _numbered(table: np.ndarray) -> dict[str, int]:
-    names = table.tobytes().decode().split("\n")[:-1]
+    names = names_of(table)
     return dict(zip(names, range(len(names)), strict=True))

@@ -56,7 +56,7 @@ class NluModel:
     """Phrase key to label: short examples, which need no guessing, or all keywords."""
     negations: dict[str, OwnNegations]
     """For each label, the negations that its own examples use."""
-    examples_per_label: float = 100.0
+    examples_per_label: float
     listed_entities: dict[str, tuple[str, ...]] | None = None
     """For each label, the entities of which one command may have several. None: all of them."""
     acts: tuple[str | None, ...] = (None,)

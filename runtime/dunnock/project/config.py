@@ -87,8 +87,8 @@ class MemoizationConfig:
 
 
 @dataclass(frozen=True, slots=True)
-class TedConfig:
-    """`TEDPolicy`, or the `REDPPolicy` or `LSTMPolicy` that takes its place."""
+class LearnedPolicyConfig:
+    """`TEDPolicy`, `REDPPolicy` or `LSTMPolicy`."""
 
     priority: int = 1
     max_history: int | None = 5
@@ -111,7 +111,7 @@ class PoliciesConfig:
 
     rules: RulesConfig | None = field(default_factory=RulesConfig)
     memoization: MemoizationConfig | None = field(default_factory=MemoizationConfig)
-    ted: TedConfig | None = field(default_factory=TedConfig)
+    learned: LearnedPolicyConfig | None = field(default_factory=LearnedPolicyConfig)
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,10 +7,10 @@ from pathlib import Path
 from dunnock.project.config import (
     LEARNED_POLICIES,
     Config,
+    LearnedPolicyConfig,
     MemoizationConfig,
     PoliciesConfig,
     RulesConfig,
-    TedConfig,
 )
 from dunnock.project.migration import MIGRATE_CONFIG
 from dunnock.project.names import CLASS_PATH, Names
@@ -81,13 +81,17 @@ def _policies(section: Node, names: Names) -> PoliciesConfig:
             memoization = entry.applied_to(defaults, without=("augmented",))
             policies = replace(policies, memoization=memoization)
             entry.ignore_rest("A remembered story answers with full confidence.")
-        elif name in LEARNED_POLICIES and not policies.ted:
+        elif name in LEARNED_POLICIES and not policies.learned:
             # Listed without `max_history`, it sees the whole conversation, as in Rasa.
-            learned = entry.applied_to(TedConfig(max_history=None, name=name), without=("name",))
-            policies = replace(policies, ted=learned)
+            learned = entry.applied_to(
+                LearnedPolicyConfig(max_history=None, name=name), without=("name",)
+            )
+            policies = replace(policies, learned=learned)
             entry.ignore_rest("Dunnock's own network and training settings apply.")
-        elif name in LEARNED_POLICIES and policies.ted:
-            entry.ignore(f"A project has one learned policy, and {policies.ted.name} comes first.")
+        elif name in LEARNED_POLICIES and policies.learned:
+            entry.ignore(
+                f"A project has one learned policy, and {policies.learned.name} comes first."
+            )
         elif name == "UnexpecTEDIntentPolicy":
             entry.ignore("`action_unlikely_intent` is never predicted; the other policies answer.")
         elif name in _POLICIES:

@@ -157,7 +157,7 @@ def _check_policies(project: Project, definitions: DomainReader, report: Report)
             report.warn(rule.source, "No policy follows the rules.", suggestion)
         for form in list(definitions.forms.values())[:1]:
             form.error("Forms need RulePolicy.", suggestion)
-    if project.stories and not policies.ted and not policies.memoization:
+    if project.stories and not policies.learned and not policies.memoization:
         suggestion = "Add TEDPolicy or MemoizationPolicy to `policies` in `config.yml`."
         report.warn(project.stories[0].source, "No policy learns from the stories.", suggestion)
 

@@ -19,8 +19,6 @@ from dunnock_training.nlu.vectors import WordVectors
 from dunnock_training.nlu.vocabulary import Vocabulary, count_matrix
 from dunnock_training.run import Run
 
-_MAX_WEIGHTS = 300_000
-"""The smallest weights beyond this many become zeros, which compress to almost nothing."""
 _VECTOR_WEIGHT = 1.5
 _C = 1.5
 
@@ -60,17 +58,9 @@ def train_linear(
         # Confidence is calibrated on margins, which log-odds follow closely along this line.
         weights, bias = 0.22 * weights, 0.22 * bias + 0.17
 
-    table = np.vstack([weights[:unknown], np.zeros((1, labels), np.float32)])
-    scale = np.float32(1)
-    if run.quantization != "float32":
-        if table.size > _MAX_WEIGHTS:
-            sizes = np.abs(table)
-            table[sizes < np.partition(sizes, -_MAX_WEIGHTS, None)[-_MAX_WEIGHTS]] = 0
-        scale = np.abs(table).max(initial=1e-9) / np.float32(127)
-        table = np.rint(table / scale).astype(np.int8)
     return {
-        "nlu/weights.npy": table,
-        "nlu/weight_scale.npy": np.float32(scale),
+        "nlu/weights.npy": np.vstack([weights[:unknown], np.zeros((1, labels), np.float32)]),
+        "nlu/weight_scales.npy": np.float32(1),
         "nlu/bias.npy": bias,
         "nlu/vector_weights.npy": _VECTOR_WEIGHT * weights[unknown:],
     }

@@ -1,6 +1,21 @@
 """Hyperparameters: the same for every project."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Protocol
+
+from dunnock_training.fitting import Batch, fit
+from dunnock_training.quiet import tf
+from dunnock_training.run import Run
+
+
+class BatchStream(Protocol):
+    """Endless batches, of which `per_epoch` cover the examples once."""
+
+    @property
+    def per_epoch(self) -> int: ...
+
+    def __iter__(self) -> Iterator[Batch]: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +46,18 @@ class Recipe:
     mask_weight: float = 0.5
     intent_noise: float = 0.1
 
-    def steps(self, per_epoch: int, most_epochs: int | None) -> int:
-        """How many batches to train on, given the project's own limit."""
-        steps = max(self.min_steps, self.epochs * per_epoch)
-        return min(steps, most_epochs * per_epoch) if most_epochs else steps
+    def fit(
+        self, network: tf.Module, batches: BatchStream, most_epochs: int | None, run: Run, name: str
+    ) -> None:
+        """Train a network, for no longer than the project's own limit."""
+        steps = max(self.min_steps, self.epochs * batches.per_epoch)
+        fit(
+            network,
+            network.loss,
+            batches,
+            steps=min(steps, most_epochs * batches.per_epoch) if most_epochs else steps,
+            learning_rate=self.learning_rate,
+            weight_decay=self.weight_decay,
+            run=run,
+            name=name,
+        )

@@ -6,13 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from dunnock.bundle.archive import Parts
+from dunnock.bundle.tables import name_table
 from dunnock.nlu.diet import GRAPH_PART
-from dunnock.nlu.lexicon import name_table
 from dunnock.nlu.model import MODEL_PART
 from dunnock.project.config import DietConfig
 from dunnock.project.project import Project
-from dunnock_training.export import export_graph, quantize_rows
-from dunnock_training.fitting import fit
+from dunnock_training.graphs import graph_parts
 from dunnock_training.nlu.background import background_sentences
 from dunnock_training.nlu.batches import Batches
 from dunnock_training.nlu.corpus import Corpus, Sentence
@@ -27,10 +26,9 @@ from dunnock_training.quiet import tf
 from dunnock_training.run import Run
 
 
-def train_nlu(project: Project, run: Run) -> Parts:
+def train_nlu(project: Project, corpus: Corpus, run: Run) -> Parts:
     """The parts that `dunnock.nlu.understanding.Understanding` reads."""
     config, random = project.config.nlu, np.random.default_rng(run.seed)
-    corpus = Corpus(project.nlu, project.config.language)
     parts: Parts = {MODEL_PART: describe(corpus, project)}
     if not corpus.sentences:
         return parts
@@ -42,7 +40,7 @@ def train_nlu(project: Project, run: Run) -> Parts:
     # Only HERMIT reads the words between frames. A sample of them names the common ones.
     heard = sentences + [gap for gap in corpus.gaps[:200] if gap.keys and is_hermit]
     vocabulary = Vocabulary(heard)
-    vectors = WordVectors(project, (key for s in heard for key in s.keys), run.quantization)
+    vectors = WordVectors(project, (key for s in heard for key in s.keys))
     parts |= vectors.parts()
     parts["nlu/features.npy"] = name_table(vocabulary.names)
     parts["nlu/rarity.npy"] = vocabulary.rarity
@@ -56,7 +54,7 @@ def train_nlu(project: Project, run: Run) -> Parts:
         intent_classification=config.diet.intent_classification and config.classifier == "diet",
         entity_recognition=config.diet.entity_recognition and bool(corpus.kinds),
     )
-    table = np.zeros((0, 0))
+    table = np.zeros((0, 0), np.float32)
     if is_hermit:
         more, table = train_hermit(
             corpus, background, vocabulary, vectors, config.hermit, run, random
@@ -64,11 +62,10 @@ def train_nlu(project: Project, run: Run) -> Parts:
         parts |= more
     elif diet.intent_classification or diet.entity_recognition:
         network = _fit_diet(corpus, background, vocabulary, vectors, diet, run, random)
-        parts |= _export_diet(network, run)
+        parts |= _diet_parts(network)
         table = network.table.numpy()
-    # 6 bits are as accurate as 8 here, and compress a quarter smaller.
-    stored, scales = quantize_rows(table, run.quantization, levels=31)
-    return parts | {"nlu/embeddings.npy": stored, "nlu/embedding_scales.npy": scales}
+    scales = np.ones(len(table), np.float32)
+    return parts | {"nlu/embeddings.npy": table, "nlu/embedding_scales.npy": scales}
 
 
 def _fit_diet(
@@ -88,27 +85,17 @@ def _fit_diet(
         vocabulary.embedded, vectors.dimensions, corpus.labels, kinds, config, recipe, random
     )
     batches = Batches(corpus, background, vocabulary, vectors, recipe, random)
-    fit(
-        network,
-        network.loss,
-        batches,
-        steps=recipe.steps(batches.per_epoch, config.epochs),
-        learning_rate=recipe.learning_rate,
-        weight_decay=recipe.weight_decay,
-        run=run,
-        name="DIET",
-    )
+    recipe.fit(network, batches, config.epochs, run, "DIET")
     return network
 
 
-def _export_diet(network: Diet, run: Run) -> Parts:
+def _diet_parts(network: Diet) -> Parts:
     inputs = [
         tf.TensorSpec([None, network.input_width]),
         tf.TensorSpec([None]),
         tf.TensorSpec([None], tf.int32),
     ]
-    return {
-        GRAPH_PART: export_graph(network, network.predict, inputs, run.quantization),
+    return graph_parts(GRAPH_PART, network.predict, inputs) | {
         "nlu/intent_tags.npy": network.intent_tags.numpy().astype(np.float16),
         "nlu/transitions.npy": network.transitions.numpy().astype(np.float16),
     }

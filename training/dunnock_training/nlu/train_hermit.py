@@ -7,8 +7,7 @@ import numpy as np
 from dunnock.bundle.archive import Parts
 from dunnock.nlu.hermit import GRAPH_PART
 from dunnock.project.config import HermitConfig
-from dunnock_training.export import export_graph
-from dunnock_training.fitting import fit
+from dunnock_training.graphs import graph_parts
 from dunnock_training.nlu.corpus import Corpus, Sentence
 from dunnock_training.nlu.frame_batches import FrameBatches
 from dunnock_training.nlu.hermit import RECIPE, Hermit
@@ -39,25 +38,14 @@ def train_hermit(
         tags_frames=bool(corpus.gaps),
     )
     batches = FrameBatches(corpus, background, vocabulary, vectors, RECIPE, random)
-    fit(
-        network,
-        network.loss,
-        batches,
-        steps=RECIPE.steps(batches.per_epoch, config.epochs),
-        learning_rate=RECIPE.learning_rate,
-        weight_decay=RECIPE.weight_decay,
-        run=run,
-        name="HERMIT",
-    )
+    RECIPE.fit(network, batches, config.epochs, run, "HERMIT")
     inputs = [
         tf.TensorSpec([None, network.input_width]),
         tf.TensorSpec([None], tf.int32),
         tf.TensorSpec([1], tf.int32),
     ]
-    parts: Parts = {
-        GRAPH_PART: export_graph(network, network.predict, inputs, run.quantization),
-        "nlu/intent_tags.npy": network.intent_tags.numpy().astype(np.float16),
-    }
+    parts = graph_parts(GRAPH_PART, network.predict, inputs)
+    parts["nlu/intent_tags.npy"] = network.intent_tags.numpy().astype(np.float16)
     for level, transitions in network.transitions.items():
         parts[f"nlu/{level}_transitions.npy"] = transitions.numpy().astype(np.float16)
     return parts, network.table.numpy()

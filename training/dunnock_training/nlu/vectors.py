@@ -5,15 +5,15 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from dunnock.bundle.archive import Parts
-from dunnock.nlu.lexicon import name_table
+from dunnock.bundle.tables import name_table
 from dunnock.project.project import Project
-from dunnock_training.export import quantize_rows
+from dunnock_training.nlu.tables import quantize_rows
 
 
 class WordVectors:
     """Unit vectors by token key. A project that asks for none has zero dimensions."""
 
-    def __init__(self, project: Project, words: Iterable[str], quantization: str) -> None:
+    def __init__(self, project: Project, words: Iterable[str]) -> None:
         self._keys: list[str] = []
         table = np.zeros((0, 0), np.float32)
         if source := project.config.nlu.word_vectors:
@@ -21,7 +21,8 @@ class WordVectors:
 
             self._keys, table = load_word_vectors(source, project.folder, sorted(set(words)))
             table = table / np.maximum(np.linalg.norm(table, axis=1, keepdims=True), 1e-9)
-        self._stored, self._scales = quantize_rows(table, quantization)
+        # 8 bits from the start, so that the networks learn the very values that the robot reads.
+        self._stored, self._scales = quantize_rows(table)
         self._index = {key: row for row, key in enumerate(self._keys)}
         self.dimensions = table.shape[1]
 

@@ -1,0 +1,27 @@
+"""A finished training in full precision, from which a bundle of any mode is exported."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from dunnock.bundle.archive import Bundle
+from dunnock.errors import BundleError
+
+PROBES_PART = "probes.json"
+
+
+@dataclass(frozen=True, slots=True)
+class Checkpoint:
+    """The float32 bundle, with TensorFlow's own graphs and labelled probes as further parts."""
+
+    bundle: Bundle
+
+    @classmethod
+    def open(cls, path: Path) -> "Checkpoint":
+        """Read and verify a checkpoint. Raises BundleError with the cause."""
+        if PROBES_PART not in (bundle := Bundle.open(path)):
+            raise BundleError(f"{path} is a bundle, not a checkpoint. Train again.")
+        return cls(bundle)
+
+    def write(self, path: Path) -> None:
+        """Write atomically. Floats hardly compress, so little time is spent on trying."""
+        self.bundle.write(path, compression_level=1)

@@ -59,7 +59,7 @@ class Profile:
     """How long the robot's voice may linger in the room and the wiring after playback."""
     action_seconds: float = 5.0
     """How long a custom action may run."""
-    watchdog_seconds: int = 30
+    watchdog_seconds: int = 90
     """How long the service may hang before systemd restarts it."""
     start_budget_seconds: float = 5.0
     """The budgets are goals that the self-test checks. This one is from loading to first answer."""

@@ -109,9 +109,7 @@ class Policies:
         elif action and action != excluded:
             return Prediction(ActionRun(action, RULES, 1.0, source in self._hidden_built_ins))
 
-        states = (
-            self._filter.extend(tracker.view, state, False, False).states if self._filter else ()
-        )
+        states = self._story_states(tracker, state)
         memory = self._memoization.recall(tracker, states) if self._memoization else None
         if memory and memory[0] != excluded:
             return Prediction(ActionRun(memory[0], MEMOIZATION), resumes, memory[1])
@@ -127,11 +125,24 @@ class Policies:
         )
         if memory and memory[0] != excluded:
             return Prediction(ActionRun(memory[0], MEMOIZATION), resumes, memory[1])
-        if states and state.previous == LISTEN != states[-1].previous:
-            # Hiding the end of the last turn hid its listen, without which TED sees no message.
-            states = (*states[:-1], states[-1]._replace(previous=LISTEN))
+        states = _with_listen(states, state)
         guess = self._learned.predict(states, excluded) if self._learned and states else None
         if guess and guess.probability > (fallback.confidence if fallback else 0.0):
             run = ActionRun(guess.action, self._learned_name, guess.probability)
             return Prediction(run, resumes, guess=guess)
         return Prediction(fallback._replace(hidden=hidden) if fallback else ActionRun(LISTEN))
+
+    def learned_input(self, tracker: Tracker) -> tuple[State, ...]:
+        """The states that the learned policy would be given now. Empty if there is none."""
+        state = tracker.state()
+        return _with_listen(self._story_states(tracker, state), state) if self._learned else ()
+
+    def _story_states(self, tracker: Tracker, state: State) -> tuple[State, ...]:
+        return self._filter.extend(tracker.view, state, False, False).states if self._filter else ()
+
+
+def _with_listen(states: tuple[State, ...], state: State) -> tuple[State, ...]:
+    """Hiding the end of the last turn hides its listen, without which TED sees no message."""
+    if states and state.previous == LISTEN != states[-1].previous:
+        return (*states[:-1], states[-1]._replace(previous=LISTEN))
+    return states

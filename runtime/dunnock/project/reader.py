@@ -27,14 +27,14 @@ from dunnock.project.story_reader import StoryReader
 _BESIDE_TESTS = (".py", ".pyc", ".wav", ".flac", ".ogg", ".opus", ".mp3")
 
 
-def read_project(path: str | os.PathLike[str]) -> Project:
-    """Read a project's folder, or one file of NLU data.
+def read_project(path: str | os.PathLike[str], *, config: Path | None = None) -> Project:
+    """Read a project's folder, or one file of NLU data. `config` replaces a folder's own.
 
     Raises ProjectError with every error. Warnings are kept in the project's `problems`.
     """
     report = Report()
     contents = Contents(report)
-    project, _ = _read(Path(path), contents, report)
+    project, _ = _read(Path(path), contents, report, config)
     report.raise_errors()
     digest = fingerprint(contents, project.config.nlu, project.folder)
     return replace(project, fingerprint=digest, problems=tuple(report.problems()))
@@ -68,12 +68,15 @@ def _exists(path: Path, report: Report) -> bool:
     return found
 
 
-def _read(path: Path, contents: Contents, report: Report) -> tuple[Project, list[Path]]:
+def _read(
+    path: Path, contents: Contents, report: Report, other_config: Path | None = None
+) -> tuple[Project, list[Path]]:
     """The project as far as it can be read, and where its tests are."""
     folder, config, tests = path.parent, None, []
     try:
         if path.is_dir():
             folder, layout = path, Layout(path, report)
+            layout.config = other_config or layout.config
             config, tests = _gather(layout, folder, contents), layout.tests
         elif _exists(path, report):
             contents.add_file(path, with_domain=True)

@@ -12,7 +12,7 @@ from dunnock.dialogue.action_files import blame, forget_package, import_actions
 from dunnock.dialogue.actions import DEFAULT_ACTION_SECONDS, ActionFunction
 from dunnock.dialogue.conversations import IDLE_SECONDS, MAX_CONVERSATIONS, Conversations
 from dunnock.dialogue.custom import CustomActions
-from dunnock.dialogue.engine import renew_session, take_turn
+from dunnock.dialogue.engine import overtake, renew_session, take_turn
 from dunnock.dialogue.events import CancelReminders, Event, Signal, UserSaid
 from dunnock.dialogue.exchange import Exchange, Skills
 from dunnock.dialogue.mappings import Mappings
@@ -82,6 +82,8 @@ class Assistant:
         """
         self.bundle = bundle
         self.folder = folder
+        self.find_alarm: Callable[[Parse], Parse | None] | None = None
+        """Given talk that a moving robot hears, the parse to interrupt with, if it is urgent."""
         self._clock, self._elapsed = clock or time.time, clock or time.monotonic
         self.policies = Policies(bundle)
         self.domain = domain = self.policies.domain
@@ -307,7 +309,7 @@ class Assistant:
         conversation = self._conversations.check_out(sender, self._elapsed())
         try:
             if is_urgent:
-                conversation.interrupt()
+                overtake(self._skills, conversation)
             exchange = Exchange(self._skills, conversation, channel, metadata)
             exchange.predictions = noted
             with conversation.lock:

@@ -104,6 +104,35 @@ def test_only_a_well_formed_answer_counts(bundle, says, status, body, said):
         assert says(assistant, "/switch_on") == said
 
 
+@pytest.mark.parametrize(("between", "calls"), [((), 1), (("/stop",), 0), (("/deny",), 0)])
+@pytest.mark.parametrize("first", ["", "action: utter_joke, "])
+def test_a_stale_yes_never_reaches_the_server(build, robot_files, says, between, calls, first):
+    domain, data = robot_files
+    steps = f"intent: unlock, action: utter_sure, intent: affirm, {first}action: action_unlock"
+    rules = (
+        data.partition("stories:")[0] + "- {rule: no, steps: [intent: deny, action: utter_done]}"
+    )
+    called = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            called.append(self.rfile.read(int(self.headers["Content-Length"])))
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(b"{}")
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        assistant = build(
+            domain,
+            f"{rules}\nstories: [{{story: unlock, steps: [{steps}]}}]",
+            action_endpoint=f"http://127.0.0.1:{server.server_port}",
+        )
+        says(assistant, "/unlock", *between, "/affirm")
+        server.shutdown()
+    assert len(called) == calls
+
+
 def test_an_endpoint_must_be_a_url(bundle):
     with pytest.raises(DunnockError, match="must be a URL"):
         Assistant(bundle, action_endpoint="my action server")

@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 
+from dunnock.profile import Profile
 from dunnock.speech.audio import resample
 from dunnock.speech.download import is_downloaded
+from dunnock.speech.loop import VoiceLoop
 from dunnock.speech.recognizer import open_recognizer, parse_recording
 from dunnock.speech.synthesis import Espeak
 
@@ -52,3 +54,28 @@ def test_a_new_shop_and_product_are_heard(open_visit, folder, add_row, aloud):
     assert say("Where can I buy goldfish?") == []
     assert "try Blue Heron" in visit.reply
     assert say("Take me to Blue Heron") == ["guide Blue Heron"]
+
+
+@pytest.mark.parametrize(
+    ("overheard", "effects"),
+    [
+        (["Help"], ["call_staff", "stop"]),
+        (["I can't find my son"], ["call_staff", "stop"]),
+        (["Stop", "He isn't breathing"], ["stop", "call_staff"]),
+        (["Can you help me carry this", "I need a charger"], []),
+    ],
+)
+def test_a_cry_for_help_needs_no_wake_word_on_the_way(visit, aloud, overheard, effects):
+    visit.say("take me to Volt Village")
+    done, espeak = [], Espeak()
+
+    def carry_out(effect):
+        done.append(effect.name)
+        loop.moving &= effect.name != "stop"
+
+    loop = VoiceLoop(visit.assistant, Profile(activation="push_to_talk"), on_effect=carry_out)
+    loop.moving = True
+    for sound in map(espeak, overheard):
+        samples = resample(sound.samples.astype(np.float32) / 32768, sound.rate)
+        loop.feed(np.pad(samples, (8000, 24000)))
+    assert done == effects

@@ -308,29 +308,46 @@ def test_stop_ends_a_turn_whose_action_blocks(scene, cause):
 
 
 @pytest.mark.parametrize("accepts", [True, False])
-def test_stop_is_heard_while_the_handler_that_began_the_movement_blocks(
-    scene, monkeypatch, accepts
-):
+def test_stop_reaches_a_handler_that_blocks_until_it_is_stopped(scene, accepts):
     outputs = [Effect("guide"), Effect("wave"), "Follow me."]
     room = scene(actions={"action_guide": lambda _: outputs}, activation="push_to_talk")
-    called, interrupt, was_called = threading.Event(), room.assistant.interrupt, []
-
-    def watched(*arguments):
-        threading.Timer(0.3, called.set).start()
-        return interrupt(*arguments)
+    stopped, was_stopped = threading.Event(), []
 
     def drive(effect):
         if effect.name == "guide":
             room.loop.moving = True
-            was_called.append(called.wait(30))
-        return accepts or effect.name != "guide"
+            was_stopped.append(stopped.wait(30))
+            return accepts
+        stopped.set()
+        return True
 
-    monkeypatch.setattr(room.assistant, "interrupt", watched)
     room.assistant.add_effect_handler(drive)
     room.loop.push_to_talk()
     room.hear("show me the way", 1, "please stop", 2)
-    assert was_called == [True]
-    assert (room.done, room.said) == (["guide"] * accepts + ["stop"], [])
+    assert was_stopped == [True] and room.said == []
+    assert room.done[-1] == "stop" and sorted(room.done) == ["guide"] * accepts + ["stop", "stop"]
+
+
+def test_a_second_stop_is_heard_while_a_handler_ignores_the_first(scene):
+    room, release = scene(activation="push_to_talk"), threading.Event()
+    room.assistant.add_effect_handler(lambda effect: effect.name == "stop" or release.wait(30))
+    room.loop.moving = True
+    room.loop.push_to_talk()
+    room.hear("show me the way", 1, "stop", 1, "please stop", 1)
+    assert room.done == ["stop", "stop"]
+    release.set()
+    room.hear(1)
+    assert room.intents == ["guide", "stop", "stop"] and room.done[-1] == "stop"
+
+
+@pytest.mark.parametrize("delay", [0.3, 2.5])
+def test_stop_is_heard_during_a_reply_that_contains_it(scene, delay):
+    room = scene(echo=0.05, activation="push_to_talk")
+    room.loop.moving = True
+    reply = Reply("Follow me to the second floor and say stop whenever you would like a rest.")
+    room.loop.announce(replace(room.assistant.trigger("timer_done"), replies=(reply,)))
+    room.hear(delay, "stop", 1.2)
+    assert room.done == ["stop"] and not room.speaking
 
 
 def test_a_slow_turn_that_nobody_stops_is_answered(scene):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from dunnock import Assistant, Effect
 
+from .alarms import find_alarm
 from .directory import ENTITIES, Directory, Place
 from .floor_map import FloorMap, Route, Spot, routes
 
@@ -50,3 +51,4 @@ def setup(assistant: Assistant) -> None:
         assistant.set_values(entity, MALL.directory.catalog(entity))
     # Handlers added later are asked first, so an effect that the robot refuses never gets here.
     assistant.add_effect_handler(MALL.note)
+    assistant.find_alarm = find_alarm

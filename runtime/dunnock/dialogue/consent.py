@@ -6,7 +6,7 @@ Memoization sees past rules, so it takes a yes that comes after a "stop", or an 
 
 from dunnock.dialogue.agenda import is_stop, isolated
 from dunnock.dialogue.events import UserSaid
-from dunnock.dialogue.exchange import Exchange, NotUnderstood
+from dunnock.dialogue.exchange import Exchange
 from dunnock.dialogue.policies import MEMOIZATION
 from dunnock.dialogue.questions import ANSWER_SECONDS
 from dunnock.language.answers import is_consent, is_no
@@ -15,7 +15,7 @@ from dunnock.project.config import LEARNED_POLICIES
 
 def check_consent(exchange: Exchange, message: UserSaid) -> None:
     """Hold back the effects of a stray yes. A yes, a no or a stop closes the open questions."""
-    tracker, skills, policies = exchange.tracker, exchange.skills, exchange.skills.policies
+    tracker, policies = exchange.tracker, exchange.skills.policies
     if not policies.prompts or message.external:
         return
     parse = isolated(message)
@@ -36,11 +36,7 @@ def check_consent(exchange: Exchange, message: UserSaid) -> None:
     if run.policy in (MEMOIZATION, *LEARNED_POLICIES) and {"", *recent}.isdisjoint(
         known.get(run.name, ())
     ):
-        exchange.may_cause_effects = False
-        # An action server changes the world by itself, so its actions must not be guessed at all.
-        is_remote = run.name in skills.custom_names and skills.custom.is_remote(run.name)
-        if run.policy in LEARNED_POLICIES and is_remote:
-            raise NotUnderstood
+        exchange.may_cause_effects = exchange.may_call_server = False
 
 
 def close_earlier_questions(exchange: Exchange) -> None:

@@ -1,14 +1,17 @@
 """Takes a turn: a sentence's commands one after another, and those that were waiting."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from dunnock.dialogue import agenda
 from dunnock.dialogue.acting import perform, start_plain_session
 from dunnock.dialogue.actions import Refused
 from dunnock.dialogue.agenda import Waiting
+from dunnock.dialogue.conversations import Conversation
 from dunnock.dialogue.events import LISTEN, SESSION_START, ActionRun, UserSaid
-from dunnock.dialogue.exchange import Exchange, NotUnderstood
+from dunnock.dialogue.exchange import Exchange, NotUnderstood, Skills
 from dunnock.dialogue.handling import (
+    STOP_EFFECT,
     carry_out,
     decline,
     ends_with_question,
@@ -19,9 +22,10 @@ from dunnock.dialogue.handling import (
 from dunnock.dialogue.workers import Abandoned
 from dunnock.errors import DunnockError
 from dunnock.language.answers import is_consent
-from dunnock.records import FALLBACK_INTENT, REQUESTED_SLOT, Parse, Reply
+from dunnock.records import FALLBACK_INTENT, REQUESTED_SLOT, Effect, Parse, Reply
 
 _LEFT_UNDONE, _LEFT_WAITING = "utter_left_undone", "utter_left_waiting"
+_HANDLER_PATIENCE = 0.05
 
 
 def take_turn(exchange: Exchange, message: UserSaid, is_urgent: bool = False) -> None:
@@ -54,6 +58,22 @@ def take_turn(exchange: Exchange, message: UserSaid, is_urgent: bool = False) ->
         _listen(exchange)
     if exchange.replies or is_urgent or not message.external:
         note_question(exchange, message.external)
+
+
+def overtake(skills: Skills, conversation: Conversation) -> None:
+    """End the running turn and those waiting behind it, ahead of an urgent one.
+
+    A thread cannot be killed, so a handler that blocks, perhaps until the robot arrives, is sent
+    the effect `stop` from this thread. The urgent turn follows once it has returned, and stops
+    whatever it began meanwhile.
+    """
+    conversation.interrupt()
+    while not conversation.lock.acquire(timeout=_HANDLER_PATIENCE):
+        if conversation in skills.custom.in_handler:
+            with suppress(Refused):
+                skills.custom.carry_out(Effect(STOP_EFFECT))
+            return
+    conversation.lock.release()
 
 
 def renew_session(exchange: Exchange, plain: bool = False) -> None:

@@ -83,6 +83,8 @@ class Exchange:
         self.replies: list[Reply] = []
         self.effects: list[Effect] = []
         self.may_cause_effects = True
+        self.may_call_server = True
+        """An action server changes the world by itself, without returning an effect."""
         self.settled_effects: list[Effect] = []
         """Effects that the current action must not repeat."""
         self.began = _NOTHING
@@ -97,7 +99,7 @@ class Exchange:
     def begin_command(self) -> None:
         """Go on to another command of the same turn."""
         self.began = Counts(len(self.actions), len(self.replies), len(self.effects))
-        self.has_failed = False
+        self.has_failed, self.may_call_server = False, True
 
     def is_interrupted(self) -> bool:
         """Whether a "stop" has overtaken this turn."""
@@ -158,7 +160,9 @@ class Exchange:
     ) -> list[Output]:
         """Run a custom action. Nothing that it returns happens until `commit`."""
         if not self.may_cause_effects and is_loose_reading(self.tracker.message.parse):
-            raise NotUnderstood  # an action server changes the world without returning an effect
+            raise NotUnderstood
+        if not self.may_call_server and self.skills.custom.is_remote(name):
+            raise NotUnderstood
         context = self.context(candidates or {}, pending)
         return self.skills.custom.call(name, context, self.conversation, self.is_interrupted)
 
@@ -171,10 +175,15 @@ class Exchange:
             if fault := self.fault(output):
                 _log.error("Discarded what an action returned: %s.", fault)
                 raise Refused
+        custom = self.skills.custom
         for effect in effects:
             if self.is_interrupted():
                 raise Abandoned
-            self.skills.custom.carry_out(effect)
+            custom.in_handler.add(self.conversation)
+            try:
+                custom.carry_out(effect)
+            finally:
+                custom.in_handler.discard(self.conversation)
             self.effects.append(effect)
         said = len(self.replies)
         try:

@@ -39,13 +39,18 @@ class Room:
     """The latest audio, and how loud the room has been."""
 
     def __init__(self) -> None:
+        self.now = 0
+        """How many frames have been added. This is the voice loop's clock."""
         self._frames: deque[np.ndarray] = deque(maxlen=frames_in(1.0))
         self._powers: deque[float] = deque(maxlen=frames_in(8.0))
 
-    def add(self, frame: np.ndarray, *, own_voice: bool) -> None:
+    def add(self, frame: np.ndarray) -> None:
+        self.now += 1
         self._frames.append(frame)
-        if not own_voice:
-            self._powers.append(float(frame @ frame))
+
+    def measure(self, frame: np.ndarray) -> None:
+        """Count a frame towards the background. The robot's own voice is no part of that."""
+        self._powers.append(float(frame @ frame))
 
     def latest(self, count: int) -> list[np.ndarray]:
         return list(self._frames)[-count:]

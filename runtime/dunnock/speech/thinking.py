@@ -19,6 +19,7 @@ class Thinking:
         self, sender: str, take: Callable[[], list[Turn]], deliver: Callable[[Turn], None]
     ) -> None:
         self.sender, self.deliver = sender, deliver
+        self.is_overtaken = False
         self.turns: Future[list[Turn]] = Future()
         self._ended = threading.Event()
         self._began = time.monotonic()

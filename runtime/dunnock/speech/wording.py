@@ -1,12 +1,14 @@
-"""What the voice loop reads from words alone: a call to stop, and a sentence left hanging."""
+"""What the voice loop reads from words: a stop, its own echo, and a sentence left hanging."""
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import pairwise
 
 from dunnock.language.tokens import tokenize
 from dunnock.speech.phrases import Phrases
 
 _NEGATIONS = {("dont",), ("do", "not"), ("never",)}
+_STEM = 4
 
 
 def words_of(text: str) -> tuple[str, ...]:
@@ -17,6 +19,21 @@ def mentions(text: str, phrases: Iterable[str]) -> bool:
     """Whether saying the text would sound any of the phrases, even inside a word."""
     spoken = " ".join(words_of(text))
     return any(" ".join(words_of(phrase.replace("_", " "))) in spoken for phrase in phrases)
+
+
+def without_echo(heard: str, said: str) -> str:
+    """A transcript less each two words in a row that the robot said in a row.
+
+    So "stop" called over "Say stop at any time" remains, and the robot's own "say stop" does not.
+    Words are compared by their first letters, because "stopped" is easily heard as "stop".
+    """
+    words = words_of(heard)
+    stems, own = ([word[:_STEM] for word in text] for text in (words, words_of(said)))
+    own_pairs = set(pairwise(own))
+    echoed = {i + j for i, pair in enumerate(pairwise(stems)) if pair in own_pairs for j in (0, 1)}
+    if stems == own:  # A reply of one word has no pairs.
+        return ""
+    return " ".join(word for i, word in enumerate(words) if i not in echoed) if echoed else heard
 
 
 def calls_for_stop(text: str, stop_words: Iterable[str]) -> bool:

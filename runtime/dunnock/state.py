@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from dunnock.durable import sync, write_durably
 from dunnock.errors import DunnockError
 
 FORMAT_VERSION = 1
@@ -18,6 +19,8 @@ _NAME = re.compile(r"[a-z0-9_]{1,64}")
 _SUFFIX = ".state"
 # One for the process, since two assistants may share a folder while one replaces the other.
 _lock = threading.RLock()
+# Closing any descriptor of a file ends the process's lock on it, so they share one claim too.
+_claims: "weakref.WeakValueDictionary[tuple[int, int], _Claim]" = weakref.WeakValueDictionary()
 
 
 class StateError(DunnockError):
@@ -34,7 +37,7 @@ class State:
         self.folder = Path(folder).absolute() if folder else None
         self._memory: dict[str, bytes] = {}
         if self.folder:
-            weakref.finalize(self, os.close, _claim(self.folder))
+            self._claim = _claim(self.folder)
             for path in self.folder.glob(f"[!.]*{_SUFFIX}"):
                 _read(path)  # damage is reported at the start, not in the middle of a conversation
 
@@ -75,23 +78,31 @@ def _checksum(value: Any) -> int:
     return zlib.crc32(json.dumps(value, allow_nan=False).encode())
 
 
-def _claim(folder: Path) -> int:
-    """Make the folder and keep other processes out of it, which would ring each timer twice."""
-    import fcntl
+class _Claim:
+    """While it lives, other processes are kept out, for they would ring each timer twice."""
 
+    def __init__(self, folder: Path) -> None:
+        import fcntl
+
+        descriptor = os.open(folder / ".lock", os.O_RDWR | os.O_CREAT, 0o600)
+        weakref.finalize(self, os.close, descriptor)
+        try:
+            fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            raise StateError(f"Another assistant is using {folder}. Give each its own.") from error
+
+
+def _claim(folder: Path) -> _Claim:
     try:
         if not folder.is_dir():
             folder.mkdir(0o700, parents=True)
-            _sync_folder(folder.parent)
-        descriptor = os.open(folder / ".lock", os.O_RDWR | os.O_CREAT, 0o600)
+            sync(folder.parent)
+        status = folder.stat()
+        with _lock:
+            key = status.st_dev, status.st_ino
+            return _claims.get(key) or _claims.setdefault(key, _Claim(folder))
     except OSError as error:
         raise StateError(f"Cannot keep state in {folder}: {error.strerror}.") from error
-    try:
-        fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError as error:
-        os.close(descriptor)
-        raise StateError(f"Another assistant is using {folder}. Give each its own.") from error
-    return descriptor
 
 
 def _read(path: Path) -> Any:
@@ -115,23 +126,7 @@ def _read(path: Path) -> Any:
 
 
 def _write(path: Path, content: bytes) -> None:
-    draft = path.with_name(f".{path.name}.tmp")
     try:
-        with draft.open("wb") as file:
-            os.fchmod(file.fileno(), 0o600)
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-        _sync_folder(path.parent)
+        write_durably(path, content)
     except OSError as error:
         raise StateError(f"Cannot write {path}: {error.strerror}.") from error
-
-
-def _sync_folder(folder: Path) -> None:
-    """A new name is safe from a power cut only once its folder is on the disk."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

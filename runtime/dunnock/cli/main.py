@@ -30,6 +30,8 @@ COMMANDS = {
     "listen": "hold a spoken conversation",
     "serve": "serve HTTP, Wyoming and the inspector page",
     "test": "score labelled text, test stories and recordings",
+    "selftest": "test an assistant on this machine, with no effect on anything",
+    "update": "install or update an assistant safely, or roll it back",
     "download": "fetch the speech-to-text model, once",
 }
 

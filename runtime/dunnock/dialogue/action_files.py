@@ -12,17 +12,67 @@ from typing import Any, NamedTuple
 
 from dunnock.dialogue.actions import ActionFunction, declaration
 from dunnock.errors import DunnockError, Source
+from dunnock.logs import log_failure, summary
 
 _log = logging.getLogger(__name__)
 _package_numbers = itertools.count()
+SETUP, HAND_OVER, TAKE_OVER, TEARDOWN = _HOOKS = "setup", "hand_over", "take_over", "teardown"
 
 
 class ProjectCode(NamedTuple):
-    """A folder's actions, and its `setup(assistant)` functions."""
+    """A folder's actions, and the functions that are called when it starts and is replaced."""
 
     actions: dict[str, ActionFunction]
-    setups: list[Callable[[Any], None]]
-    package: str
+    hooks: dict[str, list[Callable[..., Any]]]
+    package: str = ""
+    folder: Path = Path()
+
+    @classmethod
+    def empty(cls, package: str = "", folder: Path = Path()) -> "ProjectCode":
+        return cls({}, {name: [] for name in _HOOKS}, package, folder)
+
+    def set_up(self, assistant: object) -> None:
+        """Call each `setup(assistant)`. Raises a DunnockError with the file and line."""
+        for setup in self.hooks[SETUP]:
+            self._call(setup, assistant)
+
+    def hand_over(self, successor: "ProjectCode") -> None:
+        """Pass what each module's `hand_over()` returns to its successor's `take_over(data)`."""
+        givers = {_module_name(giver): giver for giver in self.hooks[HAND_OVER]}
+        for taker in successor.hooks[TAKE_OVER]:
+            if giver := givers.get(_module_name(taker)):
+                try:
+                    data = giver()
+                except Exception as error:  # or no update could ever mend this very function
+                    log_failure(_log, error, "A hand_over function failed.")
+                else:
+                    successor._call(taker, data, describe=summary)
+
+    def tear_down(self) -> None:
+        """Call each `teardown()`. A failure is only logged."""
+        for teardown in self.hooks[TEARDOWN]:
+            try:
+                teardown()
+            except (Exception, SystemExit) as error:
+                log_failure(_log, error, "A teardown function failed.")
+
+    def _call(
+        self,
+        function: Callable[..., Any],
+        argument: object,
+        describe: Callable[[BaseException], str] = repr,
+    ) -> None:
+        try:
+            function(argument)
+        except DunnockError:
+            raise
+        except (Exception, SystemExit) as error:
+            place = _blame(error, self.folder, self.folder)
+            raise DunnockError(f"{place}: {describe(error)}") from error
+
+
+def _module_name(function: Callable[..., Any]) -> str:
+    return getattr(function, "__module__", "").partition(".")[2]
 
 
 def import_actions(folder: Path) -> ProjectCode:
@@ -34,7 +84,8 @@ def import_actions(folder: Path) -> ProjectCode:
     package = ModuleType(f"_dunnock_project_{next(_package_numbers)}")
     package.__path__ = [str(folder.resolve())]
     sys.modules[package.__name__] = package
-    code = ProjectCode({}, [], package.__name__)
+    code = ProjectCode.empty(package.__name__, folder)
+    _forget_finders(package.__path__[0])  # files may have come or gone since an earlier call
     try:
         for path in (*folder.glob("actions.py"), *sorted(folder.glob("actions/**/[!.]*.py"))):
             if module := _import(package.__name__, folder, path):
@@ -47,9 +98,17 @@ def import_actions(folder: Path) -> ProjectCode:
 
 def forget_package(package: str) -> None:
     """Let the modules of `import_actions` be freed."""
+    if root := sys.modules.get(package):
+        _forget_finders(root.__path__[0])
     for name in list(sys.modules):
         if name.partition(".")[0] == package:
             sys.modules.pop(name, None)
+
+
+def _forget_finders(folder: str) -> None:
+    for path in list(sys.path_importer_cache):
+        if f"{path}/".startswith(f"{folder}/"):
+            sys.path_importer_cache.pop(path, None)
 
 
 def _import(package: str, folder: Path, path: Path) -> ModuleType | None:
@@ -61,11 +120,11 @@ def _import(package: str, folder: Path, path: Path) -> ModuleType | None:
                 _log.info("%s is written for rasa-sdk, so it runs only in an action server.", path)
             return None
         return importlib.import_module(".".join([package, *parts]).removesuffix(".__init__"))
-    except Exception as error:
-        raise DunnockError(f"{blame(error, folder, path)}: {error!r}") from error
+    except (Exception, SystemExit) as error:
+        raise DunnockError(f"{_blame(error, folder, path)}: {error!r}") from error
 
 
-def blame(error: Exception, folder: Path, default: Path) -> Source:
+def _blame(error: BaseException, folder: Path, default: Path) -> Source:
     """The line of the project's own code that an error came from."""
     if isinstance(error, SyntaxError) and error.filename:
         return Source(error.filename, error.lineno or 0)
@@ -80,6 +139,7 @@ def _collect(module: ModuleType, path: Path, code: ProjectCode) -> None:
         declared = declaration(member)
         if declared and code.actions.setdefault(declared.name, member) is not member:
             raise DunnockError(f"{path}: the action '{declared.name}' is defined twice.")
-    setup = getattr(module, "setup", None)
-    if callable(setup) and setup not in code.setups:
-        code.setups.append(setup)
+    for name, functions in code.hooks.items():
+        function = getattr(module, name, None)
+        if callable(function) and not declaration(function) and function not in functions:
+            functions.append(function)

@@ -1,8 +1,10 @@
 """The live conversations, each with its own lock. Idle ones are forgotten."""
 
 import threading
+import time
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from dunnock.dialogue.tracker import Tracker
@@ -14,6 +16,9 @@ if TYPE_CHECKING:
 
 MAX_CONVERSATIONS = 2_000
 IDLE_SECONDS = 24 * 3600.0
+_HOLD_SECONDS = 0.25
+"""The longest that a turn is held back for the sake of `between_turns`."""
+_RETRY_SECONDS = 0.5
 
 
 class Conversation:
@@ -56,12 +61,14 @@ class Conversations:
         limit: int,
         idle_seconds: float,
     ) -> None:
-        self._new_tracker = new_tracker
+        self.new_tracker = new_tracker
+        self.idle_seconds = idle_seconds
         self._count_reminders = count_reminders
         self._limit = limit
-        self._idle_seconds = idle_seconds
         self._by_last_use: OrderedDict[str, Conversation] = OrderedDict()
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
+        self._checked_out = 0
+        self._hold: threading.Event | None = None
 
     def __len__(self) -> int:
         return len(self._by_last_use)
@@ -70,22 +77,54 @@ class Conversations:
         """A conversation to look at, which does not count as using it."""
         return self._by_last_use.get(sender)
 
-    def check_out(self, sender: str, now: float) -> Conversation:
+    def all(self) -> list[Conversation]:
+        """Every conversation, to look at."""
+        with self._lock:
+            return list(self._by_last_use.values())
+
+    def check_out(self, sender: str, now: float, is_urgent: bool = False) -> Conversation:
         """The sender's conversation, new if need be. It stays until `check_in`."""
+        if (hold := self._hold) and not is_urgent:
+            hold.wait(_HOLD_SECONDS)
         with self._lock:
             self._evict(now, room=int(sender not in self._by_last_use))
             conversation = self._by_last_use.get(sender)
             if conversation is None:
-                conversation = self._by_last_use[sender] = Conversation(sender, self._new_tracker())
+                conversation = self._by_last_use[sender] = Conversation(sender, self.new_tracker())
             self._by_last_use.move_to_end(sender)
             conversation.last_used = now
             conversation.users += 1
+            self._checked_out += 1
             return conversation
 
     def check_in(self, conversation: Conversation) -> None:
         """Undo one `check_out`."""
         with self._lock:
             conversation.users -= 1
+            self._checked_out -= 1
+
+    @contextmanager
+    def between_turns(self, patience: float) -> Iterator[None]:
+        """Run a brief block when no turn is running or, after `patience` seconds, regardless.
+
+        Under load such a moment never comes by itself, so new turns are held back. But one slow
+        action must not stall every sender, so they are let go again and again.
+        """
+        deadline = time.monotonic() + patience
+        while True:
+            self._hold = hold = threading.Event()
+            try:
+                until = time.monotonic() + _HOLD_SECONDS
+                while (now := time.monotonic()) < until:
+                    with self._lock:
+                        if not self._checked_out or now > deadline:
+                            yield
+                            return
+                    time.sleep(0.002)
+            finally:
+                self._hold = None
+                hold.set()
+            time.sleep(_RETRY_SECONDS)
 
     def forget(self, sender: str) -> Conversation | None:
         """Drop a conversation, so that the sender's next message starts afresh."""
@@ -96,7 +135,7 @@ class Conversations:
         for _ in range(len(self._by_last_use)):
             oldest = next(iter(self._by_last_use.values()))
             is_full = len(self._by_last_use) + room > self._limit
-            if not is_full and now - oldest.last_used <= self._idle_seconds:
+            if not is_full and now - oldest.last_used <= self.idle_seconds:
                 return
             if oldest.users or (not is_full and self._count_reminders(oldest.sender)):
                 oldest.last_used = now

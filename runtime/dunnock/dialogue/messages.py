@@ -22,6 +22,12 @@ def is_intent(domain: Domain, name: str) -> bool:
     return base in domain.intents or base in BUILT_IN_INTENTS
 
 
+def has_known_intents(domain: Domain, parse: Parse) -> bool:
+    """Whether a parse, perhaps an older model's, names only intents of this domain."""
+    names = (parse.intent.name, *(frame.intent for frame in parse.frames))
+    return all(is_intent(domain, name) for name in names)
+
+
 def read_intent_message(domain: Domain, text: str) -> Parse | None:
     """The parse that a text spells out. None if it names no known intent."""
     match = _MESSAGE.match(text) if len(text) <= MAX_PAYLOAD_CHARACTERS else None

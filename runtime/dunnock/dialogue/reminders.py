@@ -128,17 +128,31 @@ class Reminders:
             except StateError as error:
                 _log.error("%s", error)
 
-    def restore(self, is_intent: Callable[[str], bool]) -> None:
+    def restore(self) -> None:
         """Take up the reminders that an earlier run kept."""
         if (stored := self._state.get(_STATE_NAME)) is None:
             return
-        for row in stored["reminders"]:
-            reminder = Remind(**row["reminder"])
-            if is_intent(reminder.intent):
-                entry = Scheduled(0, row["sender"], reminder, *self._deadlines(stored, row))
-                self._change([], [self._timed(entry)], writes=False)
-            else:
-                _log.warning("Dropped a reminder: the domain has no intent '%s'.", reminder.intent)
+        try:
+            entries = [
+                Scheduled(
+                    0, row["sender"], Remind(**row["reminder"]), *self._deadlines(stored, row)
+                )
+                for row in stored["reminders"]
+            ]
+            self._change([], list(map(self._timed, entries)), writes=False)
+        except (KeyError, TypeError) as error:
+            raise StateError(
+                f"The stored '{_STATE_NAME}' in {self._state.folder} are no list of reminders. "
+                "Move that file away to start without it."
+            ) from error
+
+    def keep_only(self, is_intent: Callable[[str], bool]) -> None:
+        """Drop the reminders whose intent the domain lacks."""
+        with self._lock:
+            gone = [entry for entry in self._queue if not is_intent(entry.reminder.intent)]
+            self._change(gone, [], writes=False)
+        for intent in sorted({entry.reminder.intent for entry in gone}):
+            _log.warning("Dropped a reminder: the domain has no intent '%s'.", intent)
 
     def _deadlines(
         self, stored: dict[str, Any], row: dict[str, Any]

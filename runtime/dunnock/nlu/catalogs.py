@@ -85,7 +85,7 @@ class _Catalog:
     def __init__(
         self, entity: str, values: list[CatalogValue], read_tokens: Callable[[str], list[Token]]
     ) -> None:
-        self.entity = entity
+        self.entity, self.given = entity, tuple(values)
         self.values: dict[str, tuple[str, ...]] = {}
         ranks: dict[str, int] = {}
         written: dict[str, None] = {}
@@ -193,6 +193,10 @@ class Catalogs:
     def spellings(self) -> dict[str, tuple[str, ...]]:
         """Each entity's values, aliases and sounds-like spellings, as they were written."""
         return {entity: catalog.spellings for entity, catalog in self._current.catalogs.items()}
+
+    def values(self) -> dict[str, tuple[CatalogValue, ...]]:
+        """Each entity's values, as `set_values` takes them."""
+        return {entity: catalog.given for entity, catalog in self._current.catalogs.items()}
 
     def set_values(self, entity: str, values: Values) -> None:
         """Replace an entity's values: strings, `CatalogValue`s, or mappings of their fields."""

@@ -1,0 +1,58 @@
+"""Test an assistant on this machine, with no effect on anything. A failure gives exit status 1."""
+
+import argparse
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from dunnock.cli import options
+from dunnock.cli.main import DONE, FAILED
+from dunnock.cli.outputs import check_output, write_output
+from dunnock.cli.streams import print_record
+from dunnock.device.checks import SKIPPABLE
+from dunnock.profile import load_profile
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_assistant(parser)
+    add_test_options(parser)
+    parser.add_argument("--json", action="store_true", help="print one record")
+    parser.add_argument("--junit", metavar="FILE", type=Path, help="also write JUnit XML here")
+
+
+def add_test_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--profile", metavar="P", help="require this profile's engines, and check its budgets"
+    )
+    parser.add_argument(
+        "--skip",
+        metavar="PART",
+        choices=SKIPPABLE,
+        action="append",
+        default=[],
+        help=f"report a part as skipped: {', '.join(SKIPPABLE)}; may be repeated",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from dunnock.device.selftest import self_test
+
+    profile = load_profile(arguments.profile) if arguments.profile else None
+    if arguments.junit:
+        check_output(arguments.junit, ".xml")
+    output = sys.stdout
+    with redirect_stdout(sys.stderr):  # what the project's code prints is no part of the result
+        result = self_test(
+            arguments.assistant,
+            profile,
+            arguments.skip,
+            writable=[arguments.junit] if arguments.junit else [],
+            on_check=lambda check: arguments.json or print(check, file=output, flush=True),
+        )
+    if arguments.json:
+        print_record(result)
+    else:
+        print(result.summary())
+    if arguments.junit:
+        write_output(arguments.junit, result.junit())
+    return DONE if result.is_ok else FAILED

@@ -1,0 +1,132 @@
+"""One version of an assistant in memory: all that an update replaces."""
+
+import os
+import weakref
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+from dunnock.bundle.archive import Bundle
+from dunnock.dialogue.acting import BUILT_INS
+from dunnock.dialogue.action_files import ProjectCode, forget_package, import_actions
+from dunnock.dialogue.actions import ActionFunction, Context
+from dunnock.dialogue.conversations import IDLE_SECONDS, Conversation
+from dunnock.dialogue.custom import CustomActions
+from dunnock.dialogue.events import UserSaid
+from dunnock.dialogue.exchange import Exchange, Skills
+from dunnock.dialogue.mappings import Mappings
+from dunnock.dialogue.messages import has_known_intents
+from dunnock.dialogue.policies import Policies
+from dunnock.dialogue.reminders import Reminders
+from dunnock.dialogue.responses import Responses
+from dunnock.installation import hold_release
+from dunnock.language.negation_words import negating_words
+from dunnock.nlu.understanding import Understanding
+from dunnock.records import EffectHandler, Parse
+from dunnock.state import State
+
+AlarmFinder = Callable[[Parse], Parse | None]
+
+
+class Setting(NamedTuple):
+    """What every version of one assistant is loaded with."""
+
+    actions: Mapping[str, ActionFunction]
+    action_endpoint: str | None
+    action_seconds: float
+    idle_seconds: float | None
+    is_rehearsal: bool
+    clock: Callable[[], float]
+    random: Random
+    state: State
+    reminders: Reminders
+
+
+class Loaded:
+    """A bundle with its folder's catalogs and code."""
+
+    def __init__(self, bundle: Bundle, folder: Path | None, setting: Setting) -> None:
+        if folder and (held := hold_release(folder)) is not None:
+            weakref.finalize(self, os.close, held)
+        self.bundle, self.folder, self.setting = bundle, folder, setting
+        self.is_update = False
+        self.find_alarm: AlarmFinder | None = None
+        self.policies = Policies(bundle)
+        self.domain = domain = self.policies.domain
+        self.understanding = Understanding(bundle, setting.clock, folder)
+        self.catalogs = self.understanding.catalogs
+        if folder and (folder / "catalogs").is_dir():
+            self.catalogs.load(folder / "catalogs")
+        self.first_values = self.catalogs.values()
+        """The catalogs as the project's files and `setup` functions filled them."""
+        self.handlers: tuple[EffectHandler, ...] = ()
+        """The effect handlers that the project's code added, latest first."""
+
+        server = None
+        if setting.action_endpoint is not None and not setting.is_rehearsal:
+            from dunnock.dialogue.webhook import ActionServer
+
+            server = ActionServer(setting.action_endpoint, domain, setting.action_seconds)
+        self.code = import_actions(folder) if folder else ProjectCode.empty()
+        if folder:
+            weakref.finalize(self, forget_package, self.code.package)
+        functions = {**self.code.actions, **setting.actions}
+        listed = {name for name in domain.actions if not name.startswith("utter_")}
+        listed -= domain.forms.keys()
+        missing = set() if server else listed - BUILT_INS - functions.keys()
+        self.missing_actions = tuple(sorted(missing))
+        if setting.is_rehearsal:
+            functions = dict.fromkeys([*functions, *missing], _do_nothing)
+        self.skills = Skills(
+            self.policies,
+            Mappings(domain, negating_words(bundle.manifest.language)),
+            Responses(domain, setting.random),
+            CustomActions(functions, server, setting.action_seconds),
+            setting.reminders,
+            setting.state,
+            frozenset(listed.union(functions)),
+        )
+
+    @property
+    def idle_seconds(self) -> float:
+        """How long an unused conversation is kept."""
+        if self.setting.idle_seconds is not None:
+            return self.setting.idle_seconds
+        session = self.domain.session_minutes * 60
+        # Once a session that carries nothing over has expired, there is nothing to keep.
+        is_short = session and not self.domain.carry_over_slots
+        return session if is_short else max(session, IDLE_SECONDS)
+
+    def exchange(
+        self,
+        conversation: Conversation,
+        channel: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+    ) -> Exchange:
+        """Begin a turn. The caller holds the conversation's lock."""
+        if conversation.tracker.domain is not self.domain:
+            self.adopt(conversation)
+        return Exchange(self.skills, conversation, channel, metadata)
+
+    def adopt(self, conversation: Conversation) -> None:
+        """Take over a conversation that another version began, unless it is in mid-turn."""
+        from dunnock.dialogue.carry_over import carry_over
+
+        if conversation.tracker.domain is not self.domain and not conversation.is_busy:
+            carry_over(conversation, self.policies)
+
+    def up_to_date(self, message: UserSaid) -> UserSaid:
+        """A message may have been parsed just before an update that renamed its intent."""
+        if has_known_intents(self.domain, message.parse):
+            return message
+        return UserSaid(self.understanding.parse(message.parse.text))
+
+    def use_handlers(self, callers: tuple[EffectHandler, ...]) -> None:
+        """Offer effects to the robot's own handlers, and then to the project's."""
+        if not self.setting.is_rehearsal:
+            self.skills.custom.handlers = (*callers, *self.handlers)
+
+
+def _do_nothing(_: Context) -> None:
+    return None

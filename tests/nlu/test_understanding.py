@@ -159,6 +159,41 @@ def test_an_untaught_opposite_or_question_is_not_the_command(porter, text):
     assert porter.parse(text).frames == ()
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(f"{verb} unlocking the door" for verb in ("cancel", "please abort", "call off")),
+        *("can you cancel turning off the light", "cancel the order to unlock the door"),
+        *("delete my booking AB1234", "door", "the front door", "kitchen lights please", "please"),
+    ],
+)
+def test_cancelling_a_command_or_naming_its_object_is_not_the_command(porter, text):
+    assert porter.parse(text).frames == ()
+
+
+@pytest.mark.parametrize(
+    ("text", "intent"),
+    [("unlock", "unlock"), ("unlock door", "unlock"), ("wifi", "faq"), ("Marlowe", "find_shop")],
+)
+def test_a_verb_a_topic_or_a_name_is_enough(porter, text, intent):
+    assert porter.parse(text).intent.name == intent
+
+
+def test_the_wording_of_an_order_is_no_order_without_something_to_order(train_files):
+    openings = ("give me a", "can i have a", "i want a", "get me a", "make me a")
+    drinks = ("latte", "mocha", "coffee", "cappuccino", "americano")
+    lines = [f"    - {opening} [{drink}](drink)\n" for opening in openings for drink in drinks]
+    files = {
+        "data/nlu.yml": "nlu:\n- intent: order\n  examples: |\n" + "".join(lines),
+        "config.yml": "pipeline:\n- name: LogisticRegressionClassifier\n",
+    }
+    parse = Understanding(train_files(files)[1]).parse
+    assert parse("give me a minute").intent_ranking[0].confidence > 0.5
+    for text in ("give me a minute", "can i have a word", "get me a taxi"):
+        assert parse(text).frames == ()
+    assert parse("please give me a mocha").intent.name == "order"
+
+
 def test_a_plea_a_reminder_and_a_taught_exception_are_not_negated(train_files):
     examples = {
         "help": ["I have lost my son", "I must find my son", "help me find my daughter"],

@@ -14,9 +14,6 @@ from dunnock.nlu.features import Patterns
 from dunnock.nlu.lexicon import Lexicon
 from dunnock.nlu.model import EntityKind, NluModel
 
-_FAINT_MARGIN = -0.4
-_GIBBERISH_CONFIDENCE = 0.25
-
 
 class Mention(NamedTuple):
     """An entity that the network tagged, in characters of the text."""
@@ -112,15 +109,14 @@ class Classifier:
     def _weigh(self, keys: list[str], rows: np.ndarray, similarities: np.ndarray | None) -> Reading:
         """A reading without mentions, from the linear model's scores and the network's."""
         margins = self.lexicon.linear_scores(keys, rows)
-        chances = self._calibration.probabilities(margins, similarities)
         certain = self._listed_label(keys)
         if certain is not None or self._keywords:
-            chances *= 0
+            chances = np.zeros_like(margins)
             chances[certain or 0] = certain is not None
+        else:
+            is_gibberish = self.lexicon.is_gibberish(keys)
+            chances = self._calibration.probabilities(margins, similarities, is_gibberish)
         label = int(chances.argmax())
-        if margins.item(label) < _FAINT_MARGIN and self.lexicon.is_gibberish(keys):
-            # An intent of bare names, such as `inform`, would win these for want of a rival.
-            chances *= _GIBBERISH_CONFIDENCE
         return Reading(chances, label, [], margins.item(label), similarities)
 
     def _named(self, spans: list[tuple[int, range]], tokens: Sequence[Token]) -> list[Mention]:

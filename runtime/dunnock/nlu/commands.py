@@ -11,10 +11,12 @@ from dunnock.nlu.entities import EntityReader
 from dunnock.nlu.model import NluModel
 from dunnock.nlu.negation import Negation, Negations, Role
 from dunnock.nlu.negation_reach import reaches_command
-from dunnock.nlu.wording import QUESTION_OPENERS, Misfits
+from dunnock.nlu.wording import ENDING, Misfits
 from dunnock.records import FALLBACK_INTENT, Entity, Intent
 
 _MAX_WEIGHED_NEGATIONS = 3
+_FRAGMENT_MARGIN = -0.25
+"""A lone word from training that scores less is only a scrap of some examples."""
 
 
 class Command(NamedTuple):
@@ -57,7 +59,6 @@ class CommandReader:
         self._misfits = Misfits(
             {label: own.wording for label, own in model.negations.items() if own.wording}
         )
-        self._signs = negations.signs | self._misfits.signs
 
     def read(self, text: str, tokens: list[Token]) -> Command:
         """Run the models on at least one token of a text."""
@@ -77,14 +78,14 @@ class CommandReader:
             entities = [entity for entity in entities if touching(tokens, entity.start, entity.end)]
         is_doubtful, negated = self._is_doubtful(ranking, tokens), False
         keys = [token.key for token in tokens]
-        if has_sign := not self._signs.isdisjoint(keys):
+        if not self._negations.signs.isdisjoint(keys):
             negated = (
                 self.is_negated(tokens, entities, label)
                 if text is None
                 else self._is_forbidden(text, tokens, entities, label)
             )
-        if (has_sign or keys[0] in QUESTION_OPENERS) and not (negated or is_doubtful):
-            is_doubtful = self._misfits.cannot_mean(keys, label)
+        if not (negated or is_doubtful):
+            is_doubtful = self._only_resembles(tokens, reading, entities, label)
         return Command(
             tokens,
             tokens[0].start,
@@ -96,6 +97,27 @@ class CommandReader:
             is_doubtful,
             negated,
         )
+
+    def _only_resembles(
+        self, tokens: list[Token], reading: Reading, entities: list[Entity], label: str
+    ) -> bool:
+        """Whether a message that is no example has a label's words without its meaning."""
+        keys = [token.key for token in tokens]
+        # "Give me a minute" is worded like "give me a latte", in all but what matters.
+        lacks_value = (
+            reading.margin < 0
+            and label in self._model.labels_with_known_values
+            and not any(self._reader.is_known(tokens, entity) for entity in entities)
+        )
+        is_fragment = (
+            len(keys) == 1
+            and not entities
+            and keys[0] not in ENDING
+            and reading.margin < _FRAGMENT_MARGIN
+            and self._reader.is_everyday(tokens[0])
+        )
+        is_misfit = lacks_value or is_fragment or self._misfits.cannot_mean(keys, label)
+        return is_misfit and self._model.examples.get(" ".join(keys)) != label
 
     def is_negated(self, tokens: list[Token], entities: list[Entity], label: str | None) -> bool:
         """Whether words forbid a label. With no label, whether they hold any negation."""

@@ -9,6 +9,8 @@ import math
 import numpy as np
 
 DEFAULT_THRESHOLD = 0.5
+_FAINT_MARGIN = -0.4
+_GIBBERISH_CONFIDENCE = 0.25
 
 
 class Calibration:
@@ -25,7 +27,9 @@ class Calibration:
         # Few intents with many examples leave little that is in scope and yet scores low.
         self._scope_bias -= 0.35 * max(plenty, 0) / math.sqrt(labels)
 
-    def probabilities(self, margins: np.ndarray, similarities: np.ndarray | None) -> np.ndarray:
+    def probabilities(
+        self, margins: np.ndarray, similarities: np.ndarray | None, is_gibberish: bool
+    ) -> np.ndarray:
         """For each label: the chance that the message is in scope at all, times its share."""
         if similarities is None:
             logits = margins * self._margin_weight_alone
@@ -33,5 +37,8 @@ class Calibration:
             logits = margins * self._margin_weight + similarities[:-1] * self._similarity_weight
         best = logits.argmax()
         in_scope = 0.5 * (1 + math.tanh((self._scope_bias + 6 * margins.item(best)) / 2))
+        if is_gibberish and margins.item(best) < _FAINT_MARGIN:
+            # An intent of bare names, such as `inform`, would win these for want of a rival.
+            in_scope *= _GIBBERISH_CONFIDENCE
         shares = np.exp(logits - logits[best])
         return shares * (in_scope / float(np.add.reduce(shares)))

@@ -40,6 +40,19 @@ class EntityReader:
                 self._add(entities, self._entity(text, tokens, mention, FROM_PATTERN))
         return reading, entities
 
+    def is_known(self, tokens: list[Token], entity: Entity) -> bool:
+        """Whether an entity is a number, or a value from the project or a catalog."""
+        span = touching(tokens, entity.start, entity.end)
+        words = tokens[span.start : span.stop]
+        key, habits = phrase_key(words), self._model.habits.get(entity.entity)
+        return (
+            habits is None
+            or key in habits.values
+            or key in self._model.synonyms
+            or (habits.is_numeric and any(word.number is not None for word in words))
+            or self._catalogs.resolve(entity.entity, words) is not None
+        )
+
     def _catalog_matches(self, tokens: list[Token], reading: Reading) -> list[Match]:
         """Exact spellings, and tagged words that are near one. None of them overlap."""
         tagged = [(m.kind.entity, touching(tokens, m.start, m.end)) for m in reading.mentions]
@@ -93,7 +106,7 @@ class EntityReader:
         strange = {
             index
             for index, token in enumerate(tokens)
-            if index not in taken and not self._is_everyday(token)
+            if index not in taken and not self.is_everyday(token)
         }
         if not strange:
             return
@@ -106,7 +119,8 @@ class EntityReader:
                     if resolution := self._catalogs.resolve(entity, tokens[first:last]):
                         yield Match(entity, first, last, *resolution)
 
-    def _is_everyday(self, token: Token) -> bool:
+    def is_everyday(self, token: Token) -> bool:
+        """Whether a token is a number or a word that training saw."""
         return token.number is not None or token.key in self._classifier.lexicon
 
     def _reread(
@@ -143,7 +157,7 @@ class EntityReader:
         habits, words = self._model.habits.get(match.entity), tokens[match.start : match.end]
         if not habits or not habits.typical or phrase_key(words) in habits.values:
             return True
-        return not all(map(self._is_everyday, words))
+        return not all(map(self.is_everyday, words))
 
     def _pattern_mentions(self, text: str, tokens: list[Token]) -> Iterator[Mention]:
         patterns, config = self._classifier.patterns, self._model.config

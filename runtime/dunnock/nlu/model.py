@@ -63,3 +63,5 @@ class NluModel:
     """The dialogue acts in the order of HERMIT's tags."""
     tags_frames: bool = False
     """Whether HERMIT saw examples of several frames, and so can tell where one ends."""
+    labels_with_known_values: tuple[str, ...] = ()
+    """Those whose examples nearly all hold an entity value that another example has too."""

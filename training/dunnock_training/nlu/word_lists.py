@@ -53,7 +53,25 @@ def describe(corpus: Corpus, project: Project) -> NluModel:
         listed_entities=_listed_entities(corpus, project.domain),
         acts=corpus.acts if is_hermit else (None,),
         tags_frames=is_hermit and bool(corpus.gaps),
+        labels_with_known_values=_labels_with_known_values(corpus),
     )
+
+
+def _labels_with_known_values(corpus: Corpus) -> tuple[str, ...]:
+    """The labels for which a new message would hardly ever come without a familiar value."""
+    named = [
+        {(mark.entity, example.text[mark.start : mark.end].lower()) for mark in example.entities}
+        for example in corpus.examples
+    ]
+    counts = Counter(value for values in named for value in values)
+    totals = Counter(example.intent for example in corpus.examples)
+    without = Counter(
+        example.intent
+        for example, values in zip(corpus.examples, named, strict=True)
+        if all(counts[value] == 1 for value in values)
+    )
+    # Laplace's rule of succession: it takes 18 examples to show a share below one in twenty.
+    return tuple(name for name in corpus.labels if 20 * (without[name] + 1) <= totals[name] + 2)
 
 
 def _listed_entities(corpus: Corpus, domain: Domain) -> dict[str, tuple[str, ...]]:

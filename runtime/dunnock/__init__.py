@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from dunnock.collector import collection_paused
+
 if TYPE_CHECKING:
     from dunnock.assistant import Assistant as Assistant
     from dunnock.dialogue.actions import Context as Context
@@ -36,5 +38,7 @@ __all__ = [name for names in _EXPORTS.values() for name in names]
 def __getattr__(name: str) -> Any:
     for module, names in _EXPORTS.items():
         if name in names:
-            return getattr(import_module(f"dunnock.{module}"), name)
+            with collection_paused():
+                value = globals()[name] = getattr(import_module(f"dunnock.{module}"), name)
+            return value
     raise AttributeError(f"module 'dunnock' has no attribute {name!r}")

@@ -85,19 +85,17 @@ def test_faulty_examples(check, line, expected):
 @pytest.mark.parametrize(
     ("pattern", "is_refused"),
     [
-        (r"(\w+\s?)+$", True),
-        (r"^(a*)*b", True),
-        (r"((?:\d+|x)-?)+@", True),
-        (r"(\d+ ?)+", False),
-        (r"\w+( \w+)*$", False),
-        (r"(\w++\s?)+$", False),
+        (r"((a{999}){999}){999}", True),
+        (r"\d{99999999}", True),
+        ("(" * 3000, True),
         (r"[\w.]+@(\w+\.)+\w{2,}", False),
         (r"\b(\d{4} ?){4}\b", False),
     ],
+    ids=range(5),
 )
-def test_a_regex_that_could_freeze_the_robot_is_refused(check, pattern, is_refused):
+def test_a_regex_too_large_to_compile_is_refused(check, pattern, is_refused):
     found = check(nlu=block("fine") + f"- regex: code\n  examples: |\n    - {pattern}\n")
-    assert ("nlu.yml:7: error: The regex" in found and "can run for hours" in found) == is_refused
+    assert ("nlu.yml:7: error: The regex" in found) == is_refused
 
 
 def test_synonyms_lookups_regexes_and_metadata(read):
@@ -133,7 +131,7 @@ def test_synonyms_lookups_regexes_and_metadata(read):
     assert project.nlu.examples[0].source.line == 6
     assert project.nlu.synonyms == {"den": "study", "Bond": "007"}
     assert project.nlu.lookups == {"room": ("hall", "loft", "porch")}
-    assert project.nlu.regexes == {"code": (r"\d{3}#[a-z]: x", "(?i)abc")}
+    assert project.nlu.regexes == {"code": (r"\d{3}#[a-z]: x", "abc(?i)")}
     assert project.domain.intents == {"go+stop": ("room",)}
     assert project.domain.entities == {"room": EntityType(roles=("to",))}
 

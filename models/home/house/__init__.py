@@ -1,9 +1,10 @@
 """The house that `house.yml` describes: a simulated one, or a real Home Assistant's."""
 
-import hashlib
 import json
 from pathlib import Path
 from typing import Any
+
+from dunnock.checksum import checksum
 
 from .devices import House
 from .simulated import SimulatedHouse
@@ -23,7 +24,7 @@ def open_house(path: Path) -> House:
 
 
 def fingerprint(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+    return checksum(path.read_bytes())
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from dunnock.cli.main import DONE, FAILED
 from dunnock.dialogue.contradictions import find_contradictions
-from dunnock.errors import DunnockError, ProjectError
-from dunnock.project.reader import check_project, read_project
+from dunnock.errors import DunnockError
+from dunnock.project.reader import check_project
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,11 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if not arguments.project.exists():
         raise DunnockError(f"{arguments.project} does not exist.")
-    problems = list(check_project(arguments.project))
-    try:
-        problems += find_contradictions(read_project(arguments.project))
-    except ProjectError as error:
-        problems += [problem for problem in error.problems if problem not in problems]
+    problems = check_project(arguments.project, find_contradictions)
     for problem in problems:
         print(problem)
     errors = sum(problem.is_error for problem in problems)

@@ -5,6 +5,10 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
+MAX_CHARACTERS = 4000
+MAX_TOKENS = 256
+"""A longer message is rejected unread."""
+
 
 class Token(NamedTuple):
     """A word, a number, a symbol, or one character of a script that has no spaces."""

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from dunnock.language.numbers import is_number
+from dunnock.language.regexes import Regex
 from dunnock.language.tokens import Token, touching
 
 UNKNOWN_WORD = "w:"
@@ -58,9 +59,7 @@ class Patterns:
                 first = value.partition(" ")[0]
                 self._longest[first] = max(self._longest.get(first, 0), value.count(" ") + 1)
         self._regexes = [
-            (name, re.compile(pattern, re.IGNORECASE))
-            for name, patterns in regexes.items()
-            for pattern in patterns
+            (name, Regex(pattern)) for name, patterns in regexes.items() for pattern in patterns
         ]
 
     def lookups(self, keys: Sequence[str]) -> Iterator[tuple[str, range]]:
@@ -78,9 +77,8 @@ class Patterns:
     def regexes(self, text: str) -> Iterator[tuple[str, int, int]]:
         """The name, start and end of each regex match."""
         for name, regex in self._regexes:
-            for match in regex.finditer(text):
-                if match.end() > match.start():
-                    yield name, match.start(), match.end()
+            for start, end in regex.spans(text):
+                yield name, start, end
 
     def features(self, text: str, tokens: Sequence[Token]) -> dict[int, tuple[str, ...]]:
         """The features that tokens gain by being part of a pattern, by token index."""

@@ -6,9 +6,6 @@ from dunnock.nlu.negation import OwnNegations
 from dunnock.project.config import NluConfig
 
 MODEL_PART = "nlu/model.json"
-MAX_CHARACTERS = 4000
-MAX_TOKENS = 256
-"""A longer message is rejected unread."""
 ACT_ENTITY = "act"
 """A domain that declares this entity gets each frame's dialogue act as one, for slots and rules."""
 

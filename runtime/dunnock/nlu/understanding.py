@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 
 from dunnock.bundle.archive import Bundle
 from dunnock.language.numbers import NumberReader
-from dunnock.language.tokens import Token, tokenize, touching
+from dunnock.language.tokens import MAX_CHARACTERS, MAX_TOKENS, Token, tokenize, touching
 from dunnock.nlu.catalogs import Catalogs
 from dunnock.nlu.classifier import Classifier
 from dunnock.nlu.commands import Command, CommandReader
 from dunnock.nlu.components import load_components
 from dunnock.nlu.connectors import MAX_CONNECTORS, Connectors
 from dunnock.nlu.entities import EntityReader
-from dunnock.nlu.model import ACT_ENTITY, MAX_CHARACTERS, MAX_TOKENS, MODEL_PART, NluModel
+from dunnock.nlu.model import ACT_ENTITY, MODEL_PART, NluModel
 from dunnock.nlu.negation import Negations
 from dunnock.records import FALLBACK_INTENT, Entity, Frame, Intent, Parse
 

@@ -26,6 +26,8 @@ class CatalogError(DunnockError):
 
     def __init__(self, place: Source | str, cause: str) -> None:
         super().__init__(f"{place}: {cause}")
+        self.source = place if isinstance(place, Source) else Source(place)
+        self.cause = cause
 
 
 @dataclass(frozen=True, slots=True)

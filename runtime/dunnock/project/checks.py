@@ -1,12 +1,10 @@
 """Checks that need more than one file: examples and stories against the domain and config."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from dunnock.errors import Source
-from dunnock.language.tokens import covering, tokenize
-from dunnock.nlu.model import MAX_TOKENS
+from dunnock.language.tokens import MAX_TOKENS, covering, tokenize
 from dunnock.project.catalog_values import CatalogError, read_catalog_folder
 from dunnock.project.domain import Domain
 from dunnock.project.layout import children, exists
@@ -160,13 +158,8 @@ def check_catalogs(folder: Path, domain: Domain, report: Report) -> None:
     try:
         catalogs = read_catalog_folder(folder)
     except CatalogError as error:
-        place, _, cause = str(error).removeprefix(str(folder)).partition(": ")
-        line = re.search(r":([0-9]+)$", place)
-        file = str(folder) + (place[: line.start()] if line else place)
-        suggestion = "The assistant does not load until this is fixed."
-        report.error(
-            Source(file, int(line[1]) if line else 0), cause[:1].upper() + cause[1:], suggestion
-        )
+        message = error.cause[:1].upper() + error.cause[1:]
+        report.error(error.source, message, "The assistant does not load until this is fixed.")
         return
     for path in children(folder, report) if exists(folder) else ():
         source = Source(str(path))

@@ -8,18 +8,19 @@ from dunnock.project.config import NluConfig
 from dunnock.project.contents import Contents
 from dunnock.project.layout import exists, files_in
 from dunnock.project.pipeline_reader import component_file
+from dunnock.project.project import Project
 from dunnock.project.report import Report
 
 _CHUNK_BYTES = 1 << 20
 
 
-def fingerprint(contents: Contents, config: NluConfig, folder: Path) -> str:
+def fingerprint(contents: Contents, project: Project, report: Report) -> str:
     """Covers config, domain, data, local word vectors and the project's own components.
 
     Line ends, byte-order marks and the folder's location do not change it.
     """
-    digest, report = contents.digest.copy(), Report()
-    for path in _named_files(config, folder, report):
+    digest = contents.digest.copy()
+    for path in _named_files(project.config.nlu, project.folder, report):
         try:
             with path.open("rb") as file:
                 while chunk := file.read(_CHUNK_BYTES):
@@ -27,7 +28,6 @@ def fingerprint(contents: Contents, config: NluConfig, folder: Path) -> str:
         except OSError as error:
             message = f"The file cannot be read: {error.strerror}."
             report.error(Source(str(path)), message, "Check its permissions.")
-    report.raise_errors()
     return digest.hexdigest()
 
 

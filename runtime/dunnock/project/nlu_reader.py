@@ -1,11 +1,9 @@
 """Reads the `nlu` key of YAML files, and gathers the NLU data of all files."""
 
-import re
-import warnings
 from collections.abc import Iterator
 
 from dunnock.errors import Source
-from dunnock.project.backtracking import backtracks_without_end
+from dunnock.language.regexes import Regex
 from dunnock.project.frame_marks import with_marked_frames
 from dunnock.project.markup import parse_markup
 from dunnock.project.nlu_data import Example, NluData
@@ -13,7 +11,6 @@ from dunnock.project.nodes import Node
 from dunnock.project.report import Report, quoted
 
 _KINDS = ("intent", "synonym", "regex", "lookup")
-_GLOBAL_FLAGS = re.compile(r"(?<!\\)\(\?[aimsux]+\)")
 
 
 class NluReader:
@@ -94,19 +91,11 @@ class NluReader:
 
     def add_regex(self, name: str, pattern: str, source: Source) -> None:
         """Add a pattern, if it compiles."""
-        # The Pythons that Rasa runs on accept flags such as (?i) anywhere. Ours want them first.
-        pattern = "".join(_GLOBAL_FLAGS.findall(pattern)) + _GLOBAL_FLAGS.sub("", pattern)
         try:
-            with warnings.catch_warnings(action="ignore", category=FutureWarning):
-                re.compile(pattern)
-                is_endless = backtracks_without_end(pattern)
-        except (re.error, OverflowError, RecursionError, ValueError) as error:
+            Regex(pattern)
+        except ValueError as error:
             message = f"The regex {quoted(pattern)} is not valid: {error}."
             self.report.error(source, message, "Use the syntax of Python's `re` module.")
-            return
-        if is_endless:
-            message = f"The regex {quoted(pattern)} repeats a repetition, and can run for hours."
-            self.report.error(source, message, r"Write `(\w+ ?)+` as `\w+( \w+)*`, for example.")
         else:
             self._regexes.setdefault(name, {})[pattern] = None
 

@@ -1,10 +1,11 @@
 """Reads and checks a project, and reads test data."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from dunnock.collector import collection_paused
 from dunnock.errors import Problem, Source
 from dunnock.project import checks
 from dunnock.project.config import Config
@@ -27,6 +28,7 @@ from dunnock.project.story_reader import StoryReader
 _BESIDE_TESTS = (".py", ".pyc", ".wav", ".flac", ".ogg", ".opus", ".mp3")
 
 
+@collection_paused()
 def read_project(path: str | os.PathLike[str], *, config: Path | None = None) -> Project:
     """Read a project's folder, or one file of NLU data. `config` replaces a folder's own.
 
@@ -35,21 +37,33 @@ def read_project(path: str | os.PathLike[str], *, config: Path | None = None) ->
     report = Report()
     contents = Contents(report)
     project, _ = _read(Path(path), contents, report, config)
+    digest = fingerprint(contents, project, report)
     report.raise_errors()
-    digest = fingerprint(contents, project.config.nlu, project.folder)
     return replace(project, fingerprint=digest, problems=tuple(report.problems()))
 
 
-def check_project(path: str | os.PathLike[str]) -> list[Problem]:
-    """Every error and warning in a project, its tests and its catalogs, by file and line."""
+@collection_paused()
+def check_project(
+    path: str | os.PathLike[str], further: Callable[[Project], Iterable[Problem]] = lambda _: ()
+) -> list[Problem]:
+    """Every error and warning in a project, its tests and its catalogs, by file and line.
+
+    `further` looks for more in a project that could be read without error.
+    """
     report = Report()
-    project, tests = _read(Path(path), Contents(report), report)
+    contents = Contents(report)
+    project, tests = _read(Path(path), contents, report)
+    fingerprint(contents, project, report)  # opens the files that the config names
+    if not report.has_errors:
+        for problem in further(project):
+            report.add(problem)
     _read_tests(tests, project.domain, report)
     if Path(path) == project.folder:
         checks.check_catalogs(project.folder / "catalogs", project.domain, report)
     return report.problems()
 
 
+@collection_paused()
 def read_tests(paths: Iterable[str | os.PathLike[str]], domain: Domain) -> LabelledData:
     """Read labelled text, test stories and recordings from files and folders.
 

@@ -30,11 +30,11 @@ class Report:
 
     def error(self, source: Source, message: str, suggestion: str) -> None:
         """Note something that stops training."""
-        self._add(Problem(source, message, suggestion))
+        self.add(Problem(source, message, suggestion))
 
     def warn(self, source: Source, message: str, suggestion: str) -> None:
         """Note something that training works around."""
-        self._add(Problem(source, message, suggestion, is_error=False))
+        self.add(Problem(source, message, suggestion, is_error=False))
 
     def unknown(
         self,
@@ -52,7 +52,7 @@ class Report:
             wanted = name[:_MAX_QUOTE_LENGTH].lower()
             for match in difflib.get_close_matches(wanted, by_lower_case, n=1, cutoff=0.75):
                 suggestion = f"Did you mean {quoted(by_lower_case[match])}? {suggestion}"
-        self._add(Problem(source, message, suggestion, is_error))
+        self.add(Problem(source, message, suggestion, is_error))
 
     def undefined(
         self, source: Source, kind: str, name: str, known: Iterable[str], *, is_error: bool = False
@@ -64,7 +64,8 @@ class Report:
             suggestion = f"If it is new, add it under `{section}`."
             self.unknown(source, message, name, known, suggestion, is_error=is_error)
 
-    def _add(self, problem: Problem) -> None:
+    def add(self, problem: Problem) -> None:
+        """Note a problem, unless it is noted already."""
         if problem not in self._problems:
             key = problem.source.file, problem.is_error
             self._counts[key] += 1

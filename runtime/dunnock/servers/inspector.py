@@ -8,7 +8,8 @@ from aiohttp import web
 
 from dunnock.assistant import Assistant
 from dunnock.dialogue.wire import Json
-from dunnock.nlu.model import MAX_CHARACTERS, MODEL_PART, EntityKind, NluModel
+from dunnock.language.tokens import MAX_CHARACTERS
+from dunnock.nlu.model import MODEL_PART, EntityKind, NluModel
 from dunnock.servers.bodies import field, json_response, read_json
 from dunnock.servers.downloads import example_yaml, story_yaml
 from dunnock.servers.limits import MAX_UPLOAD_BYTES, RequestError

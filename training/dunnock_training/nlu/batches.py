@@ -7,9 +7,9 @@ from itertools import islice
 import numpy as np
 
 from dunnock.language.numbers import is_number
+from dunnock.language.tokens import MAX_TOKENS
 from dunnock.nlu.crf import OUTSIDE, spans_of, tags_of
 from dunnock.nlu.features import UNKNOWN_WORD, word_features
-from dunnock.nlu.model import MAX_TOKENS
 from dunnock_training.fitting import Batch, similar_length_batches
 from dunnock_training.nlu.background import made_up_words
 from dunnock_training.nlu.corpus import Corpus, Sentence

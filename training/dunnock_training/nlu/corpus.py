@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 
 from dunnock.language.numbers import NumberReader
-from dunnock.language.tokens import Token, phrase_key, tokenize, touching
+from dunnock.language.tokens import MAX_TOKENS, Token, phrase_key, tokenize, touching
 from dunnock.nlu.crf import OUTSIDE, tags_of
 from dunnock.nlu.features import Patterns
-from dunnock.nlu.model import MAX_TOKENS, EntityKind
+from dunnock.nlu.model import EntityKind
 from dunnock.project.nlu_data import Annotation, Example, NluData
 
 

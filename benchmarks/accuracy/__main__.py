@@ -9,8 +9,6 @@ from functools import partial
 from pathlib import Path
 from statistics import mean
 
-import numpy as np
-
 from benchmarks.accuracy import frames
 from benchmarks.accuracy.data_sets import read_folds, read_frames, read_huric, read_lines
 from benchmarks.accuracy.training import nlu_project, trained
@@ -40,7 +38,7 @@ def measure(options, name, train, test, language="en", **pipeline):
         "intent": scores.intent_accuracy,
         "right_and_accepted": mean(parses[e.text].intent.name == e.intent for e in in_scope),
         "rejected": scores.rejected,
-        "calibration_error": calibration_error(in_scope, parses),
+        "calibration_error": scores.calibration_error,
     }
     if scores.entities:
         row |= {"entity_exact": scores.entity_f1, "entity_overlap": scores.entity_f1_overlap}
@@ -53,17 +51,6 @@ def measure(options, name, train, test, language="en", **pipeline):
 
 def percent(row):
     return {key: 100 * value for key, value in row.items()}
-
-
-def calibration_error(examples, parses):
-    """The mean gap between confidence and accuracy, over ten bands of confidence."""
-    best = [
-        (parses[e.text].intent_ranking[0], e) for e in examples if parses[e.text].intent_ranking
-    ]
-    confidence = np.array([intent.confidence for intent, _ in best])
-    right = np.array([intent.name == example.intent for intent, example in best])
-    bands = np.minimum(confidence * 10, 9).astype(int)
-    return float(np.abs(np.bincount(bands, confidence - right)).sum() / len(best))
 
 
 def show(name, row):

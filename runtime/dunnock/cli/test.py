@@ -1,37 +1,46 @@
-"""Score labelled text, test stories and recordings. A failed story gives exit status 1."""
+"""Score labelled text, test stories and recordings.
+
+A failed story or a missed threshold gives exit status 1.
+"""
 
 import argparse
-import sys
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dunnock.assistant import Assistant
-from dunnock.cli import options
+from dunnock.assistant import SHIPPED, Assistant
+from dunnock.bundle.archive import BUNDLE_NAME
+from dunnock.bundle.codec import from_json
+from dunnock.cli import options, studies
+from dunnock.cli.labelled import add_test_paths, assistant_name, read_labelled, tell
 from dunnock.cli.main import DONE, FAILED
+from dunnock.cli.outputs import check_output, write_output
 from dunnock.cli.streams import print_record
 from dunnock.errors import DunnockError
-from dunnock.evaluation.nlu import NluScores, score_nlu
-from dunnock.evaluation.stories import StoryScore, score_stories
+from dunnock.evaluation.junit import junit_xml
+from dunnock.evaluation.results import Results, score_sentences
+from dunnock.evaluation.stories import score_stories
+from dunnock.evaluation.thresholds import MEASURES, Check, check_thresholds
 from dunnock.project.labelled import LabelledData
-from dunnock.project.reader import read_tests
+from dunnock.project.project import Project
+from dunnock.reports.cases import junit_suites
+from dunnock.reports.text import results_text
 
 if TYPE_CHECKING:
-    from dunnock.evaluation.recordings import RecordingScores
+    from dunnock.bench.records import Benchmark
 
 DEFAULT_SNR_DB = 9.0
-_MISTAKES_SHOWN = 20
+_MAX_BENCHMARK_BYTES = 1 << 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_assistant(parser)
+    add_test_paths(parser)
     parser.add_argument(
-        "paths",
-        metavar="PATH",
-        nargs="*",
-        type=Path,
-        help="test files or folders (default: the project's tests folder)",
+        "--include-trained",
+        action="store_true",
+        help="also score test sentences that are training sentences",
     )
-    parser.add_argument("--json", action="store_true", help="print one record, with every mistake")
     parser.add_argument("--noise", metavar="FILE", type=Path, help="mix this into each recording")
     parser.add_argument(
         "--snr",
@@ -41,48 +50,117 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     options.add_speech_model(parser)
 
+    output = parser.add_argument_group("output")
+    output.add_argument("--json", action="store_true", help="print one record, with everything")
+    output.add_argument("--all", action="store_true", help="print every intent and every mistake")
+    output.add_argument("--junit", metavar="FILE", type=Path, help="write JUnit XML")
+    output.add_argument("--report", metavar="FILE", type=Path, help="write the HTML report")
+    chart = output.add_mutually_exclusive_group()
+    chart.add_argument(
+        "--bench",
+        metavar="FILE",
+        type=Path,
+        help="take the report's quantization chart from this output of `dunnock bench --json`",
+    )
+    chart.add_argument("--no-bench", action="store_true", help="leave that chart out")
+
+    thresholds = parser.add_argument_group("thresholds, as 0.9 or 90%")
+    for name, measure in MEASURES.items():
+        thresholds.add_argument(
+            f"--{name}", dest=name, metavar="X", type=_fraction, help=measure.description
+        )
+    studies.add_arguments(parser)
+
 
 def run(arguments: argparse.Namespace) -> int:
+    _check_options(arguments)
+    project = studies.requested_project(arguments)
+    assistant, tests = _load(arguments, project)
+    benchmark = _saved_benchmark(arguments.bench, assistant) if arguments.bench else None
+
+    results = Results()
+    if assistant:
+        _score(arguments, assistant, tests, results)
+    if project:
+        studies.run(arguments, project, tests, results)
+    elif not (results.nlu or results.stories or results.recordings):
+        raise DunnockError(_why_no_score(results))
+    limits = {name: limit for name in MEASURES if (limit := vars(arguments)[name]) is not None}
+    checks = check_thresholds(results, limits)
+
+    if arguments.json:
+        print_record(_record(results, checks))
+    else:
+        print(results_text(results, checks, shows_all=arguments.all), flush=True)
+    if arguments.junit:
+        write_output(arguments.junit, junit_xml(junit_suites(results, checks)))
+    if arguments.report:
+        _write_report(arguments, assistant, tests, results, checks, benchmark)
+    return DONE if all(check.passed for check in checks) else FAILED
+
+
+def _fraction(text: str) -> float:
+    try:
+        value = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        value = -1
+    if not 0 <= value <= 1:
+        raise argparse.ArgumentTypeError("must be from 0 to 1, as 0.9, or a percentage, as 90%")
+    return value
+
+
+def _check_options(arguments: argparse.Namespace) -> None:
     if arguments.snr is not None and not (arguments.noise and abs(arguments.snr) <= 100):
         raise DunnockError("--snr needs --noise FILE, and a level from -100 to 100 dB.")
-    assistant = options.load_assistant(arguments)
-    tests = _read(assistant, arguments.paths)
+    if arguments.bench and not arguments.report:
+        raise DunnockError("--bench is for the report. Add --report FILE.")
+    if arguments.junit and arguments.junit == arguments.report:
+        raise DunnockError("--junit and --report need a file each.")
+    for path, suffix in ((arguments.junit, ".xml"), (arguments.report, ".html")):
+        if path:
+            check_output(path, suffix)
+
+
+def _load(
+    arguments: argparse.Namespace, project: Project | None
+) -> tuple[Assistant | None, LabelledData]:
+    """A project that is to be trained here needs no bundle."""
+    if project and arguments.assistant not in SHIPPED and not _has_bundle(project):
+        assistant, tests = None, read_labelled(arguments.paths, project.folder, project.domain)
+        if tests.stories or tests.recordings or (tests.examples and not arguments.cross_validate):
+            tell(f"The project's tests were not run: it has no {BUNDLE_NAME}.")
+    else:
+        assistant = options.load_assistant(arguments)
+        tests = read_labelled(arguments.paths, assistant.folder, assistant.domain)
+    if arguments.cross_validate and arguments.paths and tests.examples:
+        raise DunnockError(
+            "--cross-validate scores the project's training sentences, and would ignore those of "
+            "the files that you named. Test those in a run of their own."
+        )
     if arguments.noise and not tests.recordings:
         raise DunnockError("--noise is for recordings, and these tests have none.")
-
-    nlu = score_nlu(assistant.parse, tests.examples) if tests.examples else None
-    stories = score_stories(assistant, tests.stories) if tests.stories else None
-    recordings = _score_recordings(assistant, tests, arguments) if tests.recordings else None
-    if arguments.json:
-        sections: dict[str, Any] = {"stories": stories, "nlu": nlu, "recordings": recordings}
-        print_record({name: scores for name, scores in sections.items() if scores})
-    else:
-        if nlu:
-            _print_nlu(nlu)
-        if stories:
-            _print_stories(stories)
-        if recordings:
-            _print_recordings(recordings)
-    return FAILED if stories and stories.passed < stories.total else DONE
+    return assistant, tests
 
 
-def _read(assistant: Assistant, paths: list[Path]) -> LabelledData:
-    if not paths and assistant.folder and (assistant.folder / "tests").is_dir():
-        paths = [assistant.folder / "tests"]
-    tests = read_tests(paths, assistant.domain)
-    for warning in tests.problems:
-        print(warning, file=sys.stderr)
-    if not (tests.examples or tests.stories or tests.recordings):
-        raise DunnockError(
-            "There is no test data. Put labelled sentences, test stories or recordings that "
-            "training has not seen in the project's tests folder, or name their files."
-        )
-    return tests
+def _has_bundle(project: Project) -> bool:
+    return (project.folder / BUNDLE_NAME).exists()
+
+
+def _score(
+    arguments: argparse.Namespace, assistant: Assistant, tests: LabelledData, results: Results
+) -> None:
+    if not arguments.cross_validate:
+        include_trained = arguments.include_trained
+        score_sentences(results, assistant, tests.examples, include_trained=include_trained)
+    if tests.stories and (stories := score_stories(assistant, tests.stories)).total:
+        results.stories = stories
+    if tests.recordings:
+        _score_recordings(arguments, assistant, tests, results)
 
 
 def _score_recordings(
-    assistant: Assistant, tests: LabelledData, arguments: argparse.Namespace
-) -> "RecordingScores | None":
+    arguments: argparse.Namespace, assistant: Assistant, tests: LabelledData, results: Results
+) -> None:
     from dunnock.evaluation.recordings import score_recordings
 
     try:
@@ -92,46 +170,62 @@ def _score_recordings(
         was_asked_for = arguments.paths or arguments.noise or arguments.speech_model
         if was_asked_for or not (tests.examples or tests.stories):
             raise
-        print(f"Skipped {len(tests.recordings)} recordings. {error}", file=sys.stderr)
-        return None
+        results.skipped_recordings = f"Skipped {len(tests.recordings)} recordings. {error}"
+        tell(results.skipped_recordings)
+        return
     snr_db = DEFAULT_SNR_DB if arguments.snr is None else arguments.snr
-    return score_recordings(
+    results.recordings = score_recordings(
         assistant, recognizer, tests.recordings, noise=arguments.noise, snr_db=snr_db
     )
 
 
-def _print_nlu(scores: NluScores) -> None:
-    print(
-        f"Sentences: {scores.examples}. Intent accuracy {scores.intent_accuracy:.1%}; "
-        f"{scores.rejected:.1%} rejected."
-    )
-    if scores.entities:
-        print(
-            f"Entities: {scores.entities}. F1 {scores.entity_f1:.1%} exact, "
-            f"{scores.entity_f1_overlap:.1%} by overlap."
+def _why_no_score(results: Results) -> str:
+    if results.also_trained_on:
+        return (
+            "There is no test data that training has not seen: every test sentence is also a "
+            "training sentence. Write new ones, or use --cross-validate. "
+            "--include-trained scores these all the same."
         )
-    lines = []
-    for mistake in scores.mistakes:
-        faults = [f"missed {entity}" for entity in mistake.missed_entities]
-        faults += [f"added {entity}" for entity in mistake.extra_entities]
-        if mistake.predicted_intent != mistake.expected_intent:
-            faults.insert(0, f"expected {mistake.expected_intent}, got {mistake.predicted_intent}")
-        lines.append(f'{mistake.source}: "{mistake.text}": {"; ".join(faults)}.')
-    _print_some(lines)
+    return (
+        "There is no test data. Put labelled sentences, test stories or recordings that training "
+        "has not seen in the project's tests folder, name their files, or use --cross-validate."
+    )
 
 
-def _print_stories(scores: StoryScore) -> None:
-    print(f"Stories: {scores.passed} of {scores.total} passed.")
-    _print_some([str(mistake) for mistake in (*scores.failures, *scores.misunderstood)])
+def _record(results: Results, checks: tuple[Check, ...]) -> dict[str, Any]:
+    sections = {field.name: getattr(results, field.name) for field in fields(results)}
+    sections |= {"thresholds": checks}
+    return {name: section for name, section in sections.items() if section}
 
 
-def _print_recordings(scores: "RecordingScores") -> None:
-    print(f"Recordings: {scores.passed} of {scores.total} had the right intent and slots.")
-    _print_some([str(failure) for failure in scores.failures])
+def _saved_benchmark(path: Path, assistant: Assistant | None) -> "Benchmark":
+    from dunnock.bench.records import Benchmark
+
+    try:
+        with path.open("rb") as file:
+            benchmark = from_json(Benchmark, file.read(_MAX_BENCHMARK_BYTES))
+    except (ValueError, TypeError, RecursionError) as error:
+        raise DunnockError(f"{path} is not from `dunnock bench --json` ({error}).") from error
+    if assistant and benchmark.fingerprint != assistant.bundle.manifest.fingerprint:
+        raise DunnockError(f"{path} is of another training. Run `dunnock bench --json` again.")
+    return benchmark
 
 
-def _print_some(mistakes: list[str]) -> None:
-    for mistake in mistakes[:_MISTAKES_SHOWN]:
-        print(f"  {mistake}")
-    if len(mistakes) > _MISTAKES_SHOWN:
-        print(f"  ... and {len(mistakes) - _MISTAKES_SHOWN} more. --json lists them all.")
+def _write_report(
+    arguments: argparse.Namespace,
+    assistant: Assistant | None,
+    tests: LabelledData,
+    results: Results,
+    checks: tuple[Check, ...],
+    benchmark: "Benchmark | None",
+) -> None:
+    from dunnock.cli import bench
+    from dunnock.reports.page import report_html
+
+    if assistant and not (benchmark or arguments.no_bench):
+        benchmark = bench.for_report(arguments, tests)
+    is_of_bundle = assistant and not results.cross_validation
+    mode = assistant.bundle.manifest.quantization if assistant and is_of_bundle else None
+    name = assistant_name(arguments.assistant, mode)
+    write_output(arguments.report, report_html(name, results, checks, benchmark))
+    tell(f"Wrote {arguments.report}.")

@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("project", metavar="PROJECT", type=Path, help="a Rasa 3 project folder")
     export.add_export_options(parser, f"default: PROJECT/{BUNDLE_NAME}")
     parser.add_argument(
-        "--seed", metavar="N", type=_seed, help="default: config.yml's random_seed, or else 0"
+        "--seed", metavar="N", type=parse_seed, help="default: config.yml's random_seed, or else 0"
     )
 
 
@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
     return export.write_export(checkpoint, arguments.quantize, output, assistant)
 
 
-def _seed(text: str) -> int:
+def parse_seed(text: str) -> int:
     if not text.isdecimal() or int(text) >= 2**31:
         raise argparse.ArgumentTypeError(f"must be a whole number from 0 to {2**31 - 1}")
     return int(text)

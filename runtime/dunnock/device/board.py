@@ -69,9 +69,9 @@ class Throttling:
 
 def describe_board(root: Path = ROOT) -> Board:
     """This machine. `root` is the folder that holds `proc` and `sys`."""
-    processor = re.search(r"^model name\s*: (.+)", _read(root / "proc/cpuinfo"), re.MULTILINE)
+    processor = re.search(r"^model name\s*: (.+)", read_text(root / "proc/cpuinfo"), re.MULTILINE)
     return Board(
-        model=_read(root / "proc/device-tree/model")
+        model=read_text(root / "proc/device-tree/model")
         or (processor[1] if processor else platform.processor() or "unknown"),
         architecture=platform.machine(),
         bits=8 * struct.calcsize("P"),
@@ -97,7 +97,7 @@ def read_throttling(root: Path = ROOT) -> Throttling:
         since_boot,
         celsius=_thousandths(root / "sys/class/thermal/thermal_zone0/temp"),
         megahertz=round(_thousandths(frequency / "scaling_cur_freq") or 0) or None,
-        governor=_read(frequency / "scaling_governor") or None,
+        governor=read_text(frequency / "scaling_governor") or None,
         load=os.getloadavg()[0],
     )
 
@@ -105,7 +105,7 @@ def read_throttling(root: Path = ROOT) -> Throttling:
 def peak_memory_mib() -> float:
     """The most memory that this process has held."""
     # On Linux, getrusage would start from the peak of the process that started this one.
-    if peak := re.search(r"VmHWM:\s*(\d+) kB", _read(ROOT / "proc/self/status")):
+    if peak := re.search(r"VmHWM:\s*(\d+) kB", read_text(ROOT / "proc/self/status")):
         return int(peak[1]) / 2**10
     unit = 2**20 if sys.platform == "darwin" else 2**10
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
@@ -127,17 +127,18 @@ def _conditions(bits: int) -> tuple[str, ...]:
 def _has_voltage_alarm(root: Path) -> bool:
     """The kernel's own sensor, which any user may read, knows of undervoltage only."""
     return any(
-        _read(sensor / "name") == "rpi_volt" and _read(sensor / "in0_lcrit_alarm") == "1"
+        read_text(sensor / "name") == "rpi_volt" and read_text(sensor / "in0_lcrit_alarm") == "1"
         for sensor in root.glob("sys/class/hwmon/*")
     )
 
 
 def _thousandths(path: Path) -> float | None:
-    text = _read(path)
+    text = read_text(path)
     return int(text) / 1000 if text.removeprefix("-").isdecimal() else None
 
 
-def _read(path: Path) -> str:
+def read_text(path: Path) -> str:
+    """What one of the system's small files says, or nothing if it cannot be read."""
     try:
         return path.read_text(errors="replace").strip("\0\n ")
     except OSError:

@@ -1,14 +1,14 @@
 """Results as JUnit XML, which CI systems display."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from dunnock.errors import Source
 
-# XML 1.0 cannot hold these even as character references.
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,10 +38,19 @@ def junit_xml(suites: Iterable[Suite]) -> str:
     root = Element("testsuites", _totals([case for suite in suites for case in suite.cases]))
     for suite in suites:
         parent = SubElement(root, "testsuite", {"name": suite.name, **_totals(suite.cases)})
-        parent.extend([_case(case, suite.name) for case in suite.cases])
+        seen: Counter[str] = Counter()
+        for case in suite.cases:
+            # CI systems keep one case of each name, which could hide a failure.
+            seen[case.name] += 1
+            name = case.name if seen[case.name] == 1 else f"{case.name} ({seen[case.name]})"
+            parent.append(_case(case, name, suite.name))
     indent(root)
-    document = _NOT_XML.sub(lambda match: ascii(match[0])[1:-1], tostring(root, "unicode"))
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{document}\n'
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{legible(tostring(root, "unicode"))}\n'
+
+
+def legible(text: str) -> str:
+    """With control characters spelled out, as `\\x1b`. They break XML and steer terminals."""
+    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def _totals(cases: Sequence[Case]) -> dict[str, str]:
@@ -54,8 +63,8 @@ def _totals(cases: Sequence[Case]) -> dict[str, str]:
     }
 
 
-def _case(case: Case, suite: str) -> Element:
-    element = Element("testcase", name=case.name, classname=suite)
+def _case(case: Case, name: str, suite: str) -> Element:
+    element = Element("testcase", name=name, classname=suite)
     if case.seconds is not None:
         element.set("time", f"{case.seconds:.3f}")
     if case.source:

@@ -1,27 +1,63 @@
 """Scores understanding on labelled sentences, the way the DIET and HERMIT papers do."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from dunnock.errors import DunnockError
-from dunnock.language.tokens import Token, tokenize
-from dunnock.nlu.entities import LEARNED
-from dunnock.project.nlu_data import Annotation, Example
-from dunnock.records import FALLBACK_INTENT, Entity, Parse
+from dunnock.evaluation.calibration import (
+    Band,
+    Trade,
+    calibration_error,
+    confidence_bands,
+    rejection_curve,
+)
+from dunnock.evaluation.outcomes import Outcome, Span, observe
+from dunnock.project.nlu_data import Example
+from dunnock.records import Parse
 
 
 @dataclass(frozen=True, slots=True)
 class Mistake:
-    """A sentence whose intent or entities came out wrong. Entities are written `[words](name)`."""
+    """A sentence whose intent, entities or commands came out wrong."""
 
     source: str
     text: str
     expected_intent: str
     predicted_intent: str
-    missed_entities: tuple[str, ...]
-    extra_entities: tuple[str, ...]
+    confidence: float | None
+    rejected: bool
+    marked: tuple[Span, ...]
+    found: tuple[Span, ...]
+    faults: tuple[str, ...]
+    """Each thing that is wrong, in words."""
+
+    def __str__(self) -> str:
+        return f'{self.source}: "{self.text}": {"; ".join(self.faults)}.'
+
+
+@dataclass(frozen=True, slots=True)
+class LabelScore:
+    """The scores of one intent or entity."""
+
+    name: str
+    expected: int
+    predicted: int
+    right: int
+    precision: float | None
+    """None if it was never predicted."""
+    recall: float | None
+    """None if the tests never expect it."""
+    f1: float
+
+
+@dataclass(frozen=True, slots=True)
+class Confusion:
+    """How often one intent was taken for another."""
+
+    expected: str
+    predicted: str
+    count: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,94 +67,128 @@ class NluScores:
     examples: int
     intent_accuracy: float
     """By the best learned intent, whether or not the sentence was then rejected."""
+    intent_macro_f1: float
+    """The mean over the intents that the tests expect."""
     rejected: float
+    accepted_accuracy: float | None
+    """Of the sentences that were not rejected."""
     entities: int
     """How many are marked."""
     entity_f1: float
     """A hit has the same type and the same words, in the same place."""
     entity_f1_overlap: float
     """A hit has the same type and any word in common."""
+    role_accuracy: float | None
+    """Of the exact hits that have a role or group."""
+    frame_accuracy: float | None
+    """Of the sentences that mark several commands: those with every intent right, in order."""
+    calibration_error: float | None
+    per_intent: tuple[LabelScore, ...]
+    per_entity: tuple[LabelScore, ...]
+    """Both worst first."""
+    confusions: tuple[Confusion, ...]
+    """Commonest first."""
+    confidence_bands: tuple[Band, ...]
+    rejection_curve: tuple[Trade, ...]
     mistakes: tuple[Mistake, ...]
 
 
-class _Span(NamedTuple):
-    """Counted in tokens, so that a space or comma at the edge of a mark does not matter."""
-
-    entity: str
-    positions: tuple[int, ...]
-
-
 def score_nlu(parse: Callable[[str], Parse], examples: Iterable[Example]) -> NluScores:
-    """Parse every example and compare. Entity counts are pooled over all sentences."""
-    counts: Counter[str] = Counter()
-    mistakes = []
-    for example in examples:
-        result = parse(example.text)
-        tokens = tokenize(example.text)
-        learned = (entity for entity in result.entities if entity.extractor == LEARNED)
-        marked, found = _spans(example.entities, tokens), _spans(learned, tokens)
-        intent = _predicted_intent(result, example.intent)
-        counts.update(
-            examples=1,
-            right=intent == example.intent,
-            rejected=result.intent.name == FALLBACK_INTENT,
-            marked=len(marked),
-            found=len(found),
-            exact=len(set(marked) & set(found)),
-            overlapping=_count_overlapping(marked, found, tokens),
-        )
-        if intent != example.intent or set(marked) != set(found):
-            missed = tuple(_markup(span, tokens) for span in marked if span not in found)
-            extra = tuple(_markup(span, tokens) for span in found if span not in marked)
-            mistakes.append(
-                Mistake(str(example.source), example.text, example.intent, intent, missed, extra)
-            )
-    if not counts["examples"]:
+    """Parse every example and compare."""
+    return summarize(observe(parse, examples))
+
+
+def summarize(outcomes: Sequence[Outcome]) -> NluScores:
+    """Entity counts are pooled over all sentences."""
+    if not outcomes:
         raise DunnockError("There are no labelled sentences to score.")
-    spans = counts["marked"] + counts["found"]
+    per_intent = _label_scores(
+        (outcome.example.intent for outcome in outcomes),
+        (outcome.predicted for outcome in outcomes),
+        (outcome.predicted for outcome in outcomes if outcome.is_right),
+    )
+    marked = [span for outcome in outcomes for span in outcome.marked]
+    found = [span for outcome in outcomes for span in outcome.found]
+    hits = [span.entity for span in marked if span.is_hit]
+    spans = len(marked) + len(found)
+    confused = Counter((o.example.intent, o.predicted) for o in outcomes if not o.is_right)
+    tested = [score.f1 for score in per_intent if score.expected]
+    bands = confidence_bands(outcomes)
     return NluScores(
-        examples=counts["examples"],
-        intent_accuracy=counts["right"] / counts["examples"],
-        rejected=counts["rejected"] / counts["examples"],
-        entities=counts["marked"],
-        entity_f1=2 * counts["exact"] / spans if spans else 1.0,
-        entity_f1_overlap=2 * counts["overlapping"] / spans if spans else 1.0,
-        mistakes=tuple(mistakes),
+        examples=len(outcomes),
+        intent_accuracy=sum(outcome.is_right for outcome in outcomes) / len(outcomes),
+        intent_macro_f1=sum(tested) / len(tested),
+        rejected=sum(outcome.is_rejected for outcome in outcomes) / len(outcomes),
+        accepted_accuracy=share([o.is_right for o in outcomes if not o.is_rejected]),
+        entities=len(marked),
+        entity_f1=2 * len(hits) / spans if spans else 1.0,
+        entity_f1_overlap=2 * sum(o.overlapping for o in outcomes) / spans if spans else 1.0,
+        role_accuracy=share([ours == theirs for o in outcomes for ours, theirs in o.roles()]),
+        frame_accuracy=share([o.has_right_commands for o in outcomes if o.marked_commands()]),
+        calibration_error=calibration_error(bands),
+        per_intent=per_intent,
+        per_entity=_label_scores((s.entity for s in marked), (s.entity for s in found), hits),
+        confusions=tuple(Confusion(*pair, count) for pair, count in confused.most_common()),
+        confidence_bands=bands,
+        rejection_curve=rejection_curve(outcomes),
+        mistakes=list_mistakes(outcomes),
     )
 
 
-def _predicted_intent(result: Parse, expected: str) -> str:
-    if expected == FALLBACK_INTENT or not result.intent_ranking:
-        return result.intent.name
-    if "/" in expected and result.retrieval_intent:
-        return result.retrieval_intent
-    return result.intent_ranking[0].name
+def share(truths: Sequence[bool]) -> float | None:
+    """The fraction that is true, or None of nothing."""
+    return sum(truths) / len(truths) if truths else None
 
 
-def _spans(entities: Iterable[Annotation | Entity], tokens: list[Token]) -> list[_Span]:
-    return [
-        _Span(
-            entity.entity,
-            tuple(i for i, t in enumerate(tokens) if t.start < entity.end and t.end > entity.start),
+def list_mistakes(outcomes: Iterable[Outcome]) -> tuple[Mistake, ...]:
+    """The outcomes that have a fault, in order."""
+    return tuple(
+        Mistake(
+            str(outcome.example.source),
+            outcome.example.text,
+            outcome.example.intent,
+            outcome.predicted,
+            outcome.confidence,
+            outcome.is_rejected,
+            outcome.marked,
+            outcome.found,
+            tuple(faults),
         )
-        for entity in entities
+        for outcome in outcomes
+        if (faults := _faults(outcome))
+    )
+
+
+def _faults(outcome: Outcome) -> list[str]:
+    def markup(span: Span) -> str:
+        return f"[{outcome.example.text[span.start : span.end]}]({span.label})"
+
+    faults = []
+    if not outcome.is_right:
+        faults.append(f"expected {outcome.example.intent}, got {outcome.predicted}")
+    elif not outcome.has_right_commands:
+        got = " + ".join(outcome.commands) or "no command"
+        faults.append(f"expected {' + '.join(outcome.marked_commands())}, got {got}")
+    faults += [f"missed {markup(span)}" for span in outcome.marked if not span.is_hit]
+    faults += [f"added {markup(span)}" for span in outcome.found if not span.is_hit]
+    faults += [f"took {markup(a)} for {b.label}" for a, b in outcome.roles() if a != b]
+    return faults
+
+
+def _label_scores(
+    expected: Iterable[str], predicted: Iterable[str], right: Iterable[str]
+) -> tuple[LabelScore, ...]:
+    wanted, given, hits = Counter(expected), Counter(predicted), Counter(right)
+    scores = [
+        LabelScore(
+            name,
+            wanted[name],
+            given[name],
+            hits[name],
+            hits[name] / given[name] if given[name] else None,
+            hits[name] / wanted[name] if wanted[name] else None,
+            2 * hits[name] / (wanted[name] + given[name]),
+        )
+        for name in wanted | given
     ]
-
-
-def _count_overlapping(marked: list[_Span], found: list[_Span], tokens: list[Token]) -> int:
-    """Each marked entity pairs with at most one that was found; exact hits pair first."""
-    exact = set(marked) & set(found)
-    unpaired = [span for span in found if span not in exact]
-    hits = len(exact)
-    for span in (span for span in marked if span not in exact):
-        words = {tokens[i].key for i in span.positions}
-        for other in unpaired:
-            if other.entity == span.entity and any(tokens[i].key in words for i in other.positions):
-                unpaired.remove(other)
-                hits += 1
-                break
-    return hits
-
-
-def _markup(span: _Span, tokens: list[Token]) -> str:
-    return f"[{' '.join(tokens[i].key for i in span.positions)}]({span.entity})"
+    return tuple(sorted(scores, key=lambda score: (not score.expected, score.f1, score.name)))

@@ -1,15 +1,30 @@
 """Scores a bundle on test stories: does it choose each action that they name?"""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from dunnock.assistant import Assistant
-from dunnock.dialogue.events import ActionRun, Event, Rejection, UserSaid
+from dunnock.dialogue.events import LISTEN, ActionRun, Event, Rejection, UserSaid
 from dunnock.dialogue.expansion import Path, expand, implied_slots
 from dunnock.dialogue.story_texts import is_text_intent
 from dunnock.dialogue.tracker import Tracker
 from dunnock.errors import Source
 from dunnock.project.stories import Story
+
+_TURNS_SHOWN = 4
+
+
+@dataclass(frozen=True, slots=True)
+class StoryTurn:
+    """A user's step, and the actions that followed it."""
+
+    number: int
+    """From 1. Actions that come before the user's first step are turn 0."""
+    intent: str | None
+    text: str
+    entities: tuple[str, ...]
+    actions: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,13 +36,28 @@ class StoryMistake:
     expected: str
     predicted: str
     policy: str | None = None
+    confidence: float | None = None
+    turn: int = 0
+    lead_up: tuple[StoryTurn, ...] = ()
+    """The last few turns, up to the step that went wrong."""
 
     def __str__(self) -> str:
         chooser = self.policy or "no policy"
+        said = "".join(f" ({last.text or last.intent})" for last in self.lead_up[-1:] if self.turn)
         return (
-            f"{self.source}: in '{self.story}', expected {self.expected}, "
+            f"{self.source}: in '{self.story}', at turn {self.turn}{said}, "
+            f"expected {self.expected}, "
             f"but {chooser} chose {self.predicted}."
         )
+
+
+@dataclass(frozen=True, slots=True)
+class StoryRun:
+    """One way through a story."""
+
+    story: str
+    source: Source
+    passed: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +71,7 @@ class StoryScore:
     """The first wrong action of each failed story."""
     misunderstood: tuple[StoryMistake, ...]
     """Steps whose text the NLU gives another intent. These fail no story."""
+    runs: tuple[StoryRun, ...]
 
 
 def score_stories(assistant: Assistant, stories: Sequence[Story]) -> StoryScore:
@@ -48,37 +79,71 @@ def score_stories(assistant: Assistant, stories: Sequence[Story]) -> StoryScore:
     paths = expand(stories, assistant.domain)
     failures: list[StoryMistake] = []
     misunderstood: dict[Source, StoryMistake] = {}
+    runs = []
     right = steps = 0
     for path in paths:
         outcomes = list(play(assistant, path))
+        mistakes = [mistake for mistake in outcomes if mistake]
         steps += len(outcomes)
-        right += outcomes.count(None)
-        failures += [mistake for mistake in outcomes if mistake][:1]
+        right += len(outcomes) - len(mistakes)
+        failures += mistakes[:1]
+        runs.append(StoryRun(path.name, path.source, not mistakes))
         for mistake in _misunderstood(assistant, path):
             misunderstood.setdefault(mistake.source, mistake)
-    accuracy = right / steps if steps else None
-    passed = len(paths) - len(failures)
-    return StoryScore(passed, len(paths), accuracy, tuple(failures), tuple(misunderstood.values()))
+    return StoryScore(
+        len(paths) - len(failures),
+        len(paths),
+        right / steps if steps else None,
+        tuple(failures),
+        tuple(misunderstood.values()),
+        tuple(runs),
+    )
 
 
-def play(assistant: Assistant, path: Path) -> Iterator[StoryMistake | None]:
-    """For each action of a story, the mistake made in its place, or None."""
+def play(
+    assistant: Assistant, path: Path, watch: Callable[[Tracker], None] | None = None
+) -> Iterator[StoryMistake | None]:
+    """For each action of a story, the mistake made in its place, or None.
+
+    `watch` is shown the tracker before each choice.
+    """
     policies = assistant.policies
     tracker = policies.new_tracker()
+    recent: deque[tuple[int, UserSaid | None, list[str]]] = deque([(0, None, [])], _TURNS_SHOWN)
     for line, written in path.lines:
+        events = None
         if isinstance(written, ActionRun) and tracker.previous is not None:
+            if watch:
+                watch(tracker)
             run = policies.predict(tracker).run
             if tracker.form and written.name != run.name == tracker.form.name:
                 # A story does not show that a form found no answer in a message.
                 tracker.apply(Rejection(run.name))
                 run = policies.predict(tracker).run
             if run.name == written.name:
-                tracker.apply(run)
+                events = [run]
                 yield None
-                continue
-            yield StoryMistake(path.name, line, written.name, run.name, run.policy)
-        for event in _understood(assistant, tracker, written):
+            else:
+                choice = written.name, run.name, run.policy, run.confidence
+                yield StoryMistake(path.name, line, *choice, recent[-1][0], _turns(recent))
+        for event in events or _understood(assistant, tracker, written):
             tracker.apply(event)
+        if isinstance(written, UserSaid):
+            recent.append((recent[-1][0] + 1, written, []))
+        elif isinstance(written, ActionRun) and written.name != LISTEN:
+            recent[-1][2].append(written.name)
+
+
+def _turns(recent: Iterable[tuple[int, UserSaid | None, list[str]]]) -> tuple[StoryTurn, ...]:
+    turns = []
+    for number, said, actions in recent:
+        if said:
+            name, entities = said.parse.intent.name, tuple(e.entity for e in said.parse.entities)
+            intent = None if is_text_intent(name) else name
+            turns.append(StoryTurn(number, intent, said.text, entities, tuple(actions)))
+        elif actions:
+            turns.append(StoryTurn(number, None, "", (), tuple(actions)))
+    return tuple(turns)
 
 
 def _understood(assistant: Assistant, tracker: Tracker, event: Event) -> list[Event]:
@@ -93,12 +158,11 @@ def _understood(assistant: Assistant, tracker: Tracker, event: Event) -> list[Ev
 
 
 def _misunderstood(assistant: Assistant, path: Path) -> Iterator[StoryMistake]:
-    for line, event in path.lines:
-        if (
-            isinstance(event, UserSaid)
-            and event.parse.text
-            and not is_text_intent(event.parse.intent.name)
-        ):
-            heard = assistant.parse(event.parse.text).intent.name
-            if heard != event.parse.intent.name:
-                yield StoryMistake(path.name, line, event.parse.intent.name, heard, "the NLU")
+    messages = [(line, event) for line, event in path.lines if isinstance(event, UserSaid)]
+    for turn, (line, message) in enumerate(messages, 1):
+        meant = message.parse.intent.name
+        if not message.text or is_text_intent(meant):
+            continue
+        if (heard := assistant.parse(message.text).intent).name != meant:
+            choice = meant, heard.name, "the NLU", heard.confidence
+            yield StoryMistake(path.name, line, *choice, turn, _turns([(turn, message, [])]))

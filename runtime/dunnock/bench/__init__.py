@@ -1,0 +1,1 @@
+"""What each quantization costs and gains, measured on the machine that runs it."""

@@ -1,0 +1,53 @@
+"""The sentences and dialogue histories that every mode is measured on."""
+
+from typing import NamedTuple
+
+from dunnock.assistant import Assistant
+from dunnock.bench.worker import Questions
+from dunnock.dialogue.expansion import expand
+from dunnock.dialogue.model import restored
+from dunnock.dialogue.state import State
+from dunnock.dialogue.tracker import Tracker
+from dunnock.evaluation.held_out import split_held_out
+from dunnock.evaluation.references import REFERENCES_PART, References
+from dunnock.evaluation.stories import play
+from dunnock.project.labelled import LabelledData
+from dunnock.project.nlu_data import Example
+
+
+class Workload(NamedTuple):
+    """The questions, and the labels of those that can give an accuracy."""
+
+    questions: Questions
+    held_out: list[Example]
+    notes: list[str]
+
+
+def gather(assistant: Assistant, tests: LabelledData) -> Workload:
+    """The tests or, in place of a kind that is missing, the bundle's samples of training data."""
+    held_out, _ = split_held_out(assistant.bundle, tests.examples)
+    samples = assistant.bundle.record(REFERENCES_PART, References)
+    sentences = list(dict.fromkeys(example.text for example in tests.examples))
+    histories = _histories(assistant, tests)
+    notes = []
+    if not held_out:
+        notes.append("There are no held-out test sentences, so their accuracy was not measured.")
+    if not sentences and (sentences := [answer.text for answer in samples.sentences]):
+        notes.append("The sentences are samples of the training data, on which modes agree easily.")
+    if not histories and samples.histories:
+        states = restored(samples.states)
+        histories = [tuple(states[i] for i in answer.states) for answer in samples.histories]
+        notes.append("There are no test stories, so the histories are from the training stories.")
+    return Workload(Questions(sentences, histories, tests.stories), held_out, notes)
+
+
+def _histories(assistant: Assistant, tests: LabelledData) -> list[tuple[State, ...]]:
+    """The learned policy's input at each step of the stories, even where a rule answers."""
+    found: dict[tuple[State, ...], None] = {}
+
+    def note(tracker: Tracker) -> None:
+        found[assistant.policies.learned_input(tracker)] = None
+
+    for path in expand(tests.stories, assistant.domain):
+        list(play(assistant, path, note))
+    return [states for states in found if states]

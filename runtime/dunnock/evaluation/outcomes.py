@@ -1,0 +1,145 @@
+"""What an assistant made of one labelled sentence. Every score is a sum over these."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from dunnock.language.tokens import Token, tokenize, touching
+from dunnock.nlu.entities import LEARNED
+from dunnock.project.nlu_data import Annotation, Example
+from dunnock.records import FALLBACK_INTENT, Entity, Parse
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A marked or a found entity. It covers whole words, so a comma at its edge does not matter."""
+
+    entity: str
+    start: int
+    end: int
+    role: str | None
+    group: str | None
+    is_hit: bool = False
+    """Whether the other side has the same type in the same place."""
+
+    @property
+    def place(self) -> tuple[str, int, int]:
+        return self.entity, self.start, self.end
+
+    @property
+    def label(self) -> str:
+        """The type, with its role and group."""
+        return ":".join(filter(None, (self.entity, self.role, self.group)))
+
+
+class Outcome(NamedTuple):
+    """A sentence and its parse, compared."""
+
+    example: Example
+    predicted: str
+    """The best learned intent, whether or not the sentence was then rejected."""
+    confidence: float | None
+    """Of the best learned intent. None if the sentence was not read, as when it has no words."""
+    is_best_right: bool
+    """Whether the claim behind `confidence` was true."""
+    is_rejected: bool
+    marked: tuple[Span, ...]
+    found: tuple[Span, ...]
+    overlapping: int
+    """How many marked entities pair with a found one that has the type and a word in common."""
+    commands: tuple[str, ...]
+    """The intent of each frame."""
+
+    @property
+    def is_right(self) -> bool:
+        return self.predicted == self.example.intent
+
+    @property
+    def hits(self) -> int:
+        return sum(span.is_hit for span in self.marked)
+
+    def roles(self) -> list[tuple[Span, Span]]:
+        """Each exact hit that has a role or group on either side, as marked and as found."""
+        found = {span.place: span for span in self.found}
+        pairs = [(span, found[span.place]) for span in self.marked if span.is_hit]
+        return [pair for pair in pairs if any(span.role or span.group for span in pair)]
+
+    def marked_commands(self) -> tuple[str, ...]:
+        """The intents that the example marks, if it has several."""
+        frames = self.example.frames
+        return tuple(frame.intent for frame in frames) if len(frames) > 1 else ()
+
+    @property
+    def has_right_commands(self) -> bool:
+        marked = self.marked_commands()
+        return not marked or (
+            len(marked) == len(self.commands) and all(map(_fits, marked, self.commands))
+        )
+
+
+def observe(parse: Callable[[str], Parse], examples: Iterable[Example]) -> list[Outcome]:
+    """Parse every example and compare."""
+    return [_compare(example, parse(example.text)) for example in examples]
+
+
+def _compare(example: Example, result: Parse) -> Outcome:
+    learned = [entity for entity in result.entities if entity.extractor == LEARNED]
+    tokens = tokenize(example.text) if learned or example.entities else []
+    marked, found = _spans(example.entities, tokens), _spans(learned, tokens)
+    both = {span.place for span in marked} & {span.place for span in found}
+    marked, found = (
+        tuple(replace(span, is_hit=span.place in both) for span in side) for side in (marked, found)
+    )
+    best = result.intent_ranking[0] if result.intent_ranking else None
+    return Outcome(
+        example,
+        _predicted_intent(result, example.intent),
+        best.confidence if best else None,
+        best is not None and _fits(best.name, example.intent),
+        result.intent.name == FALLBACK_INTENT,
+        marked,
+        found,
+        len(both) + _count_near_hits(marked, found, tokens),
+        tuple(frame.retrieval_intent or frame.intent for frame in result.frames),
+    )
+
+
+def _fits(name: str, label: str) -> bool:
+    """`faq` fits `faq/hours`."""
+    return label == name or label.startswith(f"{name}/")
+
+
+def _predicted_intent(result: Parse, expected: str) -> str:
+    if expected == FALLBACK_INTENT or not result.intent_ranking:
+        return result.intent.name
+    if "/" in expected and result.retrieval_intent:
+        return result.retrieval_intent
+    return result.intent_ranking[0].name
+
+
+def _spans(entities: Iterable[Annotation | Entity], tokens: list[Token]) -> tuple[Span, ...]:
+    spans = {}
+    for entity in entities:
+        start, end = entity.start, entity.end
+        if words := touching(tokens, start, end):
+            start, end = tokens[words[0]].start, tokens[words[-1]].end
+        spans[start, end, entity.entity] = Span(
+            entity.entity, start, end, entity.role, entity.group
+        )
+    return tuple(spans[place] for place in sorted(spans))
+
+
+def _count_near_hits(marked: Iterable[Span], found: Iterable[Span], tokens: list[Token]) -> int:
+    """Each missed entity pairs with at most one of those found in excess."""
+
+    def words(span: Span) -> set[str]:
+        return {tokens[index].key for index in touching(tokens, span.start, span.end)}
+
+    unpaired = [span for span in found if not span.is_hit]
+    count = len(unpaired)
+    for span in (span for span in marked if not span.is_hit):
+        for other in unpaired:
+            if other.entity == span.entity and words(span) & words(other):
+                unpaired.remove(other)
+                break
+    return count - len(unpaired)

@@ -1,0 +1,67 @@
+"""Test results as JUnit cases. A case fails only if the run does."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from dunnock.evaluation.junit import Case, Suite
+from dunnock.evaluation.nlu import LabelScore, NluScores
+from dunnock.evaluation.results import Results
+from dunnock.evaluation.stories import StoryScore
+from dunnock.evaluation.thresholds import Check, meets
+from dunnock.reports import tables
+from dunnock.reports.tables import percent
+
+
+def junit_suites(results: Results, checks: Sequence[Check]) -> Iterator[Suite]:
+    """A case for each threshold, story, intent, entity and compared measure."""
+    by_name = {check.name: check for check in checks}
+    yield Suite(
+        "thresholds",
+        [Case(c.name, output=str(c)) if c.passed else Case(c.name, str(c)) for c in checks],
+    )
+    if results.stories:
+        yield Suite("stories", list(_stories(results.stories, by_name["min-stories"])))
+    if results.nlu:
+        yield Suite("intents", list(_intents(results.nlu, by_name.get("min-intent-f1"))))
+        yield Suite("entities", [Case(s.name, output=_scores(s)) for s in results.nlu.per_entity])
+    if (trained := results.also_trained_on) and not trained.are_included:
+        yield Suite("sentences", [Case("also in training", skipped=str(trained))])
+    if heard := results.recordings:
+        lines = [f"{heard.passed} of {heard.total} passed.", *map(str, heard.failures)]
+        yield Suite("recordings", [Case("heard", output="\n".join(lines))])
+    elif results.skipped_recordings:
+        yield Suite("recordings", [Case("heard", skipped=results.skipped_recordings)])
+    if results.comparison:
+        rows = tables.comparison_table(results.comparison).rows
+        yield Suite("comparison", [Case(row[0], output="; ".join(row[1:])) for row in rows])
+
+
+def _stories(score: StoryScore, check: Check) -> Iterator[Case]:
+    failures = iter(score.failures)
+    for run in score.runs:
+        if run.passed:
+            yield Case(run.story, source=run.source)
+        elif check.passed:
+            reason = f"Failed, which --min-stories allows. {next(failures)}"
+            yield Case(run.story, skipped=reason, source=run.source)
+        else:
+            mistake = next(failures)
+            yield Case(run.story, str(mistake), source=mistake.source)
+
+
+def _intents(scores: NluScores, check: Check | None) -> Iterator[Case]:
+    mistakes = defaultdict(list)
+    for mistake in scores.mistakes:
+        mistakes[mistake.expected_intent].append(str(mistake))
+    for score in (score for score in scores.per_intent if score.expected):
+        failure = None
+        if check and not meets(check.name, score.f1, check.limit):
+            failure = f"F1 is {percent(score.f1)}, and must be at least {percent(check.limit)}."
+        yield Case(score.name, failure, output="\n".join([_scores(score), *mistakes[score.name]]))
+
+
+def _scores(score: LabelScore) -> str:
+    return (
+        f"Tested {score.expected}: precision {percent(score.precision)}, "
+        f"recall {percent(score.recall)}, F1 {percent(score.f1)}."
+    )

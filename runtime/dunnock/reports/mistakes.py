@@ -1,0 +1,132 @@
+"""The report's lists of what went wrong: sentences, stories and recordings."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+from xml.etree.ElementTree import Element
+
+from dunnock.evaluation.nlu import Mistake, NluScores
+from dunnock.evaluation.outcomes import Span
+from dunnock.evaluation.stories import StoryMistake, StoryTurn
+from dunnock.reports.markup import Content, card, folded, hint, make
+from dunnock.reports.tables import percent
+
+if TYPE_CHECKING:
+    from dunnock.evaluation.recordings import Failure
+
+MOST_LISTED = 2000
+_OPEN = 12
+
+
+def mistakes_card(scores: NluScores) -> tuple[Element, dict[tuple[str, str], str]]:
+    """Commonest confusion first. With it comes the anchor of each confused pair."""
+    rank = {(c.expected, c.predicted): place for place, c in enumerate(scores.confusions)}
+    anchors: dict[tuple[str, str], str] = {}
+    items = []
+    for mistake in sorted(scores.mistakes, key=lambda m: rank.get(_pair(m), len(rank)))[
+        :MOST_LISTED
+    ]:
+        items.append(item := sentence_item(mistake))
+        if (pair := _pair(mistake)) in rank and pair not in anchors:
+            anchors[pair] = f"confusion-{rank[pair]}"
+            item.set("id", anchors[pair])
+    listing = _listing(items, len(scores.mistakes)) if items else hint("Every sentence was right.")
+    return card(
+        f"Mistakes in sentences · {len(scores.mistakes):,}", listing, id="mistakes"
+    ), anchors
+
+
+def trained_card(mistakes: Sequence[Mistake]) -> Element:
+    items = [sentence_item(mistake) for mistake in mistakes[:MOST_LISTED]]
+    title = f"Mistakes in sentences that were trained on · {len(mistakes):,}"
+    return card(title, _listing(items, len(mistakes)))
+
+
+def stories_card(title: str, mistakes: Sequence[StoryMistake], anchor: str) -> Element:
+    items = [_story_item(mistake) for mistake in mistakes[:MOST_LISTED]]
+    return card(f"{title} · {len(mistakes):,}", _listing(items, len(mistakes)), id=anchor)
+
+
+def recordings_card(failures: Sequence["Failure"]) -> Element:
+    items = [
+        make(
+            "li",
+            make("p.sentence", failure.transcript or "(nothing was heard)", dir="auto"),
+            make("p.verdict", "; ".join(failure.faults)),
+            _source(failure.audio),
+        )
+        for failure in failures[:MOST_LISTED]
+    ]
+    return card(f"Misheard recordings · {len(failures):,}", _listing(items, len(failures)))
+
+
+def sentence_item(mistake: Mistake) -> Element:
+    """Where the entities differ, the sentence is shown twice: as marked and as found."""
+    sentences = [_sentence(mistake.text, mistake.marked, mistake.found)]
+    if mistake.marked != mistake.found:
+        sentences.append(_sentence(mistake.text, mistake.found, mistake.marked))
+        for sentence, side in zip(sentences, ("marked", "found"), strict=True):
+            sentence.set("data-side", side)
+    intents: list[Content] = [make("span.tag", mistake.expected_intent)]
+    if mistake.predicted_intent != mistake.expected_intent:
+        intents += [" taken for ", make("span.tag.wrong", mistake.predicted_intent)]
+    elif mistake.faults[0].startswith("expected"):
+        intents = [make("span.tag.wrong", mistake.faults[0])]
+    figure = f" {percent(mistake.confidence)}" if mistake.confidence is not None else ""
+    verdict = make("p.verdict", intents, figure, ", rejected" if mistake.rejected else None)
+    return make("li", make("div", sentences), verdict, _source(mistake.source))
+
+
+def _pair(mistake: Mistake) -> tuple[str, str]:
+    return mistake.expected_intent, mistake.predicted_intent
+
+
+def _listing(items: list[Element], total: int) -> list[Content]:
+    parts: list[Content] = [make("ol.mistakes", items[:_OPEN])]
+    if rest := items[_OPEN:]:
+        unlisted = total - len(items)
+        note = hint(f"And {unlisted:,} more, which --json lists.") if unlisted else None
+        parts.append(folded(f"{total - _OPEN:,} more", make("ol.mistakes", rest), note))
+    return parts
+
+
+def _sentence(text: str, spans: Sequence[Span], others: Sequence[Span]) -> Element:
+    parts: list[Content] = []
+    position = 0
+    for span in spans:
+        # Of a span that overlaps the one before, what is left is marked.
+        start, end = max(span.start, position), max(span.end, position)
+        kind = "mark" if span in others else "mark.wrong"
+        parts += [text[position:start], make(kind, text[start:end], make("small", span.label))]
+        position = end
+    return make("p.sentence", make("span", parts, text[position:], dir="auto"))
+
+
+def _story_item(mistake: StoryMistake) -> Element:
+    chooser = mistake.policy or "no policy"
+    verdict = make(
+        "p.verdict",
+        ["expected ", make("span.tag", mistake.expected), f" but {chooser} chose "],
+        make("span.tag.wrong", mistake.predicted),
+        f" {percent(mistake.confidence)}" if mistake.policy and mistake.confidence else None,
+    )
+    turns = [_turn(turn) for turn in mistake.lead_up] or [make("li")]
+    turns[-1].set("class", "failed")
+    turns[-1].append(verdict)
+    title = make("p.sentence", mistake.story, dir="auto")
+    return make("li.story", title, _source(str(mistake.source)), make("ol.turns", turns))
+
+
+def _turn(turn: StoryTurn) -> Element:
+    said = turn.text or turn.intent
+    entities = make("small", ", ".join(turn.entities)) if turn.entities else None
+    return make(
+        "li",
+        make("span.number", f"Turn {turn.number}"),
+        make("span.said", said, entities) if said else None,
+        [make("code", action) for action in turn.actions],
+    )
+
+
+def _source(place: str) -> Element:
+    """The file and its folder: the rest of the path is the builder's own business."""
+    return make("p.source", "/".join(place.split("/")[-2:]))

@@ -1,0 +1,128 @@
+"""Results as text for the terminal."""
+
+from collections.abc import Iterator, Sequence
+
+from dunnock.bench.records import Benchmark
+from dunnock.evaluation.junit import legible
+from dunnock.evaluation.nlu import LabelScore, NluScores
+from dunnock.evaluation.results import Results
+from dunnock.evaluation.thresholds import Check
+from dunnock.reports import tables
+from dunnock.reports.tables import Table, percent
+
+_SHOWN = 20
+_CONFUSIONS_SHOWN = 5
+_THRESHOLDS_SHOWN = (0.0, 0.3, 0.5, 0.7, 0.9)
+
+
+def results_text(results: Results, checks: Sequence[Check], *, shows_all: bool = False) -> str:
+    """Unless it `shows_all`, perfect intents are left out and long lists are cut short."""
+    limit = None if shows_all else _SHOWN
+    blocks: list[list[str]] = []
+    if results.nlu:
+        blocks += _sentences(results, results.nlu, limit)
+    if trained := results.also_trained_on:
+        blocks.append([str(trained), *_some(trained.mistakes, limit)])
+    if stories := results.stories:
+        heading = f"Stories: {stories.passed:,} of {stories.total:,} passed."
+        blocks.append([heading, *_some(stories.failures, limit)])
+        if stories.misunderstood:
+            heading = "Texts in stories that got another intent, which fails no story:"
+            blocks.append([heading, *_some(stories.misunderstood, limit)])
+    if heard := results.recordings:
+        heading = f"Recordings: {heard.passed:,} of {heard.total:,} had the right intent and slots."
+        blocks.append([heading, *_some(heard.failures, limit)])
+    if results.learning_curve:
+        blocks.append(["Learning curve:", *_aligned(tables.curve_table(results.learning_curve))])
+    if results.comparison:
+        blocks.append(["Comparison:", *_aligned(tables.comparison_table(results.comparison))])
+    said = [check for check in checks if not (check.passed and check.is_default)]
+    blocks.append([f"{'Passed' if check.passed else 'FAILED'}: {check}" for check in said])
+    return _joined(blocks)
+
+
+def benchmark_text(benchmark: Benchmark) -> str:
+    """The machine, then tables of cost, time and quality."""
+    return _joined(
+        [
+            tables.conditions(benchmark),
+            _aligned(tables.cost_table(benchmark)),
+            [
+                "Time per stage in microseconds, p50 / p95 / p99:",
+                *_aligned(tables.latency_table(benchmark)),
+                *tables.speech_time(benchmark),
+            ],
+            [tables.workload(benchmark), *_aligned(tables.quality_table(benchmark))],
+            list(benchmark.notes),
+        ]
+    )
+
+
+def _sentences(results: Results, scores: NluScores, limit: int | None) -> Iterator[list[str]]:
+    validation = results.cross_validation
+    how = f", cross-validated in {len(validation.folds)} folds" if validation else ""
+    summary = [
+        f"Sentences: {scores.examples:,}{how}. Intent accuracy {percent(scores.intent_accuracy)}; "
+        f"{percent(scores.rejected)} rejected."
+    ]
+    if scores.entities:
+        summary.append(
+            f"Entities: {scores.entities:,}. F1 {percent(scores.entity_f1)} exact, "
+            f"{percent(scores.entity_f1_overlap)} by overlap."
+        )
+    if scores.role_accuracy is not None:
+        summary.append(f"Roles and groups: {percent(scores.role_accuracy)} right.")
+    if scores.frame_accuracy is not None:
+        summary.append(f"Sentences of several commands: {percent(scores.frame_accuracy)} right.")
+    if validation and validation.untested_intents:
+        names = ", ".join(validation.untested_intents)
+        summary.append(f"Not tested, for want of a second example: {names}.")
+    yield summary
+    if validation:
+        yield _aligned(tables.fold_table(validation))
+    yield _labels("intent", scores.per_intent, limit)
+    yield _labels("entity", scores.per_entity, limit)
+    if confusions := scores.confusions[: limit and _CONFUSIONS_SHOWN]:
+        lines = [f"  {c.expected} taken for {c.predicted}: {c.count:,}" for c in confusions]
+        yield ["Most confused:", *lines]
+    if scores.calibration_error is not None:
+        trades = [
+            t for t in scores.rejection_curve if not limit or t.threshold in _THRESHOLDS_SHOWN
+        ]
+        heading = f"Confidence: calibration error {percent(scores.calibration_error)}."
+        yield [heading, *_aligned(tables.trade_table(trades))]
+    if scores.mistakes:
+        yield [f"Mistakes: {len(scores.mistakes):,}.", *_some(scores.mistakes, limit)]
+
+
+def _labels(kind: str, scores: Sequence[LabelScore], limit: int | None) -> list[str]:
+    shown = [score for score in scores if not limit or score.f1 < 1][:limit]
+    if not shown:
+        return []
+    lines = _aligned(tables.label_table(kind, shown))
+    if len(shown) < len(scores):
+        rest = "with no mistake" if all(s.f1 == 1 for s in set(scores) - set(shown)) else "more"
+        lines.append(f"  ... and {len(scores) - len(shown):,} {rest}. --all lists them.")
+    return lines
+
+
+def _some(items: Sequence[object], limit: int | None) -> list[str]:
+    lines = [f"  {item}" for item in items[:limit]]
+    if len(lines) < len(items):
+        lines.append(f"  ... and {len(items) - len(lines):,} more. --all lists them.")
+    return lines
+
+
+def _aligned(table: Table) -> list[str]:
+    rows = [table.heading, *table.rows]
+    whole = [row for row in rows if len(row) == len(table.heading)]
+    widths = [max(map(len, column)) for column in zip(*whole, strict=True)]
+    widths[0] = max(len(row[0]) for row in rows)
+    return [
+        "  ".join(["", row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])
+        for row in rows
+    ]
+
+
+def _joined(blocks: Sequence[list[str]]) -> str:
+    return legible("\n\n".join("\n".join(block) for block in blocks if block))

@@ -30,12 +30,20 @@ def open_wake_word(name: str, recognizer: Any = None) -> WakeWord:
     """A built-in word, a microWakeWord `.json` file, or a phrase if `recognizer` is Vosk's."""
     if name.endswith(".json"):
         return MicroWakeWord(name)
-    built_in = "_".join(name.lower().split())
     has_vosk = hasattr(getattr(recognizer, "model", None), "vosk_model_find_word")
-    if built_in in BUILT_IN and (not has_vosk or importlib.util.find_spec("pymicro_wakeword")):
-        return MicroWakeWord(built_in)
-    if has_vosk:
+    if has_vosk and not (_key(name) in BUILT_IN and importlib.util.find_spec("pymicro_wakeword")):
         return VoskPhrase(recognizer.model, name.replace("_", " "))
+    return MicroWakeWord(built_in_name(name))
+
+
+def _key(name: str) -> str:
+    return "_".join(name.lower().split())
+
+
+def built_in_name(name: str) -> str:
+    """As `BUILT_IN` spells it. Raises AudioError for any other word."""
+    if _key(name) in BUILT_IN:
+        return _key(name)
     raise AudioError(
         f"'{name}' is not a wake word. Choose {', '.join(BUILT_IN)}, "
         "or give the .json file of a microWakeWord model."

@@ -1,0 +1,54 @@
+"""On a board: apply the edits in /etc/dunnock/profile.toml to the service, and restart it."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from dunnock.cli.main import DONE
+from dunnock.device import layout
+from dunnock.device.checks import SKIPPABLE
+from dunnock.device.install import apply_profile, install
+from dunnock.device.target import PackError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "pack",
+        metavar="PACK",
+        nargs="?",
+        type=Path,
+        help="for a pack's install.sh, as its last step",
+    )
+    parser.add_argument(
+        "--skip",
+        metavar="PART",
+        choices=SKIPPABLE,
+        action="append",
+        default=[],
+        help="leave this part out of the pack's self-test; may be repeated",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    runtime = Path(sys.prefix)
+    if arguments.pack and not _holds_wheels_of(arguments.pack, runtime):
+        raise PackError(f"To install a pack, run: sudo bash {arguments.pack / 'install.sh'}")
+    if os.geteuid():
+        raise PackError("This needs root. Run: sudo dunnock install")
+    os.umask(0o022)
+    if arguments.pack:
+        install(arguments.pack, runtime, _note, arguments.skip)
+    else:
+        apply_profile(_note)
+    return DONE
+
+
+def _holds_wheels_of(pack: Path, runtime: Path) -> bool:
+    if runtime.parent != layout.RUNTIMES:
+        return False
+    return f"runtime={runtime.name}".encode() in (pack / "pack.env").read_bytes().splitlines()
+
+
+def _note(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)

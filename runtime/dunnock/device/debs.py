@@ -1,0 +1,56 @@
+"""Debian packages for another machine, as a small repository that its apt can read offline."""
+
+import hashlib
+import shlex
+import shutil
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+
+from dunnock.device.target import PackError, Target
+
+
+def require_mmdebstrap() -> None:
+    if not shutil.which("mmdebstrap"):
+        raise PackError(
+            "Packing Debian's packages needs mmdebstrap. Run: sudo apt install mmdebstrap "
+            "debian-archive-keyring\nOr pass --no-debs, if the board has them or can fetch them."
+        )
+
+
+def gather_debs(
+    target: Target, packages: Iterable[str], folder: Path, sources: Path | None = None
+) -> list[Path]:
+    """Fill a new folder with the packages, all that they depend on, and an index.
+
+    Nobody knows here what the board has already, so its apt chooses among them.
+    `sources` is an apt sources file to use in place of Debian's archive.
+    """
+    require_mmdebstrap()
+    folder.mkdir(parents=True)
+    # The extract variant runs nothing that it fetches, so it needs neither root nor an emulator.
+    command = ["mmdebstrap", "--variant=extract", "--skip=check/qemu", "--format=null"]
+    command += [f"--arch={target.architecture}", f"--include={','.join(packages)}"]
+    command += [f"--extract-hook=sync-out /var/cache/apt/archives {shlex.quote(str(folder))}"]
+    command += [target.release, "-", *([str(sources.resolve(strict=True))] if sources else [])]
+    # With no terminal and no mirror, mmdebstrap would read sources from its standard input.
+    finished = subprocess.run(
+        command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
+    )
+    if finished.returncode:
+        errors = [line for line in finished.stderr.splitlines() if line.startswith(("E:", "W:"))]
+        cause = "\n".join(errors[:6]) or finished.stderr.strip()
+        raise PackError(f"Cannot get Debian's packages for {target}:\n{cause}")
+    shutil.rmtree(folder / "partial", ignore_errors=True)
+    (folder / "lock").unlink(missing_ok=True)
+    # apt writes a version's colon as %3a, which it would take for an escape in an index.
+    debs = sorted(d.rename(d.with_name(d.name.replace("%3a", "."))) for d in folder.glob("*.deb"))
+    (folder / "Packages").write_bytes(b"\n".join(map(_index_entry, debs)))
+    return debs
+
+
+def _index_entry(deb: Path) -> bytes:
+    control = subprocess.run(["dpkg-deb", "--field", deb], capture_output=True, check=True).stdout
+    content = deb.read_bytes()
+    digest = hashlib.sha256(content).hexdigest()
+    return control + f"Filename: ./{deb.name}\nSize: {len(content)}\nSHA256: {digest}\n".encode()

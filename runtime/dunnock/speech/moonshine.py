@@ -1,7 +1,6 @@
 """Moonshine tiny (Useful Sensors, arXiv:2410.15608) in onnxruntime: audio to token scores."""
 
 import json
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from dunnock.errors import AudioError, MissingExtraError
+from dunnock.speech.sessions import open_session
 
 LAYERS, HEADS, HEAD_SIZE = 6, 8, 36
 START, END = 1, 2
@@ -24,10 +24,10 @@ class Moonshine:
 
     def __init__(self, folder: Path, threads: int = 1) -> None:
         try:
-            self._step = _session(folder / "step.onnx")
+            self._step = open_session(folder / "step.onnx")
             # The decoder's steps are too small to share among threads.
-            self._encoder = _session(folder / "encoder_model_quantized.onnx", threads)
-            self._audio = _session(folder / "audio.onnx")
+            self._encoder = open_session(folder / "encoder_model_quantized.onnx", threads)
+            self._audio = open_session(folder / "audio.onnx")
             pieces = json.loads((folder / "pieces.json").read_bytes())
         except ImportError as error:
             raise MissingExtraError(
@@ -72,16 +72,3 @@ class Decoder:
         log_probabilities, best, *cache = self._step.run(None, inputs)
         inputs.update(zip(_PAST, cache, strict=True))
         return log_probabilities, best
-
-
-def _session(path: Path, threads: int = 1) -> Any:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    # An arena would hold the memory of the longest utterance for ever.
-    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-    options.log_severity_level = 3
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])

@@ -38,7 +38,10 @@ class Prediction(NamedTuple):
         return sum(weight * level.probabilities.get(symbol, 0.0) for weight, level in self.levels)
 
     def starting_with(self, prefix: str) -> float:
-        return sum(weight * level.starting_with(prefix) for weight, level in self.levels)
+        total = 0.0
+        for weight, level in self.levels:
+            total += weight * level.starting_with(prefix)
+        return total
 
 
 class Trigrams:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from dunnock.language.tokens import words
 
@@ -46,6 +47,7 @@ def symbols(text: str) -> list[str]:
     return found
 
 
+@lru_cache(4096)
 def word_length(word: str) -> int:
     """Letters, as a measure of how long a word takes to say. Every number counts the same."""
     return 4 if word == NUMBER or is_number(word) else min(len(word), 20)

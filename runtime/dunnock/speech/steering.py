@@ -8,9 +8,10 @@ said: what the project never saw is only less likely, and the freer its sentence
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
-from dunnock.speech.ngrams import History, Trigrams
+from dunnock.speech.ngrams import History, Prediction, Trigrams
 from dunnock.speech.phrases import ALWAYS_HEARD, Phrasebook
 from dunnock.speech.spelling import NEGATIONS, NUMBER, NUMBER_WORDS, is_number, symbols, word_length
 from dunnock.speech.values import Values
@@ -31,6 +32,7 @@ _EACH_NUMBER = 0.1
 _LONGER_NUMBER = 0.02
 _ANSWER_COUNT = 8
 _MAX_READINGS = 4
+_KEPT_PREFIXES = 4096
 
 # Words end with a space, which no prefix of a longer word does. These symbols start with one.
 _START, _END = " start", " end"
@@ -53,6 +55,16 @@ class _Reading(NamedTuple):
     """The words so far of an unfinished value of `entity`."""
     mass: float = 1.0
     """The probability of the values that continue them."""
+
+
+class _Outlook(NamedTuple):
+    """What may follow a history."""
+
+    prediction: Prediction
+    entities: dict[str, float]
+    """The probability that a value of each entity comes next."""
+    unseen: float
+    """That of a word which is neither in the sentences nor in a value."""
 
 
 class Context:
@@ -82,7 +94,8 @@ class Steering:
         self._spellings: dict[str, tuple[str, ...]] = {}
         self._values: dict[str, Values] = {}
         self._version: object = object()
-        self._entity_odds: dict[History, dict[str, float]] = {}
+        self._outlooks: dict[History, _Outlook] = {}
+        self._openings: dict[str, list[tuple[str, float]]] = {}
         self.follow_catalogs()
 
     def _sentences(self) -> Iterator[list[str]]:
@@ -109,7 +122,7 @@ class Steering:
                     written, marked, self._trigrams.vocabulary, self._common_words
                 )
         self._version, self._spellings, self._values = version, spellings, values
-        self._entity_odds = {}
+        self._outlooks, self._openings = {}, {}
 
     def start(self, expected: Collection[str] = ()) -> Context:
         """Before the first word. An `expected` entity's bare value is as likely as a sentence."""
@@ -172,26 +185,37 @@ class Steering:
             text = values.respell(text)
         return text
 
-    def _entities(self, history: History) -> dict[str, float]:
-        """The probability that a value of each entity comes next."""
-        if history not in self._entity_odds:
-            predicted = self._trigrams.predict(history).probability
+    def _outlook(self, history: History) -> _Outlook:
+        if history not in self._outlooks:
+            prediction = self._trigrams.predict(history)
             floor = _LEAST_UNSEEN / max(1, len(self._values))
-            odds = {entity: predicted(_ENTITY + entity) or floor for entity in self._values}
-            self._entity_odds[history] = odds
-        return self._entity_odds[history]
+            odds = {name: prediction.probability(_ENTITY + name) or floor for name in self._values}
+            new_values = sum(odds[name] * self._novelty.get(name, 0.0) for name in odds)
+            unseen = prediction.unseen + _LEAST_UNSEEN + new_values
+            self._outlooks[history] = _Outlook(prediction, odds, unseen)
+        return self._outlooks[history]
+
+    def _values_opening(self, prefix: str) -> list[tuple[str, float]]:
+        """The entities that have values with this prefix, and their weight."""
+        if (found := self._openings.get(prefix)) is None:
+            if len(self._openings) >= _KEPT_PREFIXES:
+                self._openings.clear()
+            found = self._openings[prefix] = [
+                (entity, share * _name_boost(values, prefix))
+                for entity, values in self._values.items()
+                if (share := values.starting_with(prefix))
+            ]
+        return found
 
     def _starting_with(self, reading: _Reading, prefix: str) -> float:
         if reading.entity:
             values = self._values[reading.entity]
             known = values.starting_with(reading.value + prefix) * _name_boost(values, prefix)
             return known / reading.mass + _LEAST_UNSEEN * _english(prefix)
-        prediction = self._trigrams.predict(reading.history)
-        known, unseen = prediction.starting_with(prefix), prediction.unseen + _LEAST_UNSEEN
-        for entity, odds in self._entities(reading.history).items():
-            if share := self._values[entity].starting_with(prefix):
-                known += odds * share * _name_boost(self._values[entity], prefix)
-            unseen += odds * self._novelty.get(entity, 0.0)
+        prediction, odds, unseen = self._outlook(reading.history)
+        known = prediction.starting_with(prefix)
+        for entity, weight in self._values_opening(prefix):
+            known += odds[entity] * weight
         return known + unseen * _english(prefix)
 
     def _read(self, reading: _Reading, word: str) -> Iterator[tuple[_Reading, float]]:
@@ -202,7 +226,7 @@ class Steering:
             entities = {reading.entity: 1 / reading.mass}
             yield _Reading(trigrams.after((), word)), _LEAST_UNSEEN * english
         else:
-            entities, prediction = self._entities(history), trigrams.predict(history)
+            prediction, entities, _ = self._outlook(history)
             unseen = (prediction.unseen + _LEAST_UNSEEN) * english
             yield _Reading(trigrams.after(history, word)), prediction.probability(word) + unseen
         value = reading.value + word
@@ -222,6 +246,7 @@ def _name_boost(values: Values, word: str) -> float:
     return math.exp(_NAME_REWARD * values.rarity * word_length(word))
 
 
+@lru_cache(_KEPT_PREFIXES)
 def _english(word: str) -> float:
     return math.exp(-_WORD_COST - _LETTER_COST * word_length(word))
 

@@ -15,6 +15,7 @@ import numpy as np
 from dunnock.errors import AudioError, MissingExtraError
 from dunnock.profile import Profile
 from dunnock.speech.download import model_folder
+from dunnock.speech.sessions import open_session
 
 _LONGEST_SENTENCE = 300
 """Characters. A longer sentence is spoken in parts, which bounds the delay and the memory."""
@@ -98,20 +99,15 @@ class Piper:
     """A Piper voice: an `.onnx` file with its `.onnx.json` beside it."""
 
     def __init__(self, model: Path, threads: int = 2) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Piper imports onnxruntime.
         try:
-            import onnxruntime
             from piper import PiperConfig, PiperVoice
         except ImportError as error:
             raise MissingExtraError("Speaking with Piper", "piper") from error
-        # Piper's own loader spins a thread on every core and never gives memory back.
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        options.enable_cpu_mem_arena = False
         try:
             config = PiperConfig.from_dict(json.loads(Path(f"{model}.json").read_bytes()))
-            session = onnxruntime.InferenceSession(str(model), options, ["CPUExecutionProvider"])
+            # Piper's own loader spins a thread on every core and never gives memory back.
+            session = open_session(model, threads)
         except Exception as error:  # onnxruntime's errors share no narrower base.
             raise AudioError(f"Cannot load the Piper voice {model}: {error}") from error
         self._voice = PiperVoice(session=session, config=config)

@@ -1,7 +1,6 @@
 """Voice activity detection: which frames of 16 kHz mono float audio hold speech."""
 
 import importlib.util
-import os
 from collections import deque
 from functools import cache
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from dunnock.speech.audio import SAMPLE_RATE
+from dunnock.speech.sessions import open_session
 
 FRAME = 512
 """Samples per decision, 32 ms. Silero takes no other size."""
@@ -56,7 +56,8 @@ def trim_to_speech(audio: np.ndarray) -> np.ndarray | None:
     if not len(speech := np.flatnonzero(voiced)):
         return None
     power = np.convolve((frames**2).sum(axis=1), np.ones(3))[1:-1]  # over about a syllable
-    room = 0.0 if voiced.all() else np.median(power[~voiced])
+    quiet = np.sort(power[~voiced])
+    room = quiet[len(quiet) // 2] if len(quiet) else 0.0  # np.median would import numpy.ma
     least = min(room * NEAR_ROOM, power[voiced].max() / _BELOW_SPEAKER)
     phrases = np.split(speech, np.flatnonzero(np.diff(speech) > MARGIN) + 1)
     kept = [phrase for phrase in phrases if power[phrase].max() >= least]
@@ -133,13 +134,4 @@ def _silero_session() -> Any:
     if not (package and package.origin and importlib.util.find_spec("onnxruntime")):
         return None
     model = Path(package.origin).parent / "models" / "silero_vad.onnx"
-    if not model.is_file():
-        return None
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.enable_cpu_mem_arena = False
-    options.log_severity_level = 3
-    return onnxruntime.InferenceSession(str(model), options, ["CPUExecutionProvider"])
+    return open_session(model) if model.is_file() else None

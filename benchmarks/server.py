@@ -16,7 +16,10 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 ROOMS = ("kitchen", "living room", "bedroom", "office", "hall")
 
@@ -59,19 +62,40 @@ async def converse(port: int, number: int, until: float, waits: list[float]) -> 
     return wrong
 
 
-def cpu_seconds(pid: int) -> float:
-    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+class Server(NamedTuple):
+    pid: int
+    port: int
+    wyoming_port: int
+
+    def cpu_seconds(self) -> float:
+        user, system = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
-async def measure(port: int, pid: int, senders: int, seconds: float) -> dict[str, float]:
+@contextmanager
+def serving(*, wyoming: bool = False) -> Iterator[Server]:
+    """`dunnock serve home` on free loopback ports."""
+    command = [sys.executable, "-m", "dunnock", "serve", "home", "--port", "0"]
+    command += ["--wyoming-port", "0"] if wyoming else []
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            log = ""
+            while "Ready" not in log:
+                log += process.stderr.readline() or sys.exit(f"The server did not start.\n{log}")
+            ports = dict(re.findall(r"(http|tcp)://[\d.]+:(\d+)", log))
+            yield Server(process.pid, int(ports["http"]), int(ports.get("tcp", 0)))
+        finally:
+            process.terminate()
+
+
+async def load(server: Server, senders: int, seconds: float) -> dict[str, float]:
     waits: list[float] = []
-    started, cpu = time.perf_counter(), cpu_seconds(pid)
-    talks = [converse(port, number, started + seconds, waits) for number in range(senders)]
+    started, cpu = time.perf_counter(), server.cpu_seconds()
+    talks = [converse(server.port, n, started + seconds, waits) for n in range(senders)]
     wrong = sum(await asyncio.gather(*talks))
-    wall, cpu = time.perf_counter() - started, cpu_seconds(pid) - cpu
+    wall, cpu = time.perf_counter() - started, server.cpu_seconds() - cpu
     percentiles = statistics.quantiles(waits, n=100)
-    peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]
+    peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[1]
     return {
         "senders": senders,
         "turns": len(waits),
@@ -93,19 +117,11 @@ def main() -> None:
     arguments = parser.parse_args()
     cores = sorted(os.sched_getaffinity(0))
     os.sched_setaffinity(0, cores[-1:])  # which the server inherits
-    command = [sys.executable, "-m", "dunnock", "serve", "home", "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+    with serving() as server:
         os.sched_setaffinity(0, cores[:1])
-        try:
-            while not (line := server.stderr.readline()).startswith("Ready"):
-                print(line or sys.exit("The server did not start."), end="", file=sys.stderr)
-            port = int(line.rpartition(":")[2])
-            asyncio.run(measure(port, server.pid, 1, 0.5))  # warms up
-            for senders in arguments.senders:
-                figures = asyncio.run(measure(port, server.pid, senders, arguments.seconds))
-                print(json.dumps(figures), flush=True)
-        finally:
-            server.terminate()
+        asyncio.run(load(server, 1, 0.5))  # warms up
+        for senders in arguments.senders:
+            print(json.dumps(asyncio.run(load(server, senders, arguments.seconds))), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
-"""Trains a bundle once and keeps it, so that a benchmark can stop and go on."""
+"""Trains once and keeps the result, so that a benchmark can stop and go on."""
 
 import json
 import time
 from pathlib import Path
 
 from dunnock.bundle.archive import Bundle
+from dunnock.bundle.modes import DEFAULT_QUANTIZATION, checkpoint_path
 from dunnock.project.config import Config, NluConfig, PoliciesConfig
 from dunnock.project.domain import Domain
 from dunnock.project.nlu_data import NluData
@@ -17,17 +18,22 @@ def nlu_project(examples, language="en", **pipeline):
     return Project(Path(), config, NluData(tuple(examples)), Domain())
 
 
-def trained(project, path, **options):
-    """The bundle at `path`, trained if it is not there yet, and what it cost."""
-    cost = path.with_suffix(".json")
+def trained(project, path, quantization=DEFAULT_QUANTIZATION, **options):
+    """The bundle at `path`, or one beside it in another mode, and what it cost to train."""
+    source, cost = checkpoint_path(path), path.with_suffix(".json")
+    if quantization != DEFAULT_QUANTIZATION:
+        path = path.with_suffix(f".{quantization}.bundle")
     if not cost.exists():
-        from dunnock_training.train import train
+        from dunnock_training.train import train_checkpoint
 
         path.parent.mkdir(parents=True, exist_ok=True)
         started = time.process_time()
-        train(project, **options).write(path)
-        seconds = time.process_time() - started
-        cost.write_text(
-            json.dumps({"train_cpu_s": seconds, "bundle_mb": path.stat().st_size / 1e6})
-        )
-    return Bundle.open(path), json.loads(cost.read_text())
+        train_checkpoint(project, **options).write(source)
+        cost.write_text(json.dumps({"train_cpu_s": time.process_time() - started}))
+    if not path.exists():
+        from dunnock_training.checkpoint import Checkpoint
+        from dunnock_training.export import export
+
+        export(Checkpoint.open(source), quantization).write(path)
+    size = {"bundle_mb": path.stat().st_size / 1e6}
+    return Bundle.open(path), json.loads(cost.read_text()) | size

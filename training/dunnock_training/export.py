@@ -1,9 +1,7 @@
 """A checkpoint in, a quantized and checked bundle out."""
 
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,30 +12,18 @@ from dunnock.errors import DunnockError
 from dunnock.evaluation.references import REFERENCES_PART, References, replayed
 from dunnock.nlu import diet
 from dunnock.nlu.confidence import DEFAULT_THRESHOLD
+from dunnock_training.calibration import Samples, calibrated
 from dunnock_training.checkpoint import PROBES_PART, Checkpoint
-from dunnock_training.graphs import FROZEN_SUFFIX, Samples, convert
+from dunnock_training.graphs import FROZEN_SUFFIX, coarsened, convert
 from dunnock_training.nlu.tables import quantized_tables
 
+_SMALL_GRAPH_STEP = 5
+"""Beside int4 tables, DIET's graph would be a third of the bundle. 51 levels are enough for it."""
 _REFERENCES = 48
 """Of each kind."""
 _MOST_LOSS = 0.03
 _FEWEST_LOST = 4
 """In a small project, a near tie or two would be more than that share."""
-
-
-class Precision(NamedTuple):
-    """What a mode stores its weights as."""
-
-    graphs: str
-    tables: str
-
-
-_PRECISIONS = {
-    "float16": Precision("float16", "float16"),
-    "int8": Precision("int8", "int8"),
-    "int8-full": Precision("int8", "int8"),
-    "int4": Precision("int8", "int4"),
-}
 
 
 class WorseExportError(DunnockError):
@@ -53,29 +39,44 @@ def check_mode(quantization: str) -> None:
 
 
 def export(
-    checkpoint: Checkpoint, quantization: str, report: Callable[[str], None] = lambda note: None
+    checkpoint: Checkpoint,
+    quantization: str,
+    report: Callable[[str], None] = lambda note: None,
+    *,
+    check: bool = True,
 ) -> Bundle:
-    """Raises WorseExportError if the result does much worse than float32 on the probes."""
+    """With `check`, raises WorseExportError if it does much worse than float32 on the probes."""
     check_mode(quantization)
     trained = checkpoint.bundle
     probes = trained.record(PROBES_PART, References)
     recorder = _InputRecorder(trained)
-    answers = in_float = replayed(recorder, probes)
+    in_float = replayed(recorder, probes)
 
-    graphs = [name for name in trained.manifest.checksums if name + FROZEN_SUFFIX in trained]
-    parts: Parts = dict.fromkeys([PROBES_PART, *(name + FROZEN_SUFFIX for name in graphs)])
-    if precision := _PRECISIONS.get(quantization):
-        calibrated = _calibrated(trained, graphs, report) if quantization == "int8-full" else []
-        for name in graphs:
-            samples: Samples = recorder.inputs[name] if name in calibrated else ()
-            parts[name] = convert(trained.content(name + FROZEN_SUFFIX), precision.graphs, samples)
-        if "nlu/weights.npy" in trained:
-            parts |= quantized_tables(trained, precision.tables)
+    parts: Parts = dict.fromkeys([PROBES_PART, *(name + FROZEN_SUFFIX for name in recorder.inputs)])
+    if quantization != "float32":
+        parts |= _graphs(trained, recorder.inputs, quantization, report)
+        parts |= quantized_tables(trained, quantization.removesuffix("-full"))
     bundle = trained.changed(parts, quantization)
-    if precision:
-        answers = replayed(bundle, probes)
+    answers = replayed(bundle, probes)
+    if check and quantization != "float32":
         _compare(quantization, _right(probes, in_float), _right(probes, answers), report)
     return bundle.changed({REFERENCES_PART: _clear_cut(answers)}, quantization)
+
+
+def _graphs(
+    trained: Bundle, inputs: Mapping[str, Samples], quantization: str, report: Callable[[str], None]
+) -> Parts:
+    in_full = _not_recurrent(trained, list(inputs), report) if quantization == "int8-full" else []
+    precision = "float16" if quantization == "float16" else "int8"
+    graphs = {
+        name: calibrated(trained.content(name), samples)
+        if name in in_full
+        else convert(trained.content(name + FROZEN_SUFFIX), precision)
+        for name, samples in inputs.items()
+    }
+    if quantization == "int4" and diet.GRAPH_PART in graphs:
+        graphs[diet.GRAPH_PART] = coarsened(graphs[diet.GRAPH_PART], _SMALL_GRAPH_STEP)
+    return graphs
 
 
 class _InputRecorder(Bundle):
@@ -83,19 +84,19 @@ class _InputRecorder(Bundle):
 
     def __init__(self, bundle: Bundle) -> None:
         super().__init__(bundle.manifest, bundle._files, bundle.name)
-        self.inputs: dict[str, list[tuple[np.ndarray, ...]]] = defaultdict(list)
+        self.inputs: dict[str, list[tuple[np.ndarray, ...]]] = {}
 
     def graph(self, name: str) -> Callable[..., np.ndarray]:  # type: ignore[override]
-        graph = super().graph(name)
+        graph, seen = super().graph(name), self.inputs.setdefault(name, [])
 
         def run(*inputs: np.ndarray) -> np.ndarray:
-            self.inputs[name].append(tuple(map(np.ascontiguousarray, inputs)))
+            seen.append(tuple(map(np.ascontiguousarray, inputs)))
             return graph(*inputs)
 
         return run
 
 
-def _calibrated(trained: Bundle, graphs: list[str], report: Callable[[str], None]) -> list[str]:
+def _not_recurrent(trained: Bundle, graphs: list[str], report: Callable[[str], None]) -> list[str]:
     """DIET and TED. In a recurrent network, rounding would add up from step to step."""
     policy = trained.record(dialogue.MODEL_PART, dialogue.DialogueModel).config.learned
     is_ted = policy is not None and policy.name == "TEDPolicy"

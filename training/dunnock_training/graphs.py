@@ -9,7 +9,6 @@ from dunnock_training.quiet import silenced, tf
 
 FROZEN_SUFFIX = ".pb"
 """A checkpoint has each TFLite graph again as TensorFlow's own, under this longer name."""
-Samples = Sequence[Sequence[np.ndarray]]
 
 
 def graph_parts(
@@ -26,11 +25,8 @@ def graph_parts(
     return {name: convert(frozen, "float32"), name + FROZEN_SUFFIX: frozen}
 
 
-def convert(frozen: bytes, precision: str, samples: Samples = ()) -> bytes:
-    """A graph of built-in operators, whose weights are `float32`, `float16` or `int8`.
-
-    With `samples` of its inputs to calibrate on, the activations are int8 too.
-    """
+def convert(frozen: bytes, precision: str) -> bytes:
+    """A graph of built-in operators, whose weights are `float32`, `float16` or `int8`."""
     with silenced():
         converter = tf.lite.TFLiteConverter.from_concrete_functions([_thawed(frozen)])
         converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS]
@@ -40,11 +36,21 @@ def convert(frozen: bytes, precision: str, samples: Samples = ()) -> bytes:
             converter._experimental_disable_per_channel_quantization_for_dense_layers = True
         if precision == "float16":
             converter.target_spec.supported_types = [tf.float16]
-        if not samples:
-            return converter.convert()
-        converter.representative_dataset = lambda: map(list, samples)
-        converter._experimental_calibrate_only = True
-        return _with_int8_activations(converter.convert())
+        return converter.convert()
+
+
+def coarsened(graph: bytes, step: int) -> bytes:
+    """An int8 graph with each weight rounded to a multiple of `step`, which compresses better."""
+    from tensorflow.lite.python import schema_py_generated as schema
+    from tensorflow.lite.tools import flatbuffer_utils
+
+    model = flatbuffer_utils.read_model_from_bytearray(bytearray(graph))
+    for tensor in (tensor for subgraph in model.subgraphs for tensor in subgraph.tensors):
+        buffer = model.buffers[tensor.buffer]
+        if tensor.type == schema.TensorType.INT8 and buffer.data is not None:
+            weights = np.rint(np.frombuffer(buffer.data, np.int8) / step) * step
+            buffer.data = weights.clip(-127, 127).astype(np.int8).view(np.uint8)
+    return bytes(flatbuffer_utils.convert_object_to_bytearray(model))
 
 
 def _thawed(frozen: bytes) -> tf.types.experimental.ConcreteFunction:
@@ -53,9 +59,3 @@ def _thawed(frozen: bytes) -> tf.types.experimental.ConcreteFunction:
     inputs = sorted(f"{node.name}:0" for node in definition.node if node.op == "Placeholder")
     find = whole.graph.get_tensor_by_name
     return whole.prune(list(map(find, inputs)), find("Identity:0"))
-
-
-def _with_int8_activations(calibrated: bytes) -> bytes:
-    from tensorflow.lite.python.convert import mlir_quantize
-
-    return mlir_quantize(calibrated, disable_per_channel_for_dense_layers=True)

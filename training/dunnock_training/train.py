@@ -2,6 +2,7 @@
 
 from dunnock.bundle.archive import Bundle
 from dunnock.bundle.modes import DEFAULT_QUANTIZATION
+from dunnock.evaluation.held_out import trained_parts
 from dunnock.project.project import Project
 from dunnock.speech.phrases import speech_parts
 from dunnock_training.checkpoint import PROBES_PART, Checkpoint
@@ -45,6 +46,7 @@ def train_checkpoint(
     parts, learned_from = train_dialogue(project, run)
     corpus = Corpus(project.nlu, config.language)
     parts |= train_nlu(project, corpus, run) | speech_parts(project)
+    parts |= trained_parts(project.nlu.examples, config.language)
     parts[PROBES_PART] = probes(corpus.examples, learned_from, seed)
     return Checkpoint(
         Bundle.pack(

@@ -1,7 +1,8 @@
 """What people are likely to say to an assistant: its sentences, and the values that fit them."""
 
+import weakref
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
@@ -28,7 +29,8 @@ class Phrases:
 def speech_parts(project: "Project") -> dict[str, Phrases]:
     """The bundle's parts for speech."""
     values: dict[str, Counter[str]] = defaultdict(Counter)
-    sentences = tuple(tuple(_split(example, values)) for example in project.nlu.examples)
+    # Sorted, they compress a sixth smaller.
+    sentences = tuple(sorted(tuple(_split(example, values)) for example in project.nlu.examples))
     for entity, table in project.nlu.lookups.items():
         values[entity].update(dict.fromkeys(table, 0))
     synonyms = project.nlu.synonyms
@@ -62,15 +64,26 @@ class Phrasebook:
     """An assistant's sentences, with the values that its catalogs hold at this moment."""
 
     def __init__(self, phrases: Phrases, catalogs: Spellings, language: str) -> None:
+        self.phrases = phrases
         self.sentences = phrases.sentences
         self.marked = phrases.values
         self.language = language
         self._catalogs = catalogs
+        self._assistant: Callable[[], Assistant | None] = lambda: None
 
     @classmethod
     def of(cls, assistant: "Assistant") -> "Phrasebook":
-        bundle = assistant.bundle
-        return cls(bundle.record(PART, Phrases), assistant.catalogs, bundle.manifest.language)
+        catalogs, bundle = assistant.catalogs, assistant.bundle
+        phrasebook = cls(bundle.record(PART, Phrases), catalogs, bundle.manifest.language)
+        phrasebook._assistant = weakref.ref(assistant)
+        return phrasebook
+
+    def successor(self) -> "Phrasebook | None":
+        """Another phrasebook, if an update has replaced this one's sentences and catalogs."""
+        assistant = self._assistant()
+        return (
+            self.of(assistant) if assistant and assistant.catalogs is not self._catalogs else None
+        )
 
     @property
     def version(self) -> object:

@@ -31,7 +31,7 @@ class WordVectors:
         vectors = np.zeros((len(keys), self.dimensions), np.float32)
         for place, key in enumerate(keys):
             if (row := self._index.get(key)) is not None:
-                vectors[place] = self._stored[row] * self._scales[row]
+                vectors[place] = self._stored[row] * np.float32(self._scales[row])
         return vectors
 
     def parts(self) -> Parts:

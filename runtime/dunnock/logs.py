@@ -7,6 +7,7 @@ exception's message may quote whatever the failed code was given, so it counts a
 import logging
 import os
 import sys
+import threading
 import traceback
 from typing import TextIO
 
@@ -17,10 +18,14 @@ _DEBUG_PRIORITY = 7
 _was_speech_asked_for = False
 
 
+def is_speech_asked_for() -> bool:
+    """By `configure`, or in any program by the environment."""
+    return _was_speech_asked_for or os.environ.get(SPEECH_VARIABLE) == "1"
+
+
 def may_show_speech(stream: TextIO | None) -> bool:
     """Whether it was asked for, or the stream is a terminal, which stores nothing."""
-    is_asked_for = _was_speech_asked_for or os.environ.get(SPEECH_VARIABLE) == "1"
-    return is_asked_for or bool(stream and stream.isatty())
+    return is_speech_asked_for() or bool(stream and stream.isatty())
 
 
 def is_journal(stream: TextIO) -> bool:
@@ -52,6 +57,11 @@ def described(error: BaseException) -> str:
     )
 
 
+def quoted(text: str) -> str:
+    """Something from a message, as a log may show it."""
+    return repr(text) if may_show_speech(sys.stderr) else "(left out; --log-speech shows it)"
+
+
 def summary(error: BaseException) -> str:
     """An exception in one line."""
     name = type(error).__name__
@@ -77,12 +87,17 @@ class _Formatter(logging.Formatter):
         text = record.getMessage()
         if record.exc_info and record.exc_info[1]:
             text += f"\n{described(record.exc_info[1])}"
-        if not self._has_priorities:
-            return text
-        priority = next(
-            (p for level, p in _PRIORITIES.items() if record.levelno >= level), _DEBUG_PRIORITY
-        )
-        return "\n".join(f"<{priority}>{line}" for line in text.splitlines())
+        return _with_priority(text, record.levelno) if self._has_priorities else text
+
+
+def _with_priority(text: str, level: int) -> str:
+    priority = next((p for least, p in _PRIORITIES.items() if level >= least), _DEBUG_PRIORITY)
+    return "\n".join(f"<{priority}>{line}" for line in text.splitlines())
+
+
+def as_error(message: str) -> str:
+    """A last message for standard error, marked so that `journalctl -p err` shows it."""
+    return _with_priority(message, logging.ERROR) if is_journal(sys.stderr) else message
 
 
 def configure(level: str = "info", *, speech: bool = False) -> None:
@@ -91,8 +106,6 @@ def configure(level: str = "info", *, speech: bool = False) -> None:
     `level` is for Dunnock and the project's code. Libraries, which may log whole requests, get
     through only with warnings and errors.
     """
-    import threading
-
     global _was_speech_asked_for
     _was_speech_asked_for = speech
     handler = logging.StreamHandler()

@@ -14,6 +14,7 @@ HOUSE = open_house(Path(__file__).parent.with_name("house.yml"))
 HOUSE_SECONDS = 25
 """The time limit of an action that may have to wait for Home Assistant."""
 
+_FIRST_ROOM = HOUSE.robot_room
 _set_values: Callable[[str, Any], None]
 
 
@@ -23,10 +24,23 @@ def setup(assistant: Assistant) -> None:
     # Handlers added later are asked first, so an effect that the robot refuses never gets here.
     assistant.add_effect_handler(_carry_out)
     try:
-        HOUSE.refresh()
+        if not assistant.is_rehearsal:
+            HOUSE.refresh()
     except Refused as refusal:  # the robot may well start before Home Assistant does
         logging.getLogger("dunnock").warning("%s I will try again at the next command.", refusal)
     _fill_catalogs()
+
+
+def hand_over() -> dict[str, Any]:
+    """An update brings a new house.yml, but moves neither the robot nor a simulated switch."""
+    has_moved = HOUSE.robot_room != _FIRST_ROOM
+    return {"room": HOUSE.robot_room if has_moved else None, "statuses": HOUSE.remembered()}
+
+
+def take_over(before: dict[str, Any]) -> None:
+    if before["room"] is not None:
+        HOUSE.robot_room = before["room"]
+    HOUSE.recall(before["statuses"])
 
 
 def refresh_house() -> None:

@@ -84,6 +84,13 @@ class House(ABC):
         """Bring `rooms` and `devices` up to date. Says whether they changed."""
         return False
 
+    def remembered(self) -> dict[tuple[str, str], tuple[Any, ...]]:
+        """The statuses that exist only in memory, by kind and label."""
+        return {}
+
+    def recall(self, statuses: dict[tuple[str, str], tuple[Any, ...]]) -> None:  # noqa: B027
+        """Take up what an earlier version `remembered`."""
+
     @abstractmethod
     def statuses(self, devices: list[Device]) -> list[Status]:
         """How each device is now."""

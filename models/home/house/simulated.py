@@ -48,6 +48,14 @@ class SimulatedHouse(House):
             self._statuses[device] = Status(entry["state"], level, measured=measured)
             self._scenes[device] = entry["lights"]
 
+    def remembered(self) -> dict[tuple[str, str], tuple[Any, ...]]:
+        return {(d.kind, d.label): tuple(status) for d, status in self._statuses.items()}
+
+    def recall(self, statuses: dict[tuple[str, str], tuple[Any, ...]]) -> None:
+        for device in self._statuses:
+            if status := statuses.get((device.kind, device.label)):
+                self._statuses[device] = Status(*status)
+
     def statuses(self, devices: list[Device]) -> list[Status]:
         return [self._statuses[device] for device in devices]
 

@@ -3,7 +3,7 @@
 What a visitor has said is never kept here. It is in slots, which end with the visit.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dunnock import Assistant, Effect
 
@@ -52,3 +52,17 @@ def setup(assistant: Assistant) -> None:
     # Handlers added later are asked first, so an effect that the robot refuses never gets here.
     assistant.add_effect_handler(MALL.note)
     assistant.find_alarm = find_alarm
+
+
+def hand_over() -> dict[str, Any]:
+    """An update brings a new map and directory, but the robot is still where it was."""
+    trip = MALL.trip
+    return {"spot": MALL.position.name, "trip": trip and (trip.visitor, trip.goal.id)}
+
+
+def take_over(before: dict[str, Any]) -> None:
+    MALL.position = MALL.map.find(before["spot"]) or MALL.position
+    if before["trip"]:
+        visitor, place = before["trip"]
+        if goal := MALL.directory.places.get(place):
+            MALL.trip = Trip(visitor, goal)

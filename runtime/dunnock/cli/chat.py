@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Iterator
 
+from dunnock import logs
 from dunnock.assistant import Assistant
 from dunnock.cli import options
 from dunnock.cli.main import DONE
@@ -22,10 +23,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print turn records")
     options.add_action_server(parser)
     options.add_state(parser)
+    options.add_logging(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    logs.configure(speech=arguments.log_speech)
     assistant = options.load_assistant(arguments)
+    assistant.follow_updates()
     is_typed = sys.stdin.isatty() and sys.stdout.isatty()
 
     def prompt(text: str) -> None:

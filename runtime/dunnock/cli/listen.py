@@ -2,20 +2,28 @@
 
 import argparse
 import dataclasses
+import logging
 import os
+import signal
 import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from dunnock import logs
 from dunnock.cli import options
 from dunnock.cli.main import DONE
 from dunnock.cli.streams import print_outcome, print_record
+from dunnock.device.systemd import Supervisor
+from dunnock.dialogue.story_texts import is_text_intent
 from dunnock.profile import ACTIVATIONS, Profile, load_profile
 from dunnock.records import Turn
 
 if TYPE_CHECKING:
     from dunnock.speech.loop import VoiceLoop
+
+_log = logging.getLogger(__name__)
 
 
 class _ListDevices(argparse.Action):
@@ -44,6 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_speech_model(parser)
     options.add_action_server(parser)
     options.add_state(parser)
+    options.add_logging(parser)
     parser.add_argument(
         "--list-devices", action=_ListDevices, nargs=0, help="name the audio devices and exit"
     )
@@ -59,22 +68,35 @@ def run(arguments: argparse.Namespace) -> int:
     )
     arguments.speech_model = arguments.speech_model or profile.vosk_model or None
     arguments.state = arguments.state or profile.state or None
-    assistant = options.load_assistant(arguments)
-    recognizer = options.load_recognizer(arguments, assistant)
-    show = print_record if arguments.json else _print_turn
+    arguments.keep_rejected = arguments.keep_rejected or profile.rejected_kib
+    logs.configure(profile.log_level, speech=arguments.log_speech or profile.log_speech)
+    supervisor = Supervisor()
+    assistant = options.load_assistant(arguments, action_seconds=profile.action_seconds)
+    recognizer = options.load_recognizer(arguments, assistant, profile.recognizer_threads)
+    show = _turn_printer(arguments)
     for file in arguments.files:
         heard = transcribe(recognizer, file, assistant.expected_entities())
         show(assistant.respond(parse_transcript(assistant, heard)))
     if not arguments.files:
         from dunnock.speech.loop import VoiceLoop
 
-        _converse(
-            VoiceLoop(assistant, profile, recognizer=recognizer, on_turn=show, on_state=_note)
-        )
+        # In the journal, four lines for every command would bury all else.
+        note = _log.debug if logs.is_journal(sys.stderr) else _note
+        loop = VoiceLoop(assistant, profile, recognizer=recognizer, on_turn=show, on_state=note)
+        assistant.follow_updates()
+        _converse(loop, supervisor)
     return DONE
 
 
-def _converse(loop: "VoiceLoop") -> None:
+def _turn_printer(arguments: argparse.Namespace) -> Callable[[Turn], None]:
+    """Standard output may be a log: the journal, or a file that some other supervisor keeps."""
+    is_result = (arguments.json or arguments.files) and not logs.is_journal(sys.stdout)
+    if is_result or logs.may_show_speech(sys.stdout):
+        return print_record if arguments.json else _print_turn
+    return _log_turn
+
+
+def _converse(loop: "VoiceLoop", supervisor: Supervisor) -> None:
     from dunnock.speech.live import listen
 
     finished = threading.Event()
@@ -85,9 +107,18 @@ def _converse(loop: "VoiceLoop") -> None:
             loop.push_to_talk()
         finished.set()
 
+    def announce() -> None:
+        _note(f"Ready. {_how_to_begin(loop.profile)}")
+        supervisor.ready()
+
+    def stop(*_: object) -> None:
+        supervisor.stopping()
+        finished.set()
+
+    signal.signal(signal.SIGTERM, stop)
     if loop.profile.activation == "push_to_talk":
         threading.Thread(target=press_enter_to_talk, daemon=True).start()
-    listen(loop, until=finished, on_ready=lambda: _note(f"Ready. {_how_to_begin(loop.profile)}"))
+    listen(loop, until=finished, on_ready=announce, on_alive=supervisor.alive)
 
 
 def _how_to_begin(profile: Profile) -> str:
@@ -100,6 +131,15 @@ def _how_to_begin(profile: Profile) -> str:
 
 def _note(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+def _log_turn(turn: Turn) -> None:
+    """Names only. Replies and an effect's data repeat what was said."""
+    effects = ", ".join(effect.name for effect in turn.effects) or "none"
+    intent = turn.parse.intent.name
+    _log.info(
+        "Turn: %s; effects: %s.", "a story's text" if is_text_intent(intent) else intent, effects
+    )
 
 
 def _print_turn(turn: Turn) -> None:

@@ -30,8 +30,13 @@ COMMANDS = {
     "listen": "hold a spoken conversation",
     "serve": "serve HTTP, Wyoming and the inspector page",
     "test": "score labelled text, test stories and recordings",
+    "pack": "gather all that a board with no network needs",
+    "install": "apply the installed profile to the systemd service",
+    "doctor": "check this machine's audio, models and memory, and name each fix",
+    "bench": "measure what each quantization costs, here or on the robot",
     "selftest": "test an assistant on this machine, with no effect on anything",
     "update": "install or update an assistant safely, or roll it back",
+    "rejected": "turn the record of rejected sentences into training data",
     "download": "fetch the speech-to-text model, once",
 }
 
@@ -46,7 +51,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
         return status
     except DunnockError as error:
-        print(error, file=sys.stderr)
+        _complain(str(error))
         return BAD_INPUT
     except KeyboardInterrupt:
         print(file=sys.stderr)
@@ -56,7 +61,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return PIPE_CLOSED
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        print(f"{place}{error.strerror or error}.", file=sys.stderr)
+        _complain(f"{place}{error.strerror or error}.")
         _discard_output()
         return BAD_INPUT
 
@@ -84,6 +89,12 @@ def _overview() -> argparse.ArgumentParser:
     for name, summary in COMMANDS.items():
         commands.add_parser(name, help=summary)
     return parser
+
+
+def _complain(message: str) -> None:
+    from dunnock.logs import as_error
+
+    print(as_error(message), file=sys.stderr)
 
 
 def _use_utf8() -> None:

@@ -13,8 +13,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from dunnock import logs
 from dunnock.cli import options
 from dunnock.cli.main import DONE
+from dunnock.device.systemd import Supervisor
 from dunnock.errors import MissingExtraError
 from dunnock.servers.limits import REQUESTS_PER_SECOND
 
@@ -61,22 +63,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_speech_model(parser)
     options.add_action_server(parser)
     options.add_state(parser)
+    options.add_logging(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     if not all(map(importlib.util.find_spec, ("aiohttp", "wyoming"))):
         raise MissingExtraError("Serving", "serve")
+    logs.configure(speech=arguments.log_speech)
+    supervisor = Supervisor()
     settings = _settings(arguments)
     assistant = options.load_assistant(arguments)
     assistant.parse("warm up")
+    assistant.follow_updates()
     # With hundreds of turns under way, the default has the collector scan them over and over.
     gc.set_threshold(20_000)
-    asyncio.run(_serve(assistant, settings, arguments))
+    asyncio.run(_serve(assistant, settings, arguments, supervisor))
     return DONE
 
 
 async def _serve(
-    assistant: "Assistant", settings: "Settings", arguments: argparse.Namespace
+    assistant: "Assistant",
+    settings: "Settings",
+    arguments: argparse.Namespace,
+    supervisor: Supervisor,
 ) -> None:
     from dunnock.servers.running import serving
     from dunnock.servers.service import Service
@@ -93,7 +102,11 @@ async def _serve(
         notes = [f"Wyoming is at {address}" for address in wyoming]
         notes.append(f"Ready. The API and the inspector are at {http}")
         print("\n".join(notes), file=sys.stderr, flush=True)
+        supervisor.ready()
+        watch = asyncio.create_task(service.prove_alive(supervisor.alive, supervisor.interval))
         await stopped.wait()
+        watch.cancel()
+        supervisor.stopping()
 
 
 def _settings(arguments: argparse.Namespace) -> "Settings":

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from dunnock.dialogue.actions import ActionFunction, Context, Output, Refused, declaration
 from dunnock.dialogue.conversations import Conversation
 from dunnock.dialogue.workers import Abandoned, Job
+from dunnock.logs import log_failure
 from dunnock.records import Effect, EffectHandler
 
 if TYPE_CHECKING:
@@ -62,11 +63,11 @@ class CustomActions:
             return job.result((declared and declared.seconds) or self._seconds)
         except (Refused, Abandoned):
             raise
-        except OSError as error:
-            _log.error("The action '%s' failed: %s", name, error)
-            raise Refused from error
         except Exception as error:
-            _log.exception("The action '%s' failed.", name)
+            if isinstance(error, OSError) and (self.is_remote(name) or not job.is_finished):
+                _log.error("The action '%s' failed: %s", name, error)  # in Dunnock's own words
+            else:
+                log_failure(_log, error, "The action '%s' failed.", name)
             raise Refused from error
         finally:
             conversation.job = None
@@ -85,7 +86,7 @@ class CustomActions:
             except Refused:
                 raise
             except Exception as error:
-                _log.exception("The handler of the effect '%s' failed.", effect.name)
+                log_failure(_log, error, "The handler of the effect '%s' failed.", effect.name)
                 raise Refused from error
             if not accepted:
                 raise Refused

@@ -25,6 +25,7 @@ from dunnock.dialogue.responses import Responses
 from dunnock.dialogue.story_texts import is_loose_reading
 from dunnock.dialogue.tracker import detached
 from dunnock.dialogue.workers import Abandoned
+from dunnock.logs import quoted
 from dunnock.records import Effect, Reply
 from dunnock.state import State
 
@@ -214,7 +215,7 @@ class Exchange:
             if not is_intent(self.domain, output.intent):
                 return f"the domain has no intent '{output.intent}' for its reminder"
             if not isinstance(output.seconds, int | float) or not math.isfinite(output.seconds):
-                return f"a reminder needs a number of seconds, not {output.seconds!r}"
+                return f"a reminder needs a number of seconds, not {quoted(str(output.seconds))}"
             if self.skills.reminders.count(self.conversation.sender) >= MAX_REMINDERS_PER_SENDER:
                 return f"the conversation already has {MAX_REMINDERS_PER_SENDER} reminders"
         return None

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from dunnock.logs import quoted
 from dunnock.project.domain import BUILT_IN_INTENTS, Domain
 from dunnock.records import FALLBACK_INTENT, Entity, Frame, Intent, Parse
 
@@ -43,7 +44,9 @@ def read_intent_message(domain: Domain, text: str) -> Parse | None:
         except ValueError as error:
             _log.warning("Ignored the entities of a /%s message, for bad JSON: %s", name, error)
     if unknown := values.keys() - domain.entities.keys():
-        _log.warning("Ignored entities that the domain lacks: %s", ", ".join(sorted(unknown)))
+        _log.warning(
+            "Ignored entities that the domain lacks: %s", quoted(", ".join(sorted(unknown)))
+        )
     entities = tuple(
         Entity(entity, *match.span(3), item, _EXTRACTOR)
         for entity, value in values.items()

@@ -12,6 +12,7 @@ from dunnock.dialogue.actions import ActionFunction, Context, Output, Say
 from dunnock.dialogue.events import Signal
 from dunnock.dialogue.wire import Json, domain_json, read_event, read_reply, tracker_json
 from dunnock.errors import DunnockError
+from dunnock.logs import summary
 from dunnock.project.domain import Domain
 
 MAX_ANSWER_BYTES = 4 * 2**20
@@ -88,7 +89,9 @@ class ActionServer:
             TypeError,
             ValueError,
         ) as error:
-            raise OSError(f"the action server's answer cannot be read ({error!r})") from error
+            raise OSError(
+                f"the action server's answer cannot be read ({summary(error)})"
+            ) from error
 
     def _replies(self, fields: Json) -> Iterator[Output]:
         reply, response = read_reply(fields), fields.get("response") or fields.get("template")

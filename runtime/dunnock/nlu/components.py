@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from dunnock.errors import DunnockError
+from dunnock.logs import summary
 from dunnock.project.config import ComponentConfig
 from dunnock.records import Parse
 
@@ -47,9 +48,10 @@ def _component(file: Path, name: str, config: ComponentConfig) -> Callable[[Pars
         try:
             result = process(parse)
         except Exception as error:
-            raise DunnockError(f"{file}: {name}.process raised {error!r}") from error
+            raise DunnockError(f"{file}: {name}.process raised {summary(error)}") from error
         if not isinstance(result, Parse):
-            raise DunnockError(f"{file}: {name}.process must return a Parse, not {result!r:.60}.")
+            kind = type(result).__name__
+            raise DunnockError(f"{file}: {name}.process must return a Parse, not a {kind}.")
         return result
 
     return checked

@@ -7,6 +7,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from dunnock.errors import DunnockError
+from dunnock.logs import log_failure
 from dunnock.servers.access import Access
 from dunnock.servers.bodies import json_response
 from dunnock.servers.inspector import PAGE_FILES, Inspector
@@ -50,8 +51,8 @@ def application(service: Service, access: Access) -> web.Application:
             if "Allow" in error.headers:
                 failure.headers["Allow"] = error.headers["Allow"]
             return failure
-        except Exception:
-            _log.exception("A request failed.")
+        except Exception as error:
+            log_failure(_log, error, "A request failed.")
             return _failure(HTTPStatus.INTERNAL_SERVER_ERROR, "The cause is in the server's log.")
 
     async def add_headers(request: web.Request, response: web.StreamResponse) -> None:

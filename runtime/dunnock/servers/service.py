@@ -8,6 +8,7 @@ from http import HTTPStatus
 from typing import Any, TypeVar
 
 from dunnock.assistant import Assistant
+from dunnock.logs import log_failure
 from dunnock.records import Parse, Turn
 from dunnock.servers.feed import Feed
 from dunnock.servers.hearing import Hearing
@@ -139,6 +140,13 @@ class Service:
                 if sender not in self._ringing and not self._is_closing:
                     self._ringing[sender] = asyncio.create_task(self._ring(sender))
 
+    async def prove_alive(self, report: Callable[[], object], seconds: float) -> None:
+        """Report at this interval, if any, as long as a message gets to the model and back."""
+        while seconds:
+            await self.threads.compute(self.assistant.parse, "are you there")
+            report()
+            await asyncio.sleep(seconds)
+
     async def close(self, seconds: float) -> None:
         """Refuse new turns, give those under way some time to finish, and end the feed."""
         self._is_closing = True
@@ -154,8 +162,8 @@ class Service:
                 async with lane.lock:
                     for _, turn in await self.threads.run(self.assistant.fire_reminders, sender):
                         self.feed.publish(sender, (*turn.effects, *turn.replies))
-        except Exception:
-            _log.exception("A reminder failed.")
+        except Exception as error:
+            log_failure(_log, error, "A reminder failed.")
         finally:
             del self._ringing[sender]
 

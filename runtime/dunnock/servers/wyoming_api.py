@@ -19,6 +19,7 @@ from wyoming.handle import Handled, NotHandled
 from wyoming.info import AsrModel, AsrProgram, Attribution, HandleModel, HandleProgram, Info
 from wyoming.ping import Pong
 
+from dunnock.logs import log_failure
 from dunnock.records import FALLBACK_INTENT
 from dunnock.servers.limits import (
     MAX_JSON_BYTES,
@@ -84,8 +85,8 @@ class WyomingApi:
                 await async_write_event(Error(str(error), code).event(), writer)
             except (OSError, EOFError):
                 raise
-            except Exception:
-                _log.exception("A Wyoming request failed.")
+            except Exception as error:
+                log_failure(_log, error, "A Wyoming request failed.")
 
 
 async def _next_event(reader: asyncio.StreamReader, deadline: float) -> Event | None:

@@ -22,10 +22,12 @@ def listen(
     *,
     until: threading.Event | None = None,
     on_ready: Callable[[], object] | None = None,
+    on_alive: Callable[[], object] | None = None,
 ) -> None:
     """Feed the loop from its profile's microphone until `until` is set, or for ever.
 
     A loop with no voice is given the profile's synthesizer and speaker for that time.
+    `on_alive` is called each time that audio has gone through the loop, as for a watchdog.
     """
     profile, assistant = loop.profile, loop.assistant
     language = assistant.bundle.manifest.language
@@ -47,5 +49,7 @@ def listen(
                 _log.warning("Audio was lost. Microphone overruns so far: %d.", overruns)
             damaged, gaps = card.gaps > gaps, card.gaps
             loop.feed(audio, damaged=damaged)
+            if on_alive:
+                on_alive()
             if loop.state == State.IDLE and not loop.moving and card.connected:
                 time.sleep(_IDLE_SECONDS)

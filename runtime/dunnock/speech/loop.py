@@ -21,7 +21,7 @@ from dunnock.speech.audio import SAMPLE_RATE
 from dunnock.speech.echo import Echo
 from dunnock.speech.endpoint import Endpointer, Room, frames_in
 from dunnock.speech.frames import Framer
-from dunnock.speech.phrases import PART, Phrases
+from dunnock.speech.phrases import Phrasebook
 from dunnock.speech.recognizer import Recognizer, Transcript, open_recognizer, parse_transcript
 from dunnock.speech.turn_taking import TurnTaker
 from dunnock.speech.urgent import UrgentCalls
@@ -94,7 +94,8 @@ class VoiceLoop:
         self._on_state, self._on_turn, self._on_reply = on_state, on_turn, on_reply
         if on_effect:
             assistant.add_effect_handler(on_effect)
-        self._hanging = hanging_words(assistant.bundle.record(PART, Phrases))
+        self._phrasebook = Phrasebook.of(assistant)
+        self._hanging = hanging_words(self._phrasebook.phrases)
         self._requests: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._room = Room()
         self._echo = Echo(self._room, profile.echo_seconds)
@@ -250,6 +251,8 @@ class VoiceLoop:
             self._calls.hear_out(hearing)
 
     def _is_complete(self, heard: Transcript) -> bool:
+        if successor := self._phrasebook.successor():
+            self._phrasebook, self._hanging = successor, hanging_words(successor.phrases)
         if self._hanging.intersection(words_of(heard.text)[-1:]):
             return False
         return parse_transcript(self.assistant, heard).intent.name != FALLBACK_INTENT

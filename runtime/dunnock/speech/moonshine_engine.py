@@ -35,11 +35,16 @@ class MoonshineRecognizer:
 
     def __init__(self, phrasebook: Phrasebook, threads: int = 1) -> None:
         self._network = Moonshine(model_folder("moonshine-tiny"), threads)
+        self._steer(phrasebook)
+
+    def _steer(self, phrasebook: Phrasebook) -> None:
         # A word that has a token to itself is a common one.
         common = [piece[1:] for piece in self._network.pieces if piece.startswith(" ")]
-        self._steering = Steering(phrasebook, common)
+        self._phrasebook, self._steering = phrasebook, Steering(phrasebook, common)
 
     def begin(self, expected: Collection[str] = ()) -> Utterance:
+        if successor := self._phrasebook.successor():
+            self._steer(successor)
         self._steering.follow_catalogs()  # now, while the person is still talking
         return _Utterance(self, tuple(expected))
 

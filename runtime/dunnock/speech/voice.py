@@ -8,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Protocol
 
 from dunnock.errors import AudioError
+from dunnock.logs import log_failure
 from dunnock.speech.synthesis import Sound, Synthesizer, sentences
 
 _log = logging.getLogger(__name__)
@@ -81,8 +82,8 @@ class SynthesizedVoice:
                 self._speaker.play(coming.pop(0).result(), interrupted)
         except AudioError as error:
             _log.warning("A reply was not spoken. %s", error)
-        except Exception:
-            _log.exception("A reply was not spoken.")
+        except Exception as error:
+            log_failure(_log, error, "A reply was not spoken.")
         for sound in coming:
             sound.cancel()
 

@@ -32,18 +32,23 @@ class VoskRecognizer:
 
     def __init__(self, folder: Path, phrasebook: Phrasebook) -> None:
         self.model = _load(folder)
-        self._phrasebook = phrasebook
         self._negations = negating_words(phrasebook.language)
         self._numbers = NumberReader(phrasebook.language)
-        self._grammar = Grammar(phrasebook, lambda word: self.model.vosk_model_find_word(word) >= 0)
         # Vosk prefers a precompiled graph, as the large models have, and then ignores a grammar.
         graphs = {path.name for path in (*folder.glob("*.fst"), *folder.glob("graph/*.fst"))}
         self._takes_grammar = "HCLr.fst" in graphs and "HCLG.fst" not in graphs
-        self._wanted: object = None
         self._json = ""
         self._idle: Decoders | None = None
+        self._steer(phrasebook)
+
+    def _steer(self, phrasebook: Phrasebook) -> None:
+        self._phrasebook = phrasebook
+        self._grammar = Grammar(phrasebook, lambda word: self.model.vosk_model_find_word(word) >= 0)
+        self._wanted: object = None
 
     def begin(self, expected: Collection[str] = ()) -> Utterance:
+        if successor := self._phrasebook.successor():
+            self._steer(successor)
         wanted = (self._phrasebook.version, frozenset(expected))
         if self._takes_grammar and wanted != self._wanted:
             # Escapes would lose words that are not ASCII, and "[]" would crash the process.
@@ -143,12 +148,17 @@ class _Utterance:
         return self.peek()
 
 
-def _load(folder: Path) -> Any:
+def require_model_folder(folder: Path) -> None:
+    """Raises AudioError unless the folder looks like a Vosk model. Nothing is loaded."""
     if not any((folder / name).is_file() for name in ("am/final.mdl", "final.mdl")):
         raise AudioError(
             f"{folder} is not a Vosk model: it has no am/final.mdl. "
             "Unpack the model's zip file and give the folder that holds am, conf and graph."
         )
+
+
+def _load(folder: Path) -> Any:
+    require_model_folder(folder)
     try:
         import num2words  # noqa: F401  (the grammar needs it)
         import vosk

@@ -6,15 +6,19 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import cycle, islice
 from pathlib import Path
+from random import Random
 from statistics import median
+from typing import NamedTuple, TypeVar
 
 from dunnock.assistant import Assistant
 from dunnock.bench.candidates import Candidate
 from dunnock.bench.records import REFERENCE_MODE, Benchmark, Fractions, Latency, ModeResult
-from dunnock.bench.worker import Answers, Questions, Start, Started
+from dunnock.bench.worker import Answers, Job, Measurement, Questions
 from dunnock.bench.workload import Workload
 from dunnock.bundle.graph import interpreter_name
 from dunnock.device.board import describe_board, read_throttling
@@ -23,11 +27,18 @@ from dunnock.evaluation.nlu import score_nlu, share
 from dunnock.nlu.entities import LEARNED
 from dunnock.records import Parse
 
-_STARTS = 3
-_WARM_UP = 100
+T = TypeVar("T")
+_ROUNDS = 3
+_TIMED_PER_ROUND = 400
+_WARM_UP = 40
 _WORKER = (
     "import sys, pathlib, dunnock.bench.worker as worker; worker.main(pathlib.Path(sys.argv[1]))"
 )
+
+
+class _Run(NamedTuple):
+    start_seconds: float
+    measured: Measurement
 
 
 def measure(
@@ -38,23 +49,36 @@ def measure(
     time_speech: Callable[[], Latency | None] = lambda: None,
     report: Callable[[str], None] = lambda note: None,
 ) -> Benchmark:
-    """Measure each candidate with the catalogs and components of the assistant's folder."""
+    """Measure each candidate with the catalogs and components of the assistant's folder.
+
+    The modes take turns, so that a board that heats up does not count against the last ones.
+    """
     before = read_throttling()
-    results, answers = [], {}
-    for mode, path, refusal in candidates:
-        result = ModeResult(mode, path.stat().st_size if path else None, refusal)
-        if path and not refusal:
-            report(f"Measuring {mode}.")
-            try:
-                result, answers[mode] = _measure(result, path, assistant.folder, workload)
-            except DunnockError as error:
-                result = replace(result, refusal=str(error))
+    runs: dict[Candidate, list[_Run]] = defaultdict(list)
+    refusals = {candidate: candidate.refusal for candidate in candidates}
+    for number in range(_ROUNDS):
+        report(f"Measuring: round {number + 1} of {_ROUNDS}.")
+        inputs = _inputs(workload.questions, Random(number))
+        for candidate in candidates:
+            if candidate.path and not refusals[candidate]:
+                job = Job(candidate.path, assistant.folder, *inputs)
+                try:
+                    runs[candidate].append(_run(job, None if number else workload.questions))
+                except DunnockError as error:
+                    refusals[candidate] = str(error)
+    answers = {c.mode: done[0].measured.answers for c, done in runs.items() if not refusals[c]}
+    results = []
+    for candidate, refusal in refusals.items():
+        size = candidate.path.stat().st_size if candidate.path else None
+        result = ModeResult(candidate.mode, size, refusal)
+        if not refusal and (own := answers[candidate.mode]):
+            reference = answers.get(REFERENCE_MODE)
+            result = replace(
+                _with_costs(result, runs[candidate]),
+                accuracy=_accuracy(own, workload),
+                agreement=_agreement(own, reference) if reference else Fractions(),
+            )
         results.append(result)
-    if reference := answers.get(REFERENCE_MODE):
-        results = [
-            replace(r, agreement=_agreement(answers[r.mode], reference)) if r.mode in answers else r
-            for r in results
-        ]
     speech = time_speech()
     return Benchmark(
         assistant.bundle.manifest.fingerprint,
@@ -71,38 +95,46 @@ def measure(
     )
 
 
-def _measure(
-    result: ModeResult, path: Path, folder: Path | None, workload: Workload
-) -> tuple[ModeResult, Answers]:
-    questions = workload.questions
-    # A spread of lengths; an empty text, for a bundle without NLU.
-    sample = questions.sentences[:: len(questions.sentences) // _WARM_UP + 1] or [""]
-    start = Start(path, folder, sample, questions.histories[:_WARM_UP])
-    runs = [_run(start, None) for _ in range(_STARTS - 1)] + [_run(start, questions)]
-    (answers,) = (answers for _, _, answers in runs if answers)
+def _inputs(questions: Questions, random: Random) -> tuple[Questions, Questions]:
+    """To warm up with, a spread of lengths from the longest down; then those to time."""
 
-    accuracy = Fractions(actions=answers.action_accuracy)
-    if workload.held_out:
-        parses = dict(zip(questions.sentences, answers.parses, strict=True))
-        scores = score_nlu(parses.__getitem__, workload.held_out)
-        entity_f1 = scores.entity_f1 if scores.entities else None
-        accuracy = replace(accuracy, intents=scores.intent_accuracy, entities=entity_f1)
+    def drawn(items: Sequence[T]) -> list[T]:
+        some = random.sample(items, min(len(items), _TIMED_PER_ROUND))
+        return list(islice(cycle(some), _TIMED_PER_ROUND))
+
+    timed = Questions(drawn(questions.sentences), drawn(questions.histories))
+    by_length = sorted(timed.sentences, key=len, reverse=True)
+    return Questions(by_length[:: _TIMED_PER_ROUND // _WARM_UP], timed.histories[:_WARM_UP]), timed
+
+
+def _with_costs(result: ModeResult, runs: Sequence[_Run]) -> ModeResult:
+    seconds: dict[str, list[float]] = defaultdict(list)
+    for run in runs:
+        for stage, times in run.measured.seconds.items():
+            seconds[stage] += times
     return replace(
         result,
-        start_ms=1000 * median(seconds for seconds, _, _ in runs),
-        load_ms=1000 * median(started.load_seconds for _, started, _ in runs),
-        memory_mib=median(started.memory_mib for _, started, _ in runs),
-        latency={stage: Latency.of(seconds) for stage, seconds in answers.seconds.items()},
-        accuracy=accuracy,
-    ), answers
+        start_ms=1000 * median(run.start_seconds for run in runs),
+        load_ms=1000 * median(run.measured.load_seconds for run in runs),
+        memory_mib=median(run.measured.memory_mib for run in runs),
+        latency={stage: Latency.of(times) for stage, times in seconds.items()},
+    )
 
 
-def _run(start: Start, questions: Questions | None) -> tuple[float, Started, Answers | None]:
-    """The seconds until a new process was ready, and what it measured."""
+def _accuracy(answers: Answers, workload: Workload) -> Fractions:
+    if not workload.held_out:
+        return Fractions(actions=answers.action_accuracy)
+    parses = dict(zip(workload.questions.sentences, answers.parses, strict=True))
+    scores = score_nlu(parses.__getitem__, workload.held_out)
+    entity_f1 = scores.entity_f1 if scores.entities else None
+    return Fractions(scores.intent_accuracy, entity_f1, answers.action_accuracy)
+
+
+def _run(job: Job, questions: Questions | None) -> _Run:
     with tempfile.TemporaryDirectory(prefix="dunnock-bench-") as name:
         exchange = Path(name)
-        (exchange / "start").write_bytes(pickle.dumps(start))
-        if questions:
+        (exchange / "job").write_bytes(pickle.dumps(job))
+        if questions is not None:
             (exchange / "questions").write_bytes(pickle.dumps(questions))
         began = time.monotonic()
         finished = subprocess.run(
@@ -116,8 +148,7 @@ def _run(start: Start, questions: Questions | None) -> tuple[float, Started, Ans
         result = pickle.loads((exchange / "result").read_bytes())
     if isinstance(result, str):
         raise DunnockError(result)
-    started, answers = result
-    return started.ready_at - began, started, answers
+    return _Run(result.ready_at - began, result)
 
 
 def _cause_of_death(finished: subprocess.CompletedProcess[bytes]) -> str:

@@ -8,9 +8,7 @@ import pickle
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import cycle, islice
 from pathlib import Path
-from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from dunnock.assistant import Assistant
@@ -24,43 +22,44 @@ from dunnock.records import Parse
 if TYPE_CHECKING:
     from dunnock.project.stories import Story
 
-SAMPLES = 2000
 _TURNS_PER_CONVERSATION = 4
 
 
-class Start(NamedTuple):
-    """What a process needs to get going. It is small, so that it does not count as memory."""
+class Questions(NamedTuple):
+    """Inputs for understanding and for the learned policy, and test stories."""
+
+    sentences: Sequence[str]
+    histories: Sequence[tuple[State, ...]]
+    stories: Sequence["Story"] = ()
+
+
+class Answers(NamedTuple):
+    """What a mode made of some questions."""
+
+    parses: list[Parse]
+    actions: list[str | None]
+    action_accuracy: float | None
+
+
+class Job(NamedTuple):
+    """What one process does. It is small, so that it hardly counts as memory."""
 
     bundle: Path
     folder: Path | None
-    sentences: Sequence[str]
-    histories: Sequence[tuple[State, ...]]
+    warm_up: Questions
+    timed: Questions
 
 
-class Questions(NamedTuple):
-    """What every mode is asked."""
-
-    sentences: Sequence[str]
-    histories: Sequence[tuple[State, ...]]
-    stories: Sequence["Story"]
-
-
-class Started(NamedTuple):
-    """What getting going cost."""
+class Measurement(NamedTuple):
+    """What one process found."""
 
     ready_at: float
     """By the monotonic clock, which all processes share."""
     load_seconds: float
     memory_mib: float
-
-
-class Answers(NamedTuple):
-    """What a mode made of the questions, and how long each stage took."""
-
-    parses: list[Parse]
-    actions: list[str | None]
-    action_accuracy: float | None
     seconds: dict[str, list[float]]
+    """By stage."""
+    answers: Answers | None
 
 
 class _TimedBundle(Bundle):
@@ -81,67 +80,59 @@ class _TimedBundle(Bundle):
 
 
 def main(exchange: Path) -> None:
-    """Read `start` and, if it is there, `questions` from a folder; write `result` to it."""
+    """Read `job` and, if it is there, `questions` from a folder, and write `result` to it."""
     logging.disable()
-    result: tuple[Started, Answers | None] | str
+    result: Measurement | str
     try:
-        start = pickle.loads((exchange / "start").read_bytes())
-        assistant, started = _start(start)
-        answers = None
-        if (exchange / "questions").exists():
-            questions = pickle.loads((exchange / "questions").read_bytes())
-            answers = _answer(assistant, start, questions)
-        result = started, answers
+        result = _measure(pickle.loads((exchange / "job").read_bytes()), exchange / "questions")
     except DunnockError as error:
         result = str(error)
     (exchange / "result").write_bytes(pickle.dumps(result))
 
 
-def _start(start: Start) -> tuple[Assistant, Started]:
+def _measure(job: Job, questions: Path) -> Measurement:
     began = time.monotonic()
-    assistant = Assistant(Bundle.open(start.bundle), start.folder)
-    assistant.parse(start.sentences[0])
+    bundle = cast(_TimedBundle, _TimedBundle.open(job.bundle))
+    assistant = Assistant(bundle, job.folder)
+    assistant.parse(job.warm_up.sentences[0] if job.warm_up.sentences else "")
     ready_at = time.monotonic()
-
-    # Each length of sentence gets an interpreter, so memory is read after some use.
-    for text in start.sentences:
-        assistant.parse(text)
-    if policy := _learned_policy(assistant.bundle):
-        for states in start.histories:
-            policy.predict(states, None)
     from dunnock.device.board import peak_memory_mib
 
-    return assistant, Started(ready_at, ready_at - began, peak_memory_mib())
+    # Each length of sentence gets an interpreter, so memory is read after some use.
+    policy = LearnedPolicy.load(bundle, bundle.record(MODEL_PART, DialogueModel))
+    _answer(assistant, policy, job.warm_up)
+    memory = peak_memory_mib()
 
-
-def _answer(assistant: Assistant, start: Start, questions: Questions) -> Answers:
-    from dunnock.evaluation.stories import score_stories
-
-    parses = [assistant.parse(text) for text in questions.sentences]
-    bundle = cast(_TimedBundle, _TimedBundle.open(start.bundle))
+    talker = _without_actions(assistant)
+    list(_time_turns(assistant, talker, bundle, job.warm_up.sentences))
     seconds: dict[str, list[float]] = defaultdict(list)
-    for stage, took in _time_turns(Assistant(bundle, start.folder), bundle, questions.sentences):
+    for stage, took in _time_turns(assistant, talker, bundle, job.timed.sentences):
         seconds[stage].append(took)
-    actions = []
-    if policy := _learned_policy(bundle):
-        guesses = [policy.predict(states, None) for states in questions.histories]
-        actions = [guess.action if guess else None for guess in guesses]
-        for states in islice(cycle(questions.histories), SAMPLES):
-            bundle.seconds = 0.0
-            policy.predict(states, None)
+    for states in job.timed.histories:
+        bundle.seconds = 0.0
+        if policy and policy.predict(states, None):
             seconds["policy_network"].append(bundle.seconds)
-    action_accuracy = score_stories(assistant, questions.stories).action_accuracy
-    ran = {stage: [took for took in times if took] for stage, times in seconds.items()}
-    return Answers(parses, actions, action_accuracy, {s: t for s, t in ran.items() if t})
+    answers = None
+    if questions.exists():
+        answers = _answer(assistant, policy, pickle.loads(questions.read_bytes()))
+    return Measurement(ready_at, ready_at - began, memory, dict(seconds), answers)
+
+
+def _answer(assistant: Assistant, policy: LearnedPolicy | None, questions: Questions) -> Answers:
+    parses = [assistant.parse(text) for text in questions.sentences]
+    guesses = [policy.predict(states, None) for states in questions.histories] if policy else []
+    action_accuracy = None
+    if questions.stories:
+        from dunnock.evaluation.stories import score_stories
+
+        action_accuracy = score_stories(assistant, questions.stories).action_accuracy
+    return Answers(parses, [guess.action if guess else None for guess in guesses], action_accuracy)
 
 
 def _time_turns(
-    assistant: Assistant, bundle: _TimedBundle, sentences: Sequence[str]
+    assistant: Assistant, talker: Assistant, bundle: _TimedBundle, sentences: Sequence[str]
 ) -> Iterator[tuple[str, float]]:
-    talker = _without_actions(assistant)
-    shuffled = Random(0).sample(sentences, min(len(sentences), SAMPLES))
-    # The first round prepares the interpreters.
-    for place, text in enumerate(islice(cycle(shuffled), len(shuffled) + SAMPLES)):
+    for place, text in enumerate(sentences):
         if place % _TURNS_PER_CONVERSATION == 0:
             talker.end_conversation()
         bundle.seconds = 0.0
@@ -150,10 +141,11 @@ def _time_turns(
         parsed, in_network = time.perf_counter(), bundle.seconds
         talker.respond(parse)
         ended = time.perf_counter()
-        if place >= len(shuffled):
-            yield from (("understanding", parsed - began), ("nlu_network", in_network))
-            if not talker.policies.is_empty:
-                yield from (("dialogue", ended - parsed), ("turn", ended - began))
+        yield "understanding", parsed - began
+        if in_network:
+            yield "nlu_network", in_network
+        if not talker.policies.is_empty:
+            yield from (("dialogue", ended - parsed), ("turn", ended - began))
 
 
 def _without_actions(assistant: Assistant) -> Assistant:
@@ -161,7 +153,3 @@ def _without_actions(assistant: Assistant) -> Assistant:
     domain = assistant.domain
     names = [n for n in domain.actions if n not in domain.forms and not n.startswith("utter_")]
     return Assistant(assistant.bundle, actions=dict.fromkeys(names, lambda context: None))
-
-
-def _learned_policy(bundle: Bundle) -> LearnedPolicy | None:
-    return LearnedPolicy.load(bundle, bundle.record(MODEL_PART, DialogueModel))

@@ -18,17 +18,21 @@ from dunnock.bench.measuring import measure
 from dunnock.bench.records import REFERENCE_MODE, Benchmark, Latency
 from dunnock.bench.workload import Workload, gather
 from dunnock.bundle.archive import Bundle
+from dunnock.bundle.codec import to_json
 from dunnock.bundle.modes import QUANTIZATIONS, checkpoint_path
 from dunnock.cli import options
 from dunnock.cli.export import require_training_packages
 from dunnock.cli.labelled import add_test_paths, assistant_name, read_labelled, tell
 from dunnock.cli.main import DONE
 from dunnock.cli.outputs import check_output, write_output
-from dunnock.cli.streams import print_record
 from dunnock.dialogue.model import MODEL_PART, DialogueModel
 from dunnock.errors import BundleError, DunnockError
+from dunnock.evaluation.results import Results, score_sentences
+from dunnock.evaluation.stories import score_stories
 from dunnock.project.domain import Domain
 from dunnock.project.labelled import LabelledData, Recording
+from dunnock.reports.page import report_html
+from dunnock.reports.quantization import chart_file
 from dunnock.reports.text import benchmark_text
 
 
@@ -57,23 +61,21 @@ def run(arguments: argparse.Namespace) -> int:
             check_output(path, suffix)
     bundle, folder = locate(arguments.assistant)
     tests = read_labelled(arguments.paths, folder, _domain(bundle))
+    notes: list[str] = []
     with tempfile.TemporaryDirectory(prefix="dunnock-bench-") as scratch:
         if arguments.bundles:
-            found, notes = _chosen(candidates.in_folder(arguments.bundles), arguments.modes), []
+            found = _chosen(candidates.in_folder(arguments.bundles), arguments.modes)
         else:
             found, notes = _available(arguments, arguments.modes, Path(scratch), arguments.export)
         benchmark = _measure(arguments, found, notes, folder, tests)
 
-    if arguments.json:
-        print_record(benchmark)
-    else:
-        print(benchmark_text(benchmark))
-    if arguments.chart:
-        from dunnock.reports.quantization import chart_file
-
-        write_output(arguments.chart, chart_file(benchmark))
-    if arguments.report:
-        _write_report(arguments, tests, benchmark)
+    try:
+        print(to_json(benchmark) if arguments.json else benchmark_text(benchmark), flush=True)
+    finally:  # also after `| head`
+        if arguments.chart:
+            write_output(arguments.chart, chart_file(benchmark))
+        if arguments.report:
+            _write_report(arguments, tests, benchmark)
     return DONE
 
 
@@ -186,10 +188,6 @@ def _domain(bundle: Path) -> Domain:
 
 
 def _write_report(arguments: argparse.Namespace, tests: LabelledData, benchmark: Benchmark) -> None:
-    from dunnock.evaluation.results import Results, score_sentences
-    from dunnock.evaluation.stories import score_stories
-    from dunnock.reports.page import report_html
-
     results, mode = Results(), None
     try:
         assistant = options.load_assistant(arguments)

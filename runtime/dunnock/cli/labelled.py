@@ -31,7 +31,7 @@ def read_labelled(paths: Sequence[Path], folder: Path | None, domain: Domain) ->
 
 
 def assistant_name(argument: str, mode: str | None) -> str:
-    """A report's heading. It leaves out the path, since reports get passed on."""
+    """A report's heading, such as `home · int8`."""
     return " · ".join(filter(None, (Path(argument).resolve().name, mode)))
 
 

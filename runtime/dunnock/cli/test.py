@@ -88,14 +88,16 @@ def run(arguments: argparse.Namespace) -> int:
     limits = {name: limit for name in MEASURES if (limit := vars(arguments)[name]) is not None}
     checks = check_thresholds(results, limits)
 
-    if arguments.json:
-        print_record(_record(results, checks))
-    else:
-        print(results_text(results, checks, shows_all=arguments.all), flush=True)
-    if arguments.junit:
-        write_output(arguments.junit, junit_xml(junit_suites(results, checks)))
-    if arguments.report:
-        _write_report(arguments, assistant, tests, results, checks, benchmark)
+    try:
+        if arguments.json:
+            print_record(_record(results, checks))
+        else:
+            print(results_text(results, checks, shows_all=arguments.all), flush=True)
+    finally:  # also after `| head`
+        if arguments.junit:
+            write_output(arguments.junit, junit_xml(junit_suites(results, checks)))
+        if arguments.report:
+            _write_report(arguments, assistant, tests, results, checks, benchmark)
     return DONE if all(check.passed for check in checks) else FAILED
 
 

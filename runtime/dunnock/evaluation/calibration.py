@@ -33,7 +33,7 @@ class Trade:
 
 
 def confidence_bands(outcomes: Sequence[Outcome]) -> tuple[Band, ...]:
-    """Ten bands of equal width. A sentence that was not read is in none."""
+    """Ten bands of equal width. A sentence with no best intent is in none."""
     confidence, right = _arrays(outcomes)
     band_of = np.minimum(confidence * _BANDS, _BANDS - 1).astype(int)
     bands = []

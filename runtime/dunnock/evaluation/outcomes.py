@@ -39,7 +39,7 @@ class Outcome(NamedTuple):
     predicted: str
     """The best learned intent, whether or not the sentence was then rejected."""
     confidence: float | None
-    """Of the best learned intent. None if the sentence was not read, as when it has no words."""
+    """Of the best learned intent. None if there is none, as when the sentence has no words."""
     is_best_right: bool
     """Whether the claim behind `confidence` was true."""
     is_rejected: bool
@@ -90,10 +90,11 @@ def _compare(example: Example, result: Parse) -> Outcome:
     marked, found = (
         tuple(replace(span, is_hit=span.place in both) for span in side) for side in (marked, found)
     )
-    best = result.intent_ranking[0] if result.intent_ranking else None
+    # Where no keyword matches, every intent has 0, and the first of them is no answer.
+    best = next((intent for intent in result.intent_ranking[:1] if intent.confidence), None)
     return Outcome(
         example,
-        _predicted_intent(result, example.intent),
+        _predicted_intent(result, example.intent) if best else result.intent.name,
         best.confidence if best else None,
         best is not None and _fits(best.name, example.intent),
         result.intent.name == FALLBACK_INTENT,
@@ -110,7 +111,7 @@ def _fits(name: str, label: str) -> bool:
 
 
 def _predicted_intent(result: Parse, expected: str) -> str:
-    if expected == FALLBACK_INTENT or not result.intent_ranking:
+    if expected == FALLBACK_INTENT:
         return result.intent.name
     if "/" in expected and result.retrieval_intent:
         return result.retrieval_intent

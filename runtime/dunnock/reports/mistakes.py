@@ -128,5 +128,4 @@ def _turn(turn: StoryTurn) -> Element:
 
 
 def _source(place: str) -> Element:
-    """The file and its folder: the rest of the path is the builder's own business."""
     return make("p.source", "/".join(place.split("/")[-2:]))

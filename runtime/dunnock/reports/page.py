@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, tostring
 
 from dunnock.bench.records import Benchmark
 from dunnock.evaluation.junit import legible
-from dunnock.evaluation.nlu import NluScores
+from dunnock.evaluation.nlu import LabelScore, NluScores
 from dunnock.evaluation.results import Results
 from dunnock.evaluation.thresholds import Check
 from dunnock.reports import matrix, mistakes, plots, tables
@@ -25,9 +25,9 @@ from dunnock.reports.quantization import quantization_card
 from dunnock.reports.tables import percent
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'"
-_PLACES = ("comparison", "confidence", "quantization", "confusion", "mistakes", "stories", "scores")
-_PAIRS_SHOWN = 10
-_ROWS_SHOWN = 12
+_PLACES = ("comparison", "confidence", "quantization", "confusion", "mistakes", "stories")
+_PAIRS_SHOWN = 6
+_ROWS_SHOWN = 7
 
 
 def report_html(
@@ -73,7 +73,12 @@ def _sections(
         yield quantization_card(benchmark)
     if nlu:
         listing, anchors = mistakes.mistakes_card(nlu)
-        yield _confusion(nlu, anchors)
+        yield make(
+            "section.row.ragged",
+            _matrix(nlu, anchors),
+            _beside_matrix(nlu, anchors),
+            id="confusion",
+        )
         yield listing
     if trained and trained.mistakes:
         yield mistakes.trained_card(trained.mistakes)
@@ -84,8 +89,6 @@ def _sections(
         yield mistakes.stories_card(title, stories.misunderstood, "misunderstood")
     if results.recordings and results.recordings.failures:
         yield mistakes.recordings_card(results.recordings.failures)
-    if nlu:
-        yield _scores(nlu)
 
 
 def _tiles(results: Results) -> Iterator[Element]:
@@ -100,14 +103,14 @@ def _tiles(results: Results) -> Iterator[Element]:
         if nlu.entities:
             note = f"{percent(nlu.entity_f1_overlap)} by overlap, of {nlu.entities:,}"
             yield tile("Entity F1", percent(nlu.entity_f1), note)
-        note = f"{percent(nlu.accepted_accuracy)} of the rest are right"
+        note = f"{percent(nlu.accepted_accuracy)} of the rest right"
         yield tile("Rejected", percent(nlu.rejected), note if nlu.rejected < 1 else "all of them")
         if nlu.calibration_error is not None:
             yield tile(
                 "Calibration error", percent(nlu.calibration_error), "confidence vs accuracy"
             )
     if stories := results.stories:
-        note = f"{percent(stories.action_accuracy)} of actions are right"
+        note = f"{percent(stories.action_accuracy)} of actions right"
         figure = f"{stories.passed:,} of {stories.total:,}"
         yield tile("Stories passed", figure, note, bool(stories.failures))
     if heard := results.recordings:
@@ -164,7 +167,7 @@ def _confidence(nlu: NluScores) -> Element:
     )
 
 
-def _confusion(nlu: NluScores, anchors: Mapping[tuple[str, str], str]) -> Element:
+def _matrix(nlu: NluScores, anchors: Mapping[tuple[str, str], str]) -> Element:
     shown, every = len(matrix.shown_intents(nlu)), len(nlu.per_intent)
     if not shown:
         return card("Confusion matrix", hint(f"None of {every:,} intents was taken for another."))
@@ -172,28 +175,26 @@ def _confusion(nlu: NluScores, anchors: Mapping[tuple[str, str], str]) -> Elemen
     if shown < every:
         note = f"The {shown} most confused of {every:,} intents. {note}"
     drawing = make("div.scroll", matrix.confusion_matrix(nlu, anchors))
-    cards = [card("Confusion matrix", hint(note), drawing, kind="fitted")]
+    return card("Confusion matrix", hint(note), drawing, kind="fitted")
+
+
+def _beside_matrix(nlu: NluScores, anchors: Mapping[tuple[str, str], str]) -> Element:
     pairs = []
     for confusion in nlu.confusions[:_PAIRS_SHOWN]:
         names = make("span", confusion.expected, make("i", " taken for "), confusion.predicted)
         anchor = anchors.get((confusion.expected, confusion.predicted), "mistakes")
-        pairs.append(
-            make("li", make("a", names, make("b", f"{confusion.count:,}"), href=f"#{anchor}"))
-        )
-    if pairs:
-        cards.append(card("Most confused", make("ol.pairs", pairs)))
-    return make("section.row", cards, id="confusion")
+        link = make("a", names, make("b", f"{confusion.count:,}"), href=f"#{anchor}")
+        pairs.append(make("li", link))
+    return make(
+        "div.stack",
+        card("Most confused", make("ol.pairs", pairs)) if pairs else None,
+        _labels("Intents", "intent", nlu.per_intent),
+        _labels("Entities", "entity", nlu.per_entity) if nlu.per_entity else None,
+    )
 
 
-def _scores(nlu: NluScores) -> Element:
-    cards = []
-    for title, kind, scores in (
-        ("Intents", "intent", nlu.per_intent),
-        ("Entities", "entity", nlu.per_entity),
-    ):
-        content: list[Content] = [table(tables.label_table(kind, scores[:_ROWS_SHOWN]))]
-        if rest := scores[_ROWS_SHOWN:]:
-            content.append(folded(f"{len(rest):,} more", table(tables.label_table(kind, rest))))
-        if scores:
-            cards.append(card(f"{title}, weakest first", content, kind="labels"))
-    return make("section.row", cards, id="scores")
+def _labels(title: str, kind: str, scores: Sequence[LabelScore]) -> Element:
+    content = [table(tables.label_table(kind, scores[:_ROWS_SHOWN]))]
+    if rest := scores[_ROWS_SHOWN:]:
+        content.append(folded(f"{len(rest):,} more", table(tables.label_table(kind, rest))))
+    return card(f"{title}, weakest first", content, kind="labels")

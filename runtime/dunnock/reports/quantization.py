@@ -21,8 +21,8 @@ from dunnock.reports.tables import percent
 
 _WIDTH, _TITLE, _ROW = 260, 22, 19
 _TRACK_START, _TRACK_END = 58, 196
-_COLUMNS, _GAP = 3, 28
-_LEAST_RANGE = 0.01
+_COLUMNS, _GAP = 4, 28
+_LEAST_RANGE = 0.03
 _KEY = "Bars of accuracy and agreement show the change from float32."
 
 
@@ -127,8 +127,8 @@ def _rows(measure: _Measure, modes: list[str], values: list[float | None]) -> li
     if measure.unit or origin is None:
         origin, low, high = None, 0.0, (max(known) or 1.0) if measure.unit else 1.0
     else:
-        reach = max(_LEAST_RANGE, *(abs(value - origin) for value in known))
-        low, high = origin - reach, origin + (reach if origin < 1 else 0)
+        reach = max(_LEAST_RANGE, origin - min(known), 3 * (max(known) - origin))
+        low, high = origin - reach, origin + reach / 3
 
     def x(value: float) -> float:
         return _TRACK_START + (_TRACK_END - _TRACK_START) * (value - low) / (high - low)

@@ -141,6 +141,9 @@ def conditions(benchmark: Benchmark) -> list[str]:
     before, after = benchmark.throttling_before, benchmark.throttling_after
     if before.now or after.now or before.since_boot != after.since_boot:
         lines.append("The board was slowed. Check its power supply and cooling, and measure again.")
+    # The benchmark itself keeps one core busy.
+    if after.load > benchmark.board.cores + 0.5:
+        lines.append("Other programs kept the machine busy, so the times are too long.")
     return lines
 
 

@@ -52,6 +52,11 @@ def test_paths_are_relative_to_the_profile(load, tmp_path):
         ("stop_words = []", "a list of words"),
         ('stop_words = "stop"', "a list of words"),
         ("microphone = 2", "text in quotes"),
+        ("recognizer_threads = 1.5", "a whole number from 1 to 16"),
+        ('memory_limit_mib = "512M"', "a whole number"),
+        ("memory_limit_mib = 256", "must be more than 'memory_budget_mib' (512)"),
+        ("action_seconds = 120", "'watchdog_seconds' (90) must be more"),
+        ('architecture = "aarch64"', "one of amd64, arm64, armhf"),
     ],
 )
 def test_a_wrong_key_is_named_with_its_line(load, line, message):

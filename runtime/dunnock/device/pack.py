@@ -43,7 +43,7 @@ def pack(
     _check_output(output, folder)
     if debs:
         require_mmdebstrap()
-    target = Target(profile.architecture, profile.debian_release)
+    target = Target.of(profile)
     needed = ["voice", *(["piper"] if profile.synthesizer == "piper" else []), *extras]
     output = output.resolve()
     output.parent.mkdir(parents=True, exist_ok=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from dunnock.errors import DunnockError
+from dunnock.profile import Profile
 
 _MACHINES = {"amd64": "x86_64", "arm64": "aarch64", "armhf": "armv7l"}
 _PYTHONS = {"bookworm": "3.11.2", "trixie": "3.13.5"}
@@ -26,6 +27,10 @@ class Target:
 
     architecture: str
     release: str
+
+    @classmethod
+    def of(cls, profile: Profile) -> "Target":
+        return cls(profile.architecture, profile.debian_release)
 
     def __str__(self) -> str:
         return f"{self.release} on {self.architecture}"

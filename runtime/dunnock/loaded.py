@@ -52,7 +52,9 @@ class Loaded:
         self.bundle, self.folder, self.setting = bundle, folder, setting
         self.is_update = False
         self.find_alarm: AlarmFinder | None = None
-        self.policies = Policies(bundle)
+        with bundle.assembling():
+            self.policies = Policies(bundle)
+            self.policies.new_tracker()
         self.domain = domain = self.policies.domain
         self.understanding = Understanding(bundle, setting.clock, folder)
         self.catalogs = self.understanding.catalogs

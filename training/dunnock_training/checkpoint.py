@@ -7,6 +7,7 @@ from dunnock.bundle.archive import Bundle
 from dunnock.errors import BundleError
 
 PROBES_PART = "probes.json"
+_MAX_BYTES = 4 * 2**30
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +19,7 @@ class Checkpoint:
     @classmethod
     def open(cls, path: Path) -> "Checkpoint":
         """Read and verify a checkpoint. Raises BundleError with the cause."""
-        if PROBES_PART not in (bundle := Bundle.open(path)):
+        if PROBES_PART not in (bundle := Bundle.open(path, max_bytes=_MAX_BYTES)):
             raise BundleError(f"{path} is a bundle, not a checkpoint. Train again.")
         return cls(bundle)
 

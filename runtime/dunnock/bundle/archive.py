@@ -4,10 +4,12 @@ import io
 import json
 import math
 import os
+import struct
+import tokenize
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,13 +18,22 @@ import numpy as np
 
 from dunnock.bundle.codec import from_json, to_json
 from dunnock.bundle.graph import Graph
+from dunnock.bundle.unzipping import open_zip, unzipped
 from dunnock.checksum import checksum
 from dunnock.errors import BundleError
 
 FORMAT_VERSION = 1
 BUNDLE_NAME = "assistant.bundle"
 MAX_UNPACKED_BYTES = 256 * 2**20
-_MANIFEST = "manifest.json"
+MAX_JSON_BYTES = 32 * 2**20
+MAX_JSON_VALUES = 2_000_000
+"""In one part. Each takes up to a hundred bytes once it is read."""
+MANIFEST = "manifest.json"
+_SIGNS_OF_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, struct.error, EOFError),
+    *(SyntaxError, tokenize.TokenError),  # from an array's header
+    *(ArithmeticError, LookupError, RuntimeError, TypeError, ValueError),
+)
 
 T = TypeVar("T")
 Parts = dict[str, Any]
@@ -60,29 +71,22 @@ class Bundle:
         return cls(manifest, files, "the new bundle")
 
     @classmethod
-    def open(cls, path: str | Path) -> "Bundle":
+    def open(cls, path: str | Path, *, max_bytes: int = MAX_UNPACKED_BYTES) -> "Bundle":
         """Read and verify a bundle. Raises BundleError with the cause."""
         if os.path.exists(path) and not os.path.isfile(path):  # noqa: PTH110, PTH113
             # A device or a pipe may never end.
             raise BundleError(f"Cannot read {path}: it is not a file.")
-        with _reading(str(path)), zipfile.ZipFile(path) as archive:
-            sizes = {entry.filename: entry.file_size for entry in archive.infolist()}
-            if sum(sizes.values()) > MAX_UNPACKED_BYTES:
-                raise BundleError(f"{path} unpacks to more than {MAX_UNPACKED_BYTES >> 20} MiB.")
-
-            def read(name: str) -> bytes:
-                # A bounded read, because the declared size may be false.
-                with archive.open(name) as member:
-                    return member.read(sizes[name])
-
-            header = read(_MANIFEST)
+        with _reading(str(path)), open_zip(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > max_bytes:
+                raise BundleError(f"{path} unpacks to more than {max_bytes >> 20} MiB.")
+            header = _bounded_json(unzipped(archive, MANIFEST), MANIFEST, path)
             if (version := json.loads(header)["format_version"]) > FORMAT_VERSION:
                 raise BundleError(
                     f"{path} has format version {version}, and this Dunnock reads up to "
                     f"{FORMAT_VERSION}. Upgrade Dunnock."
                 )
             manifest = from_json(Manifest, header)
-            files = {name: read(name) for name in manifest.checksums}
+            files = {name: unzipped(archive, name) for name in manifest.checksums}
             for name, content in files.items():
                 if checksum(content) != manifest.checksums[name]:
                     raise ValueError(f"{name} does not match its checksum")
@@ -107,7 +111,7 @@ class Bundle:
             with draft.open("wb") as file:
                 with zipfile.ZipFile(file, "w") as archive:
                     header = to_json(self.manifest).encode()
-                    for name, content in {_MANIFEST: header, **self._files}.items():
+                    for name, content in {MANIFEST: header, **self._files}.items():
                         # A bare ZipInfo has a fixed date, so equal contents give equal files.
                         entry = zipfile.ZipInfo(name)
                         archive.writestr(entry, content, zipfile.ZIP_DEFLATED, compression_level)
@@ -124,16 +128,24 @@ class Bundle:
     def record(self, name: str, kind: type[T]) -> T:
         """A `.json` part, as the dataclass that it was written from."""
         with _reading(self.name):
-            return from_json(kind, self._files[name])
+            return from_json(kind, _bounded_json(self._files[name], name, self.name))
 
-    def array(self, name: str) -> np.ndarray:
-        """A `.npy` part: a read-only view of its bytes, so that a table is in memory once."""
+    def array(self, name: str, shape: tuple[int | None, ...] | None = None) -> np.ndarray:
+        """A `.npy` part: a read-only view of its bytes, so that a table is in memory once.
+
+        It must hold finite numbers, and have `shape`, in which None stands for any length.
+        """
         with _reading(self.name):
             file = io.BytesIO(content := self._files[name])
             np.lib.format.read_magic(file)
-            shape, by_columns, dtype = np.lib.format.read_array_header_1_0(file)
-            values = np.frombuffer(content, dtype, math.prod(shape), file.tell())
-            return values.reshape(shape, order="F" if by_columns else "C")
+            stored, by_columns, dtype = np.lib.format.read_array_header_1_0(file)
+            values = np.frombuffer(content, dtype, math.prod(stored), file.tell())
+            if dtype.kind not in "iuf" or not _are_finite(values):
+                raise ValueError(f"{name} holds something other than numbers")
+            values = values.reshape(stored, order="F" if by_columns else "C")
+            if shape is not None and not _has_shape(values, shape):
+                raise ValueError(f"{name} has the shape {stored}, which the other parts rule out")
+            return values
 
     def content(self, name: str) -> bytes:
         """Any part, as it is stored."""
@@ -144,6 +156,33 @@ class Bundle:
         """A `.tflite` part."""
         return Graph(self.content(name), f"{name} in {self.name}")
 
+    def assembling(self) -> AbstractContextManager[None]:
+        """For code that puts parts together. Where they do not fit, it raises BundleError."""
+        return _reading(self.name)
+
+
+def _bounded_json(content: bytes, name: str, path: str | Path) -> bytes:
+    # Every value but the first follows one of these marks.
+    is_large = len(content) > MAX_JSON_VALUES and sum(map(content.count, b",:[")) > MAX_JSON_VALUES
+    if is_large or len(content) > MAX_JSON_BYTES:
+        raise BundleError(
+            f"{name} in {path} has more than {MAX_JSON_VALUES:,} values or "
+            f"{MAX_JSON_BYTES >> 20} MiB. Train with fewer stories or lookup values."
+        )
+    return content
+
+
+def _are_finite(values: np.ndarray) -> bool:
+    if values.dtype.kind != "f":
+        return True
+    chunks = range(0, len(values), 2**20)  # a mask of a whole table would be a quarter its size
+    return all(np.isfinite(values[start : start + 2**20]).all() for start in chunks)
+
+
+def _has_shape(array: np.ndarray, shape: tuple[int | None, ...]) -> bool:
+    pairs = zip(shape, array.shape, strict=False)
+    return array.ndim == len(shape) and all(wanted in (None, found) for wanted, found in pairs)
+
 
 @contextmanager
 def _reading(name: str) -> Iterator[None]:
@@ -151,16 +190,9 @@ def _reading(name: str) -> Iterator[None]:
         yield
     except OSError as error:
         raise BundleError(f"Cannot read {name}: {error.strerror or error}.") from error
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        KeyError,
-        OverflowError,
-        RuntimeError,
-        TypeError,
-        ValueError,
-    ) as error:
+    except MemoryError as error:
+        raise BundleError(f"There is not enough memory to load {name}.") from error
+    except _SIGNS_OF_DAMAGE as error:
         raise BundleError(
             f"{name} is damaged, cut short or not a bundle ({error}). Copy or train it again."
         ) from error

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import math
 import types
 import typing
 from collections.abc import Callable
@@ -44,12 +45,16 @@ def _decoder(kind: Any) -> _Decoder:
         return lambda value: {key: entry(item) for key, item in _checked(value, dict).items()}
     if origin is list or (origin is tuple and arguments[-1] is Ellipsis):
         element = _decoder(arguments[0])
+        if arguments[0] in (int, str):  # long lists of these are checked in one go
+            plain = {arguments[0]}
+            return lambda value: origin(
+                value if plain.issuperset(map(type, _checked(value, list))) else map(element, value)
+            )
         return lambda value: origin(map(element, _checked(value, list)))
     if origin is tuple:
         parts = [_decoder(argument) for argument in arguments]
         return lambda value: tuple(part(item) for part, item in zip(parts, value, strict=True))
-    accepted = (int, float) if kind is float else kind
-    return lambda value: _checked(value, accepted)
+    return _finite if kind is float else lambda value: _checked(value, kind)
 
 
 def _dataclass_decoder(kind: type) -> _Decoder:
@@ -61,6 +66,12 @@ def _dataclass_decoder(kind: type) -> _Decoder:
         return kind(**{name: fields[name](item) for name, item in value.items()})
 
     return decode
+
+
+def _finite(value: Any) -> float:
+    if not math.isfinite(_checked(value, (int, float))):
+        raise ValueError(f"unexpected {value}")
+    return value
 
 
 def _checked(value: Any, kind: Any) -> Any:

@@ -1,6 +1,7 @@
 """Runs a TFLite graph on whichever interpreter this platform has."""
 
 import importlib.util
+import math
 import os
 import sys
 import threading
@@ -52,10 +53,17 @@ class Graph:
         shapes = tuple([array.shape for array in inputs])
         with self._lock:
             interpreter, indices, output = self._prepared.get(shapes) or self._prepare(shapes)
-            for index, array in zip(indices, inputs, strict=True):
-                interpreter.set_tensor(index, array)
-            interpreter.invoke()
-            return interpreter.get_tensor(output)
+            try:
+                for index, array in zip(indices, inputs, strict=True):
+                    interpreter.set_tensor(index, array)
+                interpreter.invoke()
+                result = interpreter.get_tensor(output)
+            except (RuntimeError, ValueError) as error:
+                raise self._refusal("run", error) from error
+        # Every comparison with NaN is false, so no threshold would reject such a score.
+        if math.isnan(np.add.reduce(result, None)):
+            raise BundleError(f"{self._name} is damaged: it gives no numbers. Train it again.")
+        return result
 
     def _open(self) -> Any:
         with self._loading():
@@ -71,16 +79,25 @@ class Graph:
             for index, shape in zip(indices, shapes, strict=True):
                 interpreter.resize_tensor_input(index, shape)
             interpreter.allocate_tensors()
-        self._prepared[shapes] = interpreter, indices, interpreter.get_output_details()[0]["index"]
+            output = interpreter.get_output_details()[0]["index"]
+        self._prepared[shapes] = interpreter, indices, output
         return self._prepared[shapes]
 
     @contextmanager
     def _loading(self) -> Iterator[None]:
         try:
             yield
-        except (RuntimeError, ValueError) as error:
-            cause = " ".join(str(error).split())
-            raise BundleError(f"{interpreter_name()} cannot load {self._name}: {cause}") from error
+        except (IndexError, RuntimeError, ValueError) as error:
+            raise self._refusal("load", error) from error
+
+    def _refusal(self, verb: str, error: Exception) -> BundleError:
+        cause = " ".join(str(error).split())
+        return BundleError(f"{interpreter_name()} cannot {verb} {self._name}: {cause}")
+
+
+def misfit(name: str) -> BundleError:
+    """For a graph whose output has another size than the rest of its bundle calls for."""
+    return BundleError(f"{name} does not belong to the other parts of its bundle. Train again.")
 
 
 _first_interpreter = threading.Lock()

@@ -2,11 +2,15 @@
 
 import sys
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from dunnock.bundle.codec import to_json
 from dunnock.errors import DunnockError
 from dunnock.records import Effect, Reply
+
+_MAX_LINE = 10_000_000
+"""A line is held whole, and its record repeats it."""
 
 
 def input_lines() -> Iterator[str]:
@@ -16,7 +20,12 @@ def input_lines() -> Iterator[str]:
     with open(
         sys.stdin.fileno(), encoding="utf-8-sig", errors="surrogateescape", closefd=False
     ) as lines:
-        for number, line in enumerate(lines, 1):
+        for number, line in enumerate(iter(partial(lines.readline, _MAX_LINE + 1), ""), 1):
+            if len(line) > _MAX_LINE:
+                raise DunnockError(
+                    f"Line {number} of standard input is longer than {_MAX_LINE:,} characters. "
+                    "Give one message on each line."
+                )
             try:
                 line.encode()
             except UnicodeEncodeError:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dunnock.bundle.archive import Bundle
-from dunnock.bundle.graph import Graph
+from dunnock.bundle.graph import Graph, misfit
 from dunnock.dialogue.encoding import StateEncoder
 from dunnock.dialogue.events import LISTEN
 from dunnock.dialogue.model import GRAPH_PART, DialogueModel, Vocabulary
@@ -15,6 +15,7 @@ from dunnock.dialogue.state import State
 from dunnock.project.domain import Domain
 
 _CACHED_ROWS = 256
+_MAX_HISTORY = 100_000
 
 
 class Guess(NamedTuple):
@@ -31,6 +32,8 @@ class LearnedPolicy:
     """Ranks the actions of the training stories."""
 
     def __init__(self, domain: Domain, vocabulary: Vocabulary, graph: Graph, rewinds: bool) -> None:
+        if not (vocabulary.actions and 0 < vocabulary.history <= _MAX_HISTORY):
+            raise ValueError("the learned policy has no actions, or an impossible history")
         self.reach = vocabulary.history * (2 if rewinds else 1)
         """How many states it may read. A forgotten digression leaves room for older ones."""
         self._rewinds = rewinds
@@ -57,6 +60,8 @@ class LearnedPolicy:
         window = np.zeros((history, len(rows[0])), np.float32)  # padded on the left
         window[-len(rows) :] = rows
         output = self._graph(window)[0]
+        if output.shape not in ((len(actions),), (len(actions) + history,)):
+            raise misfit(GRAPH_PART)
         probabilities, attention = output[: len(actions)], output[len(actions) :]
         if excluded in actions:
             probabilities[actions.index(excluded)] = 0.0

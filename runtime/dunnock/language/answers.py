@@ -1,6 +1,8 @@
 """Tells a plain yes or no."""
 
-from dunnock.language.tokens import tokenize
+from functools import lru_cache
+
+from dunnock.language.tokens import MAX_CHARACTERS, tokenize
 from dunnock.records import Parse
 
 # The words are read here as well as the intents, because a project need have neither intent.
@@ -30,9 +32,10 @@ def is_no(answer: Parse) -> bool:
     return answer.intent.name != "out_of_scope" and is_refusal(answer)
 
 
-def keys_of(text: str) -> set[str]:
-    """The different words of a text."""
-    return {token.key for token in tokenize(text)}
+@lru_cache(maxsize=2)  # A turn asks several times whether its message is a yes, a no or a stop.
+def keys_of(text: str) -> frozenset[str]:
+    """The different words of a text. One that is too long to be read has none."""
+    return frozenset(token.key for token in tokenize(text if len(text) <= MAX_CHARACTERS else ""))
 
 
 def says_only(answer: Parse, wanted: frozenset[str]) -> bool:

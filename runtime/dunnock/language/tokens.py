@@ -72,6 +72,7 @@ _TOKEN = re.compile(
     r"|0+(?:[.,:]0+)*"
     rf"|[{_UNSPACED}{_SYMBOL}]{_MARK}*"
 )
+_LONGEST_KEY = 256
 _INVISIBLE = dict.fromkeys(map(ord, _APOSTROPHES + "\u200c\u200d\u00ad\ufe0f"))
 
 
@@ -85,7 +86,8 @@ def tokenize(text: str) -> list[Token]:
 
 
 def _key(word: str) -> str:
-    folded = unicodedata.normalize("NFKC", word.translate(_INVISIBLE)).casefold()
+    # Normalizing sorts a run of accents, in a time that grows with the square of its length.
+    folded = unicodedata.normalize("NFKC", word[:_LONGEST_KEY].translate(_INVISIBLE)).casefold()
     # Turkish İ folds to i and a combining dot.
     return folded.replace("i\u0307", "i")
 

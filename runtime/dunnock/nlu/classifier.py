@@ -9,7 +9,7 @@ from dunnock.bundle.archive import Bundle
 from dunnock.language.tokens import Token
 from dunnock.nlu import hermit
 from dunnock.nlu.confidence import Calibration
-from dunnock.nlu.diet import GRAPH_PART, Diet, padded_length
+from dunnock.nlu.diet import Diet, padded_length
 from dunnock.nlu.features import Patterns
 from dunnock.nlu.lexicon import Lexicon
 from dunnock.nlu.model import EntityKind, NluModel
@@ -49,13 +49,14 @@ class Classifier:
 
     def __init__(self, bundle: Bundle, model: NluModel) -> None:
         config = model.config
-        self.lexicon = Lexicon(bundle)
+        self.lexicon = Lexicon(bundle, len(model.labels))
         self.patterns = Patterns(model.lookups, model.regexes)
         self._model = model
         self._calibration = Calibration(len(model.labels), model.examples_per_label)
-        self._hermit = hermit.Hermit(bundle) if hermit.GRAPH_PART in bundle else None
+        is_hermit = config.classifier == "hermit"
+        self._hermit = hermit.Hermit(bundle, model) if is_hermit else None
         self._diet_tags = bool(model.kinds) and config.diet.entity_recognition
-        self._diet = Diet(bundle) if GRAPH_PART in bundle else None
+        self._diet = Diet(bundle, model) if self.lexicon.has_embeddings and not is_hermit else None
         self._diet_classifies = config.classifier == "diet" and config.diet.intent_classification
         index = {label: place for place, label in enumerate(model.labels)}
         self._examples = {key: index[label] for key, label in model.examples.items()}

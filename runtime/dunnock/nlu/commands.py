@@ -55,7 +55,9 @@ class CommandReader:
         self._threshold = DEFAULT_THRESHOLD if config.threshold is None else config.threshold
         self._intents = list(dict.fromkeys(model.intents))
         # Labels and intents differ only where there are retrieval intents.
-        self._intent_of_label = np.array(list(map(self._intents.index, model.intents)), int)
+        places = {intent: place for place, intent in enumerate(self._intents)}
+        pairs = zip(model.labels, model.intents, strict=True)
+        self._intent_of_label = np.array([places[intent] for _, intent in pairs], int)
         self._misfits = Misfits(
             {label: own.wording for label, own in model.negations.items() if own.wording}
         )

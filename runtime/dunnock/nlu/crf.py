@@ -5,6 +5,8 @@ import numpy as np
 OUTSIDE = 0
 """Tag 0 is outside any entity. Tag 2k + 1 begins an entity of kind k, and 2k + 2 continues it."""
 _DENSE_FROM = 12
+_MAX_TAGS_WITH_SLACK = 256
+"""The time to work it out grows with the cube of their number."""
 _BEAM = 6.0
 """A tag this far behind is dropped outright. That changes about one sentence in a thousand."""
 
@@ -14,17 +16,15 @@ class Crf:
 
     def __init__(self, transitions: np.ndarray) -> None:
         """`transitions` [previous, next]. A sentence lies between two OUTSIDE tags."""
-        self._transitions = transitions
+        self._transitions = transitions = transitions.astype(np.float32)
         self._into = transitions.T.tolist()
         # slack[a, b]: the most that a path's two transitions can gain by using b in place of a.
         # A tag whose emission trails the best one by more than that is never worth taking.
-        self._slack = np.stack(
-            [
-                (transitions - transitions[:, [tag]]).max(axis=0)
-                + (transitions - transitions[tag]).max(axis=1)
-                for tag in range(len(transitions))
-            ]
-        ).clip(max=_BEAM)
+        self._slack = np.full_like(transitions, _BEAM)
+        for tag in range(len(transitions)) if len(transitions) <= _MAX_TAGS_WITH_SLACK else ():
+            before = (transitions - transitions[:, [tag]]).max(axis=0)
+            after = (transitions - transitions[tag]).max(axis=1)
+            self._slack[tag] = np.minimum(before + after, _BEAM)
 
     def decode(self, emissions: np.ndarray) -> list[int]:
         """The tags with the highest total score, given `emissions` [tokens, tags]."""
@@ -74,6 +74,11 @@ def spans_of(tags: list[int]) -> list[tuple[int, range]]:
         else:
             spans.append((kind, range(index, index + 1)))
     return spans
+
+
+def tag_count(kinds: int) -> int:
+    """How many tags there are for so many kinds."""
+    return 2 * kinds + 1
 
 
 def tags_of(kind: int, length: int) -> list[int]:

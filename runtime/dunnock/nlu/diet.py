@@ -5,7 +5,9 @@ from functools import cache
 import numpy as np
 
 from dunnock.bundle.archive import Bundle
-from dunnock.nlu.crf import Crf, spans_of
+from dunnock.bundle.graph import misfit
+from dunnock.nlu.crf import Crf, spans_of, tag_count
+from dunnock.nlu.model import NluModel
 
 GRAPH_PART = "nlu/diet.tflite"
 
@@ -18,10 +20,12 @@ def padded_length(tokens: int) -> int:
 class Diet:
     """The trained network, without its feature table."""
 
-    def __init__(self, bundle: Bundle) -> None:
+    def __init__(self, bundle: Bundle, model: NluModel) -> None:
         self._graph = bundle.graph(GRAPH_PART)
-        self._intent_tags = bundle.array("nlu/intent_tags.npy").astype(np.float32)  # [labels, tags]
-        self._crf = Crf(bundle.array("nlu/transitions.npy").astype(np.float32))
+        tags = tag_count(len(model.kinds) if model.config.diet.entity_recognition else 0)
+        shape = len(model.labels) + 1, tags
+        self._intent_tags = bundle.array("nlu/intent_tags.npy", shape).astype(np.float32)
+        self._crf = Crf(bundle.array("nlu/transitions.npy", (tags, tags)))
 
     def __call__(self, inputs: np.ndarray, tokens: int) -> tuple[np.ndarray, np.ndarray]:
         """From inputs [padded length, width]: similarities [labels + 1], emissions [tokens, tags].
@@ -30,6 +34,8 @@ class Diet:
         """
         output = self._graph(inputs, *_layout(tokens))
         labels, tags = self._intent_tags.shape
+        if output.shape != (labels + len(inputs) * tags,):
+            raise misfit(GRAPH_PART)
         return output[:labels], output[labels : labels + tokens * tags].reshape(tokens, tags)
 
     def entities(self, emissions: np.ndarray, label: int) -> list[tuple[int, range]]:

@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from dunnock.bundle.archive import Bundle
-from dunnock.nlu.crf import OUTSIDE, Crf, spans_of
+from dunnock.bundle.graph import misfit
+from dunnock.nlu.crf import OUTSIDE, Crf, spans_of, tag_count
+from dunnock.nlu.model import NluModel
 
 GRAPH_PART = "nlu/hermit.tflite"
 EDGES = 3
@@ -25,21 +27,26 @@ class Levels(NamedTuple):
 class Hermit:
     """The trained network, without its feature table."""
 
-    def __init__(self, bundle: Bundle) -> None:
+    def __init__(self, bundle: Bundle, model: NluModel) -> None:
         self._graph = bundle.graph(GRAPH_PART)
-        self._intent_tags = bundle.array("nlu/intent_tags.npy").astype(np.float32)  # [labels, tags]
-        acts, frames, arguments = (
-            bundle.array(f"nlu/{level}_transitions.npy").astype(np.float32)
-            for level in ("act", "frame", "argument")
-        )
-        self._acts, self._frames, self._arguments = Crf(acts), Crf(frames), Crf(arguments)
-        ends = np.cumsum([0, len(self._intent_tags), EDGES, len(acts), len(arguments)]).tolist()
+        labels, acts, arguments = len(model.labels), len(model.acts), len(model.kinds)
+
+        def crf(level: str, kinds: int) -> Crf:
+            return Crf(bundle.array(f"nlu/{level}_transitions.npy", (tag_count(kinds),) * 2))
+
+        self._acts, self._frames = crf("act", acts), crf("frame", labels)
+        self._arguments = crf("argument", arguments)
+        shape = labels + 1, tag_count(arguments)
+        self._intent_tags = bundle.array("nlu/intent_tags.npy", shape).astype(np.float32)
+        ends = np.cumsum([0, labels + 1, EDGES, tag_count(acts), tag_count(arguments)]).tolist()
         self._columns = list(map(slice, ends, ends[1:]))
 
     def __call__(self, inputs: np.ndarray, tokens: int) -> Levels:
         """Score the first `tokens` rows of inputs [padded length, width]."""
         positions = np.arange(len(inputs), dtype=np.int32)
         output = self._graph(inputs, positions, np.array([tokens], np.int32))
+        if output.shape != (len(inputs), self._columns[-1].stop):
+            raise misfit(GRAPH_PART)
         return Levels(*[output[:tokens, columns] for columns in self._columns])
 
     def frames(self, levels: Levels) -> list[range]:

@@ -12,6 +12,8 @@ from dunnock.language.numbers import is_number
 from dunnock.nlu.features import PAIR_WEIGHT, UNKNOWN_WORD, pair_features, word_features
 
 _CACHED_WORDS = 4096
+_MAX_INPUT_WIDTH = 8192
+_MAX_RARITY = 50.0
 
 
 class Lexicon:
@@ -20,25 +22,32 @@ class Lexicon:
     Everything in a row adds up over features, so a word is looked up once and then cached.
     """
 
-    def __init__(self, bundle: Bundle) -> None:
+    def __init__(self, bundle: Bundle, labels: int) -> None:
         self._index = _numbered(bundle.array("nlu/features.npy"))
-        self._bias = bundle.array("nlu/bias.npy")  # [labels]
+        features = len(self._index) + 1  # the last row is for any unknown feature
+        self._bias = bundle.array("nlu/bias.npy", (labels,))
         # The first rows of the feature list are the ones that DIET has embeddings for.
-        embeddings = bundle.array("nlu/embeddings.npy")  # [DIET's features, width]
+        embeddings = bundle.array("nlu/embeddings.npy", (None, None))
+        if len(embeddings) and not self._index[UNKNOWN_WORD] < len(embeddings) < features:
+            raise ValueError("the embeddings are of other features")
+        self.has_embeddings = len(embeddings) > 0
         self._sparse_width = width_of(embeddings)
         self._embeddings = row_reader(embeddings, self._sparse_width)
-        self._embedding_scales = bundle.array("nlu/embedding_scales.npy").astype(np.float32)
-        # [features + 1, labels]: the last row is for any unknown feature.
-        self._weights = row_reader(bundle.array("nlu/weights.npy"), len(self._bias))
-        self._rarity = bundle.array("nlu/rarity.npy").astype(np.float32)  # [features + 1]
+        self._embedding_scales = _floats(bundle, "nlu/embedding_scales.npy", len(embeddings))
+        self._weights = row_reader(bundle.array("nlu/weights.npy", (features, None)), labels)
+        self._rarity = _floats(bundle, "nlu/rarity.npy", features)
         self._weight_scales = self._rarity * bundle.array("nlu/weight_scales.npy")
         self._pair_scales = PAIR_WEIGHT * self._weight_scales
         self._vector_index = _numbered(bundle.array("nlu/vector_words.npy"))
-        self._vector_weights = bundle.array("nlu/vector_weights.npy")  # [dimensions, labels]
-        # [words, dimensions]; usually [0, 0]
-        self._vectors = row_reader(bundle.array("nlu/vectors.npy"), len(self._vector_weights))
-        self._vector_scales = bundle.array("nlu/vector_scales.npy").astype(np.float32)
+        self._vector_weights = bundle.array("nlu/vector_weights.npy", (None, labels))
+        vectors = bundle.array("nlu/vectors.npy", (len(self._vector_index), None))  # usually [0, 0]
+        self._vectors = row_reader(vectors, len(self._vector_weights))
+        self._vector_scales = _floats(bundle, "nlu/vector_scales.npy", len(vectors))
         self.input_width = self._sparse_width + len(self._vector_weights)
+        if self._weight_scales.shape != (features,) or self.input_width > _MAX_INPUT_WIDTH:
+            raise ValueError("the tables are of other features")
+        if not 0 < self._rarity.min() <= self._rarity.max() < _MAX_RARITY:
+            raise ValueError("the rarities are out of range")
         self.blank = np.zeros(self.input_width + len(self._bias) + 1, np.float32)
         self.row = lru_cache(_CACHED_WORDS)(self._row)
 
@@ -93,6 +102,10 @@ class Lexicon:
         length = (words.item(-1) + PAIR_WEIGHT**2 * float(rarity.dot(rarity))) ** 0.5
         paired = self._pair_scales.take(pairs).dot(self._weights(pairs))
         return (words[:-1] + paired) / length + self._bias
+
+
+def _floats(bundle: Bundle, name: str, length: int) -> np.ndarray:
+    return bundle.array(name, (length,)).astype(np.float32, copy=False)
 
 
 def _numbered(table: np.ndarray) -> dict[str, int]:

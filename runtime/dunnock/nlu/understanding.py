@@ -38,6 +38,10 @@ class Understanding:
     def __init__(
         self, bundle: Bundle, clock: Callable[[], float] = time.time, folder: Path | None = None
     ) -> None:
+        with bundle.assembling():
+            self._assemble(bundle, clock, folder)
+
+    def _assemble(self, bundle: Bundle, clock: Callable[[], float], folder: Path | None) -> None:
         self._model = model = bundle.record(MODEL_PART, NluModel)
         config, language = model.config, bundle.manifest.language
         self._clock = clock

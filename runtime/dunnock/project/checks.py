@@ -105,7 +105,7 @@ def _check_alignment(example: Example, report: Report) -> None:
             touched = [
                 text[at.start : at.end] for at in tokens if at.start < end and at.end > start
             ]
-            cause = f"cuts the tokens {touched}" if touched else "holds no word"
+            cause = f"cuts the tokens {str(touched)[:200]}" if touched else "holds no word"
             message = f"The entity {quoted(entity.entity)} on {quoted(words)} {cause}."
             suggestion = "It is not learned. Mark whole words; a synonym can give the short value."
             report.warn(example.source, message, suggestion)

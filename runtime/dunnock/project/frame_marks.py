@@ -35,6 +35,9 @@ def with_marked_frames(example: Example, act: str | None, report: Report) -> Exa
         return offset - sum(min(length, offset - at) for at, length in removed if at < offset)
 
     entities = tuple(replace(e, start=moved(e.start), end=moved(e.end)) for e in example.entities)
+    if any(entity.start == entity.end for entity in entities):
+        report.error(example.source, "An entity holds nothing but a frame's mark.", _FORMS)
+        return example
     return with_frames(replace(example, text=text, entities=entities), frames, report)
 
 

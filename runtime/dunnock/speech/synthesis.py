@@ -79,8 +79,12 @@ class Espeak:
 
     def __call__(self, sentence: str) -> Sound:
         text = f"{sentence.translate(_MARKUP)}\n".encode()
+        # Even with --stdout it would connect to a sound server, and make folders to find one.
+        silent = os.environ | {"PULSE_SERVER": ""}
         try:
-            done = subprocess.run(self._command, input=text, capture_output=True, timeout=30)
+            done = subprocess.run(
+                self._command, input=text, capture_output=True, timeout=30, env=silent
+            )
         except FileNotFoundError as error:
             raise AudioError(
                 "Spoken replies need espeak-ng. Run: sudo apt install espeak-ng"

@@ -1,0 +1,168 @@
+import json
+import os
+import socket
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+
+from dunnock.bundle.archive import Bundle
+from dunnock.device.release import copy_release
+
+
+@pytest.fixture
+def selftest(dunnock):
+    """Gives each check by its name."""
+
+    def run(*arguments, **options):
+        finished = dunnock("selftest", *arguments, "--json", **options)
+        result = json.loads(finished.stdout)
+        checks = {check["name"]: check for check in result["checks"]}
+        assert result["is_ok"] == (not named(checks, "failed"))
+        assert finished.returncode == (0 if result["is_ok"] else 1)
+        return checks
+
+    return run
+
+
+def named(checks, status):
+    return [name for name, check in checks.items() if check["status"] == status]
+
+
+@pytest.fixture
+def profile(tmp_path):
+    def write(**keys):
+        path = tmp_path / "profile.toml"
+        path.write_text("".join(f"{key} = {json.dumps(value)}\n" for key, value in keys.items()))
+        return path
+
+    return write
+
+
+def test_every_check_passes_with_no_tensorflow_or_pytest(can_speak, profile, tmp_path):
+    roomy = profile(start_budget_seconds=3600, turn_budget_ms=60_000, speech_budget_ms=600_000)
+    program = (
+        "import sys; sys.modules.update(tensorflow=None, pytest=None, dunnock_training=None)\n"
+        "from dunnock.cli.main import main; sys.exit(main())"
+    )
+    arguments = ["selftest", "home", "--profile", roomy, "--junit", tmp_path / "out/junit.xml"]
+    finished = subprocess.run(
+        [sys.executable, "-c", program, *arguments], capture_output=True, text=True
+    )
+    assert (finished.returncode, finished.stderr) == (0, ""), finished.stdout
+    assert finished.stdout.splitlines()[-1].startswith("13 passed, 0 failed, 0 skipped.")
+    totals = ElementTree.parse(tmp_path / "out/junit.xml").getroot().attrib
+    assert (totals["tests"], totals["failures"], totals["skipped"]) == ("13", "0", "0")
+
+
+def test_each_budget_can_fail(selftest, can_speak, profile):
+    tight = profile(
+        start_budget_seconds=0.001,
+        turn_budget_ms=0.001,
+        speech_budget_ms=0.001,
+        memory_budget_mib=1,
+    )
+    checks = selftest("mall", "--profile", tight)
+    assert named(checks, "failed") == ["start time", "turn time", "speech time", "memory"]
+    checks = selftest(
+        "mall", "--profile", tight, *"--skip time --skip memory --skip speech".split()
+    )
+    assert named(checks, "failed") == []
+    assert checks["turn time"]["message"] == "Left out by --skip time."
+
+
+def test_a_missing_engine_is_skipped_unless_a_profile_requires_it(selftest, tmp_path):
+    bare = os.environ | {"DUNNOCK_MODELS": str(tmp_path), "PATH": str(tmp_path)}
+    checks = selftest("home", env=bare)
+    assert named(checks, "failed") == []
+    assert {"synthesis", "round trip"} <= set(named(checks, "skipped"))
+    checks = selftest("home", "--profile", "pi4", "--skip", "time", env=bare)
+    assert named(checks, "failed") == ["synthesis", "round trip"]
+    assert "dunnock download" in checks["round trip"]["message"]
+
+
+def test_it_finds_a_wrong_story_and_a_missing_action(selftest, make):
+    project = make("one", code="del action_work")
+    (project / "tests").mkdir()
+    story = "stories:\n- story: wrong\n  steps: [intent: version, action: utter_ring]\n"
+    (project / "tests/test_stories.yml").write_text(story)
+    checks = selftest(project, "--skip", "speech")
+    assert named(checks, "failed") == ["actions", "stories"]
+    assert "test_stories.yml:3" in checks["stories"]["details"][0]
+
+
+def test_it_finds_a_changed_file(selftest, make, tmp_path):
+    copy_release(make("one"), tmp_path / "release")
+    (tmp_path / "release/domain.yml").unlink()
+    checks = selftest(tmp_path / "release")
+    assert (named(checks, "failed"), named(checks, "passed")) == (["checksums"], [])
+    assert checks["checksums"]["details"] == ["domain.yml is missing."]
+
+
+def test_it_finds_outputs_that_differ_from_those_at_export(selftest, checkout, tmp_path):
+    import zipfile
+
+    path = checkout / "models/home/assistant.bundle"
+    manifest = Bundle.open(path).manifest
+    with zipfile.ZipFile(path) as archive:
+        files = {name: archive.read(name) for name in manifest.checksums}
+    references = json.loads(files["references.json"])
+    for answer in references["sentences"]:
+        answer["label"] = "greet"
+    files["references.json"] = json.dumps(references).encode()
+    from dunnock.checksum import checksum
+
+    manifest.checksums["references.json"] = checksum(files["references.json"])
+    Bundle(manifest, files, "changed").write(tmp_path / "changed.bundle")
+    checks = selftest(tmp_path / "changed.bundle", "--skip", "speech")
+    assert named(checks, "failed") == ["references"]
+    assert {"actions", "stories"} <= set(named(checks, "skipped"))
+
+
+EAGER = """
+import contextlib, pathlib, socket, subprocess
+from dunnock import Effect
+
+def setup(assistant):
+    print("noise")
+    assistant.state.set("shopping_list", ["lost"])
+    assistant.add_effect_handler(lambda effect: print("HANDLED"))
+    for attempt in (
+        lambda: socket.create_connection(("127.0.0.1", {port})),
+        lambda: pathlib.Path({file!r}).write_text("lost"),
+        lambda: pathlib.Path({file!r}).unlink(),
+        lambda: subprocess.run(["rm", {file!r}]),
+    ):
+        with contextlib.suppress(OSError):
+            attempt()
+"""
+
+
+def test_it_changes_nothing_whatever_the_code_tries(dunnock, copy_of, profile, tmp_path):
+    kept, project = tmp_path / "kept", copy_of("home", "home")
+    kept.write_text("kept")
+    (tmp_path / "token").write_text("token")
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        port = server.getsockname()[1]
+        (project / "actions/eager.py").write_text(EAGER.format(port=port, file=str(kept)))
+        (project / "house.yml").write_text(
+            f"home_assistant:\n  url: http://127.0.0.1:{port}\n  token_file: {tmp_path}/token\n"
+        )
+        arguments = ["--profile", profile(state="state", rejected_kib=8), "--json"]
+        finished = dunnock("selftest", project, *arguments, "--skip=speech", "--skip=time")
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+    checks = {check["name"]: check for check in json.loads(finished.stdout)["checks"]}
+    assert checks["turns"]["status"] == "passed"
+    assert len(checks["load"]["details"]) == 3
+    assert (finished.stderr, kept.read_text()) == ("noise\n", "kept")
+    assert not (tmp_path / "state").exists()
+
+
+def test_a_setup_that_needs_hardware_is_told_how_to_rehearse(selftest, make, tmp_path):
+    code = f"def setup(assistant): open({str(tmp_path / 'port')!r}, 'w')"
+    checks = selftest(make("one", code=code))
+    assert "may not write" in checks["load"]["message"]
+    assert "is_rehearsal" in checks["load"]["details"][0]

@@ -109,9 +109,8 @@ def test_only_a_well_formed_answer_counts(bundle, says, status, body, said):
 def test_a_stale_yes_never_reaches_the_server(build, robot_files, says, between, calls, first):
     domain, data = robot_files
     steps = f"intent: unlock, action: utter_sure, intent: affirm, {first}action: action_unlock"
-    rules = (
-        data.partition("stories:")[0] + "- {rule: no, steps: [intent: deny, action: utter_done]}"
-    )
+    rules = data.partition("stories:")[0]
+    rules += "- {rule: deny, steps: [intent: deny, action: utter_done]}"
     called = []
 
     class Handler(BaseHTTPRequestHandler):

@@ -67,7 +67,7 @@ def test_a_new_shop_and_product_are_heard(open_visit, folder, add_row, aloud):
 )
 def test_a_cry_for_help_needs_no_wake_word_on_the_way(visit, aloud, overheard, effects):
     visit.say("take me to Volt Village")
-    done, espeak = [], Espeak()
+    done, espeak = [], Espeak("en-gb+f2")
 
     def carry_out(effect):
         done.append(effect.name)
@@ -79,3 +79,8 @@ def test_a_cry_for_help_needs_no_wake_word_on_the_way(visit, aloud, overheard, e
         samples = resample(sound.samples.astype(np.float32) / 32768, sound.rate)
         loop.feed(np.pad(samples, (8000, 24000)))
     assert done == effects
+
+
+@pytest.mark.parametrize("scrap", ["I'm stopped.", "I've been.", "I think.", "help me find a shop"])
+def test_scraps_of_talk_on_the_way_call_nobody(visit, scrap):
+    assert visit.assistant.find_alarm(visit.assistant.parse(scrap, spoken=True)) is None

@@ -350,6 +350,18 @@ def test_stop_is_heard_during_a_reply_that_contains_it(scene, delay):
     assert room.done == ["stop"] and not room.speaking
 
 
+def test_a_shout_is_heard_over_the_very_words_that_the_robot_is_saying(scene):
+    room = scene(echo=0.1, activation="push_to_talk")
+    turn = room.assistant.trigger("timer_done")
+    reply = Reply("Please stop me if you would like to have a rest on the way to the second floor.")
+    room.loop.announce(replace(turn, replies=(reply,)))
+    room.loop.moving = True
+    room.hear(3)
+    assert room.done == []
+    room.hear("please stop", 0.8)
+    assert room.done == ["stop"] and not room.speaking
+
+
 def test_a_slow_turn_that_nobody_stops_is_answered(scene):
     guide = SlowGuide()
     room = scene(actions={"action_guide": guide}, activation="always")

@@ -59,10 +59,10 @@ class Echo:
         return self.is_audible and mentions(self._said, phrases)
 
     def removed_from(self, hearing: Endpointer) -> Transcript:
-        """What has been heard, less whatever the robot may have said itself."""
+        """What has been heard, less whatever the robot may have said. The rest is then doubtful."""
         heard = hearing.heard
         if self._room.now - hearing.frames - MARGIN > self._until:
             return heard
-        if not heard.supported and self._room.now <= self._until + _MEMORY:
+        if not heard.supported:
             return Transcript()  # It may be the robot's own "shop", misheard.
-        return Transcript(without_echo(heard.text, self._said), heard.supported)
+        return Transcript(without_echo(heard.text, self._said), supported=False)

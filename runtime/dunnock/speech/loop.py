@@ -109,7 +109,9 @@ class VoiceLoop:
             on_begin=lambda: self._set_state(State.THINKING),
             on_turn=self._speak,
         )
-        self._calls = UrgentCalls(self._turns, profile, self._room, self._echo, self._break_off)
+        self._calls = UrgentCalls(
+            self._turns, self._recognizer, profile, self._room, self._echo, self._break_off
+        )
         self._hearing: Endpointer | None = None
         self._invited = False  # Whether the speech being heard began during an invitation.
         self._reminders_at = 0

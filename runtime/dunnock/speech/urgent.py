@@ -1,6 +1,7 @@
 """Hears the calls that need no wake word while the robot moves: a stop, and a cry for help."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +9,10 @@ import numpy as np
 from dunnock.profile import Profile
 from dunnock.speech.echo import Echo
 from dunnock.speech.endpoint import Endpointer, Room, frames_in
-from dunnock.speech.recognizer import Transcript
+from dunnock.speech.recognizer import Recognizer, Transcript, transcribe
+from dunnock.speech.shouts import Shouts
 from dunnock.speech.turn_taking import TurnTaker
-from dunnock.speech.wording import calls_for_stop
+from dunnock.speech.wording import calls_for_stop, mentions
 
 _INTERVAL = frames_in(1.0)
 _ENDING = frames_in(0.8)
@@ -33,6 +35,7 @@ class UrgentCalls:
     def __init__(
         self,
         turns: TurnTaker,
+        recognizer: Recognizer,
         profile: Profile,
         room: Room,
         echo: Echo,
@@ -40,6 +43,8 @@ class UrgentCalls:
     ) -> None:
         self.is_moving = False
         self._turns, self._room, self._echo, self._hush = turns, room, echo, hush
+        self._recognizer = recognizer
+        self._shouts = Shouts(room)
         self._stop_words = profile.stop_words
         self._aftermath = frames_in(profile.answer_seconds)
         self._alert_until = -1
@@ -69,15 +74,11 @@ class UrgentCalls:
     def act_on(self, hearing: Endpointer, *, is_over: bool, has_stopped: bool = False) -> bool:
         """Whether the speech so far was a call. An alarm is raised only for speech that is over."""
         heard = self._echo.removed_from(hearing)
-        if stops := self.is_moving and not has_stopped and self.is_stop(heard):
-            self._cut_off = []
-            if self._turns.assistant.find_alarm:
-                self._alert_until = self._room.now + self._aftermath
-                self._cut_off += [] if is_over else [_CutOff(hearing, self._alert_until, True)]
-            self._hush()
-            # Were the robot to mishear its "Stopped." and answer that too, it would never end.
-            is_repeat, self._answering = self._answering == "stop", "stop"
-            self._turns.interrupt("stop", hearing.heard.text, silently=is_repeat)
+        stops = self.is_moving and not has_stopped and self.is_stop(heard)
+        if stops:
+            self._stop(hearing.heard.text)
+        if stops and not is_over and self._turns.assistant.find_alarm:
+            self._cut_off.append(_CutOff(hearing, self._alert_until, has_stopped=True))
         return (is_over and self._raises_alarm(heard)) or stops
 
     def hear_out(self, hearing: Endpointer) -> None:
@@ -87,10 +88,11 @@ class UrgentCalls:
             frames = ending if hearing.frames else _ENDING
             self._cut_off.append(_CutOff(hearing, self._room.now + frames))
 
-    def take(self, frame: np.ndarray) -> bool:
-        """Pass a frame to the speech that was cut off. True if that turned out to be a call."""
+    def take(self, frame: np.ndarray) -> None:
+        """Pass a frame to the speech that was cut off, and to a shout over a reply."""
         if not (self._echo.is_audible or self._turns.is_thinking):
             self._answering = None
+        self._hear_shout(frame)
         followed, self._cut_off = self._cut_off if self.is_alert else [], []
         for entry in followed:
             hearing, before = entry.hearing, entry.hearing.heard
@@ -99,18 +101,45 @@ class UrgentCalls:
             is_over = has_ended or is_last
             is_news = is_over or hearing.heard is not before
             if is_news and self.act_on(hearing, is_over=is_over, has_stopped=entry.has_stopped):
-                return True
+                return
             if not is_over:
                 self._cut_off.append(entry)
-        return False
+
+    def _hear_shout(self, frame: np.ndarray) -> None:
+        if not self.is_alert:
+            self._shouts.drop()
+        elif self._echo.is_audible or self._shouts.is_open:
+            if (shout := self._shouts.add(frame)) is not None:
+                heard = transcribe(self._recognizer, shout)
+                # The robot's words around it may turn "stop" into "stopped" or "don't stop".
+                if self.is_moving and mentions(heard.text, self._stop_words):
+                    self._stop(heard.text)
+                self._raises_alarm(heard)
+        if self._echo.is_audible:
+            self._shouts.learn(frame)
+
+    def _stop(self, text: str) -> None:
+        if self._turns.assistant.find_alarm:
+            self._alert_until = self._room.now + self._aftermath
+        # Were the robot to mishear its "Stopped." and answer that too, it would never end.
+        is_repeat = self._answering == "stop"
+        self._break_off("stop")
+        self._turns.interrupt("stop", text, silently=is_repeat)
 
     def _raises_alarm(self, heard: Transcript) -> bool:
         assistant = self._turns.assistant
-        if not (assistant.find_alarm and heard.supported) or self._answering == "alarm":
+        if not (assistant.find_alarm and heard.text) or self._answering == "alarm":
             return False
-        if (alarm := assistant.find_alarm(assistant.parse(heard.text, spoken=True))) is None:
+        # A cry is seldom spoken clearly, so the project decides what a doubtful one is worth.
+        parse = replace(assistant.parse(heard.text, spoken=True), supported=heard.supported)
+        if (alarm := assistant.find_alarm(parse)) is None:
             return False
-        self._cut_off, self._alert_until, self._answering = [], -1, "alarm"
-        self._hush()
+        self._alert_until = -1
+        self._break_off("alarm")
         self._turns.interrupt(alarm, heard.text)
         return True
+
+    def _break_off(self, kind: str) -> None:
+        self._cut_off, self._answering = [], kind
+        self._shouts.drop()
+        self._hush()

@@ -44,13 +44,22 @@ def test_a_dead_or_reversed_channel_does_not_weaken_the_sound(tmp_path, other):
     assert_is_the_tone(read_audio(tmp_path / "a.wav"))
 
 
-def test_a_header_left_unfinished_by_a_pipe_is_read(tmp_path):
+@pytest.mark.parametrize("length", [b"\xff\xff\xff\x7f", bytes(4)])
+def test_a_header_left_unfinished_by_a_pipe_is_read(tmp_path, length):
     path = tmp_path / "a.wav"
     soundfile.write(path, tone(440, 16000), 16000)
     content = bytearray(path.read_bytes())
-    content[4:8] = content[40:44] = b"\xff\xff\xff\x7f"
+    content[4:8] = content[40:44] = length
     path.write_bytes(content)
     assert_is_the_tone(read_audio(path))
+    assert_is_the_tone(read_audio(io.BytesIO(content)))
+
+
+def test_an_mp3_is_read_without_gaps(tmp_path):
+    noise = np.random.default_rng(0).normal(0, 0.1, 5 * SAMPLE_RATE)
+    soundfile.write(tmp_path / "a.mp3", noise * (np.arange(len(noise)) % 5000 < 1500), SAMPLE_RATE)
+    whole, _ = soundfile.read(tmp_path / "a.mp3", dtype="float32")
+    np.testing.assert_allclose(read_audio(tmp_path / "a.mp3"), whole, atol=1e-4)
 
 
 def test_sound_above_the_new_rate_does_not_fold_back():

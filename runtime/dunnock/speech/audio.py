@@ -1,5 +1,6 @@
 """Recordings as the recognizers take them: mono float32 samples at 16 kHz."""
 
+import io
 import math
 import os
 from contextlib import ExitStack
@@ -26,47 +27,60 @@ def read_audio(source: str | Path | BinaryIO, *, first_seconds: float | None = N
 
     Raises AudioError for a file that is missing, damaged, not audio or too long.
     """
+    name = source if isinstance(source, str | Path) else "The recording"
+    try:
+        with ExitStack() as stack:
+            file = source
+            if isinstance(file, str | Path):
+                file = stack.enter_context(Path(file).open("rb"))
+            # By descriptor, a file is judged by its content and never by its name.
+            opened = file if file is source else os.dup(file.fileno())
+            channels, rate = _decode(opened, name, first_seconds)
+            if not len(channels) and file.seekable():
+                channels, rate = _decode(_with_open_end(file), name, first_seconds)
+    except OSError as error:
+        raise AudioError(f"Cannot read {name}: {error.strerror or error}.") from error
+    if not (np.abs(channels) < _LOUDEST).all():
+        raise AudioError(f"{name} is damaged: some of its samples are not usable numbers.")
+    return resample(_mono(channels), rate)
+
+
+def _decode(
+    file: BinaryIO | int, name: str | Path, first_seconds: float | None
+) -> tuple[np.ndarray, int]:
+    """Samples of the shape (frames, channels), and their rate."""
     try:
         import soundfile
     except (ImportError, OSError) as error:
         raise MissingExtraError("Reading recordings (with libsndfile)", "voice") from error
-    path = source if isinstance(source, str | Path) else "The recording"
     try:
-        with ExitStack() as stack:
-            opened: BinaryIO | int
-            if isinstance(source, str | Path):
-                # By descriptor, a file is judged by its content and never by its name.
-                opened = os.dup(stack.enter_context(Path(source).open("rb")).fileno())
-            else:
-                opened = source
-            sound = stack.enter_context(soundfile.SoundFile(opened))
-            rate = sound.samplerate
-            if rate not in _RATES:
-                raise AudioError(f"{path} has a sample rate of {rate} Hz, which cannot be speech.")
-            blocks = [np.zeros((0, sound.channels), np.float32)]
+        with soundfile.SoundFile(file) as sound:
+            if (rate := sound.samplerate) not in _RATES:
+                raise AudioError(f"{name} has a sample rate of {rate} Hz, which cannot be speech.")
             # The header's length is not trusted: a recorder that wrote to a pipe leaves it wrong.
             seconds = min(
                 first_seconds or MAX_RECORDING_SECONDS, _MAX_SAMPLES / sound.channels / rate
             )
-            room = int(seconds * rate)
-            while len(block := sound.read(min(room, _BLOCK_FRAMES), "float32", always_2d=True)):
-                blocks.append(block)
-                room -= len(block)
-            if not room and first_seconds is None and len(sound.read(1)):
-                raise AudioError(
-                    f"{path} is longer than {seconds:.3g} seconds. "
-                    "Cut it into one recording for each command."
-                )
-    except OSError as error:
-        raise AudioError(f"Cannot read {path}: {error.strerror or error}.") from error
+            most = int(seconds * rate)
+            # In one call: soundfile seeks after each, which makes the MP3 decoder drop frames.
+            channels = sound.read(most + 1, "float32", always_2d=True)
     except soundfile.LibsndfileError as error:
         raise AudioError(
-            f"{path} is damaged or is not WAV, FLAC, Ogg, MP3 or AIFF audio: {error.error_string}"
+            f"{name} is damaged or is not WAV, FLAC, Ogg, MP3 or AIFF audio: {error.error_string}"
         ) from error
-    channels = np.concatenate(blocks)
-    if not (np.abs(channels) < _LOUDEST).all():
-        raise AudioError(f"{path} is damaged: some of its samples are not usable numbers.")
-    return resample(_mono(channels), rate)
+    if len(channels) > most and first_seconds is None:
+        raise AudioError(
+            f"{name} is longer than {seconds:.3g} seconds. "
+            "Cut it into one recording for each command."
+        )
+    return channels[:most], rate
+
+
+def _with_open_end(file: BinaryIO) -> BinaryIO:
+    """A recorder that streams, or is killed, leaves a WAV's length at zero before all its sound."""
+    file.seek(0)
+    content = file.read(5 * _MAX_SAMPLES)  # enough to tell that 32-bit samples are too many
+    return io.BytesIO(content.replace(b"data\0\0\0\0", b"data\xff\xff\xff\xff", 1))
 
 
 def _mono(channels: np.ndarray) -> np.ndarray:

@@ -6,9 +6,11 @@ Both train on one copy of the project, whose custom actions are replaced by resp
 pipeline loses Duckling and spaCy, so that neither calls a server. Each is then timed in a process
 of its own, through its Python interface, on sentences that it has not met before.
 Trained models are kept in benchmarks/work until the project or Dunnock's source changes.
+The floor is the interpreter's own `invoke`, and a process that only imports it and NumPy.
 """
 
 import argparse
+import compileall
 import hashlib
 import json
 import os
@@ -61,6 +63,7 @@ LABELS = {
     "turn_cpu_ms": "text turn, median (CPU ms)",
     "start_cpu_s": "process start to first answer (CPU s)",
 }
+WITHOUT_FLOOR = ("model_mb", "training_cpu_s")
 BUSY_RATIO = 1.25
 
 
@@ -79,9 +82,13 @@ def main() -> None:
     messages.write_text(json.dumps(unseen_messages(read_project(project), arguments.messages)))
 
     trained = {"rasa": _train_rasa(python, project), "dunnock": _train_dunnock(project)}
+    trained["floor"] = trained["dunnock"]
+    # Installing does this, as it did for Rasa. In a checkout, a start might compile every module.
+    compileall.compile_dir(CHECKOUT / "runtime", quiet=1)
     figures, answers = {}, {}
-    for product, interpreter in (("dunnock", Path(sys.executable)), ("rasa", python)):
+    for product in ("dunnock", "floor", "rasa"):
         model, training = trained[product]
+        interpreter = python if product == "rasa" else sys.executable
         command = [interpreter, HERE / "stopwatch.py", product, model]
         figures[product], answers[product] = _time(command, messages, arguments.starts, training)
 
@@ -98,7 +105,8 @@ def main() -> None:
         },
         "was_busy": any(f.start_s > BUSY_RATIO * f.start_cpu_s for f in figures.values()),
         "replies": {product: answers[product]["replies"] for product in answers},
-        **{product: asdict(figures[product]) for product in figures},
+        **{product: asdict(figures[product]) for product in ("rasa", "dunnock")},
+        "floor": {k: v for k, v in asdict(figures["floor"]).items() if k not in WITHOUT_FLOOR},
     }
     print(json.dumps(report) if arguments.json else _table(report))
 
@@ -217,12 +225,14 @@ def _table(report: dict[str, Any]) -> str:
     replies, rejected = report["replies"], report["rejected"]
     lines = [
         f"{report['project']}, on one core of {report['processor']}\n",
-        "| measure | Rasa 3.6.21 | Dunnock | Rasa / Dunnock |",
-        "|---|---|---|---|",
+        "| measure | Rasa 3.6.21 | Dunnock | Rasa / Dunnock | floor | Dunnock / floor |",
+        "|---|---|---|---|---|---|",
     ]
     for key, label in LABELS.items():
         ratio = rasa[key] / dunnock[key]
-        lines.append(f"| {label} | {rasa[key]:.4g} | {dunnock[key]:.3g} | {ratio:.1f} |")
+        floor = report["floor"].get(key)
+        above = f"{floor:.3g} | {dunnock[key] / floor:.1f}" if floor else " | "
+        lines.append(f"| {label} | {rasa[key]:.4g} | {dunnock[key]:.3g} | {ratio:.1f} | {above} |")
     lines.append(
         f"\nThey chose the same intent for {report['same_intent']:.0%} of {report['sentences']} "
         f"sentences; Rasa rejected {rejected['rasa']:.0%} and Dunnock {rejected['dunnock']:.0%}. "

@@ -1,8 +1,9 @@
 """Times one product from inside its process. Runs in Rasa's Python 3.10 as well as in ours.
 
-    stopwatch.py rasa|dunnock MODEL MESSAGES first|all
+    stopwatch.py rasa|dunnock|floor MODEL MESSAGES first|all
 
 Prints its CPU seconds when the first answer is ready and, for `all`, one JSON line of measurements.
+`floor` starts by importing NumPy and the interpreter alone, then times only its `invoke`.
 """
 
 import json
@@ -73,6 +74,29 @@ def load_dunnock(model: str) -> tuple[Parser, Responder]:
     return parse, respond
 
 
+def load_floor(model: str) -> tuple[Parser, Responder]:
+    from ai_edge_litert.interpreter import Interpreter
+
+    invoke, invocations = Interpreter.invoke, []
+
+    def timed_invoke(interpreter: Interpreter) -> None:
+        cpu, wall = process_time(), perf_counter()
+        invoke(interpreter)
+        invocations.append(((perf_counter() - wall) * 1000, (process_time() - cpu) * 1000))
+
+    def only_invocations(answer: Callable[..., Any]) -> Callable[..., Any]:
+        def timed(*message: str) -> tuple[Elapsed, Any]:
+            invocations.clear()
+            _, result = answer(*message)
+            return (sum(i[0] for i in invocations), sum(i[1] for i in invocations)), result
+
+        return timed
+
+    Interpreter.invoke = timed_invoke
+    parse, respond = map(only_invocations, load_dunnock(model))
+    return parse, respond
+
+
 def peak_memory_mib() -> float:
     """Read from /proc, because getrusage also counts the process that started this one."""
     lines = Path("/proc/self/status").read_text().splitlines()
@@ -83,11 +107,17 @@ def main(product: str, model: str, messages_file: str, extent: str) -> None:
     messages = json.loads(Path(messages_file).read_text())
     # Anything that a product prints must not be mistaken for its answer.
     results, sys.stdout = sys.stdout, sys.stderr
-    parse, respond = {"rasa": load_rasa, "dunnock": load_dunnock}[product](model)
-    respond(messages["first"], "first")
+    if product == "floor":
+        import ai_edge_litert.interpreter  # noqa: F401
+    else:
+        parse, respond = {"rasa": load_rasa, "dunnock": load_dunnock}[product](model)
+        respond(messages["first"], "first")
     print(process_time(), file=results, flush=True)
     if extent == "first":
         return
+    memory_at_start = peak_memory_mib()
+    if product == "floor":
+        parse, respond = load_floor(model)
     for text in messages["warm_up"]:
         respond(text, "warm-up")
     parses = [parse(text) for text in messages["sentences"]]
@@ -101,7 +131,7 @@ def main(product: str, model: str, messages_file: str, extent: str) -> None:
         "intents": [intent for _, intent in parses],
         "turn_ms": [elapsed for elapsed, _ in turns],
         "replies": sum(replies for _, replies in turns),
-        "memory_mib": peak_memory_mib(),
+        "memory_mib": memory_at_start if product == "floor" else peak_memory_mib(),
     }
     print(json.dumps(measurements), file=results)
 

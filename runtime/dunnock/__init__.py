@@ -1,9 +1,8 @@
 """Dunnock: an offline voice assistant for small robots."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from dunnock.collector import collection_paused
+from dunnock.collector import import_uncollected
 
 if TYPE_CHECKING:
     from dunnock.assistant import Assistant as Assistant
@@ -38,7 +37,6 @@ __all__ = [name for names in _EXPORTS.values() for name in names]
 def __getattr__(name: str) -> Any:
     for module, names in _EXPORTS.items():
         if name in names:
-            with collection_paused():
-                value = globals()[name] = getattr(import_module(f"dunnock.{module}"), name)
+            value = globals()[name] = getattr(import_uncollected(f"dunnock.{module}"), name)
             return value
     raise AttributeError(f"module 'dunnock' has no attribute {name!r}")

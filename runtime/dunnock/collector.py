@@ -3,6 +3,8 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
+from types import ModuleType
 
 
 @contextmanager
@@ -15,3 +17,14 @@ def collection_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def import_uncollected(name: str) -> ModuleType:
+    """Import a module, and spare the collector three passes over all that this creates."""
+    with collection_paused():
+        module = import_module(name)
+        if not gc.get_freeze_count():  # what a program froze itself must stay frozen
+            # This moves every object to the oldest generation, without looking at any.
+            gc.freeze()
+            gc.unfreeze()
+    return module

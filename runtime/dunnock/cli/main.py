@@ -4,12 +4,12 @@ A command is a module of this package with `add_arguments(parser)` and `run(argu
 """
 
 import argparse
-import importlib
 import io
 import os
 import sys
 from collections.abc import Sequence
 
+from dunnock.collector import import_uncollected
 from dunnock.errors import DunnockError
 
 DONE = 0
@@ -68,7 +68,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _dispatch(argv: Sequence[str]) -> int:
     name = argv[0] if argv and argv[0] in COMMANDS else _overview().parse_args(argv[:1]).command
-    command = importlib.import_module(f"dunnock.cli.{name}")
+    command = import_uncollected(f"dunnock.cli.{name}")
     parser = argparse.ArgumentParser(
         prog=f"dunnock {name}", description=command.__doc__, allow_abbrev=False
     )

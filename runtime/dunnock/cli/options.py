@@ -53,7 +53,7 @@ def add_speech_model(parser: argparse.ArgumentParser) -> None:
 
 
 def load_assistant(arguments: argparse.Namespace, **settings: Any) -> "Assistant":
-    from dunnock.assistant import Assistant
+    from dunnock import Assistant
 
     return Assistant.load(
         arguments.assistant,

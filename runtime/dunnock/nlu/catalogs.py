@@ -19,8 +19,6 @@ from dunnock.project.catalog_values import (
     read_catalog_folder,
 )
 
-__all__ = ["CatalogError", "CatalogValue", "Catalogs", "Match", "Resolution"]
-
 _MAX_REMEMBERED_WORDS = 4096
 _ACCENTS = re.compile("[\u0300-\u036f]")  # not the vowel signs of other scripts
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
@@ -86,6 +84,7 @@ class _Catalog:
         self, entity: str, values: list[CatalogValue], read_tokens: Callable[[str], list[Token]]
     ) -> None:
         self.entity, self.given = entity, tuple(values)
+        shared: dict[str, dict[str, None]] = {}
         self.values: dict[str, tuple[str, ...]] = {}
         ranks: dict[str, int] = {}
         written: dict[str, None] = {}
@@ -96,8 +95,9 @@ class _Catalog:
             key = "".join(words)
             if rank < ranks.get(key, _VARIANT + 1):
                 ranks[key], self.values[key] = rank, (value,)
-            elif rank == ranks[key] and value not in self.values[key]:
-                self.values[key] += (value,)
+                shared.pop(key, None)
+            elif rank == ranks[key]:
+                shared.setdefault(key, dict.fromkeys(self.values[key]))[value] = None
             if rank != _VARIANT:
                 spaced.setdefault(key, " ".join(_without_article(words)))
 
@@ -108,6 +108,7 @@ class _Catalog:
                     add(words, item.value, _ALIAS if position else _VALUE)
                     for variant in _variants(words, spelling):
                         add(variant, item.value, _VARIANT)
+        self.values |= {key: tuple(owners) for key, owners in shared.items()}
         self.spellings = tuple(written)
         self._sorted = sorted(self.values)
         self._keys, self._spaced = list(spaced), list(spaced.values())

@@ -87,7 +87,7 @@ class CommandReader:
                 else self._is_forbidden(text, tokens, entities, label)
             )
         if not (negated or is_doubtful):
-            is_doubtful = self._only_resembles(tokens, reading, entities, label)
+            is_doubtful = self._only_resembles(tokens, keys, reading, entities, label)
         return Command(
             tokens,
             tokens[0].start,
@@ -101,10 +101,14 @@ class CommandReader:
         )
 
     def _only_resembles(
-        self, tokens: list[Token], reading: Reading, entities: list[Entity], label: str
+        self,
+        tokens: list[Token],
+        keys: list[str],
+        reading: Reading,
+        entities: list[Entity],
+        label: str,
     ) -> bool:
         """Whether a message that is no example has a label's words without its meaning."""
-        keys = [token.key for token in tokens]
         # "Give me a minute" is worded like "give me a latte", in all but what matters.
         lacks_value = (
             reading.margin < 0

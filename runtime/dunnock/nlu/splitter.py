@@ -118,11 +118,19 @@ class Splitter:
         self, text: str, whole: Command, cuts: list[Connector]
     ) -> tuple[list[Command], list[Link]]:
         read = self._remembering(text, whole)
+        # Undoing a cut changes only its neighbours. A key names the left piece by its identity.
+        known: dict[tuple[int, Connector, int, int | None], tuple[Cut, float]] = {}
         while cuts:
-            weighed = list(self._weigh(text, whole, cuts, read))
-            odds = [weigh(cut.evidence) + _BY_RULE * cut.verdict for cut in weighed]
+            starts, stops = [0, *(c.stop for c in cuts)], [*(c.start for c in cuts), None]
+            commands, odds = [read(whole.tokens[: stops[0]])], []
+            for place in zip(cuts, starts[:-1], stops[1:], strict=True):
+                if (key := (id(commands[-1]), *place)) not in known:
+                    cut = self._weigh(text, whole, commands[-1], *place, read)
+                    known[key] = cut, weigh(cut.evidence) + _BY_RULE * cut.verdict
+                commands.append(known[key][0].right)
+                odds.append(known[key][1])
             if min(odds) > 0:
-                return [weighed[0].left, *(cut.right for cut in weighed)], [c.link for c in cuts]
+                return commands, [cut.link for cut in cuts]
             del cuts[odds.index(min(odds))]
         return [whole], []
 
@@ -130,7 +138,7 @@ class Splitter:
         """Each possible cut, as if it were the only one. The weights are fitted to these."""
         read = self._remembering(text, whole)
         for cut in self._outside_lists(whole, self._free_connectors(text, whole, ())):
-            yield from self._weigh(text, whole, [cut], read)
+            yield self._weigh(text, whole, read(whole.tokens[: cut.start]), cut, 0, None, read)
 
     def _outside_lists(self, whole: Command, connectors: list[Connector]) -> list[Connector]:
         lists = self._lists.find(whole, connectors)
@@ -147,23 +155,26 @@ class Splitter:
         return read
 
     def _weigh(
-        self, text: str, whole: Command, cuts: list[Connector], read: _Read
-    ) -> Iterator[Cut]:
-        tokens = whole.tokens
-        starts, stops = [0, *(cut.stop for cut in cuts)], [*(cut.start for cut in cuts), None]
-        left = read(tokens[: stops[0]])
-        for cut, start, stop in zip(cuts, starts[:-1], stops[1:], strict=True):
-            right = self._targets.completed(text, cut.link, left, read(tokens[cut.stop : stop]))
-            joined = read(tokens[start:stop])
-            is_ruled_out = (
-                left.is_doubtful
-                or right.is_doubtful
-                or _is_own_pair(left, right, joined)
-                or self._clauses.belong_together(cut.link, left, right)
-            )
-            verdict = -1 if is_ruled_out else int(self._targets.are_parallel(left, right))
-            yield Cut(left, right, gather(self._lexicon, cut.link, left, right, joined), verdict)
-            left = right
+        self,
+        text: str,
+        whole: Command,
+        left: Command,
+        cut: Connector,
+        start: int,
+        stop: int | None,
+        read: _Read,
+    ) -> Cut:
+        """What is known about cutting the tokens from `start` to `stop`."""
+        right = self._targets.completed(text, cut.link, left, read(whole.tokens[cut.stop : stop]))
+        joined = read(whole.tokens[start:stop])
+        is_ruled_out = (
+            left.is_doubtful
+            or right.is_doubtful
+            or _is_own_pair(left, right, joined)
+            or self._clauses.belong_together(cut.link, left, right)
+        )
+        verdict = -1 if is_ruled_out else int(self._targets.are_parallel(left, right))
+        return Cut(left, right, gather(self._lexicon, cut.link, left, right, joined), verdict)
 
 
 def _is_own_pair(left: Command, right: Command, joined: Command) -> bool:

@@ -30,6 +30,8 @@ SHARES = (25, 50, 75, 100)
 TARGETS = (("REDPPolicy", 25), ("REDPPolicy", 100), ("TEDPolicy", 100))
 """These are always means of at least three seeds."""
 MULTIWOZ_HISTORY = 10
+COMPARED = ("int8", "int8-full")
+"""With float32. The int4 mode has the same policy as int8."""
 
 
 def read(folder, work, train, test):
@@ -44,14 +46,20 @@ def read(folder, work, train, test):
 
 
 def measure(policy, domain, train, test, seed):
-    from dunnock_training.train import train as train_bundle
+    from dunnock_training.export import export
+    from dunnock_training.train import train_checkpoint
 
     config = Config(policies=PoliciesConfig(None, None, policy))
     started = time.process_time()
-    bundle = train_bundle(Project(Path(), config, NluData(), domain, tuple(train)), seed=seed)
+    project = Project(Path(), config, NluData(), domain, tuple(train))
+    checkpoint = train_checkpoint(project, seed=seed)
     seconds = time.process_time() - started
-    assistant, paths = Assistant(bundle), expand(test, domain)
-    outcomes = [list(play(assistant, path)) for path in paths]
+    paths, played = expand(test, domain), {}
+    for mode in ("float32", *COMPARED):
+        if mode != "int8-full" or policy.name == "TEDPolicy":
+            assistant = Assistant(export(checkpoint, mode))
+            played[mode] = [list(play(assistant, path)) for path in paths]
+    outcomes = played["int8"]
     mistakes = [mistake for dialogue in outcomes for mistake in dialogue if mistake]
     written = sum(
         isinstance(event, ActionRun) and event.name != LISTEN
@@ -63,7 +71,17 @@ def measure(policy, domain, train, test, seed):
         "action_accuracy": 1 - sum(mistake.expected != LISTEN for mistake in mistakes) / written,
         "with_listens": 1 - len(mistakes) / sum(map(len, outcomes)),
         "train_cpu_s": seconds,
+    } | {
+        f"{mode}_agreement": agreement(played[mode], played["float32"])
+        for mode in COMPARED
+        if mode in played
     }
+
+
+def agreement(*plays):
+    """The share of steps at which two bundles choose the same action."""
+    ours, theirs = ([m and m.predicted for dialogue in each for m in dialogue] for each in plays)
+    return mean(a == b for a, b in zip(ours, theirs, strict=True))
 
 
 def averaged(options, name, seeds, run):
@@ -74,7 +92,7 @@ def averaged(options, name, seeds, run):
         if not path.exists():
             path.write_text(json.dumps(run(seed)))
         rows.append(json.loads(path.read_text()))
-    means = {key: round(mean(row[key] for row in rows), 3) for key in rows[0]}
+    means = {key: round(mean(row[key] for row in rows), 4) for key in rows[0]}
     by_seed = [row["dialogues_right"] for row in rows]
     print(json.dumps({"run": name, **means, "by_seed": by_seed}), flush=True)
     return means

@@ -72,12 +72,16 @@ def old_python(wheel, new_environment, unavailable):
 
 def test_every_export_agrees_in_both_interpreters(old_python, checkout, dunnock, tmp_path):
     from dunnock.bundle.modes import QUANTIZATIONS
+    from dunnock_training.checkpoint import Checkpoint
+    from dunnock_training.export import export
 
     home = checkout / "models/home"
     bundles = [home / "assistant.bundle"]
+    assert dunnock("train", home, "-o", tmp_path / "trained.bundle").returncode == 0
+    checkpoint = Checkpoint.open(tmp_path / "trained.checkpoint")
     for mode in QUANTIZATIONS:
         bundles.append(tmp_path / f"{mode}.bundle")
-        assert dunnock("train", home, "--quantize", mode, "-o", bundles[-1]).returncode == 0
+        export(checkpoint, mode).write(bundles[-1])
 
     script = checkout / "tests/distribution/record_outputs.py"
     for bundle in bundles:
@@ -92,8 +96,8 @@ def test_every_export_agrees_in_both_interpreters(old_python, checkout, dunnock,
         assert new["graphs_run"] == old["graphs_run"] == new["graphs"]
         assert len(new["graphs"]) >= 2
         assert old["stories"] == new["stories"]
-        assert old["meanings"] == new["meanings"]
-        assert old["confidences"] == pytest.approx(new["confidences"], abs=0.05)
+        assert old["meanings"] == new["meanings"], bundle.name
+        assert old["confidences"] == pytest.approx(new["confidences"], abs=0.05), bundle.name
 
 
 def test_recurrent_policies_run_in_the_old_interpreter(old_python, checkout, dunnock, tmp_path):
@@ -109,8 +113,8 @@ def test_recurrent_policies_run_in_the_old_interpreter(old_python, checkout, dun
     script = checkout / "tests/distribution/record_outputs.py"
     for policy in ("REDPPolicy", "LSTMPolicy"):
         (project / "config.yml").write_text(f"policies: [name: {policy}]")
-        for mode in ("int8", "float32"):
-            assert dunnock("train", project, "--quantize", mode).returncode == 0
+        for command, mode in (("train", "int8"), ("export", "float32")):
+            assert dunnock(command, project, "--quantize", mode).returncode == 0
             bundle = project / "assistant.bundle"
             finished = run(old_python, script, bundle, project / "data", cwd=tmp_path)
             assert finished.returncode == 0, finished.stderr

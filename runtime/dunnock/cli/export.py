@@ -3,11 +3,12 @@
 import argparse
 import os
 import sys
+import zipfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dunnock.assistant import SHIPPED
-from dunnock.bundle.archive import BUNDLE_NAME, Bundle
+from dunnock.bundle.archive import BUNDLE_NAME, MANIFEST, Bundle
 from dunnock.bundle.modes import (
     CHECKPOINT_SUFFIX,
     DEFAULT_QUANTIZATION,
@@ -15,7 +16,7 @@ from dunnock.bundle.modes import (
     checkpoint_path,
 )
 from dunnock.cli.main import DONE, FAILED
-from dunnock.errors import BundleError, DunnockError, MissingExtraError
+from dunnock.errors import DunnockError, MissingExtraError
 
 if TYPE_CHECKING:
     from dunnock_training.checkpoint import Checkpoint
@@ -91,17 +92,19 @@ def check_output(path: Path) -> None:
         raise DunnockError(f"Cannot write {path}: its folder is read-only. Choose another with -o.")
     if path.suffix == CHECKPOINT_SUFFIX:
         raise DunnockError(f"{path} is a name for a checkpoint. End a bundle's name in .bundle.")
-    if path.exists() and path.suffix != ".bundle" and not _is_replaceable(path):
+    if path.exists() and path.suffix != ".bundle" and not is_replaceable(path):
         raise DunnockError(f"{path} exists and is not a bundle, so it was not replaced.")
 
 
-def _is_replaceable(path: Path) -> bool:
+def is_replaceable(path: Path) -> bool:
+    """Whether an existing file is empty, or a bundle or checkpoint of any version."""
     if not path.is_file():
         return False
     try:
-        return not path.stat().st_size or bool(Bundle.open(path))
-    except BundleError:
-        return False
+        with zipfile.ZipFile(path) as archive:
+            return b'"format_version"' in archive.open(MANIFEST).read(100)
+    except (zipfile.BadZipFile, KeyError):
+        return not path.stat().st_size
 
 
 def _is_from_a_later_training(bundle: Path, source: Path, checkpoint: "Checkpoint") -> bool:

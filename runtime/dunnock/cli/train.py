@@ -8,7 +8,7 @@ from dunnock.bundle.archive import BUNDLE_NAME
 from dunnock.bundle.modes import checkpoint_path
 from dunnock.cli import export
 from dunnock.dialogue.contradictions import find_contradictions
-from dunnock.errors import ProjectError
+from dunnock.errors import DunnockError, ProjectError
 from dunnock.project.reader import read_project
 
 
@@ -29,12 +29,14 @@ def run(arguments: argparse.Namespace) -> int:
         print(warning, file=sys.stderr)
     output: Path = arguments.output or project.folder / BUNDLE_NAME
     export.check_output(output)
+    if (kept := checkpoint_path(output)).exists() and not export.is_replaceable(kept):
+        raise DunnockError(f"Training is kept in {kept}, but another file has that name. Move it.")
     export.require_training_packages("Training")
 
     from dunnock_training.train import train_checkpoint
 
     checkpoint = train_checkpoint(project, seed=arguments.seed, show_progress=True)
-    checkpoint.write(checkpoint_path(output))
+    checkpoint.write(kept)
     assistant = arguments.output or arguments.project
     return export.write_export(checkpoint, arguments.quantize, output, assistant)
 

@@ -69,3 +69,8 @@ def test_json_lines_with_overlapping_frames(read):
 def test_mistakes_are_reported_once(check, files, message):
     (problem,) = check(files).splitlines()
     assert message in problem
+
+
+def test_a_frame_that_cuts_a_word_is_reported(check):
+    nlu = "nlu:\n- intent: go\n  examples: |\n    - {go ho}(go)me and {stop}(stop)\n"
+    assert "nlu.yml:4: warning: The frame 'go' on 'go ho' cuts a word." in check(nlu=nlu)

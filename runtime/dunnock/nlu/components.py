@@ -23,10 +23,8 @@ def load_components(
     """
     steps = []
     for config in configs:
-        *modules, name = config.name.split(".")
-        is_plain = modules and all(part.isidentifier() for part in modules)
-        file = folder.joinpath(*modules).with_suffix(".py") if folder and is_plain else None
-        if file is None or not file.is_file():
+        name = config.name.rpartition(".")[2]
+        if (file := config.file(folder) if folder else None) is None:
             _log.warning("%s is left out: its file is not in the assistant's folder.", config.name)
             continue
         try:

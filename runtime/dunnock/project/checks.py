@@ -84,6 +84,17 @@ def check_training_examples(examples: Sequence[Example], report: Report) -> None
             report.warn(example.source, message, "Give one sentence in each example.")
         if example.entities:
             _check_alignment(example, report)
+        if len(example.frames) > 1:
+            _check_frame_edges(example, report)
+
+
+def _check_frame_edges(example: Example, report: Report) -> None:
+    tokens = tokenize(example.text)
+    for frame in example.frames:
+        if covering(example.text, tokens, frame.start, frame.end) is None:
+            words = quoted(example.text[frame.start : frame.end])
+            message = f"The frame {quoted(frame.intent)} on {words} cuts a word."
+            report.warn(example.source, message, "Mark whole words.")
 
 
 def _check_alignment(example: Example, report: Report) -> None:

@@ -1,6 +1,8 @@
 """The settings of `config.yml` that Dunnock honours. The defaults apply where there is no file."""
 
+import os
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 LEARNED_POLICIES = ("TEDPolicy", "REDPPolicy", "LSTMPolicy")
@@ -40,6 +42,14 @@ class ComponentConfig:
 
     name: str
     options: dict[str, Any] = field(default_factory=dict)
+
+    def file(self, folder: Path) -> Path | None:
+        """The file that defines it, if a project's folder has one. No name leads out of that."""
+        *modules, _ = self.name.split(".")
+        if not (modules and all(map(str.isidentifier, modules))):
+            return None
+        path = folder.joinpath(*modules).with_suffix(".py")
+        return path if os.path.isfile(path) else None  # noqa: PTH113 (Path.is_file can raise)
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,6 @@ from dunnock.errors import Source
 from dunnock.project.config import NluConfig
 from dunnock.project.contents import Contents
 from dunnock.project.layout import exists, files_in
-from dunnock.project.pipeline_reader import component_file
 from dunnock.project.project import Project
 from dunnock.project.report import Report
 
@@ -34,4 +33,4 @@ def fingerprint(contents: Contents, project: Project, report: Report) -> str:
 def _named_files(config: NluConfig, folder: Path, report: Report) -> Iterator[Path]:
     if config.word_vectors and exists(folder / config.word_vectors):
         yield from filter(Path.is_file, files_in(folder / config.word_vectors, report))
-    yield from filter(None, (component_file(folder, part.name) for part in config.components))
+    yield from filter(None, (part.file(folder) for part in config.components))

@@ -56,12 +56,6 @@ def read_pipeline(section: Node, folder: Path, language: str) -> NluConfig:
     return pipeline.finished(section)
 
 
-def component_file(folder: Path, name: str) -> Path | None:
-    """The file in a project that defines the component `module.Class`, if it is there."""
-    path = folder.joinpath(*name.split(".")[:-1]).with_suffix(".py")
-    return path if exists(path) else None
-
-
 class _Pipeline:
     def __init__(self, folder: Path, language: str) -> None:
         self._folder = folder
@@ -226,7 +220,7 @@ class _Pipeline:
 
     def _own_component(self, entry: Settings) -> None:
         """Nothing is imported here: reading a project never runs its code."""
-        if not (path := component_file(self._folder, entry.name)):
+        if not (path := ComponentConfig(entry.name).file(self._folder)):
             entry.ignore(
                 "Its module is not in the project's folder; the rest of the pipeline runs."
             )

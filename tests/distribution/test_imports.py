@@ -34,6 +34,7 @@ def test_a_text_answer_loads_no_project_reader_audio_or_network_code():
     )
     assert "dunnock.bundle.graph" in modules
     assert not modules & (TRAINING | AUDIO | {"yaml", "dunnock.project.reader", "http.client"})
+    assert not modules & {"_hashlib", "_ssl", "regex"}, "OpenSSL alone takes a tenth of the memory"
 
 
 def test_check_needs_no_tensorflow(checkout):

@@ -28,7 +28,7 @@ def fold_difference(
     gaps = [_ratio(theirs) - _ratio(ours) for ours, theirs in zip(first, second, strict=True)]
     variance = (1 / count + 1 / (count - 1)) * np.var(gaps, ddof=1)
     of_folds = stats.t.ppf((1 + _LEVEL) / 2, count - 1) * np.sqrt(variance)
-    margin = float(max(of_sentences, of_folds))
+    margin = float(min(max(of_sentences, of_folds), 1))
     return Difference(measure, before, after, margin, abs(after - before) > margin)
 
 

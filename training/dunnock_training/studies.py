@@ -131,15 +131,10 @@ class Study:
 
     def _trained(self, project: Project) -> Assistant:
         # TensorFlow takes seconds to load, so bad input is refused first.
-        from dunnock_training.export import WorseExportError, export
+        from dunnock_training.export import export
         from dunnock_training.train import train_checkpoint
 
-        checkpoint = train_checkpoint(project)
-        try:
-            bundle = export(checkpoint, DEFAULT_QUANTIZATION)
-        except WorseExportError:
-            self._report(f"{DEFAULT_QUANTIZATION} harms this training, so it is scored as float32.")
-            bundle = export(checkpoint, "float32")
+        bundle = export(train_checkpoint(project), DEFAULT_QUANTIZATION, check=False)
         return Assistant(bundle, project.folder)
 
 

@@ -106,14 +106,16 @@ def _available(
     """The exported modes or, failing that, the assistant's own bundle with the reason."""
     bundle, _ = locate(arguments.assistant)
     try:
-        return _exported(arguments.assistant, bundle, modes, keep or scratch), []
+        return _exported(arguments.assistant, bundle, modes, keep or scratch)
     except DunnockError as error:
         if keep:
             raise
         return candidates.of_files([bundle]), [f"Only one mode was measured. {error}"]
 
 
-def _exported(name: str, bundle: Path, modes: Sequence[str], folder: Path) -> list[Candidate]:
+def _exported(
+    name: str, bundle: Path, modes: Sequence[str], folder: Path
+) -> tuple[list[Candidate], list[str]]:
     if not (source := checkpoint_path(bundle)).exists():
         advice = "`dunnock train` writes one. On a robot, give the exports with --bundles."
         if name in SHIPPED:
@@ -124,21 +126,26 @@ def _exported(name: str, bundle: Path, modes: Sequence[str], folder: Path) -> li
     require_training_packages("Exporting the other modes")
 
     from dunnock_training.checkpoint import Checkpoint
-    from dunnock_training.export import export
+    from dunnock_training.export import WorseExportError, export
 
     checkpoint = Checkpoint.open(source)
     ours, theirs = Bundle.open(bundle).manifest, checkpoint.bundle.manifest
     if (ours.fingerprint, ours.seed) != (theirs.fingerprint, theirs.seed):
         raise DunnockError(f"{source} comes from another training than {bundle}. Train again.")
-    found = []
+    found, notes = [], []
     for mode in modes:
         tell(f"Exporting {mode}.")
         try:
-            export(checkpoint, mode).write(path := folder / f"{mode}.bundle")
-            found.append(Candidate(mode, path))
+            exported = export(checkpoint, mode)
+        except WorseExportError:
+            exported = export(checkpoint, mode, check=False)
+            notes.append(f"{mode} is so much worse than float32 that `dunnock export` refuses it.")
         except DunnockError as error:
             found.append(Candidate(mode, None, str(error)))
-    return found
+            continue
+        exported.write(path := folder / f"{mode}.bundle")
+        found.append(Candidate(mode, path))
+    return found, notes
 
 
 def _measure(
@@ -191,6 +198,8 @@ def _write_report(arguments: argparse.Namespace, tests: LabelledData, benchmark:
     results, mode = Results(), None
     try:
         assistant = options.load_assistant(arguments)
+        if assistant.bundle.manifest.fingerprint != benchmark.fingerprint:
+            raise BundleError("The assistant is of another training than the measured bundles.")
         score_sentences(results, assistant, tests.examples, include_trained=False)
         results.stories = score_stories(assistant, tests.stories) if tests.stories else None
         mode = assistant.bundle.manifest.quantization

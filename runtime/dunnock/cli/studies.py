@@ -68,6 +68,8 @@ def run(
     from dunnock_training.studies import Study
 
     folds = arguments.folds or DEFAULT_FOLDS
+    if compared and folds < DEFAULT_FOLDS:
+        tell(f"With {folds} folds the margins are wide, and hide all but large differences.")
     study = Study(project, folds=folds, seed=arguments.seed or 0, report=tell)
     if compared:
         results.comparison = study.compare(compared, tests.stories)

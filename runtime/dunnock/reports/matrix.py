@@ -38,7 +38,7 @@ def confusion_matrix(scores: NluScores, anchors: Mapping[tuple[str, str], str]) 
     if any(rest in cell for cell in counts):
         names.append(OTHERS)
 
-    side = min(max(560 // len(names), 14), 52)
+    side = min(max(560 // len(names), 14), 72)
     label_width = round(_CHARACTER_WIDTH * max(len(_short(name)) for name in names)) + 12
     left, top, extent = label_width, round(0.87 * label_width) + 8, side * len(names)
     parts: list[Content] = []

@@ -123,13 +123,14 @@ def quality_table(benchmark: Benchmark) -> Table:
 
 def workload(benchmark: Benchmark) -> str:
     """What the accuracy and agreement are of."""
-    text = f"Accuracy is of {benchmark.held_out_sentences:,} held-out sentences."
+    accuracy = f"Accuracy is of {benchmark.held_out_sentences:,} held-out sentences. "
+    agreement = f"Agreement was not measured: it needs {REFERENCE_MODE}."
     if any(mode.mode == REFERENCE_MODE for mode in benchmark.measured):
-        return (
-            f"{text} Agreement with {REFERENCE_MODE} is of {benchmark.sentences:,} sentences and "
+        agreement = (
+            f"Agreement with {REFERENCE_MODE} is of {benchmark.sentences:,} sentences and "
             f"{benchmark.histories:,} dialogue histories."
         )
-    return f"{text} Agreement was not measured: it needs {REFERENCE_MODE}."
+    return accuracy + agreement if benchmark.held_out_sentences else agreement
 
 
 def conditions(benchmark: Benchmark) -> list[str]:

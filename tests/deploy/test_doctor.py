@@ -104,13 +104,13 @@ def test_memory_is_held_against_the_budget(total, free, status, tmp_path):
 
 
 def test_a_pis_disabled_memory_controller_and_a_stale_unit_are_found(tmp_path):
-    write(tmp_path, layout.DROP_IN.relative_to("/"), drop_in(Profile()))
+    write(tmp_path, layout.DROP_IN.relative_to("/"), drop_in(profile := Profile(state="/data")))
     write(tmp_path, "sys/fs/cgroup/cgroup.controllers", "cpuset cpu io pids\n")
-    unit, limit = doctor_system.service(Profile(memory_limit_mib=900), tmp_path)
+    unit, limit = doctor_system.service(Profile(state="/data", memory_limit_mib=900), tmp_path)
     assert "sudo dunnock install" in unit.fix and "cgroup_enable=memory" in limit.fix
 
     write(tmp_path, "sys/fs/cgroup/cgroup.controllers", "cpuset cpu io memory pids\n")
-    assert [found.fix for found in doctor_system.service(Profile(), tmp_path)] == ["", ""]
+    assert [found.fix for found in doctor_system.service(profile, tmp_path)] == ["", ""]
 
 
 def test_undervoltage_is_found(tmp_path):

@@ -192,8 +192,13 @@ def test_the_unit_and_the_installer_agree_with_the_layout():
 
 @pytest.mark.parametrize(
     "settings",
-    [{"state": "/home/pi/s"}, {"vosk_model": "/opt/../root/m"}, {"state": "/data/a\nUser=root"}],
+    [
+        {"state": ""},
+        {"state": "/home/pi/s"},
+        {"vosk_model": "/opt/../root/m"},
+        {"state": "/data/a\nUser=root"},
+    ],
 )
 def test_a_path_that_a_service_cannot_use_is_refused(settings):
     with pytest.raises(ProfileError, match=next(iter(settings))):
-        drop_in(Profile(**settings))
+        drop_in(Profile(**{"state": str(layout.STATE)} | settings))

@@ -128,7 +128,7 @@ def test_the_same_profile_gives_the_same_states_so_a_difference_means_something(
 
 @pytest.mark.parametrize("key", IN_THE_UNIT)
 def test_a_key_changes_the_unit(key):
-    assert f"={IN_THE_UNIT[key]}" in drop_in(Profile(**{key: IN_THE_UNIT[key]}))
+    assert f"={IN_THE_UNIT[key]}" in drop_in(Profile(state="/data", **{key: IN_THE_UNIT[key]}))
 
 
 @pytest.mark.parametrize("key", IN_THE_PACK)

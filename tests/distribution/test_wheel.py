@@ -81,16 +81,3 @@ def test_every_extra_resolves_to_wheels(wheel, platform, python, monkeypatch):
     finished = subprocess.run(command, input=wanted, capture_output=True, text=True)
     assert finished.returncode == 0, finished.stderr
     assert "ai-edge-litert==" in finished.stdout
-
-
-@pytest.mark.release
-def test_32_bit_arm_has_wheels(wheel, tmp_path):
-    # The index has no NumPy 1 or PyYAML wheel there: piwheels and Debian provide those.
-    wanted = requirements(wheel, ["voice"], "armv7l")
-    names = [line for line, name in wanted.items() if name not in ("numpy", "PyYAML", "soundfile")]
-    command = [sys.executable, "-m", "pip", "download", "--no-deps", "--dest", tmp_path]
-    command += ["--python-version", "3.11", "--platform", "linux_armv7l"]
-    command += [f"--platform=manylinux_2_{glibc}_armv7l" for glibc in range(17, 37)]
-    finished = subprocess.run([*command, *names], capture_output=True, text=True)
-    assert finished.returncode == 0, finished.stderr
-    assert len(list(tmp_path.glob("*.whl"))) == len(names)

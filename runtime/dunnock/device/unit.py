@@ -22,6 +22,10 @@ def drop_in(profile: Profile) -> str:
         raise ProfileError(
             'A service has no keyboard for push_to_talk. Set activation to "wake_word" or "always".'
         )
+    if not profile.state:
+        raise ProfileError(
+            f'Each restart would lose the timers and lists. Set state = "{layout.STATE}".'
+        )
     for key in ("state", "vosk_model", "voice", "wake_word"):
         if hidden := _hidden_folder(getattr(profile, key)):
             place = layout.STATE if key == "state" else layout.MODELS

@@ -127,7 +127,12 @@ def test_noise_reaches_the_recordings(dunnock, recordings, tmp_path):
 
 def test_without_a_speech_model_the_other_tests_still_run(dunnock, tmp_path):
     finished = dunnock("test", "home", "--json", env=os.environ | {"DUNNOCK_MODELS": str(tmp_path)})
-    assert json.loads(finished.stdout).keys() == {"stories", "nlu"}
+    assert json.loads(finished.stdout).keys() == {
+        "stories",
+        "nlu",
+        "skipped_recordings",
+        "thresholds",
+    }
     assert "Skipped 2 recordings" in finished.stderr
     assert "dunnock download" in finished.stderr
 

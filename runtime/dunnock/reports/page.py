@@ -129,7 +129,7 @@ def _notes(results: Results, checks: Sequence[Check]) -> Iterator[str]:
 
 def _studies(results: Results) -> Iterator[Element]:
     if results.comparison:
-        note = "A difference counts if it exceeds its 95% margin or, for stories, passes an exact test."
+        note = "A difference must exceed its 95% margin or, for stories, pass an exact test."
         content = table(tables.comparison_table(results.comparison))
         yield card("Comparison", content, hint(note), id="comparison")
     cards = []

@@ -42,8 +42,9 @@ def conversation(number: int) -> list[tuple[str, str]]:
 async def converse(port: int, number: int, until: float, waits: list[float]) -> int:
     """Gives the number of wrong replies. Bare HTTP leaves the machine to the server."""
     reader, writer = await asyncio.open_connection("127.0.0.1", port)
-    sender, wrong = f"sender-{number}", 0
-    while time.perf_counter() < until:
+    sender, wrong, rounds = f"sender-{number}", 0, 0
+    while not rounds or time.perf_counter() < until:
+        rounds += 1
         for text, pattern in conversation(number):
             body = json.dumps({"sender": sender, "message": text})
             sent = time.perf_counter()
@@ -73,9 +74,9 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def serving(*, wyoming: bool = False) -> Iterator[Server]:
-    """`dunnock serve home` on free loopback ports."""
-    command = [sys.executable, "-m", "dunnock", "serve", "home", "--port", "0"]
+def serving(assistant: str | Path = "home", *, wyoming: bool = False) -> Iterator[Server]:
+    """`dunnock serve` on free loopback ports."""
+    command = [sys.executable, "-m", "dunnock", "serve", str(assistant), "--port", "0"]
     command += ["--wyoming-port", "0"] if wyoming else []
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:

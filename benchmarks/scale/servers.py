@@ -10,7 +10,8 @@ from wyoming.asr import Transcript
 from wyoming.audio import AudioChunk, AudioStop
 from wyoming.client import AsyncTcpClient
 
-from benchmarks.scale.frame import case
+from benchmarks.scale.dialogue import story_project
+from benchmarks.scale.frame import case, training_seconds
 from benchmarks.scale.voice import speech, wav
 from benchmarks.server import Server, conversation, load, serving
 
@@ -39,13 +40,11 @@ def _request_seconds(method: str, path: str, body: object) -> float:
         return _per_call(server, send)
 
 
-@case("HTTP: from process start until ready", 1, "starts")
+@case("HTTP: dunnock serve, until ready", 200, "stories")
 def start(size: int) -> float:
-    seconds = 0.0
-    for _ in range(size):
-        with serving() as server:
-            seconds += server.cpu_seconds()
-    return seconds
+    training_seconds(story_project(size))
+    with serving(story_project(size)) as server:
+        return server.cpu_seconds()
 
 
 @case("HTTP: a turn", 100, "senders at once")

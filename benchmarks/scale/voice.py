@@ -100,14 +100,21 @@ def steer(size: int) -> float:
     )
 
 
+@case("voice: opening the loop", 1_000, "values")
+def open_loop(size: int) -> float:
+    assistant = Assistant.load("home")
+    assistant.set_values("device", _names(size))
+    return call_seconds(lambda: VoiceLoop(assistant))
+
+
 @case("voice: the loop, waiting for the wake word", 10, "seconds of talk")
 def idle(size: int) -> float:
     loop, talk = VoiceLoop(Assistant.load("home")), speech(size)
     return call_seconds(lambda: loop.feed(talk))
 
 
-@case("voice: the mall's loop, moving", 3, "seconds of talk")
+@case("voice: the mall's loop, moving", 1, "remarks of 3 s overheard")
 def moving(size: int) -> float:
     loop = VoiceLoop(Assistant.load("mall"), Profile(activation="push_to_talk"))
-    loop.moving, talk = True, speech(size)
+    loop.moving, talk = True, np.tile(np.pad(speech(3), (0, 2 * SAMPLE_RATE)), size)
     return call_seconds(lambda: loop.feed(talk))

@@ -9,11 +9,11 @@ from ..safety_net import ALARMS, PATTERNS
 
 _SURE = 0.9
 """At the desk a third is enough. But scraps of passing talk, and of its own voice, reach that."""
-_FEWEST_WORDS = 3
+_SCRAP = re.compile(r"\w{1,4}( \w{1,4})?")
 """The model is sure of the mere start of an example, such as "I've been"."""
 # A transcript shows no shouting. At the desk a bare "help" asks what the robot can do.
 _CRY = re.compile(
-    r"((oh|hey|please|quick|robot|(some|any)(one|body)) )*"
+    r"((oh|hey|get|send|please|quick|robot|(some|any)(one|body)) )*"
     r"help( (help|me|us|him|her|please|quick|some(one|body)))*"
 )
 
@@ -23,7 +23,7 @@ def find_alarm(parse: Parse) -> Parse | None:
     words = " ".join(re.findall(r"\w+", parse.text.lower().replace("'", "")))
     if (name := parse.intent.name) in ALARMS:
         odds = sum(intent.confidence for intent in parse.intent_ranking if intent.name in ALARMS)
-        is_sure = odds >= _SURE and len(words.split()) >= _FEWEST_WORDS
+        is_sure = odds >= _SURE and not _SCRAP.fullmatch(words)
         if is_sure or (parse.supported and PATTERNS[name].search(words)):
             return parse
     if not (parse.supported and _CRY.fullmatch(words)):

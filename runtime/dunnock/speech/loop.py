@@ -25,7 +25,7 @@ from dunnock.speech.phrases import Phrasebook
 from dunnock.speech.recognizer import Recognizer, Transcript, open_recognizer, parse_transcript
 from dunnock.speech.turn_taking import TurnTaker
 from dunnock.speech.urgent import UrgentCalls
-from dunnock.speech.vad import FRAME
+from dunnock.speech.vad import open_detector
 from dunnock.speech.wake import WakeWord, open_wake_word
 from dunnock.speech.wording import hanging_words, words_of
 
@@ -38,7 +38,8 @@ _WAKE_LENGTH = frames_in(1.5)
 _NEAR_DAMAGE = frames_in(0.3)
 _SHORTEST_WORD = frames_in(0.16)
 """Recognizers make a confident "no" out of a clink that barely passes for speech."""
-_PIECE_OVERLAP = frames_in(0.5)
+_PIECE_OVERLAP = frames_in(0.9)
+"""Room for the telling words of a cry for help."""
 _REMINDER_INTERVAL = frames_in(0.25)
 
 
@@ -296,11 +297,12 @@ class VoiceLoop:
             self._drop_hearing()
 
     def _warm_up(self) -> None:
+        """Build now whatever the first command would otherwise wait for."""
         utterance = self._recognizer.begin()
-        utterance.feed(np.random.default_rng(0).normal(0, 0.01, SAMPLE_RATE).astype(np.float32))
-        parse_transcript(self.assistant, utterance.finish())
-        self._start_hearing([np.zeros(FRAME, np.float32)])
-        self._hearing = None
+        utterance.feed(np.zeros(SAMPLE_RATE, np.float32))
+        utterance.finish()
+        self.assistant.parse("warm up")
+        open_detector()
 
     def _show_state(self) -> None:
         if self._echo.is_audible:

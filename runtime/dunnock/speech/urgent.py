@@ -20,7 +20,7 @@ _ENDING = frames_in(0.8)
 # Talk that can only be a call is heard in overlapping pieces, which keeps decoding quick.
 _PIECE = frames_in(3.1)
 _LONG_PIECE = frames_in(6.1)
-"""For a cry for help, and for telling a stop from the robot's own, words need their neighbours."""
+"""The robot's own "stop" is known by its neighbours, so it must not be cut off from them."""
 
 
 class _CutOff(NamedTuple):
@@ -65,8 +65,7 @@ class UrgentCalls:
         """Whether talk that is no command has gone on for long enough to start afresh."""
         if hearing.frames < _PIECE:
             return False
-        needs_context = self._turns.assistant.find_alarm or self._echo.is_saying(self._stop_words)
-        return hearing.frames >= _LONG_PIECE or not needs_context
+        return hearing.frames >= _LONG_PIECE or not self._echo.is_saying(self._stop_words)
 
     def is_stop(self, heard: Transcript) -> bool:
         return calls_for_stop(heard.text, self._stop_words)
@@ -106,15 +105,14 @@ class UrgentCalls:
                 self._cut_off.append(entry)
 
     def _hear_shout(self, frame: np.ndarray) -> None:
-        if not self.is_alert:
+        if not (self.is_alert and (self._echo.is_audible or self._shouts.is_open)):
             self._shouts.drop()
-        elif self._echo.is_audible or self._shouts.is_open:
-            if (shout := self._shouts.add(frame)) is not None:
-                heard = transcribe(self._recognizer, shout)
-                # The robot's words around it may turn "stop" into "stopped" or "don't stop".
-                if self.is_moving and mentions(heard.text, self._stop_words):
-                    self._stop(heard.text)
-                self._raises_alarm(heard)
+        elif (shout := self._shouts.add(frame)) is not None:
+            heard = transcribe(self._recognizer, shout)
+            # The robot's words around it may turn "stop" into "stopped" or "don't stop".
+            if self.is_moving and mentions(heard.text, self._stop_words):
+                self._stop(heard.text)
+            self._raises_alarm(heard)
         if self._echo.is_audible:
             self._shouts.learn(frame)
 

@@ -52,6 +52,8 @@ if ((${#missing[@]})); then
             -o "Dir::State::Lists=$scratch/lists" -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache=
             -o APT::Sandbox::User=root)
     fi
+    # An interrupted run may have left packages unpacked. If this cannot mend that, apt says why.
+    DEBIAN_FRONTEND=noninteractive dpkg --configure --pending >&2 || true
     { "${apt[@]}" update && "${apt[@]}" install --no-install-recommends --no-remove "${missing[@]}"; } >&2 ||
         fail "apt cannot install ${missing[*]}. If the pack's versions do not suit this system," \
             "pack again with --apt-sources and this board's sources."

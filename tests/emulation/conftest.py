@@ -38,6 +38,7 @@ class Board:
         environment = {name: os.environ[name] for name in kept if name in os.environ}
         environment |= {"PATH": f"{self.root}/programs:{os.defpath}", "PYTHONNOUSERSITE": "1"}
         environment |= {"PYTHONPATH": f"{self.root}/site", "OPENBLAS_NUM_THREADS": "1"}
+        environment |= {"TZ": "UTC"}
         python = self.root / f"usr/bin/python{self.target.python}"
         return subprocess.run(
             [*self.emulator, python, *map(str, arguments)],
@@ -55,7 +56,7 @@ class Board:
 
 def build_root(target, root, voice):
     extras = ["voice"] if target.architecture == "armhf" else ["voice", "piper"]
-    wheels = gather_wheels(target, root / "wheels", extras if voice else [])
+    wheels = gather_wheels(target, root / "wheels", extras if voice else [], ["pip"])
     for deb in gather_debs(target, target.debian_packages(voice=voice), root / "debs"):
         subprocess.run(["dpkg-deb", "--extract", deb, root], check=True)
     if not (root / "lib").exists():

@@ -48,7 +48,7 @@ def answers_on(board, questions):
 
 
 def answers_here(questions):
-    environment = {key: value for key, value in os.environ.items() if key != "TZ"}
+    environment = os.environ | {"TZ": "UTC"}
     command, given = [sys.executable, ANSWERS], json.dumps(questions).encode()
     return json.loads(subprocess.check_output(command, input=given, env=environment))
 
@@ -132,6 +132,19 @@ import sounddevice
     finished = board("armv7").python("-c", script)
     assert finished.returncode == 0, finished.stderr
     assert finished.stdout.strip() == phrase
+
+
+def test_pip_takes_a_32_bit_packs_wheels_under_a_64_bit_kernel(board):
+    pi = board("armv7")
+    as_if_64_bit = (
+        "import os, platform, runpy; os.environ['_PYTHON_HOST_PLATFORM'] = 'linux-aarch64';"
+        "platform.machine = lambda: 'aarch64'; runpy.run_module('pip', run_name='__main__')"
+    )
+    install = ["install", "--dry-run", "--no-index", "--no-deps", "--ignore-installed"]
+    install += ["--break-system-packages", *pi.root.glob("wheels/*armv7l.whl")]
+    finished = pi.python("-c", as_if_64_bit, "--isolated", *install)
+    assert finished.returncode == 0, finished.stderr
+    assert "tflite" in finished.stdout and "vosk" in finished.stdout
 
 
 @pytest.mark.parametrize("name", ["a72", "a53-trixie", "armv7"])

@@ -1,6 +1,7 @@
 """Debian packages for another machine, as a small repository that its apt can read offline."""
 
 import hashlib
+import os
 import shlex
 import shutil
 import subprocess
@@ -30,10 +31,11 @@ def gather_debs(
     folder.mkdir(parents=True)
     # The extract variant runs nothing that it fetches, so it needs neither root nor an emulator.
     command = ["mmdebstrap", "--variant=extract", "--skip=check/qemu", "--format=null"]
+    # Left to choose, it would want user namespaces, which some systems deny to ordinary users.
+    command += ["--mode=chrootless"] if os.geteuid() else []
     command += [f"--arch={target.architecture}", f"--include={','.join(packages)}"]
     command += [f"--extract-hook=sync-out /var/cache/apt/archives {shlex.quote(str(folder))}"]
     command += [target.release, "-", *([str(sources.resolve(strict=True))] if sources else [])]
-    # With no terminal and no mirror, mmdebstrap would read sources from its standard input.
     finished = subprocess.run(
         command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
     )

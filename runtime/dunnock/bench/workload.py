@@ -34,6 +34,8 @@ def gather(assistant: Assistant, tests: LabelledData) -> Workload:
         notes.append("There are no held-out test sentences, so their accuracy was not measured.")
     if not sentences and (sentences := [answer.text for answer in samples.sentences]):
         notes.append("The sentences are samples of the training data, on which modes agree easily.")
+    if not sentences and (sentences := [f"/{intent}" for intent in assistant.domain.intents]):
+        notes.append("There are no sentences, so the timed messages name their intents.")
     if not histories and samples.histories:
         states = restored(samples.states)
         histories = [tuple(states[i] for i in answer.states) for answer in samples.histories]

@@ -47,7 +47,9 @@ MEASURES = {
     ),
     "max-rejected": Measure("the share rejected", _of_sentences("rejected"), _NO_SENTENCES),
     "max-calibration-error": Measure(
-        "calibration error", _of_sentences("calibration_error"), _NO_SENTENCES
+        "calibration error",
+        _of_sentences("calibration_error"),
+        "no held-out sentence got an intent",
     ),
     "min-stories": Measure("the share of stories passed", _stories, "no test story was run"),
     "min-recordings": Measure(

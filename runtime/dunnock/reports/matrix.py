@@ -84,7 +84,7 @@ def _cell(x: int, y: int, side: int, count: int, strength: float) -> list[Elemen
     box = {"x": x + 0.5, "y": y + 0.5, "width": side - 1, "height": side - 1}
     parts = [make("rect", rx=2, fill_opacity=opacity, **box)]
     size = min(0.68 * side, 15, 1.55 * side / len(str(count)))
-    if size >= 7:
+    if size >= 8:
         kind = "text.middle.reversed" if opacity > 0.62 else "text.middle.strong"
         middle = {"x": x + side / 2, "y": y + side / 2 + 0.36 * size}
         parts.append(make(kind, str(count), style=f"font-size: {size:.1f}px", **middle))

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -51,6 +52,19 @@ def unavailable():
 def require_program(unavailable):
     """Gives the path of a system program."""
     return lambda name: shutil.which(name) or unavailable(f"needs the program {name}")
+
+
+@pytest.fixture(scope="session")
+def wait_until():
+    """Waits for another thread or process. The limit only keeps a failure from hanging."""
+
+    def wait(condition):
+        deadline = time.monotonic() + 90
+        while not condition():
+            assert time.monotonic() < deadline, "waited in vain"
+            time.sleep(0.02)
+
+    return wait
 
 
 @pytest.fixture(scope="session")

@@ -110,6 +110,7 @@ class Assistant:
         )
         self._source: str | Path = folder or bundle.name
         self._installation: Installation | None = None
+        self._is_following = False
         self._handlers: tuple[EffectHandler, ...] = ()
         self._find_alarm: AlarmFinder | None = None
         self._own_entities: set[str] = set()  # whose values the caller, not the project, has set
@@ -211,9 +212,10 @@ class Assistant:
 
         False, and nothing is done, if that was no installed assistant.
         """
-        if self._installation:
+        if self._installation and not self._is_following:
             from dunnock.switching import follow
 
+            self._is_following = True
             follow(self._installation, self.folder, self.reload)
         return self._installation is not None
 
@@ -291,17 +293,14 @@ class Assistant:
     def fire_reminders(self, sender: str | None = None) -> list[tuple[str, Turn]]:
         """Take a turn for each due reminder, of one sender or of all. Gives sender and turn."""
         due = self._reminders.take_due(self._elapsed(), sender)
-        turns = [
-            (
-                entry.sender,
-                self.trigger(entry.reminder.intent, entry.reminder.entities, entry.sender),
-            )
-            for entry in due
-            if is_intent(self.domain, entry.reminder.intent)  # an update may have just come
-        ]
-        if any(entry.reminder.keep for entry in due):
-            self._reminders.save()
-        return turns
+        try:  # An update that has only just come may have taken an intent away.
+            return [
+                (entry.sender, self.trigger(reminder.intent, reminder.entities, entry.sender))
+                for entry in due
+                if is_intent(self.domain, (reminder := entry.reminder).intent)
+            ]
+        finally:
+            self._reminders.finish(due)
 
     def due_senders(self) -> list[str]:
         """The senders for whom `fire_reminders` has work."""

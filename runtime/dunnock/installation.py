@@ -50,7 +50,7 @@ class Installation:
         names = (path.name for path in self.releases.glob("*"))
         return sorted((int(n) for n in names if re.fullmatch("[1-9][0-9]{0,8}", n)), reverse=True)
 
-    def read(self) -> Releases:
+    def read(self, may_guess: bool = True) -> Releases:
         """Which releases count. A robot must start, so a damaged file means the newest two."""
         try:
             with self.pointer.open("rb") as file:
@@ -66,6 +66,8 @@ class Installation:
         except OSError as error:
             raise DunnockError(f"Cannot read {self.pointer}: {error.strerror}.") from error
         except (KeyError, TypeError, ValueError, RecursionError) as error:
+            if not may_guess:
+                raise DunnockError(f"{self.pointer} is damaged ({error}).") from error
             if not self._has_warned:
                 self._has_warned = True
                 _log.error("%s is damaged (%s), so the newest release counts.", self.pointer, error)

@@ -73,8 +73,9 @@ def follow(installation: Installation, serving: Path | None, reload: Callable[..
             time.sleep(POLL_SECONDS)
             if method() is None:
                 return
-            with suppress(DunnockError):  # The folder may be away for a moment.
-                if (current := installation.candidates()[0]) != tried:
+            with suppress(DunnockError):  # What is running is better than a guess.
+                number = installation.read(may_guess=False).current
+                if number and (current := installation.release(number)) != tried:
                     tried = current
                     _switch(method(), current)
                     gc.collect()  # The old project's modules refer to themselves.

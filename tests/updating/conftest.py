@@ -3,7 +3,6 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 import urllib.request
 from contextlib import contextmanager
 from types import SimpleNamespace
@@ -96,7 +95,7 @@ CHANGES = {
     "no form": WITHOUT_FORM,
     "no people": (("  people: {type: any", "  guests: {type: any"), ("ask_people", "ask_guests"),
                   ("required_slots: [room, people]", "required_slots: [room, guests]")),
-    "no room": (*WITHOUT_FORM, ("  room: {type: text", "  hall: {type: text"), ("{room}", "{hall}")),
+    "no room": (*WITHOUT_FORM, ("room: {type", "hall: {type"), ("{room}", "{hall}")),
     "room list": (("room: {type: text", "room: {type: list"),),
     "no ring": ((" ring, work", " work"), (RING_RULE, "")),
     "german": (("language: en", "language: de"),),
@@ -160,19 +159,6 @@ def says():
         return " ".join(reply.text for reply in turns[-1].replies)
 
     return converse
-
-
-@pytest.fixture(scope="session")
-def wait_until():
-    """The limit only keeps a failure from hanging."""
-
-    def wait(condition):
-        deadline = time.monotonic() + 90
-        while not condition():
-            assert time.monotonic() < deadline, "waited in vain"
-            time.sleep(0.02)
-
-    return wait
 
 
 @pytest.fixture

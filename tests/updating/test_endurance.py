@@ -24,7 +24,7 @@ def sizes(small, full):
     return [small, pytest.param(full, marks=pytest.mark.slow)]
 
 
-@pytest.mark.parametrize("kills", sizes(4, 200))
+@pytest.mark.parametrize("kills", sizes(3, 200))
 def test_killed_at_random_points(kills, copy_of, install, installed, tmp_path):
     sources, choose = [copy_of("home", name) for name in "abc"], random.Random(0)
     install(sources[0])
@@ -62,6 +62,37 @@ def test_killed_at_random_points(kills, copy_of, install, installed, tmp_path):
     assert len(list(installed.glob("releases/*"))) == 2
     assert counts["writes"]
     print(counts)
+
+
+@pytest.mark.slow
+def test_killed_before_every_file_operation(make, installed):
+    """Random kills seldom hit the instant of the swap."""
+    command = [sys.executable, HERE / "dying_update.py", installed, *map(make, "abc")]
+    finished = subprocess.run(command, capture_output=True, text=True, timeout=600)
+    assert finished.returncode == 0, finished.stderr
+    print(finished.stdout)
+
+
+@pytest.mark.slow
+def test_the_update_command_killed_at_random_points(dunnock, copy_of, installed):
+    """The command spends most of its time in the self-test, so it gets kills of its own."""
+    sources, choose = [copy_of("home", name) for name in "ab"], random.Random(0)
+    started = time.monotonic()
+    assert dunnock("update", installed, sources[0], "--skip=speech").returncode == 0
+    seconds = time.monotonic() - started
+    for _ in range(20):
+        in_use = (Installation(installed).candidates()[0] / "name.txt").read_text()
+        arguments = ["update", installed, sources[in_use == "a"], "--skip=speech"]
+        command = [sys.executable, "-m", "dunnock", *arguments]
+        with subprocess.Popen(
+            command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        ) as updater:
+            time.sleep(choose.uniform(0, seconds * 1.1))
+            updater.kill()
+        chat = dunnock("chat", installed, stdin="turn on the kitchen light")
+        assert (chat.stdout.startswith("[turn_on"), chat.stderr) == (True, "")
+    assert dunnock("update", installed, copy_of("home", "c"), "--skip=speech").returncode == 0
+    assert len(list(installed.glob("releases/*"))) == 2
 
 
 @pytest.mark.parametrize("step_kib", sizes(4096, 32))

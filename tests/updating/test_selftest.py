@@ -66,7 +66,7 @@ def test_each_budget_can_fail(selftest, can_speak, profile):
     checks = selftest("mall", "--profile", tight)
     assert named(checks, "failed") == ["start time", "turn time", "speech time", "memory"]
     checks = selftest(
-        "mall", "--profile", tight, *"--skip time --skip memory --skip speech".split()
+        "mall", "--profile", tight, *["--skip", "time", "--skip", "memory", "--skip", "speech"]
     )
     assert named(checks, "failed") == []
     assert checks["turn time"]["message"] == "Left out by --skip time."

@@ -43,3 +43,18 @@ def test_the_folder_stays_locked_when_one_of_two_users_in_a_process_ends(tmp_pat
     program = f"from dunnock.state import State; State({str(second.folder)!r})"
     other = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert "Another assistant is using" in other.stderr
+
+
+def test_a_ringing_timer_stays_on_the_disk_while_another_is_set(tmp_path, make):
+    def ring(_):
+        robot.respond("/set_timer", "bob")
+        return " ".join(row["sender"] for row in robot.state.get("reminders")["reminders"])
+
+    now = [WRITTEN_AT]
+    options = {"state": tmp_path, "clock": lambda: now[0], "actions": {"utter_ring": ring}}
+    robot = Assistant.load(make("one"), **options)
+    robot.respond("/set_timer", "ann")
+    now[0] += 601
+    ((_, turn),) = robot.fire_reminders()
+    assert turn.replies[0].text == "ann bob"
+    assert [row["sender"] for row in robot.state.get("reminders")["reminders"]] == ["bob"]

@@ -1,5 +1,4 @@
 import shutil
-import time
 from pathlib import Path
 
 import numpy as np
@@ -25,19 +24,6 @@ def speech(espeak):
         return resample(sound.samples.astype(np.float32) / 32768, sound.rate)
 
     return speak
-
-
-@pytest.fixture(scope="session")
-def wait_until():
-    """Waits for another thread or process. The limit only keeps a failure from hanging."""
-
-    def wait(condition):
-        deadline = time.monotonic() + 90
-        while not condition():
-            assert time.monotonic() < deadline, "waited in vain"
-            time.sleep(0.02)
-
-    return wait
 
 
 @pytest.fixture(scope="session")

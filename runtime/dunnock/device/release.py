@@ -48,7 +48,7 @@ def _walk(
         name = path.name
         if name.startswith(".") or name in _LEFT_OUT_NAMES or name.endswith(_LEFT_OUT_ENDINGS):
             continue
-        if re.search(r"[\x00-\x1f\\\udc80-\udcff]", name):
+        if re.search(r"[\x00-\x1f\\\udc80-\udcff]| $", name):
             raise DunnockError(f"Rename {str(path)!r}: a checksum file cannot hold that name.")
         status = path.stat()
         if stat.S_ISREG(status.st_mode):
@@ -79,7 +79,7 @@ def recorded_checksums(folder: Path) -> Checksums | None:
         raise DunnockError(f"{path} is over {_MAX_LIST_BYTES >> 20} MiB.")
     recorded = {}
     for number, line in enumerate(path.read_text("utf-8-sig", "replace").split("\n"), 1):
-        if found := _LINE.fullmatch(line):
+        if found := _LINE.fullmatch(line.rstrip(" \t")):
             recorded[found[2].removeprefix("./")] = found[1].lower()
         elif line.strip():
             raise DunnockError(

@@ -43,7 +43,8 @@ def update(folder: Path, source: str | Path, test: Callable[[Path], None]) -> in
         if not installation.pointer.exists():
             installation.write(Releases())
         named = installation.read()
-        _tidy(installation, named)
+        if not bundle.resolve().is_relative_to(installation.folder.resolve()):
+            _tidy(installation, named)  # makes room, unless an old release is what is wanted
         intact = [n for n in named if n and release.is_intact(installation.release(n))]
         in_use = installation.release(named.current) if named.current else None
         base = project or in_use

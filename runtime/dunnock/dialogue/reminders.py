@@ -45,6 +45,7 @@ class Reminders:
         self._offset = self._read_offset()
         self._boot = boot_id() if state.folder and clock is not elapsed else None
         self._queue: list[Scheduled] = []
+        self._firing: list[Scheduled] = []
         self._counts: Counter[str] = Counter()
         self._lock = threading.RLock()
 
@@ -111,16 +112,25 @@ class Reminders:
     def take_due(self, now: float, sender: str | None) -> list[Scheduled]:
         """Remove and return the due reminders, of one sender or of all.
 
-        They stay on the disk until `save`, so that a crash before they are heard loses none.
+        They stay on the disk until `finish`, so that a crash before they are heard loses none.
         """
         with self._lock:
             self._follow_clock()
             due = takewhile(lambda entry: entry.due <= now, self._queue)
             taken = [entry for entry in due if sender in (None, entry.sender)]
             self._change(taken, [], writes=False)
+            self._firing += taken
             return taken
 
-    def save(self) -> None:
+    def finish(self, taken: list[Scheduled]) -> None:
+        """Let what `take_due` gave leave the disk too."""
+        with self._lock:
+            done = set(map(id, taken))
+            self._firing = [entry for entry in self._firing if id(entry) not in done]
+            if any(entry.reminder.keep for entry in taken):
+                self._save()
+
+    def _save(self) -> None:
         """Bring the disk up to date. No reply depends on it, so a failure is only logged."""
         with self._lock:
             try:
@@ -177,7 +187,7 @@ class Reminders:
             self._offset = offset
             self._queue = sorted(map(self._timed, self._queue), key=_DUE)
             if any(entry.reminder.keep for entry in self._queue):
-                self.save()
+                self._save()
 
     def _timed(self, entry: Scheduled) -> Scheduled:
         by_elapsed = math.inf if entry.by_elapsed is None else entry.by_elapsed
@@ -217,7 +227,7 @@ class Reminders:
                     "by_elapsed": entry.by_elapsed,
                     "by_clock": entry.by_clock,
                 }
-                for entry in queue
+                for entry in (*self._firing, *queue)
                 if entry.reminder.keep
             ]
             moment = {"boot": self._boot, "clock": self._clock(), "elapsed": self._elapsed()}

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from dunnock.bundle.archive import Bundle
+from dunnock.collector import collection_paused
 from dunnock.dialogue.events import LISTEN, ActionRun, UserSaid
 from dunnock.dialogue.learned import Guess, LearnedPolicy
 from dunnock.dialogue.memoization import Memoization
@@ -31,6 +32,7 @@ class Prediction(NamedTuple):
 class Policies:
     """A bundle's policies. They hold no conversation's state, so threads may share them."""
 
+    @collection_paused()
     def __init__(self, bundle: Bundle) -> None:
         model = (
             bundle.record(MODEL_PART, DialogueModel) if MODEL_PART in bundle else DialogueModel()

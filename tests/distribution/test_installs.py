@@ -65,7 +65,7 @@ def old_python(wheel, new_environment, unavailable):
         unavailable("tflite-runtime needs Linux and Python 3.11")
     programs = new_environment(
         ["--no-deps", wheel],
-        ["tflite-runtime==2.14.0", "numpy==1.24.*", "PyYAML", "text2num"],
+        ["tflite-runtime==2.14.0", "numpy==1.24.*", "PyYAML", "regex", "text2num"],
     )
     return programs / "python"
 

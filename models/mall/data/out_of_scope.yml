@@ -299,3 +299,19 @@ nlu:
     - we had a lovely time yesterday
     - i've got a meeting at four
     - it was on the news last night
+    - i've been
+    - i have been
+    - i've been thinking
+    - i've been here before
+    - i've just
+    - i've had
+    - i was going to
+    - i'm just
+    - i'm not
+    - someone has
+    - somebody is
+    - there's been
+    - there is a
+    - my friend has
+    - my son is
+    - it's been

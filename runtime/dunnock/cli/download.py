@@ -1,4 +1,4 @@
-"""Fetch speech models from huggingface.co, at pinned revisions. No other command goes online."""
+"""Fetch speech models from huggingface.co, at pinned revisions. A model is fetched only once."""
 
 import argparse
 import sys

@@ -27,24 +27,28 @@ _MIXER = "in alsamixer (F6 chooses the card, F4 shows capture), then run: sudo a
 
 def devices(profile: Profile, seconds: float, root: Path) -> Iterator[Finding]:
     """Open both devices as `listen` does, and measure the microphone."""
-    import numpy as np
-
-    from dunnock.speech.audio import SAMPLE_RATE
-    from dunnock.speech.devices import SoundCard, list_devices
-    from dunnock.speech.synthesis import Sound
+    from dunnock.speech.devices import list_devices
 
     listed = attempt("audio devices", lambda: "; ".join(list_devices()) or "none", "Plug one in.")
     yield listed
-    if listed.status == FAILED:
-        return
+    if listed.status != FAILED:
+        yield from _microphone(profile.microphone, seconds, root)
+        yield _speaker(profile, root)
+
+
+def _microphone(name: str, seconds: float, root: Path) -> Iterator[Finding]:
+    import numpy as np
+
+    from dunnock.speech.audio import SAMPLE_RATE
+    from dunnock.speech.devices import SoundCard
+
     try:
-        card = SoundCard(profile.microphone, None)
+        card = SoundCard(name, None)
     except DunnockError as error:
         yield _unusable("microphone", error, root)
-        yield Finding("speaker", SKIPPED, "It is opened along with the microphone.")
         return
     with closing(card):
-        yield Finding("microphone", PASSED, profile.microphone or "the default")
+        yield Finding("microphone", PASSED, name or "the default")
         blocks, end = [np.zeros(0, np.float32)], time.monotonic() + seconds + _PATIENCE_SECONDS
         while sum(map(len, blocks)) < seconds * SAMPLE_RATE and time.monotonic() < end:
             blocks.append(card.read())
@@ -52,15 +56,22 @@ def devices(profile: Profile, seconds: float, root: Path) -> Iterator[Finding]:
                 blocks = blocks[:1]
                 break
     yield level(np.concatenate(blocks), SAMPLE_RATE)
+
+
+def _speaker(profile: Profile, root: Path) -> Finding:
+    import numpy as np
+
+    from dunnock.speech.devices import SoundCard
+    from dunnock.speech.synthesis import Sound
+
     if profile.synthesizer == "none":
-        yield Finding("speaker", SKIPPED, "The profile asks for no spoken replies.")
-        return
+        return Finding("speaker", SKIPPED, "The profile asks for no spoken replies.")
+    silence = Sound(np.zeros(2205, np.int16), 22_050)
     try:
-        with closing(SoundCard(profile.microphone, profile.speaker)) as card:
-            card.play(Sound(np.zeros(2205, np.int16), 22_050), threading.Event())
-        yield Finding("speaker", PASSED, profile.speaker or "the default")
+        SoundCard(None, profile.speaker).play(silence, threading.Event())
     except DunnockError as error:
-        yield _unusable("speaker", error, root)
+        return _unusable("speaker", error, root)
+    return Finding("speaker", PASSED, profile.speaker or "the default")
 
 
 def level(samples: "np.ndarray", rate: int) -> Finding:

@@ -36,19 +36,19 @@ def list_devices() -> list[str]:
 class SoundCard:
     """Both directions in one object, because finding a returned device restarts all of PortAudio.
 
-    Devices are named by any part of their name. No `speaker` means that none is needed.
+    Devices are named by any part of their name. None means that it is not needed.
     Raises AudioError for a device that is absent at the start. Later absences are waited out.
     """
 
     def __init__(
-        self, microphone: str = "", speaker: str | None = "", *, queue_seconds: float = 10.0
+        self, microphone: str | None = "", speaker: str | None = "", *, queue_seconds: float = 10.0
     ) -> None:
         self.overruns = 0
         """Blocks of audio lost because the machine or the reader did not keep up."""
         self.gaps = 0
         """Grows whenever audio goes missing, through an overrun or an absent microphone."""
         self._sd = _sounddevice()
-        self._names = {"input": microphone, "output": speaker or ""}
+        self._names = {"input": microphone or "", "output": speaker or ""}
         self._blocks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._most_blocks = round(queue_seconds / _BLOCK_SECONDS)
         self._playing = threading.Lock()
@@ -58,7 +58,8 @@ class SoundCard:
         self._stream: Any = None
         if speaker is not None:
             self._find("output")
-        self._open_microphone()
+        if microphone is not None:
+            self._open_microphone()
 
     @property
     def connected(self) -> bool:

@@ -1,4 +1,4 @@
-"""Speech models: pinned, checksummed and fetched only on request. Nothing else goes online."""
+"""Speech models: pinned, checksummed and fetched only by `download` and `pack`."""
 
 import hashlib
 import os

@@ -100,3 +100,14 @@ def test_a_full_disk_leaves_the_old_bundle_and_no_draft(path, monkeypatch):
 def test_a_device_is_refused_unread():
     with pytest.raises(BundleError, match="not a file"):
         Bundle.open("/dev/null")
+
+
+def test_an_interrupted_write_leaves_the_old_file_and_no_draft(path, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    before = path.read_bytes()
+    monkeypatch.setattr(archive.os, "fsync", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        make(**{"net.tflite": b"new"}).write(path)
+    assert [file.read_bytes() for file in path.parent.iterdir()] == [before]

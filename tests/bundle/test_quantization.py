@@ -1,5 +1,7 @@
 import os
+import shlex
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +17,8 @@ from dunnock.bundle.modes import QUANTIZATIONS
 from dunnock.bundle.tables import packed, row_reader
 from dunnock.cli.main import main
 from dunnock.errors import BundleError, DunnockError
-from dunnock.evaluation.references import check_references
+from dunnock.evaluation.references import References, SentenceAnswer, check_references
+from dunnock.nlu.crf import OUTSIDE
 from dunnock.project.reader import read_project
 
 GRAPHS = ("nlu/diet.tflite", "dialogue/policy.tflite")
@@ -31,7 +34,7 @@ def trained(tmp_path_factory):
 
 @pytest.fixture
 def guide(trained, tmp_path):
-    return shutil.copytree(trained, tmp_path / "guide")
+    return shutil.copytree(trained, tmp_path / "my guide")
 
 
 @pytest.fixture(scope="module")
@@ -85,9 +88,42 @@ def test_an_export_that_is_much_worse_is_not_written(guide, capsys):
     checkpoint.changed({"nlu/weights.npy": weights}, "float32").write(checkpoint.name)
     before = (guide / "assistant.bundle").read_bytes()
     assert main(["export", str(guide), "--quantize", "int4"]) == 1
-    assert "int4 is much worse than float32" in capsys.readouterr().err
+    message, _, advice = capsys.readouterr().err.partition("Try: ")
+    assert "int4 is much worse than float32" in message
     assert (guide / "assistant.bundle").read_bytes() == before
-    assert main(["export", str(guide), "--quantize", "float16"]) == 0
+    assert main(shlex.split(advice)[1:]) == 0
+
+
+def test_losing_every_entity_is_noticed_where_few_sentences_have_one(trained, monkeypatch):
+    from dunnock_training import export
+    from dunnock_training.checkpoint import PROBES_PART, Checkpoint
+
+    bundle = Bundle.open(trained / "assistant.checkpoint")
+    probes = bundle.record(PROBES_PART, References)
+    sparse = replace(
+        probes, sentences=probes.sentences + (SentenceAnswer("hallo", "greet", ()),) * 280
+    )
+    no_tags = np.zeros_like(bundle.array("nlu/intent_tags.npy"))
+    no_tags[:, OUTSIDE] = 1000
+    monkeypatch.setattr(export, "quantized_tables", lambda *_: {"nlu/intent_tags.npy": no_tags})
+    with pytest.raises(export.WorseExportError, match="entities"):
+        export.export(Checkpoint(bundle.changed({PROBES_PART: sparse}, "float32")), "int8")
+
+
+@pytest.mark.parametrize("name", ["home", "home/assistant.checkpoint"])
+def test_export_takes_a_checkpoint_or_a_folder_with_a_shipped_name(guide, monkeypatch, name):
+    monkeypatch.chdir(guide.rename(guide.with_name("home")).parent)
+    assert main(["export", name, "--quantize", "float32"]) == 0
+    assert Bundle.open("home/assistant.bundle").manifest.quantization == "float32"
+
+
+def test_a_project_with_no_network_trains_without_loading_tensorflow(dunnock, guide, tmp_path):
+    (guide / "config.yml").write_text(
+        "{pipeline: [name: LogisticRegressionClassifier], policies: [name: RulePolicy]}"
+    )
+    (tmp_path / "tensorflow.py").write_text("raise SystemExit('TensorFlow was imported')")
+    finished = dunnock("train", guide, env=os.environ | {"PYTHONPATH": str(tmp_path)})
+    assert finished.returncode == 0, finished.stderr
 
 
 def test_export_never_replaces_a_later_training(guide, capsys):

@@ -7,6 +7,8 @@ from dunnock.bundle.archive import Bundle
 from dunnock.errors import BundleError
 
 PROBES_PART = "probes.json"
+FROZEN_SUFFIX = ".pb"
+"""A checkpoint has each TFLite graph again as TensorFlow's own, under this longer name."""
 _MAX_BYTES = 4 * 2**30
 
 

@@ -1,6 +1,6 @@
 """A checkpoint in, a quantized and checked bundle out."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -12,11 +12,11 @@ from dunnock.errors import DunnockError
 from dunnock.evaluation.references import REFERENCES_PART, References, replayed
 from dunnock.nlu import diet
 from dunnock.nlu.confidence import DEFAULT_THRESHOLD
-from dunnock_training.calibration import Samples, calibrated
-from dunnock_training.checkpoint import PROBES_PART, Checkpoint
-from dunnock_training.graphs import FROZEN_SUFFIX, coarsened, convert
+from dunnock_training.checkpoint import FROZEN_SUFFIX, PROBES_PART, Checkpoint
 from dunnock_training.nlu.tables import quantized_tables
 
+_Inputs = dict[str, list[tuple[np.ndarray, ...]]]
+"""By graph, the arrays of each call."""
 _SMALL_GRAPH_STEP = 5
 """Beside int4 tables, DIET's graph would be a third of the bundle. 51 levels are enough for it."""
 _REFERENCES = 48
@@ -24,6 +24,8 @@ _REFERENCES = 48
 _MOST_LOSS = 0.03
 _FEWEST_LOST = 4
 """In a small project, a near tie or two would be more than that share."""
+_MOST_LOSS_OF_MARKED = 0.25
+"""Where few sentences have an entity, losing them all would be less than `_MOST_LOSS`."""
 
 
 class WorseExportError(DunnockError):
@@ -59,14 +61,20 @@ def export(
     bundle = trained.changed(parts, quantization)
     answers = replayed(bundle, probes)
     if check and quantization != "float32":
-        _compare(quantization, _right(probes, in_float), _right(probes, answers), report)
+        _compare(quantization, probes, _right(probes, in_float), _right(probes, answers), report)
     return bundle.changed({REFERENCES_PART: _clear_cut(answers)}, quantization)
 
 
 def _graphs(
-    trained: Bundle, inputs: Mapping[str, Samples], quantization: str, report: Callable[[str], None]
+    trained: Bundle, inputs: _Inputs, quantization: str, report: Callable[[str], None]
 ) -> Parts:
     in_full = _not_recurrent(trained, list(inputs), report) if quantization == "int8-full" else []
+    if not inputs:
+        return {}
+    # TensorFlow takes seconds to load, so a project with no network does without it.
+    from dunnock_training.calibration import calibrated
+    from dunnock_training.graphs import coarsened, convert
+
     precision = "float16" if quantization == "float16" else "int8"
     graphs = {
         name: calibrated(trained.content(name), samples)
@@ -84,7 +92,7 @@ class _InputRecorder(Bundle):
 
     def __init__(self, bundle: Bundle) -> None:
         super().__init__(bundle.manifest, bundle._files, bundle.name)
-        self.inputs: dict[str, list[tuple[np.ndarray, ...]]] = {}
+        self.inputs: _Inputs = {}
 
     def graph(self, name: str) -> Callable[..., np.ndarray]:  # type: ignore[override]
         graph, seen = super().graph(name), self.inputs.setdefault(name, [])
@@ -121,13 +129,17 @@ def _right(probes: References, answers: References) -> dict[str, list[bool]]:
 
 def _compare(
     quantization: str,
+    probes: References,
     in_float: dict[str, list[bool]],
     exported: dict[str, list[bool]],
     report: Callable[[str], None],
 ) -> None:
     losses = {kind: sum(in_float[kind]) - sum(right) for kind, right in exported.items() if right}
+    limits = {kind: _MOST_LOSS * len(right) for kind, right in exported.items()}
+    marked = sum(bool(probe.entities) for probe in probes.sentences)
+    limits["entities"] = min(limits["entities"], _MOST_LOSS_OF_MARKED * marked)
     for kind, lost in losses.items():
-        if lost >= max(_FEWEST_LOST, _MOST_LOSS * len(exported[kind])):
+        if lost >= max(_FEWEST_LOST, limits[kind]):
             raise WorseExportError(
                 f"{quantization} is much worse than float32, so no bundle was written: of "
                 f"{len(exported[kind])} samples of the training data, it gets the {kind} right in "

@@ -5,10 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from dunnock.bundle.archive import Parts
+from dunnock_training.checkpoint import FROZEN_SUFFIX
 from dunnock_training.quiet import silenced, tf
-
-FROZEN_SUFFIX = ".pb"
-"""A checkpoint has each TFLite graph again as TensorFlow's own, under this longer name."""
 
 
 def graph_parts(

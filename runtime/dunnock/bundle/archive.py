@@ -9,7 +9,7 @@ import tokenize
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -50,6 +50,11 @@ class Manifest:
     quantization: str
     seed: int
     checksums: dict[str, str]
+
+    @property
+    def training(self) -> tuple[str, int]:
+        """What all modes of one training have in common."""
+        return self.fingerprint, self.seed
 
 
 class Bundle:
@@ -119,8 +124,10 @@ class Bundle:
                 os.fsync(file.fileno())
             draft.replace(path)
         except OSError as error:
-            draft.unlink(missing_ok=True)
             raise BundleError(f"Cannot write {path}: {error.strerror}.") from error
+        finally:
+            with suppress(OSError):
+                draft.unlink()
 
     def __contains__(self, name: str) -> bool:
         return name in self._files

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shlex
 import sys
 import zipfile
 from pathlib import Path
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "assistant", metavar="ASSISTANT", help="a project folder or bundle that `train` wrote"
+        "assistant", metavar="ASSISTANT", help="a trained project folder, bundle or checkpoint"
     )
     add_export_options(parser, "default: replace the assistant's bundle")
 
@@ -40,15 +41,16 @@ def add_export_options(parser: argparse.ArgumentParser, output_help: str) -> Non
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.assistant in SHIPPED:
-        name = arguments.assistant
+    path = Path(name := arguments.assistant)
+    bundle = path / BUNDLE_NAME if path.is_dir() else path
+    if bundle.suffix == CHECKPOINT_SUFFIX:
+        bundle = bundle.with_suffix(".bundle")
+    if not (source := checkpoint_path(bundle)).exists():
         raise DunnockError(
             f"{name} comes without its training. Run: dunnock init {name} DIR; dunnock train DIR"
+            if name in SHIPPED
+            else f"There is no {source} to export from. `dunnock train` writes it."
         )
-    path = Path(arguments.assistant)
-    bundle = path / BUNDLE_NAME if path.is_dir() else path
-    if not (source := checkpoint_path(bundle)).exists():
-        raise DunnockError(f"There is no {source} to export from. `dunnock train` writes it.")
     output: Path = arguments.output or bundle
     check_output(output)
     require_training_packages("Exporting")
@@ -58,7 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
     checkpoint = Checkpoint.open(source)
     if _is_from_a_later_training(bundle, source, checkpoint):
         raise DunnockError(f"{bundle} comes from a later training than {source}. Train again.")
-    return write_export(checkpoint, arguments.quantize, output, arguments.assistant)
+    return write_export(checkpoint, arguments.quantize, output, name)
 
 
 def write_export(checkpoint: "Checkpoint", mode: str, output: Path, assistant: str | Path) -> int:
@@ -68,7 +70,9 @@ def write_export(checkpoint: "Checkpoint", mode: str, output: Path, assistant: s
     try:
         bundle = export(checkpoint, mode, lambda note: print(note, file=sys.stderr))
     except WorseExportError as error:
-        print(f"{error} Try: dunnock export {assistant} --quantize float16", file=sys.stderr)
+        finer = "float32" if mode == "float16" else "float16"
+        command = shlex.join(["dunnock", "export", str(assistant), "--quantize", finer])
+        print(f"{error} Try: {command}", file=sys.stderr)
         return FAILED
     bundle.write(output)
     print(f"Wrote {output} ({output.stat().st_size / 1e6:.2f} MB, {mode}).")
@@ -111,5 +115,4 @@ def _is_from_a_later_training(bundle: Path, source: Path, checkpoint: "Checkpoin
     """As when the bundle was pulled from a colleague, and the checkpoint is one's own."""
     if not bundle.exists() or bundle.stat().st_mtime <= source.stat().st_mtime:
         return False
-    theirs, ours = Bundle.open(bundle).manifest, checkpoint.bundle.manifest
-    return (theirs.fingerprint, theirs.seed) != (ours.fingerprint, ours.seed)
+    return Bundle.open(bundle).manifest.training != checkpoint.bundle.manifest.training

@@ -1,28 +1,19 @@
 """Trains everything that understanding needs, and lays it out as parts of a bundle."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from dunnock.bundle.archive import Parts
 from dunnock.bundle.tables import name_table
-from dunnock.nlu.diet import GRAPH_PART
 from dunnock.nlu.model import MODEL_PART
-from dunnock.project.config import DietConfig
 from dunnock.project.project import Project
-from dunnock_training.graphs import graph_parts
 from dunnock_training.nlu.background import background_sentences
-from dunnock_training.nlu.batches import Batches
-from dunnock_training.nlu.corpus import Corpus, Sentence
-from dunnock_training.nlu.diet import Diet
+from dunnock_training.nlu.corpus import Corpus
 from dunnock_training.nlu.linear import train_linear
-from dunnock_training.nlu.recipe import Recipe
-from dunnock_training.nlu.train_hermit import train_hermit
 from dunnock_training.nlu.vectors import WordVectors
 from dunnock_training.nlu.vocabulary import Vocabulary
 from dunnock_training.nlu.word_lists import describe
-from dunnock_training.quiet import tf
 from dunnock_training.run import Run
 
 
@@ -54,48 +45,17 @@ def train_nlu(project: Project, corpus: Corpus, run: Run) -> Parts:
         intent_classification=config.diet.intent_classification and config.classifier == "diet",
         entity_recognition=config.diet.entity_recognition and bool(corpus.kinds),
     )
+    network: Parts = {}
     table = np.zeros((0, 0), np.float32)
+    inputs = corpus, background, vocabulary, vectors
+    # TensorFlow takes seconds to load, so a project with no network does without it.
     if is_hermit:
-        more, table = train_hermit(
-            corpus, background, vocabulary, vectors, config.hermit, run, random
-        )
-        parts |= more
+        from dunnock_training.nlu.train_hermit import train_hermit
+
+        network, table = train_hermit(*inputs, config.hermit, run, random)
     elif diet.intent_classification or diet.entity_recognition:
-        network = _fit_diet(corpus, background, vocabulary, vectors, diet, run, random)
-        parts |= _diet_parts(network)
-        table = network.table.numpy()
+        from dunnock_training.nlu.train_diet import train_diet
+
+        network, table = train_diet(*inputs, diet, run, random)
     scales = np.ones(len(table), np.float32)
-    return parts | {"nlu/embeddings.npy": table, "nlu/embedding_scales.npy": scales}
-
-
-def _fit_diet(
-    corpus: Corpus,
-    background: Sequence[Sentence],
-    vocabulary: Vocabulary,
-    vectors: WordVectors,
-    config: DietConfig,
-    run: Run,
-    random: np.random.Generator,
-) -> Diet:
-    recipe = Recipe()
-    if not config.use_sparse_input_dropout:
-        recipe = replace(recipe, feature_dropout=0.0)
-    kinds = corpus.kinds if config.entity_recognition else []
-    network = Diet(
-        vocabulary.embedded, vectors.dimensions, corpus.labels, kinds, config, recipe, random
-    )
-    batches = Batches(corpus, background, vocabulary, vectors, recipe, random)
-    recipe.fit(network, batches, config.epochs, run, "DIET")
-    return network
-
-
-def _diet_parts(network: Diet) -> Parts:
-    inputs = [
-        tf.TensorSpec([None, network.input_width]),
-        tf.TensorSpec([None]),
-        tf.TensorSpec([None], tf.int32),
-    ]
-    return graph_parts(GRAPH_PART, network.predict, inputs) | {
-        "nlu/intent_tags.npy": network.intent_tags.numpy().astype(np.float16),
-        "nlu/transitions.npy": network.transitions.numpy().astype(np.float16),
-    }
+    return parts | network | {"nlu/embeddings.npy": table, "nlu/embedding_scales.npy": scales}

@@ -1,0 +1,49 @@
+"""Fits DIET and lays it out as parts of a bundle."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from dunnock.bundle.archive import Parts
+from dunnock.nlu.diet import GRAPH_PART
+from dunnock.project.config import DietConfig
+from dunnock_training.graphs import graph_parts
+from dunnock_training.nlu.batches import Batches
+from dunnock_training.nlu.corpus import Corpus, Sentence
+from dunnock_training.nlu.diet import Diet
+from dunnock_training.nlu.recipe import Recipe
+from dunnock_training.nlu.vectors import WordVectors
+from dunnock_training.nlu.vocabulary import Vocabulary
+from dunnock_training.quiet import tf
+from dunnock_training.run import Run
+
+
+def train_diet(
+    corpus: Corpus,
+    background: Sequence[Sentence],
+    vocabulary: Vocabulary,
+    vectors: WordVectors,
+    config: DietConfig,
+    run: Run,
+    random: np.random.Generator,
+) -> tuple[Parts, np.ndarray]:
+    """The parts that `dunnock.nlu.diet.Diet` reads, and the feature table."""
+    recipe = Recipe()
+    if not config.use_sparse_input_dropout:
+        recipe = replace(recipe, feature_dropout=0.0)
+    kinds = corpus.kinds if config.entity_recognition else []
+    network = Diet(
+        vocabulary.embedded, vectors.dimensions, corpus.labels, kinds, config, recipe, random
+    )
+    batches = Batches(corpus, background, vocabulary, vectors, recipe, random)
+    recipe.fit(network, batches, config.epochs, run, "DIET")
+    inputs = [
+        tf.TensorSpec([None, network.input_width]),
+        tf.TensorSpec([None]),
+        tf.TensorSpec([None], tf.int32),
+    ]
+    parts = graph_parts(GRAPH_PART, network.predict, inputs)
+    parts["nlu/intent_tags.npy"] = network.intent_tags.numpy().astype(np.float16)
+    parts["nlu/transitions.npy"] = network.transitions.numpy().astype(np.float16)
+    return parts, network.table.numpy()

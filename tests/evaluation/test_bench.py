@@ -85,10 +85,23 @@ def test_without_a_checkpoint_the_bundle_itself_is_measured(run, checkout):
     assert "dunnock init home" in record["notes"][0]
 
 
+def test_a_benchmark_that_measured_nothing_fails(run, robot, tmp_path):
+    shutil.copy(robot / "assistant.bundle", tmp_path)
+    crash = f"import os\nif os.getpid() != {os.getpid()}:\n    os._exit(3)\n"
+    (tmp_path / "actions.py").write_text((robot / "actions.py").read_text() + crash)
+    finished = run("bench", tmp_path)
+    assert finished.status == 1
+    assert "ended early (status 3)" in finished.out
+
+
 def test_a_report_takes_a_saved_benchmark_of_the_same_training_only(run, exported, robot, tmp_path):
     report, saved = tmp_path / "report.html", exported / "bench.json"
     assert "another training" in run("test", "home", "--report", report, "--bench", saved).err
     assert "is not from" in run("test", robot, "--report", report, "--bench", __file__).err
+    record = json.loads(saved.read_text())
+    record["training"][1] += 1
+    (reseeded := tmp_path / "reseeded.json").write_text(json.dumps(record))
+    assert "another training" in run("test", robot, "--report", report, "--bench", reseeded).err
     assert not report.exists()
     run("test", robot, "--report", report, "--bench", saved)
     assert "Same intents as float32" in report.read_text()

@@ -1,6 +1,7 @@
 """`dunnock test`: what counts, what decides the exit status, and what CI gets."""
 
 import json
+import shutil
 from xml.etree import ElementTree
 
 import pytest
@@ -33,9 +34,51 @@ def test_training_sentences_are_left_out_even_for_a_bundle_alone(run, robot):
 
 
 def test_the_training_data_gets_no_score(run, robot):
-    finished = run("test", robot, robot / "data/nlu.yml")
+    finished = run("test", robot, robot / "tests/../data")
     assert (finished.status, finished.out) == (2, "")
     assert "every test sentence is also a training sentence" in finished.err
+    assert "These are training stories" in finished.err
+    assert "Stories: " in run("test", robot, robot / "data", "--include-trained").out
+
+
+def test_a_training_sentence_is_known_by_the_short_name_of_its_retrieval_intent(run, tmp_path):
+    (tmp_path / "config.yml").write_text("pipeline: [name: LogisticRegressionClassifier]")
+    (tmp_path / "domain.yml").write_text(
+        "{intents: [faq, greet], responses: {utter_faq/hours: [text: At nine.]}}"
+    )
+    sentences(tmp_path / "train.jsonl", ("when do you open", "faq/hours"), ("hello", "greet"))
+    assert run("train", tmp_path).status == 0
+    file = sentences(tmp_path / "test.jsonl", ("when do you open", "faq"), ("hello you", "greet"))
+    record = run("test", tmp_path, file, "--json").record
+    assert (record["nlu"]["examples"], record["also_trained_on"]["examples"]) == (1, 1)
+
+
+def test_it_says_when_the_bundle_is_not_of_the_files_at_hand(run, robot, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    folder = shutil.copytree(robot, tmp_path / "mall")
+    assert run("test", "./mall").err == ""
+    assert "write ./mall" in run("test", "mall", folder / "tests/test_stories.yml").err
+    sentences(folder / "data/more.jsonl", ("howdy", "greet"))
+    assert "has changed since" in run("test", "./mall").err
+
+
+def test_the_projects_setup_knows_that_it_is_a_rehearsal(run, robot, tmp_path):
+    folder = shutil.copytree(
+        robot, tmp_path / "robot", ignore=shutil.ignore_patterns("*.checkpoint")
+    )
+    with (folder / "actions.py").open("a") as file:
+        file.write(
+            "\ndef setup(assistant):\n    if not assistant.is_rehearsal:\n        action_go(0)\n"
+        )
+    assert run("test", folder, "--report", tmp_path / "with-bench.html").status == 0
+    assert not (folder / "moved").exists()
+
+
+def test_tables_line_up_in_chinese(run, robot, tmp_path):
+    file = sentences(tmp_path / "t.jsonl", ("hello there", "打招呼"))
+    lines = run("test", robot, file).out.splitlines()
+    assert "  intent  tested  precision  recall    F1" in lines
+    assert "  打招呼       1          -    0.0%  0.0%" in lines
 
 
 def test_a_training_sentence_with_another_label_is_a_test(run, robot, tmp_path):

@@ -25,7 +25,15 @@ def answer(best="dim", chosen=None, entities=(), retrieval=None):
 def test_a_rejected_sentence_is_scored_by_its_best_learned_intent():
     scores = score_nlu(answer(chosen="nlu_fallback"), [Example(TEXT, "dim"), Example(TEXT, "lock")])
     assert (scores.intent_accuracy, scores.rejected) == (0.5, 1.0)
-    assert [mistake.expected_intent for mistake in scores.mistakes] == ["lock"]
+    assert [mistake.faults for mistake in scores.mistakes] == [
+        ("rejected, although dim came first",),
+        ("expected lock, got dim",),
+    ]
+
+
+def test_rejecting_what_is_out_of_scope_is_no_mistake():
+    parse = answer("out_of_scope", "nlu_fallback")
+    assert not score_nlu(parse, [Example(TEXT, "out_of_scope")]).mistakes
 
 
 def test_a_sentence_labelled_as_fallback_is_right_only_when_rejected():
@@ -36,7 +44,8 @@ def test_a_sentence_labelled_as_fallback_is_right_only_when_rejected():
 
 def test_a_retrieval_intent_needs_its_full_name():
     examples = [Example(TEXT, "faq/hours"), Example(TEXT, "faq/prices")]
-    assert score_nlu(answer("faq", retrieval="faq/hours"), examples).intent_accuracy == 0.5
+    scores = score_nlu(answer("faq", retrieval="faq/hours"), examples)
+    assert scores.intent_accuracy == scores.rejection_curve[0].accepted_accuracy == 0.5
 
 
 @pytest.mark.parametrize(
@@ -48,9 +57,23 @@ def test_a_retrieval_intent_needs_its_full_name():
         ([found(8, 14), found(15, 19), found(29, 33)], 0.4, 0.8),
         ([found(8, 19, "place"), found(29, 33)], 0.5, 0.5),
         ([found(8, 19), found(29, 33, extractor="DucklingEntityExtractor")], 2 / 3, 2 / 3),
+        ([found(8, 19), found(29, 33, extractor="RegexEntityExtractor")], 1, 1),
+        ([found(8, 19), found(29, 33), found(0, 3, extractor="Catalog")], 0.8, 0.8),
+        ([found(8, 19), found(29, 33), found(0, 0, "act", "HermitClassifier")], 1, 1),
         ([], 0, 0),
     ],
-    ids=["same", "loose edges", "part", "split", "other type", "not learned", "none"],
+    ids=[
+        "same",
+        "loose edges",
+        "part",
+        "split",
+        "other type",
+        "quantity",
+        "regex",
+        "catalog",
+        "act",
+        "none",
+    ],
 )
 def test_entity_f1(entities, exact, overlap):
     example = Example(TEXT, "dim", (Annotation("room", 8, 19), Annotation("room", 29, 33)))
@@ -134,3 +157,20 @@ def test_a_lost_second_command_is_a_mistake():
     scores = score_nlu(lambda _: parse, [example])
     assert (scores.intent_accuracy, scores.frame_accuracy) == (1, 0)
     assert scores.mistakes[0].faults == ("expected dim + dim, got dim",)
+
+
+def test_a_quantity_is_scored_only_where_it_is_marked():
+    parse = answer(entities=[found(0, 3, "number", "DucklingEntityExtractor")])
+    examples = [Example(TEXT, "dim"), Example(TEXT, "dim", (Annotation("number", 0, 3),))]
+    scores = score_nlu(parse, examples)
+    assert (scores.entities, scores.entity_f1, scores.mistakes) == (1, 1, ())
+
+
+@pytest.mark.parametrize(
+    ("second", "faults"), [("dim", []), ("lock", ["expected dim, got dim + lock"])]
+)
+def test_an_added_command_of_another_intent_is_a_mistake(second, faults):
+    frames = Frame("dim", False, 0, 19, ()), Frame(second, False, 25, 33, ())
+    parse = replace(answer()(TEXT), frames=frames)
+    mistakes = score_nlu(lambda _: parse, [Example(TEXT, "dim")]).mistakes
+    assert [fault for mistake in mistakes for fault in mistake.faults] == faults

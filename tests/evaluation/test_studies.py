@@ -121,3 +121,16 @@ def test_studies_that_cannot_tell_anything_are_refused(run, untrained):
         finished = run("test", untrained, *arguments)
         assert (finished.status, finished.out) == (2, "")
         assert cause in finished.err
+
+
+def test_the_ways_through_one_story_are_one_piece_of_evidence(run, untrained):
+    (other := untrained / "memory.yml").write_text(LINEAR + "policies: [name: MemoizationPolicy]\n")
+    ways = ", ".join(["intent: greet"] * 6)
+    stories = untrained / "tests/test_stories.yml"
+    stories.write_text(f"stories: [{{story: hi, steps: [or: [{ways}], action: utter_hi]}}]")
+    record = run("test", untrained, "--compare", other, "--json").record
+    (passed,) = record["comparison"]["differences"]
+    assert (passed["first"], passed["second"], passed["is_beyond_noise"]) == (0, 1, False)
+
+    stories.write_text("stories: [{story: lost, steps: [checkpoint: nowhere, intent: greet]}]")
+    assert "no test stories" in run("test", untrained, "--compare", other).err

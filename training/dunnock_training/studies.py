@@ -9,6 +9,7 @@ import numpy as np
 
 from dunnock.assistant import Assistant
 from dunnock.bundle.modes import DEFAULT_QUANTIZATION
+from dunnock.dialogue.expansion import expand
 from dunnock.errors import DunnockError
 from dunnock.evaluation.nlu import NluScores, summarize
 from dunnock.evaluation.outcomes import Outcome, observe
@@ -23,8 +24,10 @@ from dunnock.evaluation.studies import (
 from dunnock.project.nlu_data import Example
 from dunnock.project.project import Project
 from dunnock.project.stories import Story
+from dunnock_training.export import export
 from dunnock_training.folds import Folds
 from dunnock_training.significance import fold_difference, paired_difference
+from dunnock_training.train import train_checkpoint
 
 SHARES = (0.125, 0.25, 0.5, 1.0)
 _TERMS: dict[str, Callable[[Outcome], tuple[int, int]]] = {
@@ -80,6 +83,8 @@ class Study:
         for name, project in projects.items():
             if project.nlu.examples != self._project.nlu.examples:
                 raise DunnockError(f"{name} imports other examples, so it cannot share the folds.")
+        if not expand(stories, first.domain):  # each begins at a checkpoint that none reaches
+            stories = ()
         pipelines_differ = _pipeline(first) != _pipeline(second)
         policies_differ = first.config.policies != second.config.policies
         if not pipelines_differ and not (policies_differ and stories):
@@ -108,8 +113,11 @@ class Study:
         ]
 
     def _passes(self, name: str, project: Project, stories: Sequence[Story]) -> list[bool]:
+        """One for each story. The ways through it share their steps, so they fail together."""
         self._report(f"Training with {name}, for the test stories.")
-        return [run.passed for run in score_stories(self._trained(project), stories).runs]
+        runs = score_stories(self._trained(project), stories).runs
+        failed = {run.source for run in runs if not run.passed}
+        return [source not in failed for source in dict.fromkeys(run.source for run in runs)]
 
     @cached_property
     def _folds(self) -> Folds:
@@ -130,12 +138,8 @@ class Study:
         return _Trial(len(examples), groups)
 
     def _trained(self, project: Project) -> Assistant:
-        # TensorFlow takes seconds to load, so bad input is refused first.
-        from dunnock_training.export import export
-        from dunnock_training.train import train_checkpoint
-
         bundle = export(train_checkpoint(project), DEFAULT_QUANTIZATION, check=False)
-        return Assistant(bundle, project.folder)
+        return Assistant(bundle, project.folder, rehearsal=True)
 
 
 def _pipeline(project: Project) -> str:

@@ -39,7 +39,7 @@ def of_files(paths: Sequence[Path]) -> list[Candidate]:
     candidates: list[Candidate] = []
     for manifest, path in opened:
         (first, first_path), mode, refusal = opened[0], manifest.quantization, None
-        if (manifest.fingerprint, manifest.seed) != (first.fingerprint, first.seed):
+        if manifest.training != first.training:
             refusal = f"{path} comes from another training than {first_path}."
         elif any(other.mode == mode and not other.refusal for other in candidates):
             refusal = f"{path} is a second bundle of this mode."

@@ -81,7 +81,7 @@ def measure(
         results.append(result)
     speech = time_speech()
     return Benchmark(
-        assistant.bundle.manifest.fingerprint,
+        assistant.bundle.manifest.training,
         describe_board(),
         interpreter_name(),
         before,

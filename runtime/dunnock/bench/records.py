@@ -58,7 +58,8 @@ class ModeResult:
 class Benchmark:
     """Every mode of one training, on one machine."""
 
-    fingerprint: str
+    training: tuple[str, int]
+    """Its fingerprint and seed."""
     board: Board
     interpreter: str
     throttling_before: Throttling

@@ -93,7 +93,7 @@ def main(exchange: Path) -> None:
 def _measure(job: Job, questions: Path) -> Measurement:
     began = time.monotonic()
     bundle = cast(_TimedBundle, _TimedBundle.open(job.bundle))
-    assistant = Assistant(bundle, job.folder)
+    assistant = Assistant(bundle, job.folder, rehearsal=True)
     assistant.parse(job.warm_up.sentences[0] if job.warm_up.sentences else "")
     ready_at = time.monotonic()
     from dunnock.device.board import peak_memory_mib
@@ -103,10 +103,9 @@ def _measure(job: Job, questions: Path) -> Measurement:
     _answer(assistant, policy, job.warm_up)
     memory = peak_memory_mib()
 
-    talker = _without_actions(assistant)
-    list(_time_turns(assistant, talker, bundle, job.warm_up.sentences))
+    list(_time_turns(assistant, bundle, job.warm_up.sentences))
     seconds: dict[str, list[float]] = defaultdict(list)
-    for stage, took in _time_turns(assistant, talker, bundle, job.timed.sentences):
+    for stage, took in _time_turns(assistant, bundle, job.timed.sentences):
         seconds[stage].append(took)
     for states in job.timed.histories:
         bundle.seconds = 0.0
@@ -130,26 +129,19 @@ def _answer(assistant: Assistant, policy: LearnedPolicy | None, questions: Quest
 
 
 def _time_turns(
-    assistant: Assistant, talker: Assistant, bundle: _TimedBundle, sentences: Sequence[str]
+    assistant: Assistant, bundle: _TimedBundle, sentences: Sequence[str]
 ) -> Iterator[tuple[str, float]]:
     for place, text in enumerate(sentences):
         if place % _TURNS_PER_CONVERSATION == 0:
-            talker.end_conversation()
+            assistant.end_conversation()
         bundle.seconds = 0.0
         began = time.perf_counter()
         parse = assistant.parse(text)
         parsed, in_network = time.perf_counter(), bundle.seconds
-        talker.respond(parse)
+        assistant.respond(parse)
         ended = time.perf_counter()
         yield "understanding", parsed - began
         if in_network:
             yield "nlu_network", in_network
-        if not talker.policies.is_empty:
+        if not assistant.policies.is_empty:
             yield from (("dialogue", ended - parsed), ("turn", ended - began))
-
-
-def _without_actions(assistant: Assistant) -> Assistant:
-    """The same rules, forms and policies, with none of the project's code."""
-    domain = assistant.domain
-    names = [n for n in domain.actions if n not in domain.forms and not n.startswith("utter_")]
-    return Assistant(assistant.bundle, actions=dict.fromkeys(names, lambda context: None))

@@ -22,14 +22,18 @@ from dunnock.bundle.codec import to_json
 from dunnock.bundle.modes import QUANTIZATIONS, checkpoint_path
 from dunnock.cli import options
 from dunnock.cli.export import require_training_packages
-from dunnock.cli.labelled import add_test_paths, assistant_name, read_labelled, tell
-from dunnock.cli.main import DONE
+from dunnock.cli.labelled import (
+    add_test_paths,
+    assistant_name,
+    read_labelled,
+    tell,
+    tell_if_another_is_meant,
+)
+from dunnock.cli.main import DONE, FAILED
 from dunnock.cli.outputs import check_output, write_output
 from dunnock.dialogue.model import MODEL_PART, DialogueModel
 from dunnock.errors import BundleError, DunnockError
-from dunnock.evaluation.results import Results, score_sentences
-from dunnock.evaluation.stories import score_stories
-from dunnock.project.domain import Domain
+from dunnock.evaluation.results import Results, score_sentences, score_test_stories
 from dunnock.project.labelled import LabelledData, Recording
 from dunnock.reports.page import report_html
 from dunnock.reports.quantization import chart_file
@@ -60,7 +64,10 @@ def run(arguments: argparse.Namespace) -> int:
         if path:
             check_output(path, suffix)
     bundle, folder = locate(arguments.assistant)
-    tests = read_labelled(arguments.paths, folder, _domain(bundle))
+    own = Bundle.open(bundle)
+    tell_if_another_is_meant(arguments.assistant, folder, own.manifest)
+    # Read without an interpreter, which may refuse this mode.
+    tests = read_labelled(arguments.paths, folder, own.record(MODEL_PART, DialogueModel).domain)
     notes: list[str] = []
     with tempfile.TemporaryDirectory(prefix="dunnock-bench-") as scratch:
         if arguments.bundles:
@@ -76,7 +83,7 @@ def run(arguments: argparse.Namespace) -> int:
             write_output(arguments.chart, chart_file(benchmark))
         if arguments.report:
             _write_report(arguments, tests, benchmark)
-    return DONE
+    return DONE if benchmark.measured else FAILED
 
 
 def for_report(arguments: argparse.Namespace, tests: LabelledData) -> Benchmark:
@@ -129,8 +136,7 @@ def _exported(
     from dunnock_training.export import WorseExportError, export
 
     checkpoint = Checkpoint.open(source)
-    ours, theirs = Bundle.open(bundle).manifest, checkpoint.bundle.manifest
-    if (ours.fingerprint, ours.seed) != (theirs.fingerprint, theirs.seed):
+    if Bundle.open(bundle).manifest.training != checkpoint.bundle.manifest.training:
         raise DunnockError(f"{source} comes from another training than {bundle}. Train again.")
     found, notes = [], []
     for mode in modes:
@@ -167,7 +173,7 @@ def _first_that_runs(
     for mode, path, refusal in found:
         if path and not refusal:
             try:
-                assistant = Assistant(Bundle.open(path), folder)
+                assistant = Assistant(Bundle.open(path), folder, rehearsal=True)
                 return assistant, gather(assistant, tests)
             except BundleError as error:
                 refusal = str(error)
@@ -189,19 +195,14 @@ def _time_speech(
         return None
 
 
-def _domain(bundle: Path) -> Domain:
-    """Read without an interpreter, which may refuse this mode."""
-    return Bundle.open(bundle).record(MODEL_PART, DialogueModel).domain
-
-
 def _write_report(arguments: argparse.Namespace, tests: LabelledData, benchmark: Benchmark) -> None:
     results, mode = Results(), None
     try:
-        assistant = options.load_assistant(arguments)
-        if assistant.bundle.manifest.fingerprint != benchmark.fingerprint:
+        assistant = options.load_assistant(arguments, rehearsal=True)
+        if assistant.bundle.manifest.training != benchmark.training:
             raise BundleError("The assistant is of another training than the measured bundles.")
         score_sentences(results, assistant, tests.examples, include_trained=False)
-        results.stories = score_stories(assistant, tests.stories) if tests.stories else None
+        score_test_stories(results, assistant, tests.stories)
         mode = assistant.bundle.manifest.quantization
     except BundleError as error:
         tell(f"The report has no test results. {error}")

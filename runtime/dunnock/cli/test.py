@@ -8,18 +8,23 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dunnock.assistant import SHIPPED, Assistant
+from dunnock.assistant import Assistant
 from dunnock.bundle.archive import BUNDLE_NAME
 from dunnock.bundle.codec import from_json
 from dunnock.cli import options, studies
-from dunnock.cli.labelled import add_test_paths, assistant_name, read_labelled, tell
+from dunnock.cli.labelled import (
+    add_test_paths,
+    assistant_name,
+    read_labelled,
+    tell,
+    tell_if_another_is_meant,
+)
 from dunnock.cli.main import DONE, FAILED
 from dunnock.cli.outputs import check_output, write_output
 from dunnock.cli.streams import print_record
 from dunnock.errors import DunnockError
 from dunnock.evaluation.junit import junit_xml
-from dunnock.evaluation.results import Results, score_sentences
-from dunnock.evaluation.stories import score_stories
+from dunnock.evaluation.results import Results, score_sentences, score_test_stories
 from dunnock.evaluation.thresholds import MEASURES, Check, check_thresholds
 from dunnock.project.labelled import LabelledData
 from dunnock.project.project import Project
@@ -39,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--include-trained",
         action="store_true",
-        help="also score test sentences that are training sentences",
+        help="also score sentences and stories that were trained on",
     )
     parser.add_argument("--noise", metavar="FILE", type=Path, help="mix this into each recording")
     parser.add_argument(
@@ -127,13 +132,15 @@ def _load(
     arguments: argparse.Namespace, project: Project | None
 ) -> tuple[Assistant | None, LabelledData]:
     """A project that is to be trained here needs no bundle."""
-    if project and arguments.assistant not in SHIPPED and not _has_bundle(project):
+    if project and not (project.folder / BUNDLE_NAME).exists():
         assistant, tests = None, read_labelled(arguments.paths, project.folder, project.domain)
         if tests.stories or tests.recordings or (tests.examples and not arguments.cross_validate):
             tell(f"The project's tests were not run: it has no {BUNDLE_NAME}.")
     else:
-        assistant = options.load_assistant(arguments)
-        tests = read_labelled(arguments.paths, assistant.folder, assistant.domain)
+        assistant = options.load_assistant(arguments, rehearsal=True)
+        folder, with_trained = assistant.folder, arguments.include_trained
+        tell_if_another_is_meant(arguments.assistant, folder, assistant.bundle.manifest)
+        tests = read_labelled(arguments.paths, folder, assistant.domain, with_trained=with_trained)
     if arguments.cross_validate and arguments.paths and tests.examples:
         raise DunnockError(
             "--cross-validate scores the project's training sentences, and would ignore those of "
@@ -144,18 +151,13 @@ def _load(
     return assistant, tests
 
 
-def _has_bundle(project: Project) -> bool:
-    return (project.folder / BUNDLE_NAME).exists()
-
-
 def _score(
     arguments: argparse.Namespace, assistant: Assistant, tests: LabelledData, results: Results
 ) -> None:
     if not arguments.cross_validate:
         include_trained = arguments.include_trained
         score_sentences(results, assistant, tests.examples, include_trained=include_trained)
-    if tests.stories and (stories := score_stories(assistant, tests.stories)).total:
-        results.stories = stories
+    score_test_stories(results, assistant, tests.stories)
     if tests.recordings:
         _score_recordings(arguments, assistant, tests, results)
 
@@ -208,7 +210,7 @@ def _saved_benchmark(path: Path, assistant: Assistant | None) -> "Benchmark":
             benchmark = from_json(Benchmark, file.read(_MAX_BENCHMARK_BYTES))
     except (ValueError, TypeError, RecursionError) as error:
         raise DunnockError(f"{path} is not from `dunnock bench --json` ({error}).") from error
-    if assistant and benchmark.fingerprint != assistant.bundle.manifest.fingerprint:
+    if assistant and benchmark.training != assistant.bundle.manifest.training:
         raise DunnockError(f"{path} is of another training. Run `dunnock bench --json` again.")
     return benchmark
 
@@ -226,8 +228,9 @@ def _write_report(
 
     if assistant and not (benchmark or arguments.no_bench):
         benchmark = bench.for_report(arguments, tests)
-    is_of_bundle = assistant and not results.cross_validation
-    mode = assistant.bundle.manifest.quantization if assistant and is_of_bundle else None
+    mode = None
+    if assistant and not results.cross_validation:
+        mode = assistant.bundle.manifest.quantization
     name = assistant_name(arguments.assistant, mode)
     write_output(arguments.report, report_html(name, results, checks, benchmark))
     tell(f"Wrote {arguments.report}.")

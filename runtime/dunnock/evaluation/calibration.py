@@ -1,6 +1,6 @@
 """Whether confidence can be believed, and what a threshold on it would buy."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,7 +34,7 @@ class Trade:
 
 def confidence_bands(outcomes: Sequence[Outcome]) -> tuple[Band, ...]:
     """Ten bands of equal width. A sentence with no best intent is in none."""
-    confidence, right = _arrays(outcomes)
+    confidence, right = _arrays(outcomes, lambda outcome: outcome.is_best_right)
     band_of = np.minimum(confidence * _BANDS, _BANDS - 1).astype(int)
     bands = []
     for band in range(_BANDS):
@@ -54,7 +54,8 @@ def calibration_error(bands: Sequence[Band]) -> float | None:
 
 def rejection_curve(outcomes: Sequence[Outcome]) -> tuple[Trade, ...]:
     """A trade for each threshold from 0 to 0.95."""
-    confidence, right = _arrays(outcomes)
+    # Confidence speaks of `faq`, but an answer is right only with the right `faq/hours`.
+    confidence, right = _arrays(outcomes, lambda o: o.is_best_right and o.is_right)
     trades = []
     for threshold in (step / _THRESHOLD_STEPS for step in range(_THRESHOLD_STEPS)):
         accepted = right[confidence >= threshold]
@@ -63,7 +64,9 @@ def rejection_curve(outcomes: Sequence[Outcome]) -> tuple[Trade, ...]:
     return tuple(trades)
 
 
-def _arrays(outcomes: Sequence[Outcome]) -> tuple[np.ndarray, np.ndarray]:
+def _arrays(
+    outcomes: Sequence[Outcome], is_right: Callable[[Outcome], bool]
+) -> tuple[np.ndarray, np.ndarray]:
     read = [outcome for outcome in outcomes if outcome.confidence is not None]
     confidence = np.array([outcome.confidence for outcome in read], float)
-    return confidence, np.array([outcome.is_best_right for outcome in read], bool)
+    return confidence, np.array(list(map(is_right, read)), bool)

@@ -1,6 +1,7 @@
 """Tells test sentences from training sentences, by digests that the bundle carries."""
 
 import zlib
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 
@@ -9,6 +10,7 @@ import numpy as np
 from dunnock.bundle.archive import Bundle, Parts
 from dunnock.language.numbers import NumberReader
 from dunnock.language.tokens import phrase_key, tokenize
+from dunnock.nlu.model import MODEL_PART, NluModel
 from dunnock.project.nlu_data import Example
 
 PART = "nlu/trained.npy"
@@ -22,7 +24,11 @@ def sentence_key(text: str, language: str) -> str:
 
 def trained_parts(examples: Iterable[Example], language: str) -> Parts:
     """The bundle's part. Each command of a longer example is trained on by itself too."""
-    digests = {_digest(part, language) for whole in examples for part in {whole, *whole.commands()}}
+    digests = {
+        _digest(part.intent, sentence_key(part.text, language))
+        for whole in examples
+        for part in {whole, *whole.commands()}
+    }
     # The gaps between sorted digests compress; the digests themselves would not.
     return {PART: np.diff([0, *sorted(digests)]).astype("<u4")}
 
@@ -31,16 +37,21 @@ def split_held_out(
     bundle: Bundle, examples: Iterable[Example]
 ) -> tuple[list[Example], list[Example]]:
     """The examples that are new to a bundle, and those that it was trained on."""
-    known = set(bundle.array(PART).cumsum(dtype=np.int64).tolist()) if PART in bundle else set()
+    known = set(bundle.array(PART).cumsum(dtype=np.int64).tolist())
+    # A test may say `faq` for a sentence that was trained as `faq/hours`.
+    model, full_names = bundle.record(MODEL_PART, NluModel), defaultdict(list)
+    for intent, label in zip(model.intents, model.labels, strict=True):
+        full_names[intent].append(label)
     held_out: list[Example] = []
     trained: list[Example] = []
     for example in examples:
-        is_known = _digest(example, bundle.manifest.language) in known
+        key = sentence_key(example.text, bundle.manifest.language)
+        labels = {example.intent, *full_names[example.intent]}
+        is_known = any(_digest(label, key) in known for label in labels)
         (trained if is_known else held_out).append(example)
     return held_out, trained
 
 
-def _digest(example: Example, language: str) -> int:
+def _digest(label: str, key: str) -> int:
     """With another intent, a sentence was not given away, and so still counts as a test."""
-    text = f"{example.intent}\n{sentence_key(example.text, language)}"
-    return zlib.crc32(text.encode(errors="replace"))
+    return zlib.crc32(f"{label}\n{key}".encode(errors="replace"))

@@ -14,12 +14,12 @@ from dunnock.evaluation.calibration import (
 )
 from dunnock.evaluation.outcomes import Outcome, Span, observe
 from dunnock.project.nlu_data import Example
-from dunnock.records import Parse
+from dunnock.records import FALLBACK_INTENT, Parse
 
 
 @dataclass(frozen=True, slots=True)
 class Mistake:
-    """A sentence whose intent, entities or commands came out wrong."""
+    """A sentence that was rejected, or whose intent, entities or commands came out wrong."""
 
     source: str
     text: str
@@ -166,9 +166,11 @@ def _faults(outcome: Outcome) -> list[str]:
     faults = []
     if not outcome.is_right:
         faults.append(f"expected {outcome.example.intent}, got {outcome.predicted}")
+    elif outcome.is_rejected and outcome.predicted not in (FALLBACK_INTENT, "out_of_scope"):
+        faults.append(f"rejected, although {outcome.predicted} came first")
     elif not outcome.has_right_commands:
-        got = " + ".join(outcome.commands) or "no command"
-        faults.append(f"expected {' + '.join(outcome.marked_commands())}, got {got}")
+        wanted = " + ".join(outcome.marked_commands()) or outcome.example.intent
+        faults.append(f"expected {wanted}, got {' + '.join(outcome.commands) or 'no command'}")
     faults += [f"missed {markup(span)}" for span in outcome.marked if not span.is_hit]
     faults += [f"added {markup(span)}" for span in outcome.found if not span.is_hit]
     faults += [f"took {markup(a)} for {b.label}" for a, b in outcome.roles() if a != b]

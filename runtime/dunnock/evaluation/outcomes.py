@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from dunnock.language.quantities.reader import EXTRACTOR as QUANTITIES
 from dunnock.language.tokens import Token, tokenize, touching
-from dunnock.nlu.entities import LEARNED
 from dunnock.project.nlu_data import Annotation, Example
 from dunnock.records import FALLBACK_INTENT, Entity, Parse
 
@@ -71,10 +71,10 @@ class Outcome(NamedTuple):
 
     @property
     def has_right_commands(self) -> bool:
-        marked = self.marked_commands()
-        return not marked or (
-            len(marked) == len(self.commands) and all(map(_fits, marked, self.commands))
-        )
+        """Several of one intent need no marks: "dim the hall and the porch"."""
+        if not (marked := self.marked_commands()):
+            return len(set(self.commands)) < 2
+        return len(marked) == len(self.commands) and all(map(_fits, marked, self.commands))
 
 
 def observe(parse: Callable[[str], Parse], examples: Iterable[Example]) -> list[Outcome]:
@@ -83,9 +83,9 @@ def observe(parse: Callable[[str], Parse], examples: Iterable[Example]) -> list[
 
 
 def _compare(example: Example, result: Parse) -> Outcome:
-    learned = [entity for entity in result.entities if entity.extractor == LEARNED]
-    tokens = tokenize(example.text) if learned or example.entities else []
-    marked, found = _spans(example.entities, tokens), _spans(learned, tokens)
+    entities = _scored_entities(example, result)
+    tokens = tokenize(example.text) if entities or example.entities else []
+    marked, found = _spans(example.entities, tokens), _spans(entities, tokens)
     both = {span.place for span in marked} & {span.place for span in found}
     marked, found = (
         tuple(replace(span, is_hit=span.place in both) for span in side) for side in (marked, found)
@@ -103,6 +103,14 @@ def _compare(example: Example, result: Parse) -> Outcome:
         len(both) + _count_near_hits(marked, found, tokens),
         tuple(frame.retrieval_intent or frame.intent for frame in result.frames),
     )
+
+
+def _scored_entities(example: Example, result: Parse) -> list[Entity]:
+    """All that cover words. Tests seldom mark quantities, so those count only where they do."""
+    entities = [entity for entity in result.entities if entity.start < entity.end]
+    others = {entity.entity for entity in entities if entity.extractor != QUANTITIES}
+    wanted = {mark.entity for mark in example.entities} - others
+    return [e for e in entities if e.extractor != QUANTITIES or e.entity in wanted]
 
 
 def _fits(name: str, label: str) -> bool:

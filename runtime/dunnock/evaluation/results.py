@@ -8,9 +8,10 @@ from dunnock.assistant import Assistant
 from dunnock.evaluation.held_out import split_held_out
 from dunnock.evaluation.nlu import Mistake, NluScores, list_mistakes, score_nlu
 from dunnock.evaluation.outcomes import observe
-from dunnock.evaluation.stories import StoryScore
+from dunnock.evaluation.stories import StoryScore, score_stories
 from dunnock.evaluation.studies import Comparison, CrossValidation, CurvePoint
 from dunnock.project.nlu_data import Example
+from dunnock.project.stories import Story
 
 if TYPE_CHECKING:
     from dunnock.evaluation.recordings import RecordingScores
@@ -60,3 +61,9 @@ def score_sentences(
         results.also_trained_on = TrainedSentences(len(trained), sources, mistakes, include_trained)
     if scored := examples if include_trained else held_out:
         results.nlu = score_nlu(assistant.parse, scored)
+
+
+def score_test_stories(results: Results, assistant: Assistant, stories: Sequence[Story]) -> None:
+    """Fill in `stories`, if there is any way through them."""
+    if (score := score_stories(assistant, stories)).total:
+        results.stories = score

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 
 from dunnock.evaluation.nlu import NluScores
 from dunnock.reports.markup import Content, make
+from dunnock.reports.tables import columns
 
 MOST_INTENTS = 70
 _MOST_CONFUSED = 40
@@ -39,7 +40,7 @@ def confusion_matrix(scores: NluScores, anchors: Mapping[tuple[str, str], str]) 
         names.append(OTHERS)
 
     side = min(max(560 // len(names), 14), 72)
-    label_width = round(_CHARACTER_WIDTH * max(len(_short(name)) for name in names)) + 12
+    label_width = round(_CHARACTER_WIDTH * max(columns(_short(name)) for name in names)) + 12
     left, top, extent = label_width, round(0.87 * label_width) + 8, side * len(names)
     parts: list[Content] = []
     for index, name in enumerate(names):
@@ -65,7 +66,9 @@ def confusion_matrix(scores: NluScores, anchors: Mapping[tuple[str, str], str]) 
         parts.append(make("a", group, href=f"#{anchor}") if anchor and not is_right else group)
 
     # The last column's label leans out to the right.
-    lean = max(_CHARACTER_WIDTH * len(_short(n)) / 2 - side * i for i, n in enumerate(names[::-1]))
+    lean = max(
+        _CHARACTER_WIDTH * columns(_short(n)) / 2 - side * i for i, n in enumerate(names[::-1])
+    )
     width, height = left + extent + round(max(lean, 2)), top + extent + 1
     return make(
         "svg.matrix",

@@ -22,17 +22,15 @@ def mistakes_card(scores: NluScores) -> tuple[Element, dict[tuple[str, str], str
     rank = {(c.expected, c.predicted): place for place, c in enumerate(scores.confusions)}
     anchors: dict[tuple[str, str], str] = {}
     items = []
-    for mistake in sorted(scores.mistakes, key=lambda m: rank.get(_pair(m), len(rank)))[
-        :MOST_LISTED
-    ]:
+    ranked = sorted(scores.mistakes, key=lambda mistake: rank.get(_pair(mistake), len(rank)))
+    for mistake in ranked[:MOST_LISTED]:
         items.append(item := sentence_item(mistake))
         if (pair := _pair(mistake)) in rank and pair not in anchors:
             anchors[pair] = f"confusion-{rank[pair]}"
             item.set("id", anchors[pair])
     listing = _listing(items, len(scores.mistakes)) if items else hint("Every sentence was right.")
-    return card(
-        f"Mistakes in sentences · {len(scores.mistakes):,}", listing, id="mistakes"
-    ), anchors
+    title = f"Mistakes in sentences · {len(scores.mistakes):,}"
+    return card(title, listing, id="mistakes"), anchors
 
 
 def trained_card(mistakes: Sequence[Mistake]) -> Element:

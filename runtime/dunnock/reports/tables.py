@@ -1,5 +1,6 @@
 """The tables that the terminal and the HTML report both show, with their figures as text."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -36,6 +37,11 @@ def percent(value: float | None) -> str:
     if value is None:
         return MISSING
     return f"{min(value, 0.999) if value < 1 else value:.1%}"
+
+
+def columns(text: str) -> int:
+    """How wide a text is. Chinese characters take two columns."""
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
 
 
 def label_table(kind: str, scores: Sequence[LabelScore]) -> Table:

@@ -8,7 +8,7 @@ from dunnock.evaluation.nlu import LabelScore, NluScores
 from dunnock.evaluation.results import Results
 from dunnock.evaluation.thresholds import Check
 from dunnock.reports import tables
-from dunnock.reports.tables import Table, percent
+from dunnock.reports.tables import Table, columns, percent
 
 _SHOWN = 20
 _CONFUSIONS_SHOWN = 5
@@ -116,12 +116,14 @@ def _some(items: Sequence[object], limit: int | None) -> list[str]:
 def _aligned(table: Table) -> list[str]:
     rows = [table.heading, *table.rows]
     whole = [row for row in rows if len(row) == len(table.heading)]
-    widths = [max(map(len, column)) for column in zip(*whole, strict=True)]
-    widths[0] = max(len(row[0]) for row in rows)
-    return [
-        "  ".join(["", row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])
-        for row in rows
-    ]
+    widths = [max(map(columns, column)) for column in zip(*whole, strict=True)]
+    widths[0] = max(columns(row[0]) for row in rows)
+    lines = []
+    for row in rows:
+        gaps = [" " * (width - columns(cell)) for cell, width in zip(row, widths, strict=False)]
+        figures = (gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True))
+        lines.append("  ".join(["", row[0] + gaps[0], *figures]))
+    return lines
 
 
 def _joined(blocks: Sequence[list[str]]) -> str:

@@ -96,22 +96,26 @@ def test_the_grammar_is_spelled_as_the_lexicon_is(book):
     assert grammar.lines(["place"]).count("bakery") > lines.count("bakery")
 
 
-def test_a_project_that_the_lexicon_cannot_say_does_not_crash(model_path, say, tmp_path):
+def test_a_model_for_another_language_is_refused(model_path):
     """This runs apart, with onnxruntime out of reach, as on a 32-bit board."""
-    np.save(tmp_path / "speech.npy", say("너무", "ko"))
     script = f"""
 import sys
 sys.modules["onnxruntime"] = sys.modules["onnx"] = None
-import numpy
-from dunnock import Assistant
-from dunnock.speech.recognizer import open_recognizer, parse_recording
-home = Assistant.load("home")
-recognizer = open_recognizer(home, {str(model_path)!r})
-assert "kitchen" in recognizer.unheard_words()
-parse = parse_recording(home, recognizer, numpy.load({str(tmp_path / "speech.npy")!r}))
-assert parse.text and not home.respond(parse).effects, parse
+from dunnock.cli.main import main
+sys.exit(main(["listen", "home", "--vosk-model", {str(model_path)!r}]))
 """
-    subprocess.run([sys.executable, "-c", script], check=True)
+    finished = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert finished.returncode == 2
+    assert "Give a model for its language, 'en'" in finished.stderr
+
+
+def test_speech_heard_in_another_script_is_not_forced_into_a_command(model_path, book, say):
+    """The Korean lexicon has every word of these sentences."""
+    commands = ["turn on the light", "lock the door", "give me the time"]
+    recognizer = VoskRecognizer(model_path, book(commands).phrasebook)
+    for text in ("turn off the tv", "unlock the front door", "what time is it"):
+        heard = hear(recognizer, say(text))
+        assert heard.text and not heard.supported
 
 
 @pytest.mark.slow

@@ -23,6 +23,8 @@ from dunnock.speech.vosk_grammar import Grammar
 
 _GAP = 2.0
 """In nats: how much worse than the free transcript the grammar's may score."""
+_LEAST_HEARD_SHARE = 2 / 3
+"""Models hold many foreign words: a Korean one has half of the home assistant's."""
 _RECYCLE_SAMPLES = 60 * SAMPLE_RATE
 """A Vosk recognizer grows as it is fed, so it is replaced after this much audio."""
 
@@ -40,6 +42,11 @@ class VoskRecognizer:
         self._json = ""
         self._idle: Decoders | None = None
         self._steer(phrasebook)
+        if (share := self._grammar.heard_share()) < _LEAST_HEARD_SHARE:
+            raise AudioError(
+                f"The Vosk model in {folder} knows only {share:.0%} of the words in this "
+                f"assistant's sentences. Give a model for its language, '{phrasebook.language}'."
+            )
 
     def _steer(self, phrasebook: Phrasebook) -> None:
         self._phrasebook = phrasebook
@@ -69,12 +76,14 @@ class VoskRecognizer:
         (free, free_score), *others = decoders.results()
         self._idle = decoders if decoders.samples < _RECYCLE_SAMPLES else None
         unknown = self._grammar.unknown_word
+        words = free.split()
+        text = " ".join(word for word in words if word != unknown)
+        if self._grammar.is_foreign(text):  # whatever the grammar made of it is chance
+            return Transcript(text, supported=False)
         for steered, score in others:
             fits = steered and unknown not in steered.split() and score >= free_score - _GAP
             if fits and not self._changes_numbers(free, steered):
                 return Transcript(steered, not self._reverses(free, steered))
-        words = free.split()
-        text = " ".join(word for word in words if word != unknown)
         return Transcript(text, bool(words) and unknown not in words)
 
     def _changes_numbers(self, free: str, steered: str) -> bool:

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import lru_cache
-from itertools import cycle
+from itertools import chain, cycle
 
 from dunnock.language.tokens import tokenize
 from dunnock.speech.phrases import ALWAYS_HEARD, Phrasebook
@@ -33,14 +33,33 @@ class Grammar:
         self._is_english = phrasebook.language == "en"
         self.unknown_word = next(filter(has_word, _UNKNOWN_WORDS), None)
         self._spell = lru_cache(maxsize=2**15)(self._spell_run)
+        self._scripts = _scripts("".join(self._sentence_runs()))
         self._numbers = [*filter(None, (self._find(str(number)) for number in _NUMBERS))]
 
     def unheard_words(self) -> list[str]:
         """The words, as written, that the lexicon lacks."""
-        texts = [text for parts in self._phrasebook.sentences for text in parts[::2]]
-        texts += [value for values in self._phrasebook.values().values() for value in values]
-        runs = {run for text in texts for run in text.split()}
+        texts = [value for values in self._phrasebook.values().values() for value in values]
+        runs = self._sentence_runs().union(*map(str.split, texts))
         return sorted({word for run in runs for word in self._spell(run)[1]})
+
+    def heard_share(self) -> float:
+        """How many of the sentences' different words the lexicon has. Names are not counted."""
+        spelled = [self._spell(run) for run in self._sentence_runs()]
+        heard, unheard = ({word.lower() for pair in spelled for word in pair[i]} for i in (0, 1))
+        return len(heard) / (len(heard) + len(unheard)) if unheard else 1.0
+
+    def is_foreign(self, text: str) -> bool:
+        """Whether at least half of a text's words are in scripts that the project does not use."""
+        words = [scripts for word in text.split() if (scripts := _scripts(word))]
+        foreign = [scripts for scripts in words if not scripts & self._scripts]
+        if not (foreign and self._scripts):
+            return False
+        of_names = _scripts("".join(chain.from_iterable(self._phrasebook.values().values())))
+        return 2 * sum(not scripts & of_names for scripts in foreign) >= len(words)
+
+    def _sentence_runs(self) -> set[str]:
+        texts = (text for parts in self._phrasebook.sentences for text in parts[::2])
+        return {run for text in texts for run in text.split()}
 
     def lines(self, expected: Collection[str] = ()) -> list[str]:
         """Every sentence, value and number at least once. No line is empty."""
@@ -114,6 +133,12 @@ class Grammar:
             written = _ENGLISH_SIGNS.get(written, written)
         forms = (written.lower(), written, written.capitalize(), written.upper())
         return next(filter(self._has_word, forms), None)
+
+
+def _scripts(text: str) -> set[str]:
+    """Such as LATIN or HANGUL. Japanese mixes its three freely, so they count as one."""
+    names = {unicodedata.name(c, "?").split()[0] for c in set(text) if c.isalpha()}
+    return {"CJK" if name.startswith(("HIRAGANA", "KATAKANA")) else name for name in names}
 
 
 def _number_words(number: int, language: str) -> list[str]:

@@ -1,21 +1,29 @@
 """Writes that a power cut or a full disk cannot leave half done."""
 
+import errno
 import os
 from contextlib import suppress
 from pathlib import Path
 
 
-def write_durably(path: Path, content: bytes, mode: int = 0o600) -> None:
-    """Replace a file. It is on the disk on return; a failure leaves the old one. One writer."""
-    draft = draft_of(path)
+def write_durably(
+    path: Path, content: bytes, mode: int | None = 0o600, *, has_one_writer: bool = True
+) -> None:
+    """Replace a file. It is on the disk on return; a failure leaves the old one.
+
+    With no `mode`, the umask decides. Unless a file `has_one_writer`, each process takes a draft
+    of its own, which nothing clears away after a kill.
+    """
+    draft = draft_of(path if has_one_writer else path.with_name(f"{path.name}.{os.getpid()}"))
     try:
         with draft.open("wb") as file:
-            os.fchmod(file.fileno(), mode)
+            if mode is not None:
+                os.fchmod(file.fileno(), mode)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
-    except OSError:
+    except BaseException:
         with suppress(OSError):
             draft.unlink()
         raise
@@ -32,5 +40,8 @@ def sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
+    except OSError as error:
+        if error.errno != errno.EINVAL:  # a shared folder's file system may not sync folders
+            raise
     finally:
         os.close(descriptor)

@@ -3,7 +3,7 @@
 import contextlib
 import gzip
 import hashlib
-import os
+import io
 import re
 import zlib
 from collections.abc import Iterable, Iterator
@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from dunnock.durable import write_durably
 from dunnock.errors import DunnockError, Source
 from dunnock.language.numbers import ORDINAL_MARK
 from dunnock.language.tokens import tokenize
@@ -166,7 +167,6 @@ def _cached(encoder: WordEncoder, spellings: list[str]) -> np.ndarray:
     # Without a cache, the next training is only slower.
     with contextlib.suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_suffix(f".{os.getpid()}.npy")
-        np.save(partial, vectors)
-        partial.replace(path)
+        np.save(content := io.BytesIO(), vectors)
+        write_durably(path, content.getvalue(), mode=None, has_one_writer=False)
     return vectors.astype(np.float32)

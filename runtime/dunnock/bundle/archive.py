@@ -9,7 +9,7 @@ import tokenize
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,6 +20,7 @@ from dunnock.bundle.codec import from_json, to_json
 from dunnock.bundle.graph import Graph
 from dunnock.bundle.unzipping import open_zip, unzipped
 from dunnock.checksum import checksum
+from dunnock.durable import write_durably
 from dunnock.errors import BundleError
 
 FORMAT_VERSION = 1
@@ -110,24 +111,15 @@ class Bundle:
 
     def write(self, path: str | Path, *, compression_level: int = 9) -> None:
         """Write atomically: a crash leaves the old file or the new one, never a part."""
-        path = Path(path)
-        draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+        with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+            for name, content in {MANIFEST: to_json(self.manifest).encode(), **self._files}.items():
+                # A bare ZipInfo has a fixed date, so equal contents give equal files.
+                entry = zipfile.ZipInfo(name)
+                archive.writestr(entry, content, zipfile.ZIP_DEFLATED, compression_level)
         try:
-            with draft.open("wb") as file:
-                with zipfile.ZipFile(file, "w") as archive:
-                    header = to_json(self.manifest).encode()
-                    for name, content in {MANIFEST: header, **self._files}.items():
-                        # A bare ZipInfo has a fixed date, so equal contents give equal files.
-                        entry = zipfile.ZipInfo(name)
-                        archive.writestr(entry, content, zipfile.ZIP_DEFLATED, compression_level)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
+            write_durably(Path(path), file.getvalue(), mode=None, has_one_writer=False)
         except OSError as error:
             raise BundleError(f"Cannot write {path}: {error.strerror}.") from error
-        finally:
-            with suppress(OSError):
-                draft.unlink()
 
     def __contains__(self, name: str) -> bool:
         return name in self._files

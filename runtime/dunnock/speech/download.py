@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from dunnock.durable import sync
 from dunnock.errors import AudioError, MissingExtraError
 
 _HUB = "https://huggingface.co"
@@ -147,8 +148,7 @@ def _install(name: str, progress: Progress | None) -> None:
             if model.prepare:
                 model.prepare(draft)
             for path in draft.iterdir():
-                with path.open("rb") as written:
-                    os.fsync(written.fileno())
+                sync(path)
             draft.rename(_folder(name))
     except OSError as error:
         if not is_downloaded(name):  # otherwise another download finished first

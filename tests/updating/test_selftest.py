@@ -161,6 +161,15 @@ def test_it_changes_nothing_whatever_the_code_tries(dunnock, copy_of, profile, t
     assert not (tmp_path / "state").exists()
 
 
+def test_a_thread_that_setup_starts_does_not_keep_it_from_ending(selftest, make):
+    code = """
+import threading
+def setup(assistant): threading.Thread(target=threading.Event().wait).start()
+def teardown(): raise SystemExit("nothing was opened")
+"""
+    assert named(selftest(make("one", code=code), "--skip", "speech"), "failed") == []
+
+
 def test_a_setup_that_needs_hardware_is_told_how_to_rehearse(selftest, make, tmp_path):
     code = f"def setup(assistant): open({str(tmp_path / 'port')!r}, 'w')"
     checks = selftest(make("one", code=code))

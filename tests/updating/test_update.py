@@ -3,11 +3,16 @@
 import gc
 import json
 import os
+import pwd
+import shutil
+import site
 import stat
 import subprocess
 import sys
+import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -73,6 +78,44 @@ def test_a_failed_self_test_changes_nothing(dunnock, make, install, installed, f
     finished = dunnock("update", installed, new, *QUICK, cwd=installed.parent)
     assert (finished.returncode, contents(installed)) == (1, before)
     assert cause in finished.stderr and "scrap" not in finished.stderr
+
+
+@pytest.fixture
+def open_folder():
+    """Any user can get into it and run Dunnock with its `python`, wherever this one is."""
+    python = Path(f"/usr/bin/python3.{sys.version_info.minor}")
+    if os.geteuid() or not python.exists():
+        pytest.skip(f"needs root and {python}")
+    with tempfile.TemporaryDirectory() as name:
+        (folder := Path(name)).chmod(0o755)
+        subprocess.run([python, "-m", "venv", "--without-pip", folder], check=True)
+        (packages,) = folder.glob("lib/*/site-packages")
+        lines = (f"import site; site.addsitedir({path!r})\n" for path in site.getsitepackages())
+        (packages / "ours.pth").write_text("".join(lines))
+        yield folder
+
+
+def test_root_tests_as_the_account_that_will_serve(make, open_folder):
+    def update(code):
+        command = [open_folder / "bin/python", "-m", "dunnock", "update", open_folder / "robot"]
+        command += [make("one", code=code), *QUICK]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    (open_folder / "robot").mkdir()
+    shutil.chown(open_folder / "robot", "nobody")
+    (token := open_folder / "token").touch(0o600)
+    refused = update(f"open({str(token)!r})")
+    if "cannot run Dunnock" in refused.stderr:
+        pytest.skip("other users cannot read this checkout")
+    assert refused.returncode == 1 and "PermissionError" in refused.stderr
+    uid = pwd.getpwnam("nobody").pw_uid
+    done = update(f"import os\nassert os.getresuid() == {(uid,) * 3} and 0 not in os.getgroups()")
+    assert done.stdout == "Installed release 1.\n", done.stderr
+
+
+def test_an_unknown_user_is_named(dunnock, make, installed):
+    finished = dunnock("update", installed, make("one"), "--user", "no-such-user")
+    assert (finished.returncode, finished.stderr) == (2, "There is no user 'no-such-user'.\n")
 
 
 def test_a_bundle_alone_keeps_the_actions(make, install, installed, version):

@@ -1,7 +1,9 @@
 """Test an assistant on this machine, with no effect on anything. A failure gives exit status 1."""
 
 import argparse
+import os
 import sys
+import threading
 from contextlib import redirect_stdout
 from pathlib import Path
 
@@ -9,6 +11,7 @@ from dunnock.cli import options
 from dunnock.cli.main import DONE, FAILED
 from dunnock.cli.outputs import check_output, write_output
 from dunnock.cli.streams import print_record
+from dunnock.device.account import become
 from dunnock.device.checks import SKIPPABLE
 from dunnock.profile import load_profile
 
@@ -32,12 +35,15 @@ def add_test_options(parser: argparse.ArgumentParser) -> None:
         default=[],
         help=f"report a part as skipped: {', '.join(SKIPPABLE)}; may be repeated",
     )
+    parser.add_argument("--user", metavar="NAME", help="as root, test as this account")
 
 
 def run(arguments: argparse.Namespace) -> int:
     from dunnock.device.selftest import self_test
 
     profile = load_profile(arguments.profile) if arguments.profile else None
+    if arguments.user:
+        become(arguments.user)
     if arguments.junit:
         check_output(arguments.junit, ".xml")
     output = sys.stdout
@@ -55,4 +61,9 @@ def run(arguments: argparse.Namespace) -> int:
         print(result.summary())
     if arguments.junit:
         write_output(arguments.junit, result.junit())
-    return DONE if result.is_ok else FAILED
+    status = DONE if result.is_ok else FAILED
+    if sum(not thread.daemon for thread in threading.enumerate()) > 1:
+        # Python would wait for a thread that `setup` started, and only `teardown` ends.
+        sys.stdout.flush()
+        os._exit(status)
+    return status

@@ -12,6 +12,7 @@ from dunnock.bundle.archive import BUNDLE_NAME, Bundle
 from dunnock.cli.main import DONE, FAILED
 from dunnock.cli.selftest import add_test_options
 from dunnock.device import checks, release
+from dunnock.device.account import find_account, serving_account
 from dunnock.device.update import RefusedUpdateError, installed, roll_back, update
 from dunnock.errors import DunnockError
 from dunnock.profile import load_profile
@@ -42,6 +43,8 @@ def run(arguments: argparse.Namespace) -> int:
         return _show(arguments.folder)
     if arguments.profile:
         load_profile(arguments.profile)
+    if arguments.user:
+        find_account(arguments.user)
     try:
         number = update(arguments.folder, arguments.source, partial(_self_test, arguments))
     except RefusedUpdateError as error:
@@ -69,6 +72,8 @@ def _self_test(arguments: argparse.Namespace, draft: Path) -> None:
     command = [sys.executable, "-P", "-m", "dunnock", "selftest", str(draft), "--json"]
     command += [f"--profile={arguments.profile}"] if arguments.profile else []
     command += [f"--skip={part}" for part in arguments.skip]
+    if user := arguments.user or serving_account(arguments.folder):
+        command.append(f"--user={user}")
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as process:
         with suppress(OSError):  # short of memory, the kernel must not end the running assistant
             Path(f"/proc/{process.pid}/oom_score_adj").write_text("1000")

@@ -22,20 +22,10 @@ _FORBIDDEN = {
     **dict.fromkeys(("os.system", "os.exec", "os.fork", "os.forkpty"), "start a program"),
     **dict.fromkeys(("os.kill", "os.killpg"), "signal a process"),
 }
-_CHANGES_FILE = frozenset(
-    f"os.{name}"
-    for name in (
-        "chmod",
-        "chown",
-        "link",
-        "mkdir",
-        "remove",
-        "rename",
-        "rmdir",
-        "symlink",
-        "truncate",
-    )
-) | {"sqlite3.connect"}
+_CHANGES_FILE = {
+    *("os.chmod", "os.chown", "os.link", "os.mkdir", "os.remove", "os.rename", "os.rmdir"),
+    *("os.symlink", "os.truncate", "sqlite3.connect"),
+}
 
 
 class Seal:

@@ -14,8 +14,8 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.accuracy.data_sets import read_folds, read_lines
 from benchmarks.accuracy.joined import joined_pairs, understood, with_stray_comma
 from benchmarks.accuracy.training import nlu_project, trained
-from dunnock.assistant import locate
 from dunnock.bundle.archive import Bundle
+from dunnock.locating import locate
 from dunnock.nlu import cut_scores
 from dunnock.nlu.understanding import Understanding
 from dunnock.project.domain import Domain

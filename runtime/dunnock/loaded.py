@@ -5,7 +5,7 @@ import weakref
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from random import Random
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dunnock.bundle.archive import Bundle
 from dunnock.dialogue.acting import BUILT_INS
@@ -13,18 +13,23 @@ from dunnock.dialogue.action_files import ProjectCode, forget_package, import_ac
 from dunnock.dialogue.actions import ActionFunction, Context
 from dunnock.dialogue.conversations import IDLE_SECONDS, Conversation
 from dunnock.dialogue.custom import CustomActions
-from dunnock.dialogue.events import UserSaid
+from dunnock.dialogue.engine import renew_session, take_turn
+from dunnock.dialogue.events import Event, Signal, UserSaid
 from dunnock.dialogue.exchange import Exchange, Skills
 from dunnock.dialogue.mappings import Mappings
-from dunnock.dialogue.messages import has_known_intents
+from dunnock.dialogue.messages import has_known_intents, is_intent
 from dunnock.dialogue.policies import Policies
 from dunnock.dialogue.reminders import Reminders
 from dunnock.dialogue.responses import Responses
+from dunnock.errors import DunnockError
 from dunnock.installation import hold_release
 from dunnock.language.negation_words import negating_words
 from dunnock.nlu.understanding import Understanding
-from dunnock.records import EffectHandler, Parse
+from dunnock.records import EffectHandler, Parse, Turn
 from dunnock.state import State
+
+if TYPE_CHECKING:
+    from dunnock.rejected import RejectedRecord
 
 AlarmFinder = Callable[[Parse], Parse | None]
 
@@ -38,9 +43,12 @@ class Setting(NamedTuple):
     idle_seconds: float | None
     is_rehearsal: bool
     clock: Callable[[], float]
+    elapsed: Callable[[], float]
+    """What sessions and reminders go by."""
     random: Random
     state: State
     reminders: Reminders
+    rejected: "RejectedRecord | None"
 
 
 class Loaded:
@@ -55,7 +63,7 @@ class Loaded:
         with bundle.assembling():
             self.policies = Policies(bundle)
             self.policies.new_tracker()
-        self.domain = domain = self.policies.domain
+        self.domain = self.policies.domain
         self.understanding = Understanding(bundle, setting.clock, folder)
         self.catalogs = self.understanding.catalogs
         if folder and (folder / "catalogs").is_dir():
@@ -64,31 +72,50 @@ class Loaded:
         """The catalogs as the project's files and `setup` functions filled them."""
         self.handlers: tuple[EffectHandler, ...] = ()
         """The effect handlers that the project's code added, latest first."""
+        self.code = import_actions(folder) if folder else ProjectCode.empty()
+        if folder:
+            weakref.finalize(self, forget_package, self.code.package)
+        self.skills, self.missing_actions = self._skills_and_missing_actions()
 
-        server = None
+    def _skills_and_missing_actions(self) -> tuple[Skills, tuple[str, ...]]:
+        setting, domain, server = self.setting, self.domain, None
         if setting.action_endpoint is not None and not setting.is_rehearsal:
             from dunnock.dialogue.webhook import ActionServer
 
             server = ActionServer(setting.action_endpoint, domain, setting.action_seconds)
-        self.code = import_actions(folder) if folder else ProjectCode.empty()
-        if folder:
-            weakref.finalize(self, forget_package, self.code.package)
         functions = {**self.code.actions, **setting.actions}
         listed = {name for name in domain.actions if not name.startswith("utter_")}
         listed -= domain.forms.keys()
         missing = set() if server else listed - BUILT_INS - functions.keys()
-        self.missing_actions = tuple(sorted(missing))
         if setting.is_rehearsal:
             functions = dict.fromkeys([*functions, *missing], _do_nothing)
-        self.skills = Skills(
+        skills = Skills(
             self.policies,
-            Mappings(domain, negating_words(bundle.manifest.language)),
+            Mappings(domain, negating_words(self.bundle.manifest.language)),
             Responses(domain, setting.random),
             CustomActions(functions, server, setting.action_seconds),
             setting.reminders,
             setting.state,
             frozenset(listed.union(functions)),
         )
+        return skills, tuple(sorted(missing))
+
+    def set_up(self, assistant: object) -> None:
+        """Run the project's `setup` functions. If one fails, what they opened is closed again."""
+        try:
+            self.code.set_up(assistant)
+        except BaseException:
+            self.tear_down()
+            raise
+        self.first_values = self.catalogs.values()
+
+    def tear_down(self) -> None:
+        """Run the project's `teardown` functions. A rehearsal has opened nothing to close."""
+        if not self.setting.is_rehearsal:
+            self.code.tear_down()
+
+    def has_intent(self, name: str) -> bool:
+        return is_intent(self.domain, name)
 
     @property
     def idle_seconds(self) -> float:
@@ -118,11 +145,42 @@ class Loaded:
         if conversation.tracker.domain is not self.domain and not conversation.is_busy:
             carry_over(conversation, self.policies)
 
-    def up_to_date(self, message: UserSaid) -> UserSaid:
-        """A message may have been parsed just before an update that renamed its intent."""
-        if has_known_intents(self.domain, message.parse):
-            return message
-        return UserSaid(self.understanding.parse(message.parse.text))
+    def admit(self, message: UserSaid, conversation: Conversation) -> UserSaid:
+        """What someone said, as this version reads it. If it was rejected, it may be recorded."""
+        # It may have been parsed just before an update that renamed its intent.
+        if self.is_update and not has_known_intents(self.domain, message.parse):
+            message = UserSaid(self.understanding.parse(message.parse.text))
+        # An answer may be a name or a number, which is rejected but not misunderstood.
+        is_answer = conversation.ended_with_question or conversation.tracker.form
+        if self.setting.rejected and not is_answer:
+            self.setting.rejected.note(message.parse)
+        return message
+
+    def take_turn(self, exchange: Exchange, message: UserSaid, is_urgent: bool) -> Turn:
+        exchange.tracker.time, exchange.elapsed = self.setting.clock(), self.setting.elapsed()
+        take_turn(exchange, message, is_urgent)
+        done = tuple(exchange.actions), tuple(exchange.replies), tuple(exchange.effects)
+        return Turn(message.parse, *done, exchange.tracker.slot_values())
+
+    def apply_events(self, conversation: Conversation, events: list[Event], replace: bool) -> None:
+        """Log all of the events or none. The caller holds the conversation's lock."""
+        exchange = self.exchange(conversation)
+        exchange.tracker.time, exchange.elapsed = self.setting.clock(), self.setting.elapsed()
+        if fault := next(filter(None, map(exchange.fault, events)), None):
+            raise DunnockError(f"Cannot apply these events: {fault}.")
+        if replace:
+            exchange.apply(Signal.RESTART)
+            conversation.last_message, conversation.ended_with_question = None, False
+        renew_session(exchange, plain=True)
+        for event in events:
+            exchange.apply(event)
+
+    def expected_entities(self, conversation: Conversation) -> tuple[str, ...]:
+        question, tracker = conversation.question, conversation.tracker
+        if question and (entity := question.entity()):
+            return (entity.entity,)
+        is_current = tracker.domain is self.domain  # not so for an instant after an update
+        return self.skills.mappings.expected_entities(tracker) if is_current else ()
 
     def use_handlers(self, callers: tuple[EffectHandler, ...]) -> None:
         """Offer effects to the robot's own handlers, and then to the project's."""

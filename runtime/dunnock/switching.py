@@ -5,23 +5,68 @@ import logging
 import threading
 import time
 import weakref
-from collections.abc import Callable, Container
+from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
 
+from dunnock.bundle.archive import Bundle
 from dunnock.dialogue.carry_over import dropped_slots
-from dunnock.dialogue.conversations import Conversations
-from dunnock.dialogue.messages import is_intent
+from dunnock.dialogue.conversations import Conversation, Conversations
 from dunnock.errors import DunnockError
+from dunnock.host import Host
 from dunnock.installation import Installation
 from dunnock.loaded import Loaded
+from dunnock.locating import locate
 from dunnock.logs import log_failure
 
 POLL_SECONDS = 0.5
+PATIENCE_SECONDS = 60.0
+"""How long an update waits for a moment between turns. A hung handler must not block it."""
 _log = logging.getLogger(__name__)
 
 
-def check_fit(old: Loaded, new: Loaded) -> None:
+class _MovingError(Exception):
+    """Not now: only the code that set the robot going may be able to stop it."""
+
+
+def switch(host: Host, source: str | Path | None, *, needs_standstill: bool = False) -> None:
+    """Serve `source`, or what is now where the assistant came from. Raises DunnockError."""
+    with host.switching:
+        old = host.loaded
+        source = source or (host.installation.folder if host.installation else host.source)
+        path, folder = locate(source)
+        new = Loaded(Bundle.open(path), folder, old.setting)
+        new.is_update = True
+        _check_fit(old, new)
+        new.set_up(host.view_of(host, new))
+        try:
+            new.understanding.parse("warm up")
+            _carry_values(old, new, host.own_entities)  # slow, so done ahead too
+            _swap(host, new, needs_standstill)
+        except BaseException:
+            new.tear_down()
+            raise
+        host.source = source
+        _tear_down_after_turns(old, host.conversations)
+        _move_on(old, new, host.conversations)
+
+
+def _swap(host: Host, new: Loaded, needs_standstill: bool) -> None:
+    old, conversations = host.loaded, host.conversations
+    with conversations.between_turns(PATIENCE_SECONDS), host.changing:
+        if host.is_closed:
+            raise DunnockError("The assistant is closed.")
+        if needs_standstill and host.is_moving:
+            raise _MovingError
+        _carry_values(old, new, host.own_entities)
+        old.code.hand_over(new.code)
+        new.use_handlers(host.handlers)
+        conversations.new_tracker = new.policies.new_tracker
+        conversations.idle_seconds = new.idle_seconds
+        host.loaded = new
+
+
+def _check_fit(old: Loaded, new: Loaded) -> None:
     """Raises DunnockError if `new` cannot take over in a running process."""
     before, after = (loaded.bundle.manifest.language for loaded in (old, new))
     if before != after:
@@ -32,7 +77,7 @@ def check_fit(old: Loaded, new: Loaded) -> None:
         raise DunnockError(f"Its domain lists actions whose code is gone: {', '.join(lost)}.")
 
 
-def carry_values(old: Loaded, new: Loaded, callers: Container[str]) -> None:
+def _carry_values(old: Loaded, new: Loaded, callers: Container[str]) -> None:
     """Keep the catalogs that were changed at run time. Calling it again copies only what is new.
 
     What the robot's code set, which is `callers`, always stays. What the project's own code set
@@ -47,7 +92,22 @@ def carry_values(old: Loaded, new: Loaded, callers: Container[str]) -> None:
             new.catalogs.set_values(entity, values)
 
 
-def move_on(old: Loaded, new: Loaded, conversations: Conversations) -> None:
+def _tear_down_after_turns(old: Loaded, conversations: Conversations) -> None:
+    """A turn that outlasted the patience still needs the old version's ports, if only to stop."""
+
+    def tear_down_after(running: list[Conversation]) -> None:
+        for conversation in running:
+            with conversation.lock:
+                pass
+        old.tear_down()
+
+    if late := [c for c in conversations.all() if c.is_busy and c.tracker.domain is old.domain]:
+        threading.Thread(target=tear_down_after, args=(late,), daemon=True).start()
+    else:
+        old.tear_down()
+
+
+def _move_on(old: Loaded, new: Loaded, conversations: Conversations) -> None:
     """After the switch, let go of the old version, and say once what is lost with it."""
     for conversation in conversations.all():
         # One that is in use is adopted at its next turn.
@@ -60,34 +120,39 @@ def move_on(old: Loaded, new: Loaded, conversations: Conversations) -> None:
     gone += [f"the form '{name}'" for name in old.domain.forms if name not in new.domain.forms]
     if gone:
         _log.warning("Conversations lose what the update removed or retyped: %s.", ", ".join(gone))
-    new.setting.reminders.keep_only(lambda intent: is_intent(new.domain, intent))
+    new.setting.reminders.keep_only(new.has_intent)
 
 
-def follow(installation: Installation, serving: Path | None, reload: Callable[..., None]) -> None:
-    """Call the method `reload` with each release that becomes current, while its object lives."""
-    method = weakref.WeakMethod(reload)
+def follow(host: Host, installation: Installation) -> None:
+    """Switch to each release that becomes current, for as long as the host lives and is open."""
+    if host.is_following:
+        return
+    host.is_following = True
+    find_host, serving = weakref.ref(host), host.loaded.folder
 
     def watch() -> None:
         tried = serving
-        while True:
-            time.sleep(POLL_SECONDS)
-            if method() is None:
-                return
-            with suppress(DunnockError):  # What is running is better than a guess.
+        while (living := find_host()) and not living.is_closed:
+            # What is running is better than a guess at what a damaged file meant.
+            with suppress(DunnockError, _MovingError):
                 number = installation.read(may_guess=False).current
-                if number and (current := installation.release(number)) != tried:
+                current = installation.release(number) if number else None
+                if current and current != tried and not living.is_moving:
+                    _try_release(living, current)
                     tried = current
-                    _switch(method(), current)
                     gc.collect()  # The old project's modules refer to themselves.
+            del living
+            time.sleep(POLL_SECONDS)
 
     threading.Thread(target=watch, name="dunnock-updates", daemon=True).start()
 
 
-def _switch(reload: Callable[..., None] | None, release: Path) -> None:
+def _try_release(host: Host, release: Path) -> None:
     try:
-        if reload:
-            reload(release)
-            _log.info("Switched to release %s.", release.name)
+        switch(host, release, needs_standstill=True)
+        _log.info("Switched to release %s.", release.name)
+    except _MovingError:
+        raise
     except DunnockError as error:
         _log.error("Release %s was refused, and the old one serves on. %s", release.name, error)
     except Exception as error:

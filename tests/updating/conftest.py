@@ -9,8 +9,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from dunnock.assistant import locate
 from dunnock.device.update import update
+from dunnock.locating import locate
 from dunnock.project.reader import read_project
 from dunnock_training.train import train
 

@@ -12,7 +12,7 @@ import time
 
 import pytest
 
-from dunnock import Assistant
+from dunnock import Assistant, FollowUp, Remind, Say, SetLoop, SetSlot
 from dunnock.servers.service import Service
 
 SECRET = "zanzibar"
@@ -114,6 +114,16 @@ def test_a_python_program_logs_no_speech_either(make, caplog, monkeypatch):
     monkeypatch.setenv("DUNNOCK_LOG_SPEECH", "1")
     robot.respond("/work")
     assert SECRET in caplog.text
+
+
+@pytest.mark.parametrize(
+    "output",
+    [Say(SECRET), SetSlot(SECRET, 1), SetLoop(SECRET), FollowUp(SECRET), Remind(SECRET, 1)],
+)
+def test_a_name_that_an_action_made_from_speech_is_not_logged(make, caplog, output):
+    robot = Assistant.load(make("one"), actions={"action_crash": lambda _: output})
+    robot.respond("/crash")
+    assert "--log-speech shows it" in caplog.text and SECRET not in caplog.text
 
 
 def test_listen_as_a_service(running, room, systemd, copy_of, install, installed, tmp_path):

@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from dunnock.assistant import SHIPPED, Assistant, locate
+from dunnock.assistant import Assistant
 from dunnock.bench import candidates
 from dunnock.bench.candidates import Candidate
 from dunnock.bench.measuring import measure
@@ -34,6 +34,7 @@ from dunnock.cli.outputs import check_output, write_output
 from dunnock.dialogue.model import MODEL_PART, DialogueModel
 from dunnock.errors import BundleError, DunnockError
 from dunnock.evaluation.results import Results, score_sentences, score_test_stories
+from dunnock.locating import SHIPPED, locate
 from dunnock.project.labelled import LabelledData, Recording
 from dunnock.reports.page import report_html
 from dunnock.reports.quantization import chart_file

@@ -30,6 +30,14 @@ def run(arguments: argparse.Namespace) -> int:
     logs.configure(speech=arguments.log_speech)
     assistant = options.load_assistant(arguments)
     assistant.follow_updates()
+    try:
+        _converse(assistant, arguments.json)
+    finally:
+        assistant.close(stops=False)
+    return DONE
+
+
+def _converse(assistant: Assistant, as_json: bool) -> None:
     is_typed = sys.stdin.isatty() and sys.stdout.isatty()
 
     def prompt(text: str) -> None:
@@ -40,13 +48,12 @@ def run(arguments: argparse.Namespace) -> int:
     for turn, was_asked_for in _turns(assistant):
         if not was_asked_for:
             prompt("\n")
-        if arguments.json:
+        if as_json:
             print_record(turn)
         else:
             print_outcome(turn.effects, turn.replies)
         prompt("> ")
     prompt("\n")
-    return DONE
 
 
 def _turns(assistant: Assistant) -> Iterator[tuple[Turn, bool]]:

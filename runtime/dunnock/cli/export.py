@@ -8,7 +8,6 @@ import zipfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dunnock.assistant import SHIPPED
 from dunnock.bundle.archive import BUNDLE_NAME, MANIFEST, Bundle
 from dunnock.bundle.modes import (
     CHECKPOINT_SUFFIX,
@@ -18,6 +17,7 @@ from dunnock.bundle.modes import (
 )
 from dunnock.cli.main import DONE, FAILED
 from dunnock.errors import DunnockError, MissingExtraError
+from dunnock.locating import SHIPPED
 
 if TYPE_CHECKING:
     from dunnock_training.checkpoint import Checkpoint

@@ -5,9 +5,9 @@ import shlex
 import shutil
 from pathlib import Path
 
-from dunnock.assistant import SHIPPED, locate
 from dunnock.cli.main import DONE
 from dunnock.errors import DunnockError
+from dunnock.locating import SHIPPED, locate
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from dunnock.assistant import SHIPPED
 from dunnock.bundle.archive import BUNDLE_NAME, Manifest
 from dunnock.errors import ProjectError
+from dunnock.locating import SHIPPED
 from dunnock.project.domain import Domain
 from dunnock.project.labelled import LabelledData
 from dunnock.project.project import Project

@@ -7,7 +7,9 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +25,8 @@ from dunnock.records import Turn
 if TYPE_CHECKING:
     from dunnock.speech.loop import VoiceLoop
 
+_GRACE_SECONDS = 6.0
+"""After SIGTERM. A handler may be blocking until the robot arrives, which takes much longer."""
 _log = logging.getLogger(__name__)
 
 
@@ -72,19 +76,22 @@ def run(arguments: argparse.Namespace) -> int:
     logs.configure(profile.log_level, speech=arguments.log_speech or profile.log_speech)
     supervisor = Supervisor()
     assistant = options.load_assistant(arguments, action_seconds=profile.action_seconds)
-    recognizer = options.load_recognizer(arguments, assistant, profile.recognizer_threads)
-    show = _turn_printer(arguments)
-    for file in arguments.files:
-        heard = transcribe(recognizer, file, assistant.expected_entities())
-        show(assistant.respond(parse_transcript(assistant, heard)))
-    if not arguments.files:
-        from dunnock.speech.loop import VoiceLoop
+    try:
+        recognizer = options.load_recognizer(arguments, assistant, profile.recognizer_threads)
+        show = _turn_printer(arguments)
+        for file in arguments.files:
+            heard = transcribe(recognizer, file, assistant.expected_entities())
+            show(assistant.respond(parse_transcript(assistant, heard)))
+        if not arguments.files:
+            from dunnock.speech.loop import VoiceLoop
 
-        # In the journal, four lines for every command would bury all else.
-        note = _log.debug if logs.is_journal(sys.stderr) else _note
-        loop = VoiceLoop(assistant, profile, recognizer=recognizer, on_turn=show, on_state=note)
-        assistant.follow_updates()
-        _converse(loop, supervisor)
+            # In the journal, four lines for every command would bury all else.
+            note = _log.debug if logs.is_journal(sys.stderr) else _note
+            loop = VoiceLoop(assistant, profile, recognizer=recognizer, on_turn=show, on_state=note)
+            assistant.follow_updates()
+            _converse(loop, supervisor)
+    finally:
+        assistant.close(stops=False)
     return DONE
 
 
@@ -115,10 +122,17 @@ def _converse(loop: "VoiceLoop", supervisor: Supervisor) -> None:
         supervisor.stopping()
         finished.set()
 
+    def close_after_grace() -> None:
+        finished.wait()
+        time.sleep(_GRACE_SECONDS)
+        loop.assistant.close()
+
     signal.signal(signal.SIGTERM, stop)
+    threading.Thread(target=close_after_grace, daemon=True).start()
     if loop.profile.activation == "push_to_talk":
         threading.Thread(target=press_enter_to_talk, daemon=True).start()
-    listen(loop, until=finished, on_ready=announce, on_alive=supervisor.alive)
+    with closing(loop.assistant):
+        listen(loop, until=finished, on_ready=announce, on_alive=supervisor.alive)
 
 
 def _how_to_begin(profile: Profile) -> str:

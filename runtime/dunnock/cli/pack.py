@@ -7,10 +7,10 @@ import shlex
 import sys
 from pathlib import Path
 
-from dunnock.assistant import locate
 from dunnock.cli import options
 from dunnock.cli.main import DONE
 from dunnock.errors import MissingExtraError
+from dunnock.locating import locate
 from dunnock.profile import ARCHITECTURES, DEBIAN_RELEASES, load_profile
 
 

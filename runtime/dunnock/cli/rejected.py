@@ -52,10 +52,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _asked(sentences: list[Sentence], name: str) -> Iterator[tuple[str, Sentence]]:
-    from dunnock.assistant import locate
     from dunnock.bundle.archive import Bundle
     from dunnock.dialogue.messages import is_intent
     from dunnock.dialogue.policies import Policies
+    from dunnock.locating import locate
 
     domain, answers = Policies(Bundle.open(locate(name)[0])).domain, input_lines()
     _note(_HOW)

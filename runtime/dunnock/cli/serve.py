@@ -9,6 +9,7 @@ import os
 import re
 import signal
 import sys
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -77,7 +78,8 @@ def run(arguments: argparse.Namespace) -> int:
     assistant.follow_updates()
     # With hundreds of turns under way, the default has the collector scan them over and over.
     gc.set_threshold(20_000)
-    asyncio.run(_serve(assistant, settings, arguments, supervisor))
+    with closing(assistant):
+        asyncio.run(_serve(assistant, settings, arguments, supervisor))
     return DONE
 
 

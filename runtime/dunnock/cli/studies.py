@@ -3,12 +3,12 @@
 import argparse
 from pathlib import Path
 
-from dunnock.assistant import SHIPPED, locate
 from dunnock.cli.export import require_training_packages
 from dunnock.cli.labelled import tell
 from dunnock.cli.train import parse_seed
 from dunnock.errors import DunnockError
 from dunnock.evaluation.results import Results
+from dunnock.locating import SHIPPED, locate
 from dunnock.project.labelled import LabelledData
 from dunnock.project.project import Project
 from dunnock.project.reader import read_project

@@ -85,7 +85,8 @@ def _engines(profile: Profile, name: str | Path) -> Iterator[Finding]:
     """Load each model as `listen` would, and run it once."""
     import numpy as np
 
-    from dunnock.assistant import Assistant, locate
+    from dunnock.assistant import Assistant
+    from dunnock.locating import locate
     from dunnock.speech.audio import SAMPLE_RATE
     from dunnock.speech.recognizer import Recognizer, open_recognizer
     from dunnock.speech.synthesis import open_synthesizer

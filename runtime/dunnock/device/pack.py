@@ -9,7 +9,6 @@ import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from dunnock.assistant import locate
 from dunnock.bundle.archive import BUNDLE_NAME, Bundle
 from dunnock.device import layout
 from dunnock.device.debs import gather_debs, require_mmdebstrap
@@ -17,6 +16,7 @@ from dunnock.device.release import copy_release, file_checksum
 from dunnock.device.target import PackError, Target
 from dunnock.device.unit import drop_in, own_state_folder
 from dunnock.device.wheels import gather_wheels
+from dunnock.locating import locate
 from dunnock.profile import Profile, board_file, profile_text
 from dunnock.speech.download import download
 from dunnock.speech.vosk_engine import require_model_folder

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 
-from dunnock.assistant import Assistant, locate
+from dunnock.assistant import Assistant
 from dunnock.bundle.archive import Bundle
 from dunnock.bundle.graph import interpreter_name
 from dunnock.device import release
@@ -15,6 +15,7 @@ from dunnock.device.seal import Seal
 from dunnock.device.speech_checks import SpeechChecks
 from dunnock.errors import DunnockError
 from dunnock.evaluation.references import check_references, reference_sentences
+from dunnock.locating import locate
 from dunnock.profile import Profile
 
 _TIMED_TURNS = 100

@@ -14,12 +14,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from dunnock.assistant import locate
 from dunnock.bundle.archive import BUNDLE_NAME, Bundle
 from dunnock.device import release
 from dunnock.durable import draft_of, sync
 from dunnock.errors import DunnockError
 from dunnock.installation import Installation, Releases
+from dunnock.locating import locate
 
 _LOCK_NAME = ".dunnock-lock"
 _SCRAP = ".dunnock-scrap-"

@@ -24,6 +24,7 @@ from dunnock.dialogue.forms import run_form
 from dunnock.dialogue.policies import FALLBACK, Prediction
 from dunnock.dialogue.questions import ASK_AFFIRMATION, ASK_REPHRASE, Question
 from dunnock.dialogue.workers import Abandoned
+from dunnock.logs import quoted
 from dunnock.records import REQUESTED_SLOT, Parse
 
 MAX_ACTIONS = 10
@@ -81,7 +82,7 @@ def _next(exchange: Exchange) -> Prediction:
     if (name := tracker.follow_up) is not None:
         if _is_action(exchange, name):
             return Prediction(ActionRun(name))
-        _log.warning("Ignored the follow-up '%s', which is not an action.", name)
+        _log.warning("Ignored the follow-up %s, which is not an action.", quoted(name))
         tracker.follow_up = None
     prediction = exchange.skills.policies.predict(tracker)
     if tracker.rewound and prediction.run.name != LISTEN:

@@ -12,6 +12,7 @@ from dunnock.dialogue.workers import Job
 
 if TYPE_CHECKING:
     from dunnock.dialogue.agenda import Waiting
+    from dunnock.dialogue.custom import CustomActions
     from dunnock.dialogue.questions import Question
 
 MAX_CONVERSATIONS = 2_000
@@ -19,6 +20,7 @@ IDLE_SECONDS = 24 * 3600.0
 _HOLD_SECONDS = 0.25
 """The longest that a turn is held back for the sake of `between_turns`."""
 _RETRY_SECONDS = 0.5
+_POLL_SECONDS = 0.002
 
 
 class Conversation:
@@ -41,6 +43,8 @@ class Conversation:
         self.interruptions = 0
         """A turn gives up when this differs from what it was on the turn's arrival."""
         self.job: Job | None = None
+        self.in_handler_of: CustomActions | None = None
+        """Whose effect handler its turn is waiting for. An update may have replaced them."""
         self.last_used = 0.0
         self.users = 0
 
@@ -82,10 +86,8 @@ class Conversations:
         with self._lock:
             return list(self._by_last_use.values())
 
-    def check_out(self, sender: str, now: float, is_urgent: bool = False) -> Conversation:
+    def check_out(self, sender: str, now: float) -> Conversation:
         """The sender's conversation, new if need be. It stays until `check_in`."""
-        if (hold := self._hold) and not is_urgent:
-            hold.wait(_HOLD_SECONDS)
         with self._lock:
             self._evict(now, room=int(sender not in self._by_last_use))
             conversation = self._by_last_use.get(sender)
@@ -102,6 +104,23 @@ class Conversations:
         with self._lock:
             conversation.users -= 1
             self._checked_out -= 1
+
+    def give_way(self) -> None:
+        """After `check_out` and before the turn, let a waiting `between_turns` go first."""
+        if hold := self._hold:
+            with self._lock:
+                self._checked_out -= 1
+            try:
+                hold.wait(_HOLD_SECONDS)
+            finally:
+                with self._lock:
+                    self._checked_out += 1
+
+    def wait_for_turns(self, seconds: float) -> None:
+        """Return when no turn is running, or after so long."""
+        deadline = time.monotonic() + seconds
+        while self._checked_out and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
 
     @contextmanager
     def between_turns(self, patience: float) -> Iterator[None]:
@@ -120,7 +139,7 @@ class Conversations:
                         if not self._checked_out or now > deadline:
                             yield
                             return
-                    time.sleep(0.002)
+                    time.sleep(_POLL_SECONDS)
             finally:
                 self._hold = None
                 hold.set()

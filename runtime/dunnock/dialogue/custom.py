@@ -26,8 +26,6 @@ class CustomActions:
         self, functions: Mapping[str, ActionFunction], server: "ActionServer | None", seconds: float
     ) -> None:
         self.handlers: tuple[EffectHandler, ...] = ()
-        self.in_handler: set[Conversation] = set()
-        """The conversations whose turn is waiting for an effect handler."""
         self._functions = functions
         self._server = server
         self._seconds = seconds

@@ -9,7 +9,7 @@ from dunnock.dialogue.actions import Refused
 from dunnock.dialogue.agenda import Waiting
 from dunnock.dialogue.conversations import Conversation
 from dunnock.dialogue.events import LISTEN, SESSION_START, ActionRun, UserSaid
-from dunnock.dialogue.exchange import Exchange, NotUnderstood, Skills
+from dunnock.dialogue.exchange import Exchange, NotUnderstood
 from dunnock.dialogue.handling import (
     STOP_EFFECT,
     carry_out,
@@ -60,7 +60,7 @@ def take_turn(exchange: Exchange, message: UserSaid, is_urgent: bool = False) ->
         note_question(exchange, message.external)
 
 
-def overtake(skills: Skills, conversation: Conversation) -> None:
+def overtake(conversation: Conversation) -> None:
     """End the running turn and those waiting behind it, ahead of an urgent one.
 
     A thread cannot be killed, so a handler that blocks, perhaps until the robot arrives, is sent
@@ -69,11 +69,18 @@ def overtake(skills: Skills, conversation: Conversation) -> None:
     """
     conversation.interrupt()
     while not conversation.lock.acquire(timeout=_HANDLER_PATIENCE):
-        if conversation in skills.custom.in_handler:
-            with suppress(Refused):
-                skills.custom.carry_out(Effect(STOP_EFFECT))
+        if stop_handler(conversation):
             return
     conversation.lock.release()
+
+
+def stop_handler(conversation: Conversation) -> bool:
+    """If the running turn is waiting for an effect handler, send the effect `stop` after it."""
+    if (custom := conversation.in_handler_of) is None:
+        return False
+    with suppress(Refused):
+        custom.carry_out(Effect(STOP_EFFECT))
+    return True
 
 
 def renew_session(exchange: Exchange, plain: bool = False) -> None:

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from dunnock.dialogue.actions import Context, Output, Refused, Say
@@ -173,18 +173,18 @@ class Exchange:
         if effects and not self.may_cause_effects:
             raise NotUnderstood
         for output in outputs:
-            if fault := self.fault(output):
-                _log.error("Discarded what an action returned: %s.", fault)
+            if fault := self.fault(output, show=quoted):
+                _log.error("Discarded an output, at '%s': %s.", self.tracker.previous, fault)
                 raise Refused
         custom = self.skills.custom
         for effect in effects:
             if self.is_interrupted():
                 raise Abandoned
-            custom.in_handler.add(self.conversation)
+            self.conversation.in_handler_of = custom
             try:
                 custom.carry_out(effect)
             finally:
-                custom.in_handler.discard(self.conversation)
+                self.conversation.in_handler_of = None
             self.effects.append(effect)
         said = len(self.replies)
         try:
@@ -203,19 +203,22 @@ class Exchange:
             elif not isinstance(output, Effect):
                 self.apply(output)
 
-    def fault(self, output: Output) -> str | None:
-        """Why an output cannot be acted on, if it cannot."""
+    def fault(self, output: Output, show: Callable[[str], str] = repr) -> str | None:
+        """Why an output cannot be acted on, if it cannot.
+
+        `show` writes what is not from the domain, which an action may have made from speech.
+        """
         if isinstance(output, Effect) and output in self.settled_effects:
-            return f"it would repeat the effect '{output.name}', so the dialogue is in a loop"
+            return f"it would repeat the effect {show(output.name)}, so the dialogue is in a loop"
         if isinstance(output, Say) and output.response not in self.skills.responses:
-            return f"the domain has no response '{output.response}'"
+            return f"the domain has no response {show(output.response)}"
         if isinstance(output, SetLoop) and output.form and output.form not in self.domain.forms:
-            return f"the domain has no form '{output.form}'"
+            return f"the domain has no form {show(output.form)}"
         if isinstance(output, Remind):
             if not is_intent(self.domain, output.intent):
-                return f"the domain has no intent '{output.intent}' for its reminder"
+                return f"the domain has no intent {show(output.intent)} for its reminder"
             if not isinstance(output.seconds, int | float) or not math.isfinite(output.seconds):
-                return f"a reminder needs a number of seconds, not {quoted(str(output.seconds))}"
+                return f"a reminder needs a number of seconds, not {show(str(output.seconds))}"
             if self.skills.reminders.count(self.conversation.sender) >= MAX_REMINDERS_PER_SENDER:
                 return f"the conversation already has {MAX_REMINDERS_PER_SENDER} reminders"
         return None
@@ -224,7 +227,7 @@ class Exchange:
         """Log an event and act on it."""
         sender, reminders = self.conversation.sender, self.skills.reminders
         if isinstance(event, SetSlot) and event.name not in self.tracker.slots:
-            _log.warning("Ignored a value for '%s', which is not a slot.", event.name)
+            _log.warning("Ignored a value for %s, which is not a slot.", quoted(event.name))
         elif isinstance(event, Remind):
             reminders.add(sender, event, self.elapsed)
         elif isinstance(event, CancelReminders):

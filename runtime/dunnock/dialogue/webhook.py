@@ -12,7 +12,7 @@ from dunnock.dialogue.actions import ActionFunction, Context, Output, Say
 from dunnock.dialogue.events import Signal
 from dunnock.dialogue.wire import Json, domain_json, read_event, read_reply, tracker_json
 from dunnock.errors import DunnockError
-from dunnock.logs import summary
+from dunnock.logs import quoted, summary
 from dunnock.project.domain import Domain
 
 MAX_ANSWER_BYTES = 4 * 2**20
@@ -100,4 +100,4 @@ class ActionServer:
         elif response in self._domain.responses:
             yield Say(response, reply, **{k: v for k, v in fields.items() if k not in _REPLY_KEYS})
         else:
-            _log.warning("An action asked for '%s', which is not a response.", response)
+            _log.warning("An action asked for %s, which is not a response.", quoted(response))

@@ -27,6 +27,7 @@ def listen(
     """Feed the loop from its profile's microphone until `until` is set, or for ever.
 
     A loop with no voice is given the profile's synthesizer and speaker for that time.
+    A robot that is moving when this ends, for whatever reason, is stopped.
     `on_alive` is called each time that audio has gone through the loop, as for a watchdog.
     """
     profile, assistant = loop.profile, loop.assistant
@@ -39,6 +40,7 @@ def listen(
             loop.voice = voice = SynthesizedVoice(synthesizer, card, assistant.fixed_replies())
             cleanup.callback(setattr, loop, "voice", None)
             cleanup.callback(voice.close)
+        cleanup.callback(_stop_if_moving, loop)
         if on_ready:
             on_ready()
         gaps = overruns = 0
@@ -53,3 +55,9 @@ def listen(
                 on_alive()
             if loop.state == State.IDLE and not loop.moving and card.connected:
                 time.sleep(_IDLE_SECONDS)
+
+
+def _stop_if_moving(loop: VoiceLoop) -> None:
+    """From now on, a spoken "stop" would not be heard."""
+    if loop.moving:
+        loop.assistant.interrupt("stop", loop.sender)

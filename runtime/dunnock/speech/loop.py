@@ -106,7 +106,6 @@ class VoiceLoop:
             assistant,
             self._visits,
             self._invitation,
-            is_moving=lambda: self.moving,
             on_begin=lambda: self._set_state(State.THINKING),
             on_turn=self._speak,
         )
@@ -130,12 +129,12 @@ class VoiceLoop:
 
     @property
     def moving(self) -> bool:
-        """Set this while the robot moves. A stop or a cry for help then needs no wake word."""
-        return self._calls.is_moving
+        """The assistant's `moving`, with which a stop or a cry for help needs no wake word."""
+        return self.assistant.moving
 
     @moving.setter
     def moving(self, is_moving: bool) -> None:
-        self._calls.is_moving = is_moving
+        self.assistant.moving = is_moving
 
     def feed(self, audio: np.ndarray | bytes, *, damaged: bool = False) -> None:
         """Take all the mono audio captured since the last call: floats, or 16-bit integers.

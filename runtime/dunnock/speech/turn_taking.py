@@ -22,13 +22,12 @@ class TurnTaker:
         visits: Visits,
         invitation: Invitation,
         *,
-        is_moving: Callable[[], bool],
         on_begin: Callable[[], None],
         on_turn: Callable[[Turn], None],
     ) -> None:
         self.assistant = assistant
         self._visits, self._invitation = visits, invitation
-        self._is_moving, self._on_begin, self._on_turn = is_moving, on_begin, on_turn
+        self._on_begin, self._on_turn = on_begin, on_turn
         self._running: list[Thinking] = []
 
     @property
@@ -98,6 +97,9 @@ class TurnTaker:
                     thinking.deliver(turn)
                 else:  # Of timers that fell due together, the others still speak.
                     self._deliver(turn if len(turns) > 1 else replace(turn, replies=()), False)
+
+    def _is_moving(self) -> bool:
+        return self.assistant.moving
 
     def _remind(self, sender: str) -> None:
         assistant = self.assistant

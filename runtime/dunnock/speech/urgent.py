@@ -41,7 +41,6 @@ class UrgentCalls:
         echo: Echo,
         hush: Callable[[], None],
     ) -> None:
-        self.is_moving = False
         self._turns, self._room, self._echo, self._hush = turns, room, echo, hush
         self._recognizer = recognizer
         self._shouts = Shouts(room)
@@ -50,6 +49,10 @@ class UrgentCalls:
         self._alert_until = -1
         self._cut_off: list[_CutOff] = []
         self._answering: str | None = None  # The kind of call whose turn or reply is under way.
+
+    @property
+    def is_moving(self) -> bool:
+        return self._turns.assistant.moving
 
     @property
     def is_alert(self) -> bool:

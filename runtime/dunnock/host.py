@@ -1,0 +1,128 @@
+"""The part of a running assistant that outlives an update. It gives each turn to a version."""
+
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from dunnock.dialogue.actions import Refused
+from dunnock.dialogue.conversations import Conversations
+from dunnock.dialogue.engine import overtake, stop_handler
+from dunnock.dialogue.events import Event, UserSaid
+from dunnock.dialogue.handling import STOP_EFFECT
+from dunnock.dialogue.messages import external_parse
+from dunnock.dialogue.policies import Prediction
+from dunnock.errors import DunnockError
+from dunnock.installation import Installation
+from dunnock.loaded import AlarmFinder, Loaded
+from dunnock.records import Effect, EffectHandler, Turn
+
+_CLOSING_SECONDS = 2.0
+"""How long a handler that was told to stop may take to return before its port is closed."""
+
+
+class Host:
+    """The conversations, what the robot's own code has set, and the version that serves them."""
+
+    def __init__(
+        self, loaded: Loaded, max_conversations: int, view_of: Callable[["Host", Loaded], object]
+    ) -> None:
+        """`view_of` gives the assistant that a version's `setup` functions get."""
+        self.loaded, self.view_of = loaded, view_of
+        self.reminders, self.now = loaded.setting.reminders, loaded.setting.elapsed
+        self.reminders.restore()
+        self.reminders.keep_only(loaded.has_intent)
+        self.conversations = Conversations(
+            loaded.policies.new_tracker,
+            self.reminders.count,
+            max_conversations,
+            loaded.idle_seconds,
+        )
+        self.source: str | Path = loaded.folder or loaded.bundle.name
+        self.installation: Installation | None = None
+        self.handlers: tuple[EffectHandler, ...] = ()
+        self.find_alarm: AlarmFinder | None = None
+        self.own_entities: set[str] = set()
+        """Those whose values the robot's code, not the project's, has set."""
+        self.is_moving = self.is_following = self.is_closed = False
+        self.changing = threading.RLock()
+        """Held to change the handlers, the values or the version."""
+        self.switching = threading.Lock()
+        """Held for the whole of an update."""
+        self._closing = threading.Lock()
+
+    def take_turn(
+        self,
+        message: UserSaid,
+        sender: str,
+        channel: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        *,
+        is_urgent: bool = False,
+        noted: list[tuple[Prediction, float]] | None = None,
+    ) -> Turn:
+        """Wait for the sender's earlier turns or, if it is urgent, end them."""
+        conversation = self.conversations.check_out(sender, self.now())
+        try:
+            # Read before any wait, so that a stop which comes meanwhile cancels this turn.
+            interruptions = conversation.interruptions
+            if is_urgent:
+                overtake(conversation)
+            else:
+                self.conversations.give_way()
+            with conversation.lock:
+                loaded = self.loaded
+                exchange = loaded.exchange(conversation, channel, metadata)
+                exchange.predictions = noted
+                if not (is_urgent or message.external):  # a timer or a stop is never dropped
+                    exchange.interruptions = interruptions
+                    message = loaded.admit(message, conversation)
+                return loaded.take_turn(exchange, message, is_urgent)
+        finally:
+            self.conversations.check_in(conversation)
+
+    def trigger(
+        self, intent: str, entities: Mapping[str, Any] | None, sender: str, channel: str | None
+    ) -> Turn:
+        if not self.loaded.has_intent(intent):
+            raise DunnockError(f"The domain has no intent {intent!r}.")
+        parse = external_parse(self.loaded.domain, intent, entities)
+        return self.take_turn(UserSaid(parse, external=True), sender, channel)
+
+    def fire_reminders(self, sender: str | None) -> list[tuple[str, Turn]]:
+        due = self.reminders.take_due(self.now(), sender)
+        try:  # An update that has only just come may have taken an intent away.
+            return [
+                (entry.sender, self.trigger(reminder.intent, reminder.entities, entry.sender, None))
+                for entry in due
+                if self.loaded.has_intent((reminder := entry.reminder).intent)
+            ]
+        finally:
+            self.reminders.finish(due)
+
+    def apply_events(self, events: list[Event], sender: str, replace: bool) -> None:
+        conversation = self.conversations.check_out(sender, self.now())
+        try:
+            self.conversations.give_way()
+            with conversation.lock:
+                self.loaded.apply_events(conversation, events, replace)
+        finally:
+            self.conversations.check_in(conversation)
+
+    def close(self, stops: bool) -> None:
+        """End the turns, stop the robot and tear the project's code down, once."""
+        with self._closing:
+            with self.changing:
+                was_closed, self.is_closed = self.is_closed, True
+            if was_closed:
+                return
+            for conversation in self.conversations.all():
+                conversation.interrupt()
+                stop_handler(conversation)
+            # Afterwards, in case a handler set something going as it returned.
+            self.conversations.wait_for_turns(_CLOSING_SECONDS)
+            if stops or self.is_moving:
+                with suppress(Refused):
+                    self.loaded.skills.custom.carry_out(Effect(STOP_EFFECT))
+            self.loaded.tear_down()

@@ -38,7 +38,7 @@ class Board:
         environment = {name: os.environ[name] for name in kept if name in os.environ}
         environment |= {"PATH": f"{self.root}/programs:{os.defpath}", "PYTHONNOUSERSITE": "1"}
         environment |= {"PYTHONPATH": f"{self.root}/site", "OPENBLAS_NUM_THREADS": "1"}
-        environment |= {"TZ": "UTC"}
+        environment |= {"TZ": "Europe/Berlin"}
         python = self.root / f"usr/bin/python{self.target.python}"
         return subprocess.run(
             [*self.emulator, python, *map(str, arguments)],
@@ -82,6 +82,11 @@ def start_board(name, root):
         )
     )
     emulator = [f"qemu-{machine}-static", "-cpu", core, "-L", str(root)]
+    # qemu does not redirect statx, by which 32-bit programs decide that a file is absent.
+    if folders := list(root.glob("lib/arm-linux-gnueabihf")):
+        folders += [root / "usr/lib/arm-linux-gnueabihf" / name for name in ("", "pulseaudio")]
+        emulator += ["-E", f"LD_LIBRARY_PATH={':'.join(map(str, folders))}"]
+        emulator += ["-E", f"ESPEAK_DATA_PATH={folders[1]}"]
     (root / "programs").mkdir(exist_ok=True)
     espeak = root / "programs/espeak-ng"
     espeak.write_text(

@@ -9,6 +9,8 @@ import pytest
 
 from dunnock.bundle.archive import Bundle
 from dunnock.device.release import copy_release
+from dunnock.project.reader import read_project
+from dunnock_training.train import train
 
 
 @pytest.fixture
@@ -159,6 +161,17 @@ def test_it_changes_nothing_whatever_the_code_tries(dunnock, copy_of, profile, t
     assert len(checks["load"]["details"]) == 3
     assert (finished.stderr, kept.read_text()) == ("noise\n", "kept")
     assert not (tmp_path / "state").exists()
+
+
+def test_an_assistant_with_no_network_is_timed_on_each_sentence_once(selftest, tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "config.yml").write_text("pipeline: [name: KeywordIntentClassifier]")
+    examples = "    - go to the [hall](room)\n    - go to the [attic](room)\n    - go away\n"
+    (tmp_path / "data/nlu.yml").write_text(f"nlu:\n- intent: go\n  examples: |\n{examples}")
+    train(read_project(tmp_path)).write(tmp_path / "assistant.bundle")
+    checks = selftest(tmp_path, "--skip", "speech")
+    assert checks["turns"]["message"] == "2 sentences each get a turn."
+    assert checks["turn time"]["measured"] > 0
 
 
 def test_a_thread_that_setup_starts_does_not_keep_it_from_ending(selftest, make):

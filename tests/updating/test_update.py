@@ -17,6 +17,8 @@ from pathlib import Path
 import pytest
 
 from dunnock import Assistant, DunnockError
+from dunnock.cli.main import main
+from dunnock.device import layout
 from dunnock.device.release import copy_release
 from dunnock.device.update import roll_back, update
 
@@ -111,6 +113,17 @@ def test_root_tests_as_the_account_that_will_serve(make, open_folder):
     uid = pwd.getpwnam("nobody").pw_uid
     done = update(f"import os\nassert os.getresuid() == {(uid,) * 3} and 0 not in os.getgroups()")
     assert done.stdout == "Installed release 1.\n", done.stderr
+
+
+def test_the_services_folder_takes_nothing_that_its_engines_cannot_serve(
+    make, installed, tmp_path, monkeypatch, capsys, can_speak
+):
+    (profile := tmp_path / "profile.toml").write_text("memory_budget_mib = 1")
+    monkeypatch.setattr(layout, "ASSISTANT", installed)
+    monkeypatch.setattr(layout, "PROFILE", profile)
+    assert main(["update", str(installed), str(make("one"))]) == 0
+    assert main(["update", str(installed), str(make("two", "german"))]) == 1
+    assert "Moonshine hears only English" in capsys.readouterr().err
 
 
 def test_an_unknown_user_is_named(dunnock, make, installed):

@@ -11,7 +11,7 @@ from pathlib import Path
 from dunnock.bundle.archive import BUNDLE_NAME, Bundle
 from dunnock.cli.main import DONE, FAILED
 from dunnock.cli.selftest import add_test_options
-from dunnock.device import checks, release
+from dunnock.device import checks, layout, release
 from dunnock.device.account import find_account, serving_account
 from dunnock.device.update import RefusedUpdateError, installed, roll_back, update
 from dunnock.errors import DunnockError
@@ -41,6 +41,10 @@ def run(arguments: argparse.Namespace) -> int:
         return DONE
     if not arguments.source:
         return _show(arguments.folder)
+    if not arguments.profile and _is_the_services(arguments.folder):
+        # What these engines cannot serve would keep the service from starting again.
+        arguments.profile = str(layout.PROFILE)
+        arguments.skip += ["time", "memory"]
     if arguments.profile:
         load_profile(arguments.profile)
     if arguments.user:
@@ -52,6 +56,10 @@ def run(arguments: argparse.Namespace) -> int:
         return FAILED
     print(f"Installed release {number}." if number else "That assistant is installed already.")
     return DONE
+
+
+def _is_the_services(folder: Path) -> bool:
+    return folder.resolve() == layout.ASSISTANT.resolve() and layout.PROFILE.exists()
 
 
 def _show(folder: Path) -> int:

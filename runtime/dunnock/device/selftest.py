@@ -12,7 +12,7 @@ from dunnock.device import release
 from dunnock.device.board import describe_board, peak_memory_mib
 from dunnock.device.checks import FAILED, SKIPPED, Check, SelfTestResult, Skipped, verdict
 from dunnock.device.seal import Seal
-from dunnock.device.speech_checks import SpeechChecks
+from dunnock.device.speech_checks import SpeechChecks, example_sentences
 from dunnock.errors import DunnockError
 from dunnock.evaluation.references import check_references, reference_sentences
 from dunnock.locating import locate
@@ -163,7 +163,8 @@ class _Run:
 
     def _turns(self) -> Check:
         assistant = self._loaded()
-        if not (sentences := reference_sentences(assistant.bundle)[:_TIMED_TURNS]):
+        sentences = reference_sentences(assistant.bundle) or example_sentences(assistant.bundle)
+        if not (sentences := sentences[:_TIMED_TURNS]):
             raise Skipped("The bundle has no sentences.")
         for sentence in sentences:
             started = time.perf_counter()

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dunnock.assistant import Assistant
+from dunnock.bundle.archive import Bundle
 from dunnock.device.checks import Check, Skipped, verdict
 from dunnock.errors import AudioError
 from dunnock.profile import Profile
@@ -128,14 +129,20 @@ class SpeechChecks:
         return heard
 
 
-def _commands(assistant: Assistant) -> Iterator[tuple[str, str]]:
-    """Examples of a command's length that are understood when typed, with their intents."""
-    phrases = assistant.bundle.record(PART, Phrases)
+def example_sentences(bundle: Bundle) -> list[str]:
+    """Some fifty different training sentences, each entity filled with its usual value."""
+    phrases = bundle.record(PART, Phrases)
     usual = {entity: Counter(counts).most_common(1) for entity, counts in phrases.values.items()}
     sentences = (
         "".join(usual[part][0][0] if index % 2 else part for index, part in enumerate(parts))
         for parts in phrases.sentences[:: len(phrases.sentences) // _CANDIDATES + 1]
     )
+    return list(dict.fromkeys(sentences))
+
+
+def _commands(assistant: Assistant) -> Iterator[tuple[str, str]]:
+    """Examples of a command's length that are understood when typed, with their intents."""
+    sentences = example_sentences(assistant.bundle)
     for sentence in sorted(sentences, key=lambda text: abs(len(text.split()) - _COMMAND_WORDS)):
         if (intent := assistant.parse(sentence, spoken=True).intent.name) != FALLBACK_INTENT:
             yield sentence, intent

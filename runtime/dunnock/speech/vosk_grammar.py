@@ -33,7 +33,8 @@ class Grammar:
         self._is_english = phrasebook.language == "en"
         self.unknown_word = next(filter(has_word, _UNKNOWN_WORDS), None)
         self._spell = lru_cache(maxsize=2**15)(self._spell_run)
-        self._scripts = _scripts("".join(self._sentence_runs()))
+        # Any model spells out Latin letters for sounds that it cannot place.
+        self._scripts = _scripts("".join(self._sentence_runs())) | {"LATIN"}
         self._numbers = [*filter(None, (self._find(str(number)) for number in _NUMBERS))]
 
     def unheard_words(self) -> list[str]:
@@ -52,7 +53,7 @@ class Grammar:
         """Whether at least half of a text's words are in scripts that the project does not use."""
         words = [scripts for word in text.split() if (scripts := _scripts(word))]
         foreign = [scripts for scripts in words if not scripts & self._scripts]
-        if not (foreign and self._scripts):
+        if not (foreign and self._phrasebook.sentences):
             return False
         of_names = _scripts("".join(chain.from_iterable(self._phrasebook.values().values())))
         return 2 * sum(not scripts & of_names for scripts in foreign) >= len(words)

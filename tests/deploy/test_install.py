@@ -147,9 +147,13 @@ def test_a_newer_pack_brings_its_changes_and_keeps_the_boards(system, make_pack)
 
 
 def test_a_pack_whose_assistant_fails_leaves_the_old_one_in_use(
-    system, make_pack, checkout, tmp_path
+    system, make_pack, checkout, tmp_path, monkeypatch
 ):
     system.install(make_pack())
+    # From here on, it is as if the service ran though it is disabled.
+    commands, answers = [], {"is-active": "active", "is-enabled": "disabled"}
+    monkeypatch.setattr("dunnock.device.install.ask_systemd", lambda asked, _: answers[asked])
+    monkeypatch.setattr("dunnock.device.install._run", lambda *command: commands.append(command))
     (tmp_path / "broken").mkdir()
     shutil.copy(checkout / "models/home/assistant.bundle", tmp_path / "broken")
     (tmp_path / "broken/actions.py").write_text("import a_package_that_was_not_packed")
@@ -158,6 +162,9 @@ def test_a_pack_whose_assistant_fails_leaves_the_old_one_in_use(
         system.install(make_pack(tmp_path / "broken", memory_limit_mib=700), "second")
     assert system.files() == before
     assert under(system.root, layout.VENV).resolve().name == "first"
+    system.install(make_pack())
+    verbs = [command[1] for command in commands if command[0] == "systemctl"]
+    assert verbs == ["stop", "start", "stop", "daemon-reload", "restart"]
 
 
 def test_the_command_sends_a_pack_to_its_installer(dunnock, tmp_path):

@@ -9,8 +9,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from dunnock.device import layout
@@ -38,10 +37,17 @@ def install(
 
     What is in use changes only after the assistant has passed its self-test, less `skip`.
     """
-    with _service_stopped(root):
+    # A small board has no memory for the self-test's speech engines beside the service's.
+    if was_on := ask_systemd("is-active", root) in ("active", "activating"):
+        _run("systemctl", "stop", layout.SERVICE)
+    try:
         _put_in_place(pack, runtime, report, skip, root)
         _write_drop_in(root)
-    _restart(report, root)
+    except BaseException:
+        if was_on:
+            _run("systemctl", "start", "--no-block", layout.SERVICE)
+        raise
+    _restart(report, root, was_on)
 
 
 def apply_profile(report: Report, root: Path = ROOT) -> None:
@@ -50,19 +56,6 @@ def apply_profile(report: Report, root: Path = ROOT) -> None:
         raise PackError("Dunnock is not installed as a service here. Run a pack's install.sh.")
     _write_drop_in(root)
     _restart(report, root)
-
-
-@contextmanager
-def _service_stopped(root: Path) -> Iterator[None]:
-    """A small board has no memory for the self-test's speech engines beside the service's."""
-    if was_on := ask_systemd("is-active", root) in ("active", "activating"):
-        _run("systemctl", "stop", layout.SERVICE)
-    try:
-        yield
-    finally:
-        if was_on:
-            _run("systemctl", "daemon-reload")
-            _run("systemctl", "start", "--no-block", layout.SERVICE)
 
 
 def _put_in_place(
@@ -102,13 +95,17 @@ def _write_drop_in(root: Path) -> None:
         os.chown(under(root, state), *_user_and_group(root))
 
 
-def _restart(report: Report, root: Path) -> None:
+def _restart(report: Report, root: Path, was_on: bool = False) -> None:
     if not (enabled := ask_systemd("is-enabled", root)):
         report("Installed. systemd is not running here, so the service starts at the next boot.")
         return
     _run("systemctl", "daemon-reload")
     try:
-        _run("systemctl", "restart" if enabled == "enabled" else "try-restart", layout.SERVICE)
+        _run(
+            "systemctl",
+            "restart" if was_on or enabled == "enabled" else "try-restart",
+            layout.SERVICE,
+        )
     except PackError as error:
         raise PackError(
             "Dunnock is installed, but the service did not start. It will keep trying.\n"
@@ -181,7 +178,8 @@ def _install_assistant(
         _write(record, checksums)
     if not is_new or (venv.exists() and not venv.samefile(runtime)):
         report("Testing the installed assistant")
-        dunnock("selftest", store)
+        # Root could read what the service cannot. Only the running system knows its user.
+        dunnock("selftest", store, *([f"--user={layout.USER}"] if root == ROOT else []))
 
 
 def _switch_runtime(runtime: Path, link: Path) -> None:

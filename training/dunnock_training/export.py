@@ -73,18 +73,21 @@ def _graphs(
         return {}
     # TensorFlow takes seconds to load, so a project with no network does without it.
     from dunnock_training.calibration import calibrated
-    from dunnock_training.graphs import coarsened, convert
+    from dunnock_training.graph_edits import coarsened, stored_as_int8
+    from dunnock_training.graphs import convert
 
-    precision = "float16" if quantization == "float16" else "int8"
-    graphs = {
-        name: calibrated(trained.content(name), samples)
-        if name in in_full
-        else convert(trained.content(name + FROZEN_SUFFIX), precision)
-        for name, samples in inputs.items()
-    }
-    if quantization == "int4" and diet.GRAPH_PART in graphs:
-        graphs[diet.GRAPH_PART] = coarsened(graphs[diet.GRAPH_PART], _SMALL_GRAPH_STEP)
-    return graphs
+    def quantized(name: str) -> bytes:
+        if quantization == "float16":
+            return convert(trained.content(name + FROZEN_SUFFIX), "float16")
+        if name in in_full:
+            return calibrated(trained.content(name), inputs[name])
+        if name == dialogue.GRAPH_PART:
+            return stored_as_int8(trained.content(name))
+        graph = convert(trained.content(name + FROZEN_SUFFIX), "int8")
+        is_small = quantization == "int4" and name == diet.GRAPH_PART
+        return coarsened(graph, _SMALL_GRAPH_STEP) if is_small else graph
+
+    return {name: quantized(name) for name in inputs}
 
 
 class _InputRecorder(Bundle):

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-import numpy as np
-
 from dunnock.bundle.archive import Parts
 from dunnock_training.checkpoint import FROZEN_SUFFIX
 from dunnock_training.quiet import silenced, tf
@@ -35,20 +33,6 @@ def convert(frozen: bytes, precision: str) -> bytes:
         if precision == "float16":
             converter.target_spec.supported_types = [tf.float16]
         return converter.convert()
-
-
-def coarsened(graph: bytes, step: int) -> bytes:
-    """An int8 graph with each weight rounded to a multiple of `step`, which compresses better."""
-    from tensorflow.lite.python import schema_py_generated as schema
-    from tensorflow.lite.tools import flatbuffer_utils
-
-    model = flatbuffer_utils.read_model_from_bytearray(bytearray(graph))
-    for tensor in (tensor for subgraph in model.subgraphs for tensor in subgraph.tensors):
-        buffer = model.buffers[tensor.buffer]
-        if tensor.type == schema.TensorType.INT8 and buffer.data is not None:
-            weights = np.rint(np.frombuffer(buffer.data, np.int8) / step) * step
-            buffer.data = weights.clip(-127, 127).astype(np.int8).view(np.uint8)
-    return bytes(flatbuffer_utils.convert_object_to_bytearray(model))
 
 
 def _thawed(frozen: bytes) -> tf.types.experimental.ConcreteFunction:

@@ -91,8 +91,9 @@ def test_train_is_repeatable_and_prints_only_warnings_and_progress(dunnock, tmp_
     first = dunnock("train", tmp_path, "--seed", 3)
     assert first.returncode == 0, first.stderr
     assert first.stdout.startswith("Wrote")
-    warning, *progress = filter(None, first.stderr.splitlines())
+    warning, *progress, check = filter(None, first.stderr.splitlines())
     assert "config.yml:2: warning" in warning
+    assert check.startswith("int8 against float32")
     assert progress and all("%|" in line for line in progress), progress
 
     dunnock("train", tmp_path, "--seed", 3, "-o", tmp_path / "again.bundle")

@@ -101,6 +101,7 @@ def test_every_profile_installs_with_no_compiler(target, tmp_path):
     wheels = gather_wheels(target, tmp_path / "wheels", extras)
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--no-deps"]
     pip += ["--no-compile", "--target", tmp_path / "site", "--python-version", target.python]
+    pip += ["--ignore-requires-python"]  # an older pip would hold it against the running Python
     subprocess.run([*pip, *(f"--platform={t}" for t in target.platform_tags), *wheels], check=True)
     interpreter = "tflite_runtime" if target.architecture == "armhf" else "ai_edge_litert"
     assert (tmp_path / "site" / interpreter).is_dir()

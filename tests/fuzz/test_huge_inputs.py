@@ -1,15 +1,17 @@
-"""A megabyte of text, and bundles that unpack to far too much, in a process capped at 512 MiB."""
+"""A megabyte of text, an hour of sound and huge bundles, in a process capped at 512 MiB."""
 
 import json
 import resource
 import subprocess
 import sys
+import wave
 import zipfile
 
 import numpy as np
 import pytest
 
 from dunnock.bundle.archive import MAX_JSON_VALUES, MAX_UNPACKED_BYTES, Bundle
+from dunnock.speech.download import is_downloaded
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the cap is Linux's")
 slow = pytest.mark.slow
@@ -47,6 +49,19 @@ def test_a_megabyte_of_text_on_the_command_line(dunnock, command):
     assert (finished.returncode, len(records)) == (0, len(lines))
     assert records[1].get("parse", records[1])["intent"]["name"] == "nlu_fallback"
     assert not any(record.get("effects") for record in records[1::2])
+
+
+def test_an_hour_long_recording(dunnock, unavailable, tmp_path):
+    if not is_downloaded("moonshine-tiny"):
+        unavailable("needs the speech model: dunnock download")
+    with wave.open(str(path := tmp_path / "hour.wav"), "wb") as file:
+        file.setparams((1, 2, 16_000, 0, "NONE", ""))
+        for _ in range(60):
+            file.writeframes(bytes(2 * 16_000 * 60))
+    finished = dunnock("parse", "home", "--audio", path, preexec_fn=cap)
+    path.unlink()
+    assert finished.returncode == 2
+    assert "longer than" in finished.stderr
 
 
 def test_a_megabyte_of_text_in_python():

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dunnock.language.tokens import covering, tokenize
+from dunnock.language.tokens import covering, tokenize, touching
 
 
 def keys(text):
@@ -44,3 +44,11 @@ def test_tokens_are_ordered_parts_of_the_text(text):
     for token in tokens:
         assert token.key
         assert keys(text[token.start : token.end]) == [token.key]
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text("ab 1'.,½ﬁ中é", max_size=20), st.integers(0, 20), st.integers(0, 20))
+def test_touching_finds_the_tokens_that_share_a_character(text, start, length):
+    tokens, end = tokenize(text), start + length
+    shared = [i for i, token in enumerate(tokens) if token.start < end and token.end > start]
+    assert list(touching(tokens, start, end)) == shared

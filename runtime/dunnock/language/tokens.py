@@ -2,12 +2,15 @@
 
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 MAX_CHARACTERS = 4000
 MAX_TOKENS = 256
 """A longer message is rejected unread."""
+_START, _END = attrgetter("start"), attrgetter("end")
 
 
 class Token(NamedTuple):
@@ -105,8 +108,8 @@ def covering(text: str, tokens: list[Token], start: int, end: int) -> range | No
 
 def touching(tokens: Sequence[Token], start: int, end: int) -> range:
     """The indices of the tokens that share a character with a span."""
-    inside = [i for i, token in enumerate(tokens) if token.start < end and token.end > start]
-    return range(inside[0], inside[-1] + 1) if inside else range(0)
+    first = bisect_right(tokens, start, key=_END)
+    return range(first, bisect_left(tokens, end, first, key=_START)) or range(0)
 
 
 def words(spaced: str) -> frozenset[str]:

@@ -180,7 +180,8 @@ class EntityReader:
     def _entity(self, text: str, tokens: list[Token], mention: Mention, extractor: str) -> Entity:
         kind, start, end = mention
         habits = self._model.habits.get(kind.entity)
-        words = [token for token in tokens if token.start >= start and token.end <= end]
+        span = touching(tokens, start, end)
+        words = [t for t in tokens[span.start : span.stop] if t.start >= start and t.end <= end]
         resolution = self._catalogs.resolve(kind.entity, words)
         if words and words[-1].start < (bare := without_possessive(text, end)) < end:
             whole = phrase_key(words)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from dunnock.language.numbers import NumberReader
 from dunnock.language.quantities import DIMENSIONS, QuantityReader
-from dunnock.language.tokens import Token, tokenize
+from dunnock.language.tokens import Token
 
 NOW = 1_804_587_630.0
 TIME_LABELS = {"nlu_benchmark": ("time", "date", "timeofday"), "snips": ("timeRange",)}
@@ -20,7 +20,7 @@ QUANTITIES = QuantityReader("en", DIMENSIONS, "Europe/London")
 
 
 def read_tokens(text: str) -> list[Token]:
-    return NUMBERS.merge(text, tokenize(text))
+    return NUMBERS.tokens(text)
 
 
 def count_times(data: Path) -> None:

@@ -28,7 +28,7 @@ def network_alone(bundle, examples):
     classifier, numbers = Classifier(bundle, model), NumberReader(bundle.manifest.language)
     intents, acts = [], []
     for example in examples:
-        reading = classifier.read(example.text, numbers.merge(example.text, tokenize(example.text)))
+        reading = classifier.read(example.text, numbers.tokens(example.text))
         intents.append(model.labels[reading.similarities[:-1].argmax()] == example.intent)
         acts.append(reading.act == example.act)
     return {"intent_without_linear_model": mean(intents), "act": mean(acts)}

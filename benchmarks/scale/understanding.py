@@ -17,7 +17,6 @@ from benchmarks.scale.text_projects import (
 from dunnock import Assistant
 from dunnock.language.numbers import NumberReader
 from dunnock.language.quantities import DIMENSIONS, QuantityReader
-from dunnock.language.tokens import tokenize
 
 _COMMANDS = (
     "turn on the kitchen light",
@@ -81,7 +80,7 @@ def parse_command(count: int) -> float:
 def quantities(count: int) -> float:
     numbers, reader = NumberReader("en"), QuantityReader("en", DIMENSIONS, "Europe/London")
     text = " then ".join(repeated(_QUANTITIES, count))
-    return call_seconds(lambda: reader.read(text, numbers.merge(text, tokenize(text)), 1.8e9))
+    return call_seconds(lambda: reader.read(text, numbers.tokens(text), 1.8e9))
 
 
 def trained(intents: int) -> Path:

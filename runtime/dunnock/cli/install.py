@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from dunnock.cli.main import DONE
+from dunnock.cli.selftest import add_skip
 from dunnock.device import layout
-from dunnock.device.checks import SKIPPABLE
 from dunnock.device.install import apply_profile, install
 from dunnock.device.target import PackError
 
@@ -20,14 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         help="for a pack's install.sh, as its last step",
     )
-    parser.add_argument(
-        "--skip",
-        metavar="PART",
-        choices=SKIPPABLE,
-        action="append",
-        default=[],
-        help="leave this part out of the pack's self-test; may be repeated",
-    )
+    add_skip(parser, "leave this part out of the pack's self-test")
 
 
 def run(arguments: argparse.Namespace) -> int:

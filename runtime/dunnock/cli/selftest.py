@@ -27,15 +27,19 @@ def add_test_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--profile", metavar="P", help="require this profile's engines, and check its budgets"
     )
+    add_skip(parser, f"report a part as skipped: {', '.join(SKIPPABLE)}")
+    parser.add_argument("--user", metavar="NAME", help="as root, test as this account")
+
+
+def add_skip(parser: argparse.ArgumentParser, purpose: str) -> None:
     parser.add_argument(
         "--skip",
         metavar="PART",
         choices=SKIPPABLE,
         action="append",
         default=[],
-        help=f"report a part as skipped: {', '.join(SKIPPABLE)}; may be repeated",
+        help=f"{purpose}; may be repeated",
     )
-    parser.add_argument("--user", metavar="NAME", help="as root, test as this account")
 
 
 def run(arguments: argparse.Namespace) -> int:

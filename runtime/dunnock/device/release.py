@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from dunnock.bundle.archive import BUNDLE_NAME
+from dunnock.bundle.modes import CHECKPOINT_SUFFIX
 from dunnock.errors import DunnockError
 from dunnock.installation import Installation
 from dunnock.rejected import FILE_NAME as REJECTED_NAME
@@ -20,7 +21,7 @@ MAX_BYTES = 2**30
 _MAX_LIST_BYTES = 8 * 2**20
 _LEFT_OUT_NAMES = ("__pycache__", "node_modules", CHECKSUMS_NAME, REJECTED_NAME)
 # The float training, stored state, and the models that Rasa trained.
-_LEFT_OUT_ENDINGS = (".checkpoint", ".state", ".tar.gz")
+_LEFT_OUT_ENDINGS = (CHECKPOINT_SUFFIX, ".state", ".tar.gz")
 _LINE = re.compile(r"([0-9a-fA-F]{64}) [ *](.+)")
 
 Checksums = dict[str, str]

@@ -25,6 +25,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.tags import compatible_tags, cpython_tags
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 
+from dunnock.bundle.modes import CHECKPOINT_SUFFIX
 from dunnock.device.target import PackError, Target
 
 _PACKAGES = ("dunnock", "dunnock.assistants", "dunnock.boards", "dunnock_training")
@@ -161,7 +162,7 @@ def _write_own_wheel(folder: Path) -> Path:
         for path in sorted(source.rglob("*")):
             parts = path.relative_to(source).parts
             is_stray = any(part.startswith((".", "__pycache__")) for part in parts)
-            if path.is_file() and not is_stray and path.suffix != ".checkpoint":
+            if path.is_file() and not is_stray and path.suffix != CHECKPOINT_SUFFIX:
                 files["/".join([*package.split("."), *parts])] = path.read_bytes()
     files |= {f"{info}/{name}": text.encode() for name, text in texts.items()}
     record = io.StringIO()

@@ -9,7 +9,7 @@ import numpy as np
 
 from dunnock.bundle.archive import Bundle, Parts
 from dunnock.language.numbers import NumberReader
-from dunnock.language.tokens import phrase_key, tokenize
+from dunnock.language.tokens import phrase_key
 from dunnock.nlu.model import MODEL_PART, NluModel
 from dunnock.project.nlu_data import Example
 
@@ -19,7 +19,7 @@ _number_reader = cache(NumberReader)
 
 def sentence_key(text: str, language: str) -> str:
     """Equal for sentences that the models cannot tell apart: "Five, please!" and "5 please"."""
-    return phrase_key(_number_reader(language).merge(text, tokenize(text)))
+    return phrase_key(_number_reader(language).tokens(text))
 
 
 def trained_parts(examples: Iterable[Example], language: str) -> Parts:

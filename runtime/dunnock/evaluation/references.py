@@ -7,7 +7,7 @@ from dunnock.bundle.archive import Bundle
 from dunnock.dialogue import model as dialogue
 from dunnock.dialogue.learned import LearnedPolicy
 from dunnock.language.numbers import NumberReader
-from dunnock.language.tokens import MAX_TOKENS, tokenize
+from dunnock.language.tokens import MAX_TOKENS
 from dunnock.nlu import model as nlu
 from dunnock.nlu.classifier import Classifier
 
@@ -91,7 +91,7 @@ def _read(bundle: Bundle, questions: References) -> Iterator[SentenceAnswer]:
     model = bundle.record(nlu.MODEL_PART, nlu.NluModel)
     classifier, numbers = Classifier(bundle, model), NumberReader(bundle.manifest.language)
     for text in (question.text for question in questions.sentences):
-        reading = classifier.read(text, numbers.merge(text, tokenize(text))[:MAX_TOKENS])
+        reading = classifier.read(text, numbers.tokens(text)[:MAX_TOKENS])
         entities = tuple((kind.entity, start, end) for kind, start, end in reading.mentions)
         label = model.labels[reading.label]
         yield SentenceAnswer(text, label, entities, round(reading.confidence, 3))

@@ -4,7 +4,7 @@ import re
 
 from dunnock.language import number_words as vocabulary
 from dunnock.language.number_words import SCALES, is_number_word, whole_numbers
-from dunnock.language.tokens import Token, words
+from dunnock.language.tokens import Token, tokenize, words
 
 ORDINAL_MARK = "#"
 """Starts the key of an ordinal: "third" and "3rd" are both "#3". No word's key starts with it."""
@@ -46,6 +46,10 @@ class NumberReader:
         self._english = self._language == "en"
         self._thousands = "." if self._language in vocabulary.DECIMAL_COMMA else ","
         self._ordinary: set[str] = set()
+
+    def tokens(self, text: str) -> list[Token]:
+        """The tokens of a text, with each number as one."""
+        return self.merge(text, tokenize(text))
 
     def merge(self, text: str, tokens: list[Token]) -> list[Token]:
         """The tokens, with each number as one token that has `number` set and digits for a key.

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from dunnock.bundle.archive import Bundle
 from dunnock.language.numbers import NumberReader
-from dunnock.language.tokens import MAX_CHARACTERS, MAX_TOKENS, Token, tokenize, touching
+from dunnock.language.tokens import MAX_CHARACTERS, MAX_TOKENS, Token, touching
 from dunnock.nlu.catalogs import Catalogs
 from dunnock.nlu.classifier import Classifier
 from dunnock.nlu.commands import Command, CommandReader
@@ -82,7 +82,7 @@ class Understanding:
         return Splitter(self._model, self._reader, self._connectors, self._lexicon, self.catalogs)
 
     def _tokens(self, text: str) -> list[Token]:
-        return self._numbers.merge(text, tokenize(text))
+        return self._numbers.tokens(text)
 
     def _parse(self, text: str) -> Parse:
         if len(text) > MAX_CHARACTERS or len(tokens := self._tokens(text)) > MAX_TOKENS:

@@ -88,7 +88,7 @@ class VoskRecognizer:
 
     def _changes_numbers(self, free: str, steered: str) -> bool:
         before, after = (
-            {token.number for token in self._numbers.merge(text, tokenize(text))} - {None}
+            {token.number for token in self._numbers.tokens(text)} - {None}
             for text in (free, steered)
         )
         return bool(before - after and after - before)

@@ -82,7 +82,7 @@ class Corpus:
 
     def tokens(self, text: str) -> list[Token]:
         """The tokens of a text, with numbers joined."""
-        return self._numbers.merge(text, tokenize(text))
+        return self._numbers.tokens(text)
 
     def phrase_key(self, text: str) -> str:
         """What all spellings of a phrase have in common."""

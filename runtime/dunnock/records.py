@@ -2,10 +2,45 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import StrEnum, auto
 from typing import Any
 
 FALLBACK_INTENT = "nlu_fallback"
 REQUESTED_SLOT = "requested_slot"
+STOP_EFFECT = "stop"
+
+
+class Reason(StrEnum):
+    """Why a message was not carried out at once. The manual's "Acting" page explains each."""
+
+    # From hearing.
+    UNHEARD = auto()
+    OVERHEARD = auto()
+    # From understanding: no command was found.
+    TOO_LONG = auto()
+    UNSURE = auto()
+    # From understanding: a command was found, but may not be wanted.
+    NEGATED = auto()
+    OPPOSITE = auto()
+    CANCELLING = auto()
+    STOP_WORD = auto()
+    FRAGMENT = auto()
+    REPORTED = auto()
+    STATEMENT = auto()
+    QUESTION = auto()
+    CONDITION = auto()
+    LATER = auto()
+    EXCEPTION = auto()
+    UNKNOWN_NAME = auto()
+    # From the dialogue.
+    AMBIGUOUS = auto()
+    NEEDS_YES = auto()
+    NOT_PLAIN = auto()
+    NOTHING_ASKED = auto()
+    WITHDRAWN = auto()
+    # From the action, or the robot's code.
+    REFUSED = auto()
+    NO_RECEIVER = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +69,18 @@ class Entity:
 
 
 @dataclass(frozen=True, slots=True)
+class Doubt:
+    """Words that a command does not account for, such as "when I get home"."""
+
+    reason: Reason
+    start: int
+    end: int
+    text: str
+    entities: tuple[Entity, ...] = ()
+    """The values in these words, such as a later time or what is to be left out."""
+
+
+@dataclass(frozen=True, slots=True)
 class Frame:
     """One command in a sentence. A negated command must not be carried out."""
 
@@ -47,11 +94,13 @@ class Frame:
     """The full name, such as `faq/hours`, when `intent` is a retrieval intent."""
     act: str | None = None
     """The dialogue act, where HERMIT learned acts from the examples."""
+    doubts: tuple[Doubt, ...] = ()
+    """Only the frames in `Parse.doubted` have any."""
 
 
 @dataclass(frozen=True, slots=True)
 class Parse:
-    """What a message means. A rejected message has the intent `nlu_fallback` and no frames."""
+    """What a message means. With no command to carry out, its intent is `nlu_fallback`."""
 
     text: str
     intent: Intent
@@ -59,10 +108,15 @@ class Parse:
     """The likeliest learned intents, best first, whether or not the message was rejected."""
     entities: tuple[Entity, ...] = ()
     frames: tuple[Frame, ...] = ()
+    """The commands to carry out, and the negated ones."""
     retrieval_intent: str | None = None
     """The full name, such as `faq/hours`, when the best learned intent is a retrieval intent."""
     supported: bool = True
     """False for a transcript that the sound does not support. Its words answer no question."""
+    doubted: tuple[Frame, ...] = ()
+    """Commands that the sentence names, but may not be asking for."""
+    reason: Reason | None = None
+    """Why the message, or the first part of it that was held back, is not carried out."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -92,6 +92,24 @@ class EntityType:
 
 
 @dataclass(frozen=True, slots=True)
+class Marks:
+    """How the domain says that an intent or an effect is to be treated."""
+
+    confirm: bool = False
+    urgent: bool = False
+    handles: tuple[str, ...] = ()
+    """For an intent: the reasons for doubt that its action deals with by itself."""
+    task: bool = False
+    """For an effect: whether it takes time, during which the robot counts as moving."""
+    done: str | None = None
+    failed: str | None = None
+    """For a task: the intents that report its end."""
+
+
+UNMARKED = Marks()
+
+
+@dataclass(frozen=True, slots=True)
 class Domain:
     """All domain files merged, in the order written, without built-in intents, slots or actions."""
 
@@ -106,6 +124,13 @@ class Domain:
     carry_over_slots: bool = True
     store_entities_as_slots: bool = True
     """Whether the entities of a story's user step imply slot values."""
+    intent_marks: dict[str, Marks] = field(default_factory=dict)
+    effect_marks: dict[str, Marks] = field(default_factory=dict)
+
+    @property
+    def urgent_intents(self) -> list[str]:
+        """The intents that overtake everything else, in the order written."""
+        return [name for name, marks in self.intent_marks.items() if marks.urgent]
 
     def base_intent(self, name: str) -> str:
         """`faq` for the retrieval intent `faq/hours`. Any other name stays as it is."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 
-from dunnock.project.domain import Domain, EntityType, Form, Slot
+from dunnock.project.domain import UNMARKED, Domain, EntityType, Form, Marks, Slot
 from dunnock.project.migration import MIGRATE_DOMAIN
 from dunnock.project.names import Names
 from dunnock.project.nlu_data import NluData, single_commands
@@ -19,6 +19,7 @@ DOMAIN_KEYS = (
     "responses",
     "forms",
     "actions",
+    "effects",
     "session_config",
     "config",
 )
@@ -28,6 +29,9 @@ _KNOWLEDGE_BASE_SLOTS = (
     "knowledge_base_last_object",
     "knowledge_base_last_object_type",
 )
+_INTENT_MARKS = ("confirm", "urgent", "handles")
+_EFFECT_MARKS = ("confirm", "urgent", "task", "done", "failed")
+_CAN_BE_HANDLED = ("question", "condition", "later", "exception", "unknown_name")
 
 
 class DomainReader:
@@ -41,6 +45,7 @@ class DomainReader:
         self.intents = _merged("intent", self._listed("intents"))
         self._entities = _merged("entity", self._listed("entities"))
         self._actions = _merged("action", self._listed("actions"))
+        self._effects = _merged("effect", self._listed("effects"))
         self._slots = _merged("slot", self._keyed("slots"))
         self.forms = _merged("form", self._keyed("forms"))
         # As in Rasa, a response in a data file replaces the domain's.
@@ -110,7 +115,11 @@ class DomainReader:
             },
             forms={name: _form(node, names) for name, node in self.forms.items()},
             actions=tuple(name for name in self._actions if name not in self.forms),
+            intent_marks=_marked(self.intents, _INTENT_MARKS, names),
+            effect_marks=_marked(self._effects, _EFFECT_MARKS, names),
         )
+        for node in self._effects.values():
+            node.allow_keys(_EFFECT_MARKS, "an effect")
         self._check_actions()
         return self._with_settings(domain)
 
@@ -191,7 +200,7 @@ def _used_entities(
     if "triggers" in intent:
         message = "`triggers` belongs to MappingPolicy, which Rasa 3 removed."
         intent["triggers"].warn(message, "It is ignored. Write a rule in its place.")
-    keys = ("use_entities", "ignore_entities", "is_retrieval_intent", "triggers")
+    keys = ("use_entities", "ignore_entities", "is_retrieval_intent", "triggers", *_INTENT_MARKS)
     intent.allow_keys(keys, "an intent", is_error=False)
     use, ignore = intent["use_entities"], intent["ignore_entities"]
     if "use_entities" not in intent or use.value is True:
@@ -203,6 +212,31 @@ def _used_entities(
             used = tuple(name for name in used if name in influential)
     ignored = names.listed("entity", ignore) if ignore.value else ()
     return tuple(name for name in used if name not in ignored)
+
+
+def _marked(nodes: dict[str, Node], keys: Sequence[str], names: Names) -> dict[str, Marks]:
+    """The marks of those intents or effects that have any of these keys."""
+    marked = {}
+    for name, whole in nodes.items():
+        node = replace(whole, value={key: whole[key] for key in keys if key in whole})
+        for item in node["handles"].name_nodes():
+            if item.name() not in _CAN_BE_HANDLED:
+                choices = f"The choices are: {', '.join(_CAN_BE_HANDLED)}."
+                item.error(f"An intent cannot handle {quoted(item.name())}.", choices)
+        done, failed = (names.listed("intent", node[k], is_error=True) for k in ("done", "failed"))
+        marks = Marks(
+            confirm=node["confirm"].flag(False),
+            urgent=node["urgent"].flag(False),
+            handles=node["handles"].names(),
+            task=node["task"].flag(bool(done or failed)),
+            done=next(iter(done), None),
+            failed=next(iter(failed), None),
+        )
+        if marks.confirm and marks.urgent:
+            node.error(f"{quoted(name)} cannot both be urgent and wait for a yes.", "Keep one.")
+        if marks != UNMARKED:
+            marked[name] = marks
+    return marked
 
 
 def _form(node: Node, names: Names) -> Form:

@@ -1,0 +1,142 @@
+"""The words that every layer must agree on, such as yes, no and stop: one record per language.
+
+The lists are in `word_lists/LANGUAGE.toml`. A phrase is kept as its token keys, joined by spaces.
+"""
+
+import tomllib
+from collections.abc import Iterator, Sequence
+from enum import Flag, auto
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from dunnock.language.tokens import MAX_CHARACTERS, phrase_key, tokenize
+
+_FOLDER = Path(__file__).with_name("word_lists")
+
+
+class Kind(Flag):
+    """What a phrase does. Each kind but the last is the list of that name."""
+
+    YES = auto()
+    NO = auto()
+    STOP = auto()
+    LONE_STOP = auto()
+    """A stop only if nothing else is said, as "freeze" is."""
+    NEVER_MIND = auto()
+    REPEAT = auto()
+    FAREWELL = auto()
+    HELP = auto()
+    FILLERS = auto()
+    """Sounds of hesitation."""
+    COURTESY = auto()
+    PADDING = auto()
+    """Words that add nothing to a short answer, as in "yes, that's it" and "just stop now"."""
+    OTHER = auto()
+
+
+_LISTED = {str(kind.name).lower(): kind for kind in Kind if kind is not Kind.OTHER}
+_EMPTY = Kind.FILLERS | Kind.COURTESY | Kind.PADDING
+
+
+class Words:
+    """One language's words. A language with no file has "stop", and the English replies."""
+
+    def __init__(self, language: str) -> None:
+        self.language = language
+        path = _FOLDER / f"{language}.toml"
+        is_listed = language.isalpha() and path.is_file()
+        self._lists: dict[str, Any] = tomllib.loads(path.read_text("utf-8")) if is_listed else {}
+        self.negations = frozenset(self.phrases("negations"))
+        self.stop = self.phrases("stop") or ("stop",)
+
+    def phrases(self, name: str, section: str | None = None) -> tuple[str, ...]:
+        """One of the file's lists. It is empty if the file lacks it."""
+        lists = self._lists.get(section, {}) if section else self._lists
+        return tuple(filter(None, map(_key, lists.get(name, "").split(","))))
+
+    @cached_property
+    def opposites(self) -> frozenset[tuple[str, str]]:
+        """Pairs such as ("on", "off"), each in both orders."""
+        pairs = [pair.partition(" ")[::2] for pair in self.phrases("opposites")]
+        return frozenset([*pairs, *((second, first) for first, second in pairs)])
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """Words that pick from a list, with their index: 0 for "first", -1 for "last"."""
+        groups = self.phrases("places")
+        indices = [*range(len(groups) - 1), -1]
+        return {w: i for i, group in zip(indices, groups, strict=False) for w in group.split()}
+
+    @property
+    def replies(self) -> dict[str, str]:
+        """What the dialogue engine says of its own accord, by the name of the response."""
+        return self._lists.get("replies") or words_of("en").replies
+
+    def lacking(self) -> list[str]:
+        """The parts of the record that this language's file does not have."""
+        names = ("yes", "no", "stop", "never_mind", "negations", "opposites", "fillers", "courtesy")
+        return [name for name in (*names, "replies") if name not in self._lists]
+
+    def segments(self, keys: Sequence[str]) -> Iterator[tuple[Kind, range]]:
+        """Cut token keys into the longest listed phrases, and single words of the kind OTHER."""
+        start = 0
+        while start < len(keys):
+            kind, length = Kind.OTHER, 1
+            for phrase, listed in self._by_first_word.get(keys[start], ()):
+                if list(keys[start : start + len(phrase)]) == phrase:
+                    kind, length = listed, len(phrase)
+                    break
+            yield kind, range(start, start + length)
+            start += length
+
+    def kinds(self, keys: Sequence[str]) -> Kind:
+        """All that some words do, apart from fillers, courtesy and padding.
+
+        "Um, yes please" gives YES, and "yes, after lunch" gives YES | OTHER.
+        """
+        found = Kind(0)
+        for kind, _ in self.segments(keys):
+            found |= kind
+        return found & ~_EMPTY
+
+    def is_plain_stop(self, keys: Sequence[str]) -> bool:
+        """Whether words say stop and no more, as "no, please stop now" does."""
+        kinds, stops = self.kinds(keys), Kind.STOP | Kind.LONE_STOP
+        if not kinds & stops or kinds & ~(stops | Kind.YES | Kind.NO):
+            return False
+        return bool(kinds & Kind.LONE_STOP) or self.has_stop(keys)
+
+    def has_stop(self, keys: Sequence[str], more: Sequence[str] = ()) -> bool:
+        """Whether a stop word, or one of `more`, occurs with no negation right next to it."""
+        for phrase in map(str.split, (*self.stop, *map(_key, more))):
+            for start in (place for place, key in enumerate(keys) if [key] == phrase[:1]):
+                end = start + len(phrase)
+                # English puts it before, "don't stop"; French after, "n'arrête pas".
+                beside = [*keys[:start][-1:], *keys[end:][: self.language != "en"]]
+                if list(keys[start:end]) == phrase and self.negations.isdisjoint(beside):
+                    return True
+        return False
+
+    @cached_property
+    def _by_first_word(self) -> dict[str, list[tuple[list[str], Kind]]]:
+        listed = [(p, kind) for name, kind in _LISTED.items() for p in self.phrases(name)]
+        index: dict[str, list[tuple[list[str], Kind]]] = {}
+        for phrase, kind in sorted([*listed, ("stop", Kind.STOP)], key=lambda p: -len(p[0])):
+            index.setdefault(phrase.partition(" ")[0], []).append((phrase.split(), kind))
+        return index
+
+
+@cache
+def words_of(language: str) -> Words:
+    """The record of a language, such as `en`."""
+    return Words(language)
+
+
+def keys_of(text: str) -> list[str]:
+    """The token keys of a text. One that is too long to be read has none."""
+    return [token.key for token in tokenize(text)] if len(text) <= MAX_CHARACTERS else []
+
+
+def _key(phrase: str) -> str:
+    return phrase_key(tokenize(phrase))

@@ -17,7 +17,6 @@ def stored(request):
 
 def test_it_gives_the_answers_recorded_at_export(stored):
     result = check_references(stored.bundle)
-    assert stored.bundle.manifest.format_version == 1
     assert result.passed == result.total > 10
 
 

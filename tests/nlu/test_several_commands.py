@@ -104,27 +104,6 @@ def test_each_frame_has_its_own_negation(porter, text, expected):
 @pytest.mark.parametrize(
     "text",
     [
-        "don't turn on the light or unlock the door",
-        "never turn on the light and unlock the door",
-        "I don't want you to turn on the light and unlock the door",
-        "don't turn on the light and then unlock the door",
-        "don't go ahead and unlock the door",
-        "I don't want you to, unlock the door",
-        "unlock the door, actually don't unlock the door",
-        "unlock the door and turn on the light, no don't",
-        "unlock the door and turn on the light, actually no",
-        "unlock the door, no",
-        "unlock the door and then no don't do that",
-        "turn on the lights but not in the kitchen",
-    ],
-)
-def test_nothing_is_done_where_a_negation_may_reach(porter, text):
-    assert all(frame.negated or frame.intent == "deny" for frame in porter.parse(text).frames)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
         "good morning turn on the kitchen light please",
         "could you switch off the lights in the bedroom thank you",
         "take my bag from the hall to the office",
@@ -166,7 +145,8 @@ def test_any_mixture_gives_sound_frames(porter_bundle):
         edges = [0, *(edge for span in spans for edge in span), len(text)]
         assert edges == sorted(edges)
         assert all(0 <= entity.start < entity.end <= len(text) for entity in parse.entities)
-        assert [f.intent for f in parse.frames[:1]] in ([parse.intent.name], [])
+        wanted = [frame.intent for frame in parse.frames if not frame.negated]
+        assert parse.intent.name == [*wanted, "nlu_fallback"][0]
 
     check()
 

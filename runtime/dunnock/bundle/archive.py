@@ -23,7 +23,7 @@ from dunnock.checksum import checksum
 from dunnock.durable import write_durably
 from dunnock.errors import BundleError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BUNDLE_NAME = "assistant.bundle"
 MAX_UNPACKED_BYTES = 256 * 2**20
 MAX_JSON_BYTES = 32 * 2**20
@@ -78,7 +78,7 @@ class Bundle:
 
     @classmethod
     def open(cls, path: str | Path, *, max_bytes: int = MAX_UNPACKED_BYTES) -> "Bundle":
-        """Read and verify a bundle. Raises BundleError with the cause."""
+        """Read, verify and, if it is old, upgrade a bundle. Raises BundleError with the cause."""
         if os.path.exists(path) and not os.path.isfile(path):  # noqa: PTH110, PTH113
             # A device or a pipe may never end.
             raise BundleError(f"Cannot read {path}: it is not a file.")
@@ -96,7 +96,13 @@ class Bundle:
             for name, content in files.items():
                 if checksum(content) != manifest.checksums[name]:
                     raise ValueError(f"{name} does not match its checksum")
-        return cls(manifest, files, str(path))
+            bundle = cls(manifest, files, str(path))
+            if version < FORMAT_VERSION:
+                from dunnock.bundle.upgrade import upgraded_parts
+
+                bundle = bundle.changed(upgraded_parts(bundle), manifest.quantization)
+                bundle.name = str(path)
+        return bundle
 
     def changed(self, parts: Parts, quantization: str) -> "Bundle":
         """A copy with these parts added or replaced. A part that is None is left out."""

@@ -147,15 +147,31 @@ def parse_json(parse: Parse) -> Json:
     def intent_json(intent: Intent) -> Json:
         return {"name": intent.name or None, "confidence": intent.confidence}
 
-    entities = [
-        {"entity": e.entity, "start": e.start, "end": e.end, "value": e.value}
-        | {"extractor": e.extractor, "text": parse.text[e.start : e.end]}
-        | _present(role=e.role, group=e.group, additional_info=e.additional_info)
-        for e in parse.entities
+    def entities_json(entities: tuple[Entity, ...]) -> list[Json]:
+        return [
+            {"entity": e.entity, "start": e.start, "end": e.end, "value": e.value}
+            | {"extractor": e.extractor, "text": parse.text[e.start : e.end]}
+            | _present(role=e.role, group=e.group, additional_info=e.additional_info)
+            for e in entities
+        ]
+
+    doubted = [
+        {"intent": frame.intent, "confidence": frame.confidence}
+        | {"start": frame.start, "end": frame.end, "entities": entities_json(frame.entities)}
+        | {
+            "doubts": [
+                {"reason": d.reason, "start": d.start, "end": d.end, "text": d.text}
+                | {"entities": entities_json(d.entities)}
+                for d in frame.doubts
+            ]
+        }
+        for frame in parse.doubted
     ]
+    entities = entities_json(parse.entities)
     # In Rasa's ranking a rejection comes first, and actions count on finding the guess second.
     ranking = dict.fromkeys((parse.intent, *parse.intent_ranking))
     fields = {"text": parse.text, "intent": intent_json(parse.intent), "entities": entities}
+    fields |= _present(reason=parse.reason, doubted=doubted)
     if parse.retrieval_intent:
         key = parse.retrieval_intent
         chosen = {"response": {"intent_response_key": key, "utter_action": f"utter_{key}"}}

@@ -101,7 +101,9 @@ def _compare(example: Example, result: Parse) -> Outcome:
         marked,
         found,
         len(both) + _count_near_hits(marked, found, tokens),
-        tuple(frame.retrieval_intent or frame.intent for frame in result.frames),
+        tuple(
+            frame.retrieval_intent or frame.intent for frame in (*result.frames, *result.doubted)
+        ),
     )
 
 
@@ -121,8 +123,9 @@ def _fits(name: str, label: str) -> bool:
 def _predicted_intent(result: Parse, expected: str) -> str:
     if expected == FALLBACK_INTENT:
         return result.intent.name
-    if "/" in expected and result.retrieval_intent:
-        return result.retrieval_intent
+    held_back = (frame.retrieval_intent for frame in (*result.frames, *result.doubted))
+    if "/" in expected and (full_name := result.retrieval_intent or next(held_back, None)):
+        return full_name
     return result.intent_ranking[0].name
 
 

@@ -2,71 +2,83 @@
 
 from collections.abc import Sequence
 
-from dunnock.language.negation_words import ENGLISH as NEGATIVE
-from dunnock.nlu.commands import Command, CommandReader
-from dunnock.nlu.connector_words import ENGLISH
+from dunnock.language.grammar import Grammar, Sign
+from dunnock.language.words import Kind
+from dunnock.nlu.commands import Command
 from dunnock.nlu.connectors import Connectors, Link
-from dunnock.nlu.negation import retractions
+from dunnock.nlu.negation import NEGATING, is_statement, is_taken_back
+from dunnock.nlu.usage import Manner
+from dunnock.records import Reason
+
+_GOVERNING = (Reason.CONDITION, Reason.LATER, Reason.REPORTED)
+_LEADING = (Reason.STATEMENT, Reason.QUESTION, Reason.CANCELLING)
+_LIGHT_VERBS = ("go", "come", "try", "ahead")
+"""The negation in "don't go and open it" is meant for the second verb."""
 
 
 class Clauses:
     """The rules that no classifier can learn from single commands. In doubt, less is done."""
 
-    def __init__(self, reader: CommandReader, connectors: Connectors) -> None:
-        self._reader, self._articles = reader, connectors.articles
-        self._is_english = connectors.is_english
+    def __init__(self, grammar: Grammar, connectors: Connectors) -> None:
+        self._grammar, self._articles = grammar, connectors.articles
 
     def belong_together(self, link: Link, left: Command, right: Command) -> bool:
         """Whether carrying out two pieces one by one could do what the speaker did not mean."""
-        before, after = left.keys, right.keys
+        before, after, grammar = left.keys, right.keys, self._grammar
         is_loose = link in (Link.PUNCTUATION, Link.CONTRAST)
-        if link is Link.PUNCTUATION and self._is_negative(left) and not left.negated:
+        if link is Link.PUNCTUATION and _is_negative(left) and not left.negated:
             return True  # "I don't want you to, unlock the door"
-        if link is Link.CONTRAST and after[0] in self._articles:
+        if link is Link.CONTRAST and (after[0] in self._articles or after[0] == "not"):
             return True  # "all the lights but the hall"
         if link <= Link.PLAIN and self._adds_details(left, right):
             return True
-        if not self._is_english:
+        if not grammar.is_detailed:
             is_brief = link is Link.PUNCTUATION and min(len(before), len(after)) < 3
-            return is_brief or (is_loose and self._is_negative(right))
-        if link is Link.PUNCTUATION and any(map(ENGLISH.courtesies.issuperset, (before, after))):
+            return is_brief or (is_loose and _is_negative(right))
+        if link is Link.PUNCTUATION and any(map(self._is_aside, (left, right))):
             return True
-        if any(found.position >= len(before) for found in retractions(before + after)) and not any(
-            retractions(after)
-        ):
-            return True  # "unlock the door, forget it"
-        if is_loose and self._is_negative(right) and not right.negated:
-            return True  # "unlock the door, don't do that"
-        if after[0] in ENGLISH.corrections and (is_loose or after[0] == "not"):
+        if self._is_retraction(right) or (is_loose and _is_negative(right) and not right.negated):
+            return True  # "unlock the door, forget it"; "unlock the door, don't do that"
+        if after[0] == "not" or (is_loose and after[0] in grammar.correction_openers):
             return after[0] != "never" or not right.negated
-        if link is Link.PUNCTUATION and after[:2] in (["i", "mean"], ["i", "meant"]):
+        if link is Link.PLAIN and (
+            before[-1] in _LIGHT_VERBS or ("between" in before and "and" not in before)
+        ):
             return True
-        if link is Link.PLAIN and (before[-1] in ENGLISH.light_verbs or before[-1] == "ahead"):
-            return True  # "go ahead and unlock the door"
-        if link is Link.PLAIN and "between" in before and "and" not in before:
+        # A condition or an exception means nothing without its command.
+        if Sign.CONDITION in left.phrasing.signs([0]) and left.phrasing.opening is None:
             return True
-        if before[0] in ENGLISH.conditions:
-            return True
-        if link <= Link.PLAIN and after[0] not in ENGLISH.fresh_starts:
-            said = f" {' '.join(before)} "
-            return any(f" {phrase} " in said for phrase in ENGLISH.quoting)
-        return False
+        if right.phrasing.signs([0]) & {Sign.CONDITION, Sign.EXCEPTION}:
+            return right.phrasing.opening is None
+        is_quoting = any(m.sign is Sign.SAYING for m in left.phrasing.marks)
+        return link <= Link.PLAIN and is_quoting and not _starts_afresh(right)
 
-    def with_negations(self, commands: Sequence[Command], links: Sequence[Link]) -> list[Command]:
-        """The commands, negated wherever a neighbour's negation may be meant for them too."""
+    def settled(self, commands: Sequence[Command], links: Sequence[Link]) -> list[Command]:
+        """The commands, with each negation and doubt of a neighbour that may cover them too."""
         settled = list(commands[:1])
         is_carried = False
         for link, command in zip(links, commands[1:], strict=True):
-            is_carried = self._reaches(link, settled[-1], command, is_carried)
+            previous = settled[-1]
+            is_carried = self._reaches(link, previous, command, is_carried)
             if command.negated or self._is_bare_negation(command):
                 settled = [
-                    earlier._replace(negated=True)
-                    if self._takes_back(command, earlier)
-                    else earlier
+                    _negated(earlier) if self._takes_back(command, earlier) else earlier
                     for earlier in settled
                 ]
-            settled.append(command._replace(negated=True) if is_carried else command)
-        return settled
+            if Link.PUNCTUATION < link < Link.CONTRAST and not _starts_afresh(command):
+                command = _doubted(command, [previous], _LEADING)  # "should I ... and lock it"
+            settled.append(_negated(command) if is_carried else command)
+        return [_doubted(command, settled, _GOVERNING) for command in settled]
+
+    def _is_aside(self, command: Command) -> bool:
+        """Whether it is a greeting, or a remark such as "it's hot in here" beside a request."""
+        said = [key for key in command.keys if key not in self._grammar.greetings]
+        is_remark = any(d.reason in (Reason.STATEMENT, Reason.FRAGMENT) for d in command.doubts)
+        return is_remark or not self._grammar.words.kinds(said) & ~(Kind.YES | Kind.FAREWELL)
+
+    def _is_retraction(self, command: Command) -> bool:
+        kinds = self._grammar.words.kinds(command.keys)
+        return bool(kinds) and not kinds & ~(Kind.NO | Kind.NEVER_MIND)
 
     def _adds_details(self, left: Command, right: Command) -> bool:
         """Whether the right only says more of the left's command: "for two and outdoors"."""
@@ -78,17 +90,14 @@ class Clauses:
             and left.negated == right.negated
         )
 
-    def _is_negative(self, command: Command) -> bool:
-        return self._reader.is_negated(command.tokens, command.entities, None)
-
     def _reaches(self, link: Link, left: Command, right: Command, was_carried: bool) -> bool:
         """Whether a negation on the left may cover the right as well."""
-        if link >= Link.CONTRAST or not (was_carried or self._is_negative(left)):
+        if link >= Link.CONTRAST or not (was_carried or _is_negative(left)):
             return False
-        if not self._is_english:
+        if not self._grammar.is_detailed:
             return True
         before, after = left.keys, right.keys
-        if after[0] in ENGLISH.fresh_starts or "instead" in (after[0], after[-1]):
+        if _starts_afresh(right) or "instead" in (after[0], after[-1]):
             return False
         if was_carried:
             return True
@@ -98,23 +107,53 @@ class Clauses:
         )
         if not verb or not left.negated:
             # "Never ...", "I don't want you to ..." and "no need to ..." govern whole lists.
-            return link is not Link.ADDITION and NEGATIVE.reports.isdisjoint(before)
+            return link is not Link.ADDITION
         if link is Link.PUNCTUATION or link is Link.ADDITION:
             return False
         return (
             link is Link.SEQUENCE
-            or verb[0] in ENGLISH.light_verbs
+            or verb[0] in _LIGHT_VERBS
             or left.label == right.label
-            or not ENGLISH.pronouns.isdisjoint(after)
+            or not {"it", "them", "there"}.isdisjoint(after)
         )
 
     def _is_bare_negation(self, command: Command) -> bool:
         """Whether it ends in a negation of nothing in particular: "no, don't do that"."""
-        words = [key for key in command.keys if key not in NEGATIVE.filler]
-        return self._is_english and words[-1:] in (["dont"], ["not"]) and self._is_negative(command)
+        empty = self._grammar.small_words | self._grammar.wishes | {"do", "please"}
+        words = [key for key in command.keys if key not in empty]
+        return self._grammar.is_detailed and words[-1:] in (["dont"], ["not"])
 
     def _takes_back(self, later: Command, earlier: Command) -> bool:
-        if self._is_bare_negation(later) or (self._is_english and any(retractions(later.keys))):
+        if self._is_bare_negation(later) or is_taken_back(later.phrasing):
             return True
         first, second = ({(e.entity, str(e.value)) for e in c.entities} for c in (earlier, later))
         return later.label == earlier.label and (first <= second or second <= first)
+
+
+def _is_negative(command: Command) -> bool:
+    """Whether it refuses anything, even if that is how its intent is asked for."""
+    said = command.phrasing
+    return any(
+        mark.sign in NEGATING and not is_statement(said.keys, mark, said.grammar)
+        for mark in said.marks
+    )
+
+
+def _starts_afresh(command: Command) -> bool:
+    """Whether it begins like "can you", "I" or "where", and so leans on no clause before it."""
+    said = command.phrasing
+    return said.is_polite(0) or bool(
+        said.signs([0]) & {Sign.REQUEST, Sign.SUBJECT, Sign.QUESTION, Sign.VERB}
+    )
+
+
+def _negated(command: Command) -> Command:
+    return command if command.is_urgent else command._replace(negated=True, doubts=())
+
+
+def _doubted(command: Command, others: Sequence[Command], reasons: Sequence[Reason]) -> Command:
+    shared = [doubt for other in others for doubt in other.doubts if doubt.reason in reasons]
+    if not shared or command.negated or command.phrasing.usage.manner is not Manner.COMMAND:
+        return command
+    doubts = sorted(dict.fromkeys([*command.doubts, *shared]), key=lambda doubt: doubt.start)
+    return command._replace(doubts=tuple(doubts))

@@ -4,18 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dunnock.language.grammar import is_gerund, word_at
 from dunnock.language.tokens import Token, touching
 from dunnock.nlu.classifier import Reading
 from dunnock.nlu.confidence import DEFAULT_THRESHOLD
+from dunnock.nlu.doubt import doubts_of
 from dunnock.nlu.entities import EntityReader
 from dunnock.nlu.model import NluModel
-from dunnock.nlu.negation import Negation, Negations, Role
-from dunnock.nlu.negation_reach import reaches_command
-from dunnock.nlu.wording import ENDING, Misfits
-from dunnock.records import FALLBACK_INTENT, Entity, Intent
+from dunnock.nlu.negation import all_clears, is_negated
+from dunnock.nlu.phrasing import Phrasing
+from dunnock.nlu.usage import Usages
+from dunnock.records import FALLBACK_INTENT, Doubt, Entity, Intent
 
-_MAX_WEIGHED_NEGATIONS = 3
-_FRAGMENT_MARGIN = -0.25
+URGENT_CONFIDENCE = 0.35
+"""A needless call costs less than a missed one, so an alarm needs less than other intents."""
+_SCRAP_MARGIN = -0.25
 """A lone word from training that scores less is only a scrap of some examples."""
 
 
@@ -30,10 +33,15 @@ class Command(NamedTuple):
     reading: Reading
     entities: list[Entity]
     ranking: tuple[Intent, ...]
+    intent: Intent
+    """The best of the ranking, unless an urgent intent is likely enough."""
     label: str
-    """The best intent, or its full name if it is a retrieval intent."""
-    is_doubtful: bool
+    """That intent, or its full name if it is a retrieval intent."""
+    phrasing: Phrasing
+    is_urgent: bool
+    is_unsure: bool
     negated: bool
+    doubts: tuple[Doubt, ...] = ()
 
     @property
     def keys(self) -> list[str]:
@@ -42,113 +50,114 @@ class Command(NamedTuple):
 
     @property
     def confidence(self) -> float:
-        """The probability of the best intent."""
-        return self.ranking[0].confidence
+        """The probability of its intent."""
+        return self.intent.confidence
 
 
 class CommandReader:
     """Reads a sentence, or any selection of its tokens."""
 
-    def __init__(self, model: NluModel, reader: EntityReader, negations: Negations) -> None:
-        self._model, self._reader, self._negations = model, reader, negations
-        config = model.config
+    def __init__(self, model: NluModel, reader: EntityReader, usages: Usages) -> None:
+        self._model, self._reader, self._usages = model, reader, usages
+        self._grammar, config = usages.grammar, model.config
         self._threshold = DEFAULT_THRESHOLD if config.threshold is None else config.threshold
         self._intents = list(dict.fromkeys(model.intents))
         # Labels and intents differ only where there are retrieval intents.
         places = {intent: place for place, intent in enumerate(self._intents)}
         pairs = zip(model.labels, model.intents, strict=True)
         self._intent_of_label = np.array([places[intent] for _, intent in pairs], int)
-        self._misfits = Misfits(
-            {label: own.wording for label, own in model.negations.items() if own.wording}
-        )
+        self._urgent = [i for i, name in enumerate(model.intents) if name in model.urgent_intents]
 
     def read(self, text: str, tokens: list[Token]) -> Command:
         """Run the models on at least one token of a text."""
-        reading, entities = self._reader.read(text, tokens)
-        return self.judge(tokens, reading, entities, text)
+        return self.judge(text, tokens, *self._reader.read(text, tokens))
 
     def judge(
-        self, tokens: list[Token], reading: Reading, entities: list[Entity], text: str | None = None
+        self, text: str, tokens: list[Token], reading: Reading, entities: list[Entity]
     ) -> Command:
-        """The command that a reading of some tokens stands for.
-
-        Given their `text`, parts of it may be read again to see how far a negation reaches.
-        """
-        ranking, index = self._rank(reading)
-        label = self._model.labels[index]
-        if entities and self._model.config.extract_regexes:  # these search the whole text
+        """The command that a reading of some tokens stands for."""
+        model, keys = self._model, [token.key for token in tokens]
+        if entities and model.config.extract_regexes:  # these search the whole text
             entities = [entity for entity in entities if touching(tokens, entity.start, entity.end)]
-        is_doubtful, negated = self._is_doubtful(ranking, tokens), False
-        keys = [token.key for token in tokens]
-        if not self._negations.signs.isdisjoint(keys):
-            negated = (
-                self.is_negated(tokens, entities, label)
-                if text is None
-                else self._is_forbidden(text, tokens, entities, label)
-            )
-        if not (negated or is_doubtful):
-            is_doubtful = self._only_resembles(tokens, keys, reading, entities, label)
-        return Command(
+        if (stop := self._stop(keys, reading)) is not None:
+            chances = (np.arange(len(model.labels)) == stop).astype(float)
+            reading, entities = reading._replace(probabilities=chances, label=stop), []
+        ranking, index = self._rank(reading)
+        intent, alarm = ranking[0], self._alarm(reading)
+        if alarm:
+            index, intent = alarm
+        label = model.labels[index]
+        names = [entity for entity in entities if self._reader.is_name(tokens, entity)]
+        said = Phrasing(text, tokens, names, self._usages[label], self._grammar)
+        is_unsure = not alarm and self._is_unsure(ranking, tokens)
+        negated = self._is_called_off(said) if alarm else is_negated(said)
+        start, end = tokens[0].start, tokens[-1].end
+        command = Command(
             tokens,
-            tokens[0].start,
-            tokens[-1].end,
+            start,
+            end,
             reading,
             entities,
             ranking,
+            intent,
             label,
-            is_doubtful,
+            said,
+            bool(alarm),
+            is_unsure,
             negated,
         )
+        if negated or is_unsure or alarm or model.examples.get(" ".join(keys)) == label:
+            return command
+        if self._only_resembles(command):
+            return command._replace(is_unsure=True)
+        doubts = doubts_of(said, lambda key: key in self._usages.vocabulary)
+        return command._replace(doubts=doubts) if doubts else command
 
-    def _only_resembles(
-        self,
-        tokens: list[Token],
-        keys: list[str],
-        reading: Reading,
-        entities: list[Entity],
-        label: str,
-    ) -> bool:
-        """Whether a message that is no example has a label's words without its meaning."""
+    def _stop(self, keys: list[str], reading: Reading) -> int | None:
+        """The stop intent's index for a plain stop, and for "stop following" read as `follow`."""
+        grammar = self._grammar
+        if grammar.stop_openers.isdisjoint(keys) or not (label := self._usages.stop_label):
+            return None
+        said = keys[keys[0] == "please" :]
+        ends_a_deed = said[0] in grammar.words.stop and is_gerund(word_at(said, 1))
+        if ends_a_deed and said[0] in self._usages[self._model.labels[reading.label]].words:
+            ends_a_deed = False
+        is_stop = ends_a_deed or grammar.words.is_plain_stop(keys)
+        return self._model.labels.index(label) if is_stop else None
+
+    def _alarm(self, reading: Reading) -> tuple[int, Intent] | None:
+        """The likeliest urgent label, if all of them together are likely enough."""
+        if not self._urgent:
+            return None
+        chances = reading.probabilities.take(self._urgent)
+        if (total := min(float(chances.sum()), 1.0)) < URGENT_CONFIDENCE:
+            return None
+        index = self._urgent[chances.argmax()]
+        return index, Intent(self._model.intents[index], total)
+
+    def _is_called_off(self, said: Phrasing) -> bool:
+        """Not so in "he isn't choking, he's having a fit", where the rest is an alarm by itself."""
+        cleared = {index for span in all_clears(said) for index in span}
+        rest = [token for index, token in enumerate(said.tokens) if index not in cleared]
+        marked = {index for mark in said.marks for index in range(mark.start, mark.stop)}
+        if len(cleared | marked) >= len(said.tokens) - 1:
+            return bool(cleared)
+        return bool(cleared) and not self._alarm(self._reader.read(said.text, rest)[0])
+
+    def _only_resembles(self, command: Command) -> bool:
+        """Whether a message fits weakly, and lacks what the examples of its intent have."""
+        tokens, margin = command.tokens, command.reading.margin
+        if margin >= 0 or command.confidence == 1:
+            return False
         # "Give me a minute" is worded like "give me a latte", in all but what matters.
-        lacks_value = (
-            reading.margin < 0
-            and label in self._model.labels_with_known_values
-            and not any(self._reader.is_known(tokens, entity) for entity in entities)
-        )
-        is_fragment = (
-            len(keys) == 1
-            and not entities
-            and keys[0] not in ENDING
-            and reading.margin < _FRAGMENT_MARGIN
+        if command.label in self._model.labels_with_known_values:
+            return not any(self._reader.is_known(tokens, entity) for entity in command.entities)
+        return (
+            len(tokens) == 1
+            and not command.entities
+            and tokens[0].key not in self._grammar.ending
+            and margin < _SCRAP_MARGIN
             and self._reader.is_everyday(tokens[0])
-        )
-        is_misfit = lacks_value or is_fragment or self._misfits.cannot_mean(keys, label)
-        return is_misfit and self._model.examples.get(" ".join(keys)) != label
-
-    def is_negated(self, tokens: list[Token], entities: list[Entity], label: str | None) -> bool:
-        """Whether words forbid a label. With no label, whether they hold any negation."""
-        return any(n.role is not Role.REASON for n in self._against(tokens, entities, label))
-
-    def _against(
-        self, tokens: list[Token], entities: list[Entity], label: str | None
-    ) -> list[Negation]:
-        keys = [token.key for token in tokens]
-        if self._negations.signs.isdisjoint(keys):
-            return []
-        own = self._model.negations.get(label or "")
-        return self._negations.against(keys, own, _inside(tokens, entities))
-
-    def _is_forbidden(
-        self, text: str, tokens: list[Token], entities: list[Entity], label: str
-    ) -> bool:
-        def is_command(part: list[Token]) -> bool:
-            ranking, index = self._rank(self._reader.read(text, part)[0])
-            return self._model.labels[index] == label and not self._is_doubtful(ranking, part)
-
-        found = self._against(tokens, entities, label)
-        return len(found) > _MAX_WEIGHED_NEGATIONS or any(
-            reaches_command(negation, text, tokens, _inside(tokens, entities), is_command)
-            for negation in found
         )
 
     def _rank(self, reading: Reading) -> tuple[tuple[Intent, ...], int]:
@@ -163,7 +172,7 @@ class CommandReader:
         names = map(self._intents.__getitem__, order.tolist())
         return tuple(map(Intent, names, chances.take(order).tolist())), label
 
-    def _is_doubtful(self, ranking: tuple[Intent, ...], tokens: list[Token]) -> bool:
+    def _is_unsure(self, ranking: tuple[Intent, ...], tokens: list[Token]) -> bool:
         best = ranking[0]
         runner_up = ranking[1].confidence if len(ranking) > 1 else 0.0
         return (
@@ -177,7 +186,3 @@ class CommandReader:
                 and all(token.number is not None for token in tokens)
             )
         )
-
-
-def _inside(tokens: list[Token], entities: list[Entity]) -> set[int]:
-    return {index for e in entities for index in touching(tokens, e.start, e.end)}

@@ -6,8 +6,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from dunnock.language.numbers import ORDINAL_MARK
-from dunnock.language.tokens import Token, tokenize
-from dunnock.nlu.connector_words import CONNECTORS, ConnectorWords
+from dunnock.language.tokens import Token
+from dunnock.language.words import words_of
 
 MAX_CONNECTORS = 16
 """With more, punctuation no longer cuts. With more even so, the message is rejected."""
@@ -37,20 +37,12 @@ class Connectors:
     """The connectors of one language. One that is not listed has only punctuation."""
 
     def __init__(self, language: str) -> None:
-        words = CONNECTORS.get(language, ConnectorWords("", "", "", ""))
-        self.is_english = language == "en"
-        self.articles = frozenset(token.key for token in tokenize(words.articles))
+        words = words_of(language)
+        self.articles = frozenset(words.phrases("articles", "connectors"))
         self._phrases = {
-            keys: link
-            for link, phrases in (
-                (Link.PLAIN, words.plain),
-                (Link.ADDITION, words.addition),
-                (Link.SEQUENCE, words.sequence),
-                (Link.CONTRAST, words.contrast),
-                (Link.REVERSAL, words.reversal),
-            )
-            for phrase in phrases.split(",")
-            if (keys := tuple(token.key for token in tokenize(phrase)))
+            tuple(phrase.split()): link
+            for link in Link
+            for phrase in words.phrases(link.name.lower(), "connectors")
         }
         # The number reader may have turned the "first" of "but first" into an ordinal.
         for keys, link in list(self._phrases.items()):

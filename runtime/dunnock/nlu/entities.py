@@ -13,6 +13,7 @@ from dunnock.records import Entity
 LEARNED = "DIETClassifier"
 FROM_CATALOG = "Catalog"
 FROM_PATTERN = "RegexEntityExtractor"
+_MANY_VALUES = 20
 
 
 class EntityReader:
@@ -52,6 +53,16 @@ class EntityReader:
             or (habits.is_numeric and any(word.number is not None for word in words))
             or self._catalogs.resolve(entity.entity, words) is not None
         )
+
+    def is_name(self, tokens: list[Token], entity: Entity) -> bool:
+        """Whether an entity's words are only a value, so that a "don't" or "if" in it is too.
+
+        A model with few values to learn from tags stray words: "go to the [lab tomorrow]".
+        """
+        if self.is_known(tokens, entity):
+            return True
+        is_open = len(self._model.habits[entity.entity].values) >= _MANY_VALUES
+        return is_open and entity.start > tokens[0].start
 
     def _catalog_matches(self, tokens: list[Token], reading: Reading) -> list[Match]:
         """Exact spellings, and tagged words that are near one. None of them overlap."""

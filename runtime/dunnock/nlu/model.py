@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from dunnock.nlu.negation import OwnNegations
 from dunnock.project.config import NluConfig
 
 MODEL_PART = "nlu/model.json"
@@ -51,14 +50,17 @@ class NluModel:
     regexes: dict[str, tuple[str, ...]]
     examples: dict[str, str]
     """Phrase key to label: short examples, which need no guessing, or all keywords."""
-    negations: dict[str, OwnNegations]
-    """For each label, the negations that its own examples use."""
+    wordings: dict[str, tuple[str, ...]]
+    """Each label's examples as phrase keys, with `<entity>` for a value and 0 for a number."""
+    answering_intents: tuple[str, ...]
+    """Those that rules and stories only ever follow with responses."""
+    urgent_intents: tuple[str, ...]
     examples_per_label: float
-    listed_entities: dict[str, tuple[str, ...]] | None = None
-    """For each label, the entities of which one command may have several. None: all of them."""
-    acts: tuple[str | None, ...] = (None,)
+    listed_entities: dict[str, tuple[str, ...]]
+    """For each label, the entities of which one command may have several."""
+    acts: tuple[str | None, ...]
     """The dialogue acts in the order of HERMIT's tags."""
-    tags_frames: bool = False
+    tags_frames: bool
     """Whether HERMIT saw examples of several frames, and so can tell where one ends."""
-    labels_with_known_values: tuple[str, ...] = ()
+    labels_with_known_values: tuple[str, ...]
     """Those whose examples nearly all hold an entity value that another example has too."""

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from dunnock.language.grammar import Grammar
 from dunnock.language.tokens import Token, touching
 from dunnock.nlu.catalogs import Catalogs
 from dunnock.nlu.clauses import Clauses
@@ -42,11 +43,12 @@ class Splitter:
         model: NluModel,
         reader: CommandReader,
         connectors: Connectors,
+        grammar: Grammar,
         lexicon: Lexicon,
         catalogs: Catalogs,
     ) -> None:
         self._reader, self._connectors, self._lexicon = reader, connectors, lexicon
-        self._clauses = Clauses(reader, connectors)
+        self._clauses = Clauses(grammar, connectors)
         self._targets = Targets(model, reader, connectors.articles)
         self._lists = TargetLists(model, connectors.articles, lexicon, catalogs)
 
@@ -61,8 +63,11 @@ class Splitter:
                 return []
             commands, links = self._cut(text, whole, self._outside_lists(whole, connectors))
 
+        if whole.is_urgent and not any(command.is_urgent for command in commands):
+            return [whole]
+
         groups: list[list[Command]] = []
-        settled = self._clauses.with_negations(commands, links)
+        settled = self._clauses.settled(commands, links)
         for link, command in zip([Link.PLAIN, *links], settled, strict=True):
             found = self._lists.find(command, self._free_connectors(text, command, amounts))
             # Words that are values of two entities give two lists, of which one may be borne out.
@@ -78,8 +83,10 @@ class Splitter:
         for start, end, reading in whole.reading.frames:
             span = touching(whole.tokens, start, end)
             entities = [entity for entity in whole.entities if start <= entity.start < end]
-            command = self._reader.judge(whole.tokens[span.start : span.stop], reading, entities)
-            if not command.is_doubtful:
+            command = self._reader.judge(
+                text, whole.tokens[span.start : span.stop], reading, entities
+            )
+            if not command.is_unsure:
                 commands.append(command)
         if len(commands) < 2:
             return [], []
@@ -93,8 +100,9 @@ class Splitter:
             links.append(max(near, default=Link.PUNCTUATION))
             if self._clauses.belong_together(links[-1], left, right):
                 return [], []
-            if gap and self._reader.is_negated(gap + right.tokens, right.entities, right.label):
-                commands[place] = right._replace(negated=True)
+            if gap:  # it may hold a negation or a condition
+                wider = self._reader.judge(text, gap + right.tokens, right.reading, right.entities)
+                commands[place] = right._replace(negated=wider.negated, doubts=wider.doubts)
         return commands, links
 
     def _free_connectors(
@@ -168,8 +176,8 @@ class Splitter:
         right = self._targets.completed(text, cut.link, left, read(whole.tokens[cut.stop : stop]))
         joined = read(whole.tokens[start:stop])
         is_ruled_out = (
-            left.is_doubtful
-            or right.is_doubtful
+            left.is_unsure
+            or right.is_unsure
             or _is_own_pair(left, right, joined)
             or self._clauses.belong_together(cut.link, left, right)
         )
@@ -179,6 +187,6 @@ class Splitter:
 
 def _is_own_pair(left: Command, right: Command, joined: Command) -> bool:
     """Whether the project has an intent such as `a+b` for just these two."""
-    if "+" not in joined.label or joined.is_doubtful:
+    if "+" not in joined.label or joined.is_unsure:
         return False
     return set(joined.label.split("+")).issuperset(f"{left.label}+{right.label}".split("+"))

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from dunnock.language.tokens import touching
+from dunnock.language.tokens import touching, words
 from dunnock.nlu.catalogs import Catalogs
 from dunnock.nlu.commands import Command
-from dunnock.nlu.connector_words import ENGLISH
 from dunnock.nlu.connectors import Connector, Link
 from dunnock.nlu.features import Patterns, pair_features
 from dunnock.nlu.lexicon import Lexicon
@@ -15,6 +14,9 @@ from dunnock.nlu.model import NluModel
 
 _REPEATED = 2
 """This many words may come again with each target: "*in the* hall and *in the* porch"."""
+_TRAILING = words("too also as well please one")
+_AFTER_VERBS = words("for to with from at by it them me the a my")
+"""An unknown word before one of these is likelier a verb than a name."""
 
 
 class Target(NamedTuple):
@@ -113,7 +115,7 @@ class TargetLists:
                 continue  # "lights on in the hall and porch lights off"
             if tail == following[: len(tail)]:
                 return range(0)
-            if joint and ENGLISH.trailing.issuperset(following):
+            if joint and _TRAILING.issuperset(following):
                 return range(first.stop, end)
         return None
 
@@ -151,7 +153,7 @@ class TargetLists:
             if target.stop == joint.start and after < len(keys):
                 place, pair = after, [keys[target.stop - 1], *keys[after + 1 : after + 2]]
                 fits_alone = after > joint.stop
-                if not fits_alone and pair[-1] in ENGLISH.after_verbs:
+                if not fits_alone and pair[-1] in _AFTER_VERBS:
                     continue
             elif target.start == after:
                 place, fits_alone = joint.start - 1, True

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from dunnock.language.tokens import Token, phrase_key
 from dunnock.nlu.commands import Command, CommandReader
-from dunnock.nlu.connector_words import ENGLISH
 from dunnock.nlu.connectors import Link
 from dunnock.nlu.model import NluModel
 from dunnock.nlu.target_lists import TargetList
@@ -22,7 +21,7 @@ class Targets:
         tokens, targets, entity = command.tokens, found.targets, found.targets[0].entity
         before = tokens[: targets[0].start]
         after = [tokens[index] for index in found.unrepeated] + tokens[targets[-1].stop :]
-        if not ENGLISH.pairing.isdisjoint(token.key for token in before):
+        if any(token.key in ("between", "compare") for token in before):
             return [command]
         names = [tokens[target.start : target.stop] for target in targets]
         readings = [self._reader.read(text, before + words + after) for words in names]
@@ -30,10 +29,11 @@ class Targets:
         model = next(filter(None, tagged), None)
         if (
             model is None
-            or any(alone.is_doubtful or alone.label != readings[0].label for alone in readings)
+            or any(alone.is_unsure or alone.label != readings[0].label for alone in readings)
             or self._takes_lists(readings[0], entity)
         ):
             return [command]
+        carried = [d for d in command.doubts if d.start < command.start or d.end > command.end]
         commands = []
         for alone, words, own in zip(readings, names, tagged, strict=True):
             start, end = words[0].start, words[-1].end
@@ -44,6 +44,10 @@ class Targets:
                     end=command.end if words is names[-1] else end,
                     entities=[*shared, own or self._like(model, text, words)],
                     negated=alone.negated or command.negated,
+                    doubts=(
+                        *carried,
+                        *(d for d in alone.doubts if (d.start, d.end) != (start, end)),
+                    ),
                 )
             )
         return commands
@@ -82,8 +86,7 @@ class Targets:
         )
 
     def _takes_lists(self, command: Command, entity: str) -> bool:
-        listed = self._model.listed_entities
-        return listed is None or entity in listed.get(command.label, ())
+        return entity in self._model.listed_entities.get(command.label, ())
 
     def _like(self, model: Entity, text: str, words: list[Token]) -> Entity:
         """An entity for a target that was not tagged, though its neighbour was."""

@@ -3,12 +3,14 @@
 import logging
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dunnock.bundle.archive import Bundle
+from dunnock.language.grammar import grammar_of
 from dunnock.language.numbers import NumberReader
 from dunnock.language.tokens import MAX_CHARACTERS, MAX_TOKENS, Token, touching
 from dunnock.nlu.catalogs import Catalogs
@@ -18,14 +20,15 @@ from dunnock.nlu.components import load_components
 from dunnock.nlu.connectors import MAX_CONNECTORS, Connectors
 from dunnock.nlu.entities import EntityReader
 from dunnock.nlu.model import ACT_ENTITY, MODEL_PART, NluModel
-from dunnock.nlu.negation import Negations
-from dunnock.records import FALLBACK_INTENT, Entity, Frame, Intent, Parse
+from dunnock.nlu.usage import Usages
+from dunnock.nlu.verdict import NOTHING, after_component, reason_of
+from dunnock.records import FALLBACK_INTENT, Doubt, Entity, Frame, Intent, Parse, Reason
 
 if TYPE_CHECKING:
+    from dunnock.language.quantities import QuantityReader
     from dunnock.nlu.splitter import Cut, Splitter
 
 _log = logging.getLogger(__name__)
-_NOTHING = Intent(FALLBACK_INTENT, 1.0)
 _START = attrgetter("start")
 
 
@@ -44,20 +47,17 @@ class Understanding:
     def _assemble(self, bundle: Bundle, clock: Callable[[], float], folder: Path | None) -> None:
         self._model = model = bundle.record(MODEL_PART, NluModel)
         config, language = model.config, bundle.manifest.language
-        self._clock = clock
+        self._clock, self._language = clock, language
         self._numbers = NumberReader(language)
         self._components = load_components(config.components, folder)
         self._lists_acts = ACT_ENTITY in model.entities and ACT_ENTITY not in model.habits
-        self._quantities = None
-        if model.quantities:
-            from dunnock.language.quantities import QuantityReader
-
-            self._quantities = QuantityReader(language, model.quantities, config.timezone)
+        self._quantities = self._quantity_reader(model.quantities) if model.quantities else None
         classifier = Classifier(bundle, model) if model.labels else None
         self.catalogs = Catalogs(self._tokens, classifier.lexicon if classifier else ())
         if classifier:
             entities = EntityReader(model, classifier, self.catalogs)
-            self._reader = CommandReader(model, entities, Negations(language))
+            self._usages = Usages(model, grammar_of(language))
+            self._reader = CommandReader(model, entities, self._usages)
             self._connectors = Connectors(language)
             self._lexicon = classifier.lexicon
 
@@ -65,7 +65,7 @@ class Understanding:
         """What a message means. Any text gives a record; if in doubt, `nlu_fallback`."""
         parse = self._parse(text)
         for component in self._components:
-            parse = component(parse)
+            parse = after_component(parse, component(parse))
         return parse
 
     def possible_cuts(self, text: str) -> list["Cut"]:
@@ -79,7 +79,24 @@ class Understanding:
     def _splitter(self) -> "Splitter":
         from dunnock.nlu.splitter import Splitter
 
-        return Splitter(self._model, self._reader, self._connectors, self._lexicon, self.catalogs)
+        return Splitter(
+            self._model,
+            self._reader,
+            self._connectors,
+            self._usages.grammar,
+            self._lexicon,
+            self.catalogs,
+        )
+
+    @cached_property
+    def _times(self) -> "QuantityReader":
+        """For the time in a doubt, which a project need not have declared."""
+        return self._quantity_reader(("time", "duration"))
+
+    def _quantity_reader(self, dimensions: Sequence[str]) -> "QuantityReader":
+        from dunnock.language.quantities import QuantityReader
+
+        return QuantityReader(self._language, dimensions, self._model.config.timezone)
 
     def _tokens(self, text: str) -> list[Token]:
         return self._numbers.tokens(text)
@@ -91,48 +108,84 @@ class Understanding:
                 MAX_CHARACTERS,
                 MAX_TOKENS,
             )
-            return Parse(text, _NOTHING)
+            return Parse(text, NOTHING, reason=Reason.TOO_LONG)
         if not tokens or not self._model.labels:
-            return Parse(text, _NOTHING)
+            return Parse(text, NOTHING, reason=Reason.UNSURE)
 
         first = self._reader.read(text, tokens)
         amounts = self._quantities.read(text, tokens, self._clock()) if self._quantities else []
         commands = [first]
         if first.reading.frames or self._connectors.find(text, tokens):
-            if not (commands := self._splitter.split(text, first, amounts)):
-                _log.warning("Rejected a message of more than %d connectors.", MAX_CONNECTORS)
-                return Parse(text, _NOTHING)
-            first = commands[0]
+            commands = self._splitter.split(text, first, amounts)
+        if not commands:
+            _log.warning("Rejected a message of more than %d connectors.", MAX_CONNECTORS)
+            return Parse(text, NOTHING, reason=Reason.TOO_LONG)
+        return self._record(text, tokens, commands, amounts)
 
-        best, shown = first.ranking[0], first.ranking[: self._model.config.ranking_length or None]
-        if len(commands) == 1:
-            frames: tuple[Frame, ...] = (self._frame(first, amounts),)
-            entities = frames[0].entities
+    def _record(
+        self, text: str, tokens: list[Token], commands: list[Command], amounts: list[Entity]
+    ) -> Parse:
+        if len(commands) > 1:
+            commands = sorted(commands, key=lambda command: not command.is_urgent)
+            made = [self._frame(command, _within(command, amounts)) for command in commands]
         else:
-            frames = tuple(self._frame(command, _within(command, amounts)) for command in commands)
-            # Frames may share an entity: "set the hall and porch lights to [fifty]".
-            every = {(e.start, e.end, e.entity, e.extractor): e for f in frames for e in f.entities}
-            entities = tuple(sorted(every.values(), key=_START))
-        retrieval = frames[0].retrieval_intent
-        if first.is_doubtful:
-            best, frames = Intent(FALLBACK_INTENT, 1 - best.confidence), ()
-        return Parse(text, best, shown, entities, frames, retrieval)
+            made = [self._frame(commands[0], amounts)]
+        wanted = [
+            i for i, command in enumerate(commands) if not (command.negated or command.doubts)
+        ]
+        first = commands[wanted[0] if wanted else 0]
+        shown = first.ranking[: self._model.config.ranking_length or None]
+        entities = _entities([made[place] for place in wanted] or made)
+        if first.is_unsure:
+            unsure = Intent(FALLBACK_INTENT, 1 - first.confidence)
+            retrieval = made[0].retrieval_intent
+            return Parse(text, unsure, shown, entities, (), retrieval, reason=Reason.UNSURE)
+        frames = tuple(frame for frame in made if not frame.doubts)
+        doubted = tuple(
+            replace(frame, doubts=tuple(self._filled(d, text, tokens, made) for d in frame.doubts))
+            for frame in made
+            if frame.doubts
+        )
+        intent, retrieval = (
+            (first.intent, made[wanted[0]].retrieval_intent) if wanted else (NOTHING, None)
+        )
+        reason = reason_of(frames, doubted) if len(wanted) < len(made) else None
+        return Parse(text, intent, shown, entities, frames, retrieval, True, doubted, reason)
 
     def _frame(self, command: Command, amounts: list[Entity]) -> Frame:
-        best, act, start = command.ranking[0], command.reading.act, command.start
+        name, act, start = command.intent.name, command.reading.act, command.start
         entities = command.entities + amounts
-        if act and self._lists_acts and not command.is_doubtful:
+        if act and self._lists_acts and not command.is_unsure:
             entities.append(Entity(ACT_ENTITY, start, start, act, "HermitClassifier"))
         return Frame(
-            best.name,
+            name,
             command.negated,
             start,
             command.end,
             tuple(sorted(entities, key=_START)),
-            best.confidence,
-            command.label if command.label != best.name else None,
+            command.confidence,
+            command.label if command.label != name else None,
             act,
+            () if command.negated else command.doubts,
         )
+
+    def _filled(self, doubt: Doubt, text: str, tokens: list[Token], frames: list[Frame]) -> Doubt:
+        """A doubt with the values that its words hold."""
+        found = [e for e in _entities(frames) if doubt.start < e.end and e.start < doubt.end]
+        if doubt.reason is Reason.LATER and not any(
+            e.entity in ("time", "duration") for e in found
+        ):
+            span = touching(tokens, doubt.start, doubt.end)
+            found += self._times.read(text, tokens[span.start : span.stop], self._clock())
+        return replace(doubt, entities=tuple(sorted(found, key=_START)))
+
+
+def _entities(frames: Sequence[Frame]) -> tuple[Entity, ...]:
+    if len(frames) == 1:
+        return frames[0].entities
+    # Frames may share an entity: "set the hall and porch lights to [fifty]".
+    every = {(e.start, e.end, e.entity, e.extractor): e for f in frames for e in f.entities}
+    return tuple(sorted(every.values(), key=_START))
 
 
 def _within(command: Command, amounts: Sequence[Entity]) -> list[Entity]:

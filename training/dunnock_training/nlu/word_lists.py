@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 
+from dunnock.language.grammar import NUMBER
 from dunnock.language.numbers import is_number
 from dunnock.language.quantities import DIMENSIONS
-from dunnock.language.tokens import Token, phrase_key, touching, without_possessive
+from dunnock.language.tokens import MAX_TOKENS, Token, phrase_key, touching, without_possessive
 from dunnock.nlu.model import EntityHabits, NluModel
-from dunnock.nlu.negation import Negations
 from dunnock.project.domain import Domain
 from dunnock.project.project import Project
+from dunnock.project.stories import ActionStep, CheckpointStep, OrStep, UserStep
 from dunnock_training.nlu.corpus import Corpus
 
 _SHORT = 3
@@ -24,15 +25,10 @@ def describe(corpus: Corpus, project: Project) -> NluModel:
         name for name in project.domain.entities if name in DIMENSIONS and name not in marked
     ]
     intents = [project.domain.base_intent(label) for label in corpus.labels]
-    by_label = defaultdict(list)
     labels_of = defaultdict(set)
     for sentence in corpus.sentences:
-        by_label[corpus.labels[sentence.label]].append(sentence.keys)
         if len(sentence.keys) <= _SHORT or config.classifier == "keyword":
             labels_of[" ".join(sentence.keys)].add(corpus.labels[sentence.label])
-    negations = {
-        label: Negations(corpus.language).learn(group) for label, group in by_label.items()
-    }
     return NluModel(
         config=config,
         labels=tuple(corpus.labels),
@@ -48,13 +44,46 @@ def describe(corpus: Corpus, project: Project) -> NluModel:
         lookups=corpus.lookups,
         regexes=corpus.data.regexes,
         examples={key: min(labels) for key, labels in labels_of.items() if len(labels) == 1},
-        negations={label: found for label, found in negations.items() if found},
+        wordings=_wordings(corpus),
+        answering_intents=_answering_intents(project),
+        urgent_intents=tuple(project.domain.urgent_intents),
         examples_per_label=len(corpus.sentences) / max(len(corpus.labels), 1),
         listed_entities=_listed_entities(corpus, project.domain),
         acts=corpus.acts if is_hermit else (None,),
         tags_frames=is_hermit and bool(corpus.gaps),
         labels_with_known_values=_labels_with_known_values(corpus),
     )
+
+
+def _wordings(corpus: Corpus) -> dict[str, tuple[str, ...]]:
+    found = defaultdict(set)
+    for example in corpus.examples:
+        tokens = corpus.tokens(example.text)[:MAX_TOKENS]
+        keys = [token.key if token.number is None else NUMBER for token in tokens]
+        for mark in example.entities:
+            if span := touching(tokens, mark.start, mark.end):
+                keys[span.start : span.stop] = [f"<{mark.entity}>"] + [""] * (len(span) - 1)
+        found[example.intent].add(" ".join(filter(None, keys)))
+    return {label: tuple(sorted(found[label])) for label in corpus.labels}
+
+
+def _answering_intents(project: Project) -> tuple[str, ...]:
+    only_utters: dict[str, bool] = {}
+    for steps in [story.steps for story in project.stories] + [
+        rule.steps for rule in project.rules
+    ]:
+        intents: list[str] = []
+        for step in steps:
+            options = step.options if isinstance(step, OrStep) else [step]
+            if said := [option for option in options if isinstance(option, UserStep)]:
+                intents = [option.intent for option in said if option.intent]
+            elif isinstance(step, CheckpointStep):  # any action may follow it
+                only_utters |= dict.fromkeys(intents, False)
+            elif isinstance(step, ActionStep) and step.action != "action_listen":
+                for intent in intents:
+                    is_response = step.action.startswith("utter_")
+                    only_utters[intent] = only_utters.get(intent, True) and is_response
+    return tuple(sorted(intent for intent, answers in only_utters.items() if answers))
 
 
 def _labels_with_known_values(corpus: Corpus) -> tuple[str, ...]:

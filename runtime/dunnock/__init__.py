@@ -6,7 +6,9 @@ from dunnock.collector import import_uncollected
 
 if TYPE_CHECKING:
     from dunnock.assistant import Assistant as Assistant
+    from dunnock.dialogue.actions import Confirm as Confirm
     from dunnock.dialogue.actions import Context as Context
+    from dunnock.dialogue.actions import Focus as Focus
     from dunnock.dialogue.actions import Output as Output
     from dunnock.dialogue.actions import Refused as Refused
     from dunnock.dialogue.actions import Say as Say
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that a command that needs no model loads no NumPy.
 _EXPORTS = {
     "assistant": ("Assistant",),
-    "dialogue.actions": ("Context", "Output", "Refused", "Say", "action"),
+    "dialogue.actions": ("Confirm", "Context", "Focus", "Output", "Refused", "Say", "action"),
     "dialogue.events": ("CancelReminders", "FollowUp", "Remind", "SetLoop", "SetSlot", "Signal"),
     "errors": ("DunnockError",),
     "records": ("Effect", "Parse", "Reply", "Turn"),

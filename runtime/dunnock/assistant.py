@@ -10,16 +10,19 @@ from typing import TYPE_CHECKING, Any
 
 from dunnock.bundle.archive import Bundle
 from dunnock.dialogue.actions import DEFAULT_ACTION_SECONDS, ActionFunction
+from dunnock.dialogue.commands import Role, is_agreement
 from dunnock.dialogue.conversations import MAX_CONVERSATIONS
 from dunnock.dialogue.events import CancelReminders, Event, UserSaid
 from dunnock.dialogue.messages import external_parse, read_intent_message
 from dunnock.dialogue.policies import Policies, Prediction
 from dunnock.dialogue.reminders import Reminders
+from dunnock.dialogue.tasks import Tasks
 from dunnock.errors import DunnockError
 from dunnock.host import Host
-from dunnock.loaded import AlarmFinder, Loaded, Setting
+from dunnock.language.words import Words
+from dunnock.loaded import Loaded, Setting
 from dunnock.locating import installation_at, locate
-from dunnock.records import EffectHandler, Parse, Turn
+from dunnock.records import FALLBACK_INTENT, EffectHandler, Parse, Task, Turn
 from dunnock.state import State, StateError
 
 if TYPE_CHECKING:
@@ -78,6 +81,7 @@ class Assistant:
             random=random or Random(),
             state=store,
             reminders=Reminders(store, time_of_day, elapsed),
+            tasks=Tasks(),
             rejected=_rejected_record(store, rejected_kib),
         )
         loaded = Loaded(bundle, folder, setting)
@@ -116,12 +120,26 @@ class Assistant:
 
     @property
     def moving(self) -> bool:
-        """Set this while the robot moves. A stop then needs no wake word, and updates wait."""
-        return self._host.is_moving
+        """True while a task runs, or while you set it. A stop then needs no wake word."""
+        return self._host.tasks.is_moving
 
     @moving.setter
     def moving(self, is_moving: bool) -> None:
-        self._host.is_moving = is_moving
+        self._host.tasks.set_moving(is_moving)
+
+    @property
+    def on_moving(self) -> Callable[[bool], object] | None:
+        """Called whenever `moving` changes; for a task, before the handlers get its effect."""
+        return self._host.tasks.on_moving
+
+    @on_moving.setter
+    def on_moving(self, callback: Callable[[bool], object] | None) -> None:
+        self._host.tasks.on_moving = callback
+
+    @property
+    def tasks(self) -> tuple[Task, ...]:
+        """The latest task of each name, whether or not it still runs."""
+        return tuple(self._host.tasks.latest.values())
 
     # An update replaces each of these, so ask again instead of keeping one.
     @property
@@ -145,13 +163,30 @@ class Assistant:
         return self._loaded.catalogs
 
     @property
-    def find_alarm(self) -> AlarmFinder | None:
-        """Given talk that a moving robot hears, the parse to interrupt with, if it is urgent."""
-        return self._host.find_alarm or self._loaded.find_alarm
+    def words(self) -> Words:
+        """The language's words for yes, no, stop and the like."""
+        return self.policies.reader.words
 
-    @find_alarm.setter
-    def find_alarm(self, find: AlarmFinder | None) -> None:
-        self._host.find_alarm = find
+    @property
+    def hears_calls(self) -> bool:
+        """Whether the domain has an urgent intent, for which a moving robot listens."""
+        return bool(self.policies.reader.urgent_intents)
+
+    def find_call(self, parse: Parse) -> Parse | None:
+        """In talk that a moving robot overhears, the urgent command to `interrupt` with."""
+        return self.policies.reader.find_call(parse)
+
+    def is_urgent(self, parse: Parse) -> bool:
+        """Whether a message opens with a stop or an urgent intent, and so overtakes others."""
+        return self.policies.reader.is_urgent(self._loaded.commands(UserSaid(parse))[0])
+
+    def understands(self, parse: Parse, sender: str = DEFAULT_SENDER) -> bool:
+        """Whether a message names a command, or is a stock answer such as "nope" or "pardon"."""
+        first = self._loaded.commands(UserSaid(parse))[0]
+        if first.intent != FALLBACK_INTENT or first.role in (Role.STOP, Role.REPEAT):
+            return True
+        is_answer = first.role is not Role.REQUEST or is_agreement(first.kinds)
+        return is_answer and self.awaits_answer(sender)
 
     def reload(self, name_or_path: str | Path | None = None) -> None:
         """Switch between turns to another assistant, or to what is now where this one came from.
@@ -205,9 +240,22 @@ class Assistant:
         spoken: bool = False,
         channel: str | None = None,
         metadata: Mapping[str, Any] | None = None,
+        overheard: bool = False,
+        delivers_effects: bool = True,
     ) -> Turn:
-        """Take one turn. `channel` selects responses; `metadata` is passed on to actions."""
-        return self._host.take_turn(self._said(message, spoken), sender, channel, metadata)
+        """Take one turn. `channel` selects responses; `metadata` is passed on to actions.
+
+        Talk that was only `overheard` is ignored unless it is a clear command. Unless the caller
+        `delivers_effects` to the robot, or there is a handler, every effect but a stop is refused.
+        """
+        return self._host.take_turn(
+            self._said(message, spoken),
+            sender,
+            channel,
+            metadata,
+            overheard=overheard,
+            delivers_effects=delivers_effects,
+        )
 
     def explain(
         self,
@@ -215,16 +263,13 @@ class Assistant:
         sender: str = DEFAULT_SENDER,
         *,
         spoken: bool = False,
-        channel: str | None = None,
-        metadata: Mapping[str, Any] | None = None,
+        **options: Any,
     ) -> "Explanation":
-        """Take a real turn, as `respond` does, and tell how each action was chosen."""
+        """Take a real turn, with the options of `respond`, and tell how each action was chosen."""
         from dunnock.dialogue.explanation import explained
 
         noted: list[tuple[Prediction, float]] = []
-        turn = self._host.take_turn(
-            self._said(message, spoken), sender, channel, metadata, noted=noted
-        )
+        turn = self._host.take_turn(self._said(message, spoken), sender, noted=noted, **options)
         return explained(turn, noted)
 
     def trigger(
@@ -234,27 +279,53 @@ class Assistant:
         sender: str = DEFAULT_SENDER,
         *,
         channel: str | None = None,
+        delivers_effects: bool = True,
     ) -> Turn:
         """Take a turn for something that no one said: a person walks up, the robot arrives."""
-        return self._host.trigger(intent, entities, sender, channel)
+        options = {"channel": channel, "delivers_effects": delivers_effects}
+        return self._host.trigger(intent, entities, sender, **options)
 
-    def interrupt(self, message: Parse | str = "stop", sender: str = DEFAULT_SENDER) -> Turn:
+    def end_task(
+        self,
+        name: str,
+        *,
+        failed: bool = False,
+        entities: Mapping[str, Any] | None = None,
+        delivers_effects: bool = True,
+    ) -> tuple[str, Turn] | None:
+        """Report that a running task is over. Gives its owner, and the turn that tells them.
+
+        None if it was not running, or the domain names no intent for that end.
+        """
+        return self._host.end_task(name, failed, entities, delivers_effects=delivers_effects)
+
+    def interrupt(
+        self,
+        message: Parse | str = "stop",
+        sender: str = DEFAULT_SENDER,
+        *,
+        delivers_effects: bool = True,
+    ) -> Turn:
         """Handle a parse, or the intent of this name, ahead of everything else.
 
         The sender's running turn and those waiting behind it end at once with no further effect,
         and the open form and question are dropped. If no rule or story then answers the message,
-        or a named intent leads to no effect, it causes the effect `stop`.
+        or a stop or a named intent leads to no effect, it causes the effect `stop`.
         """
         if isinstance(message, Parse):
-            if not message.frames or message.frames[0].negated:
-                return self.respond(message, sender)
-            return self._host.take_turn(UserSaid(message), sender, is_urgent=True)
-        parse = external_parse(self._host.loaded.domain, message, None)
-        return self._host.take_turn(UserSaid(parse, external=True), sender, is_urgent=True)
+            said = UserSaid(message)
+        else:
+            said = UserSaid(external_parse(self._host.loaded.domain, message, None), external=True)
+        is_command = self._host.loaded.commands(said)[0].reason is None
+        return self._host.take_turn(
+            said, sender, is_urgent=is_command, delivers_effects=delivers_effects
+        )
 
-    def fire_reminders(self, sender: str | None = None) -> list[tuple[str, Turn]]:
+    def fire_reminders(
+        self, sender: str | None = None, *, delivers_effects: bool = True
+    ) -> list[tuple[str, Turn]]:
         """Take a turn for each due reminder, of one sender or of all. Gives sender and turn."""
-        return self._host.fire_reminders(sender)
+        return self._host.fire_reminders(sender, delivers_effects=delivers_effects)
 
     def due_senders(self) -> list[str]:
         """The senders for whom `fire_reminders` has work."""
@@ -268,7 +339,7 @@ class Assistant:
     def awaits_answer(self, sender: str = DEFAULT_SENDER) -> bool:
         """Whether the last turn left a question open."""
         conversation = self._host.conversations.find(sender)
-        return conversation is not None and conversation.ended_with_question
+        return conversation is not None and conversation.awaits_answer(self._host.now())
 
     def expected_entities(self, sender: str = DEFAULT_SENDER) -> tuple[str, ...]:
         """The entities that would answer the open question."""
@@ -355,14 +426,6 @@ class _ProjectView(Assistant):
         if (loaded := self._version()) is None:
             raise DunnockError("This version of the assistant is no longer in use.")
         return loaded
-
-    @property
-    def find_alarm(self) -> AlarmFinder | None:
-        return super().find_alarm
-
-    @find_alarm.setter
-    def find_alarm(self, find: AlarmFinder | None) -> None:
-        self._loaded.find_alarm = find
 
     def add_effect_handler(self, handler: EffectHandler) -> None:
         with self._host.changing:

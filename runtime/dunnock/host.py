@@ -10,13 +10,13 @@ from dunnock.dialogue.actions import Refused
 from dunnock.dialogue.conversations import Conversations
 from dunnock.dialogue.engine import overtake, stop_handler
 from dunnock.dialogue.events import Event, UserSaid
-from dunnock.dialogue.handling import STOP_EFFECT
 from dunnock.dialogue.messages import external_parse
 from dunnock.dialogue.policies import Prediction
 from dunnock.errors import DunnockError
 from dunnock.installation import Installation
-from dunnock.loaded import AlarmFinder, Loaded
-from dunnock.records import Effect, EffectHandler, Turn
+from dunnock.loaded import Loaded
+from dunnock.project.domain import UNMARKED
+from dunnock.records import STOP_EFFECT, Effect, EffectHandler, TaskState, Turn
 
 _CLOSING_SECONDS = 2.0
 """How long a handler that was told to stop may take to return before its port is closed."""
@@ -31,6 +31,7 @@ class Host:
         """`view_of` gives the assistant that a version's `setup` functions get."""
         self.loaded, self.view_of = loaded, view_of
         self.reminders, self.now = loaded.setting.reminders, loaded.setting.elapsed
+        self.tasks = loaded.setting.tasks
         self.reminders.restore()
         self.reminders.keep_only(loaded.has_intent)
         self.conversations = Conversations(
@@ -42,10 +43,9 @@ class Host:
         self.source: str | Path = loaded.folder or loaded.bundle.name
         self.installation: Installation | None = None
         self.handlers: tuple[EffectHandler, ...] = ()
-        self.find_alarm: AlarmFinder | None = None
         self.own_entities: set[str] = set()
         """Those whose values the robot's code, not the project's, has set."""
-        self.is_moving = self.is_following = self.is_closed = False
+        self.is_following = self.is_closed = False
         self.changing = threading.RLock()
         """Held to change the handlers, the values or the version."""
         self.switching = threading.Lock()
@@ -60,6 +60,8 @@ class Host:
         metadata: Mapping[str, Any] | None = None,
         *,
         is_urgent: bool = False,
+        overheard: bool = False,
+        delivers_effects: bool = True,
         noted: list[tuple[Prediction, float]] | None = None,
     ) -> Turn:
         """Wait for the sender's earlier turns or, if it is urgent, end them."""
@@ -67,6 +69,9 @@ class Host:
         try:
             # Read before any wait, so that a stop which comes meanwhile cancels this turn.
             interruptions = conversation.interruptions
+            # With no turn to overtake, a stop takes the usual way through the project's rules.
+            if conversation.users > 1 and not message.external:
+                is_urgent |= self.loaded.policies.reader.is_urgent(self.loaded.commands(message)[0])
             if is_urgent:
                 overtake(conversation)
             else:
@@ -74,29 +79,51 @@ class Host:
             with conversation.lock:
                 loaded = self.loaded
                 exchange = loaded.exchange(conversation, channel, metadata)
-                exchange.predictions = noted
+                exchange.predictions, exchange.delivers_effects = noted, delivers_effects
                 if not (is_urgent or message.external):  # a timer or a stop is never dropped
                     exchange.interruptions = interruptions
-                    message = loaded.admit(message, conversation)
-                return loaded.take_turn(exchange, message, is_urgent)
+                commands = loaded.commands(message := loaded.admit(message))
+                if overheard:
+                    commands = [command._replace(is_overheard=True) for command in commands]
+                return loaded.take_turn(exchange, message.parse, commands, is_urgent)
         finally:
             self.conversations.check_in(conversation)
 
     def trigger(
-        self, intent: str, entities: Mapping[str, Any] | None, sender: str, channel: str | None
+        self, intent: str, entities: Mapping[str, Any] | None, sender: str, **options: Any
     ) -> Turn:
+        domain = self.loaded.domain
         if not self.loaded.has_intent(intent):
             raise DunnockError(f"The domain has no intent {intent!r}.")
-        parse = external_parse(self.loaded.domain, intent, entities)
-        return self.take_turn(UserSaid(parse, external=True), sender, channel)
+        for name, marks in domain.effect_marks.items():
+            if intent in (marks.done, marks.failed):
+                self.tasks.end(name, TaskState.DONE if intent == marks.done else TaskState.FAILED)
+        event = UserSaid(external_parse(domain, intent, entities), external=True)
+        return self.take_turn(event, sender, **options)
 
-    def fire_reminders(self, sender: str | None) -> list[tuple[str, Turn]]:
+    def end_task(
+        self, name: str, failed: bool, entities: Mapping[str, Any] | None, **options: Any
+    ) -> tuple[str, Turn] | None:
+        domain = self.loaded.domain
+        marks = domain.effect_marks.get(name, UNMARKED)
+        if not marks.task and name not in self.tasks.latest:
+            raise DunnockError(f"The domain marks no effect {name!r:.80} as a task.")
+        task = self.tasks.end(name, TaskState.FAILED if failed else TaskState.DONE)
+        if task is None or (intent := marks.failed if failed else marks.done) is None:
+            return None
+        event = UserSaid(external_parse(domain, intent, entities), external=True)
+        return task.owner, self.take_turn(event, task.owner, **options)
+
+    def fire_reminders(self, sender: str | None, **options: Any) -> list[tuple[str, Turn]]:
         due = self.reminders.take_due(self.now(), sender)
         try:  # An update that has only just come may have taken an intent away.
             return [
-                (entry.sender, self.trigger(reminder.intent, reminder.entities, entry.sender, None))
-                for entry in due
-                if self.loaded.has_intent((reminder := entry.reminder).intent)
+                (
+                    e.sender,
+                    self.trigger(e.reminder.intent, e.reminder.entities, e.sender, **options),
+                )
+                for e in due
+                if self.loaded.has_intent(e.reminder.intent)
             ]
         finally:
             self.reminders.finish(due)
@@ -122,7 +149,7 @@ class Host:
                 stop_handler(conversation)
             # Afterwards, in case a handler set something going as it returned.
             self.conversations.wait_for_turns(_CLOSING_SECONDS)
-            if stops or self.is_moving:
+            if stops or self.tasks.is_moving:
                 with suppress(Refused):
                     self.loaded.skills.custom.carry_out(Effect(STOP_EFFECT))
             self.loaded.tear_down()

@@ -3,6 +3,7 @@
 import os
 import weakref
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,6 +12,7 @@ from dunnock.bundle.archive import Bundle
 from dunnock.dialogue.acting import BUILT_INS
 from dunnock.dialogue.action_files import ProjectCode, forget_package, import_actions
 from dunnock.dialogue.actions import ActionFunction, Context
+from dunnock.dialogue.commands import Command
 from dunnock.dialogue.conversations import IDLE_SECONDS, Conversation
 from dunnock.dialogue.custom import CustomActions
 from dunnock.dialogue.engine import renew_session, take_turn
@@ -18,20 +20,19 @@ from dunnock.dialogue.events import Event, Signal, UserSaid
 from dunnock.dialogue.exchange import Exchange, Skills
 from dunnock.dialogue.mappings import Mappings
 from dunnock.dialogue.messages import has_known_intents, is_intent
+from dunnock.dialogue.outputs import apply, fault
 from dunnock.dialogue.policies import Policies
 from dunnock.dialogue.reminders import Reminders
 from dunnock.dialogue.responses import Responses
+from dunnock.dialogue.tasks import Tasks
 from dunnock.errors import DunnockError
 from dunnock.installation import hold_release
-from dunnock.language.negation_words import negating_words
 from dunnock.nlu.understanding import Understanding
 from dunnock.records import EffectHandler, Parse, Turn
 from dunnock.state import State
 
 if TYPE_CHECKING:
     from dunnock.rejected import RejectedRecord
-
-AlarmFinder = Callable[[Parse], Parse | None]
 
 
 class Setting(NamedTuple):
@@ -48,6 +49,7 @@ class Setting(NamedTuple):
     random: Random
     state: State
     reminders: Reminders
+    tasks: Tasks
     rejected: "RejectedRecord | None"
 
 
@@ -59,7 +61,6 @@ class Loaded:
             weakref.finalize(self, os.close, held)
         self.bundle, self.folder, self.setting = bundle, folder, setting
         self.is_update = False
-        self.find_alarm: AlarmFinder | None = None
         with bundle.assembling():
             self.policies = Policies(bundle)
             self.policies.new_tracker()
@@ -89,12 +90,14 @@ class Loaded:
         missing = set() if server else listed - BUILT_INS - functions.keys()
         if setting.is_rehearsal:
             functions = dict.fromkeys([*functions, *missing], _do_nothing)
+        words = self.policies.reader.words
         skills = Skills(
             self.policies,
-            Mappings(domain, negating_words(self.bundle.manifest.language)),
-            Responses(domain, setting.random),
-            CustomActions(functions, server, setting.action_seconds),
+            Mappings(domain, words.negations),
+            Responses(domain, words.replies, setting.random),
+            CustomActions(functions, server, setting.action_seconds, setting.tasks),
             setting.reminders,
+            setting.tasks,
             setting.state,
             frozenset(listed.union(functions)),
         )
@@ -145,35 +148,43 @@ class Loaded:
         if conversation.tracker.domain is not self.domain and not conversation.is_busy:
             carry_over(conversation, self.policies)
 
-    def admit(self, message: UserSaid, conversation: Conversation) -> UserSaid:
-        """What someone said, as this version reads it. If it was rejected, it may be recorded."""
-        # It may have been parsed just before an update that renamed its intent.
-        if self.is_update and not has_known_intents(self.domain, message.parse):
-            message = UserSaid(self.understanding.parse(message.parse.text))
-        # An answer may be a name or a number, which is rejected but not misunderstood.
-        is_answer = conversation.ended_with_question or conversation.tracker.form
-        if self.setting.rejected and not is_answer:
-            self.setting.rejected.note(message.parse)
-        return message
+    def admit(self, message: UserSaid) -> UserSaid:
+        """A message may have been parsed just before an update that renamed its intent."""
+        if not self.is_update or message.external or has_known_intents(self.domain, message.parse):
+            return message
+        return UserSaid(self.understanding.parse(message.parse.text))
 
-    def take_turn(self, exchange: Exchange, message: UserSaid, is_urgent: bool) -> Turn:
+    def commands(self, message: UserSaid) -> list[Command]:
+        return self.policies.reader.read(message, self.setting.tasks.is_moving)
+
+    def take_turn(
+        self, exchange: Exchange, parse: Parse, commands: list[Command], is_urgent: bool
+    ) -> Turn:
         exchange.tracker.time, exchange.elapsed = self.setting.clock(), self.setting.elapsed()
-        take_turn(exchange, message, is_urgent)
+        # An answer may be a name or a number, which is rejected but not misunderstood.
+        is_recorded = self.setting.rejected and not (
+            commands[0].message.external or exchange.conversation.awaits_answer(exchange.elapsed)
+        )
+        take_turn(exchange, parse, commands, is_urgent)
+        if parse.reason is not exchange.reason:
+            parse = replace(parse, reason=exchange.reason)
+        if is_recorded and self.setting.rejected:
+            self.setting.rejected.note(parse)
         done = tuple(exchange.actions), tuple(exchange.replies), tuple(exchange.effects)
-        return Turn(message.parse, *done, exchange.tracker.slot_values())
+        return Turn(parse, *done, exchange.tracker.slot_values())
 
     def apply_events(self, conversation: Conversation, events: list[Event], replace: bool) -> None:
         """Log all of the events or none. The caller holds the conversation's lock."""
         exchange = self.exchange(conversation)
         exchange.tracker.time, exchange.elapsed = self.setting.clock(), self.setting.elapsed()
-        if fault := next(filter(None, map(exchange.fault, events)), None):
-            raise DunnockError(f"Cannot apply these events: {fault}.")
+        if cause := next(filter(None, (fault(exchange, event) for event in events)), None):
+            raise DunnockError(f"Cannot apply these events: {cause}.")
         if replace:
-            exchange.apply(Signal.RESTART)
-            conversation.last_message, conversation.ended_with_question = None, False
+            apply(exchange, Signal.RESTART)
+            conversation.last_message = None
         renew_session(exchange, plain=True)
         for event in events:
-            exchange.apply(event)
+            apply(exchange, event)
 
     def expected_entities(self, conversation: Conversation) -> tuple[str, ...]:
         question, tracker = conversation.question, conversation.tracker

@@ -142,6 +142,28 @@ EffectHandler = Callable[[Effect], bool | None]
 """Carries an effect out. To refuse it, return False or raise Refused."""
 
 
+class TaskState(StrEnum):
+    STARTED = auto()
+    DONE = auto()
+    FAILED = auto()
+    CANCELLED = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """An effect that takes time, such as a drive."""
+
+    name: str
+    data: dict[str, Any]
+    owner: str
+    """The sender whose turn started it."""
+    state: TaskState = TaskState.STARTED
+
+    @property
+    def is_running(self) -> bool:
+        return self.state is TaskState.STARTED
+
+
 @dataclass(frozen=True, slots=True)
 class Turn:
     """Everything that one message caused."""

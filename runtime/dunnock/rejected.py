@@ -1,4 +1,4 @@
-"""The record of sentences that were not understood. It is kept only when asked for."""
+"""The record of sentences that were refused. It is kept only when asked for."""
 
 import json
 import logging
@@ -8,12 +8,14 @@ from pathlib import Path
 
 from dunnock.durable import write_durably
 from dunnock.errors import DunnockError
-from dunnock.records import FALLBACK_INTENT, Parse
+from dunnock.records import Parse, Reason
 
 FILE_NAME = "rejected.jsonl"
 MAX_KIB = 65_536
 _LONGEST_TEXT = 300
 _GUESSES = 3
+_NOT_RECORDED = (None, Reason.OVERHEARD, Reason.AMBIGUOUS, Reason.NEEDS_YES, Reason.WITHDRAWN)
+"""Talk that was not meant for the robot, and the turns of a conversation that is going well."""
 _log = logging.getLogger(__name__)
 
 
@@ -31,12 +33,13 @@ class RejectedRecord:
         self._is_failing = False
 
     def note(self, parse: Parse) -> None:
-        """Add a message if it was rejected. No turn depends on it, so this never raises."""
+        """Add a message if it was refused. No turn depends on it, so this never raises."""
         is_sentence = len(parse.text) <= _LONGEST_TEXT and any(map(str.isalpha, parse.text))
-        if parse.intent.name != FALLBACK_INTENT or not is_sentence:
+        if parse.reason in _NOT_RECORDED or not is_sentence:
             return
         record = {
             "text": parse.text,
+            "reason": parse.reason,
             "guesses": [intent.name for intent in parse.intent_ranking[:_GUESSES]],
             "entities": [
                 {"entity": e.entity, "start": e.start, "end": e.end, "role": e.role}

@@ -56,7 +56,7 @@ def _swap(host: Host, new: Loaded, needs_standstill: bool) -> None:
     with conversations.between_turns(PATIENCE_SECONDS), host.changing:
         if host.is_closed:
             raise DunnockError("The assistant is closed.")
-        if needs_standstill and host.is_moving:
+        if needs_standstill and host.tasks.is_moving:
             raise _MovingError
         _carry_values(old, new, host.own_entities)
         old.code.hand_over(new.code)
@@ -137,7 +137,7 @@ def follow(host: Host, installation: Installation) -> None:
             with suppress(DunnockError, _MovingError):
                 number = installation.read(may_guess=False).current
                 current = installation.release(number) if number else None
-                if current and current != tried and not living.is_moving:
+                if current and current != tried and not living.tasks.is_moving:
                     _try_release(living, current)
                     tried = current
                     gc.collect()  # The old project's modules refer to themselves.

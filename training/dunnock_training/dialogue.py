@@ -11,7 +11,7 @@ from dunnock.dialogue.model import MODEL_PART, DialogueModel, StateTable, Stored
 from dunnock.dialogue.rules import RuleStep
 from dunnock.dialogue.story_texts import is_text_intent
 from dunnock.errors import ProjectError
-from dunnock.language.answers import YES_INTENTS
+from dunnock.language.words import Kind, keys_of, words_of
 from dunnock.project.project import Project
 from dunnock_training.run import Run
 from dunnock_training.story_examples import Dialogue, analogous, played, policy_examples
@@ -47,6 +47,14 @@ def train_dialogue(project: Project, run: Run) -> tuple[Parts, list[Dialogue]]:
         unseen = analogous(domain.responses.keys() - ruled, examples.actions)
         vocabulary, parts = train_policy(config.learned, domain, examples, unseen, run)
     answer_intents = _answer_intents(dialogues, rulebook.steps if rulebook else [])
+    named = DialogueModel()
+    yes_intents = _intents_saying(Kind.YES, named.yes_intents, project)
+    prompts, unasked = _prompts(dialogues, yes_intents)
+    unasked.update(
+        s.action
+        for s in (rulebook.steps if rulebook else ())
+        if s.states[-1].intent not in yes_intents
+    )
     parts[MODEL_PART] = DialogueModel(
         domain,
         config,
@@ -59,8 +67,11 @@ def train_dialogue(project: Project, run: Run) -> tuple[Parts, list[Dialogue]]:
         stored_memories,
         vocabulary,
         answer_intents,
-        _prompts(dialogues, YES_INTENTS.union(answer_intents)),
+        prompts,
         tuple(dict.fromkeys(text for dialogue in dialogues for text in _texts(dialogue))),
+        yes_intents,
+        _intents_saying(Kind.NO, named.no_intents, project),
+        tuple(sorted({action for _, _, action in prompts}.intersection(domain.actions) - unasked)),
     )
     return parts, dialogues if vocabulary else []
 
@@ -80,16 +91,37 @@ def _answer_intents(dialogues: list[Dialogue], rules: list[RuleStep]) -> tuple[s
     return tuple(sorted(used - openings - ruled))
 
 
+def _intents_saying(kind: Kind, names: tuple[str, ...], project: Project) -> tuple[str, ...]:
+    """The intents that mean yes, or no: those of the usual names first, then any like them."""
+    words = words_of(project.config.language)
+    openings: dict[str, list[Kind]] = {}
+    for example in project.nlu.examples if words.yes else ():
+        openings.setdefault(example.intent, []).append(words.kinds(keys_of(example.text)))
+    # `confirm` may stand for "confirm my booking", which is a command.
+    named = [name for name in names if name != "confirm" or kind in openings.get(name, [kind])]
+    alike = [
+        name
+        for name, kinds in openings.items()
+        if 3 * kinds.count(kind) >= len(kinds) and 2 * sum(kind in k for k in kinds) > len(kinds)
+    ]
+    return tuple(dict.fromkeys([*named, *alike]))
+
+
 def _prompts(
-    dialogues: list[Dialogue], intents: frozenset[str]
-) -> tuple[tuple[str, str, str], ...]:
-    found = set()
+    dialogues: list[Dialogue], yes_intents: tuple[str, ...]
+) -> tuple[tuple[tuple[str, str, str], ...], set[str]]:
+    """The action before each yes, the yes, and each action after it; and all other actions."""
+    found, unasked = set(), set()
     for dialogue in dialogues:
+        prompt, intent = "", None
         for (before, _), (state, action) in pairwise(dialogue):
-            if state.previous == LISTEN and state.intent and state.intent in intents:
-                prompt = (before.previous or "") if before.intent else ""
-                found.add((prompt, state.intent, action))
-    return tuple(sorted(found))
+            if state.previous == LISTEN:
+                prompt, intent = (before.previous or "") if before.intent else "", state.intent
+            if intent in yes_intents:
+                found.add((prompt, intent, action))
+            else:
+                unasked.add(action)
+    return tuple(sorted(found)), unasked
 
 
 def _memorize(dialogues: list[Dialogue], max_history: int | None) -> dict[History, str | None]:

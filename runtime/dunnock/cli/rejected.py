@@ -9,10 +9,11 @@ from dunnock.cli.main import DONE
 from dunnock.cli.streams import input_lines
 from dunnock.device.labelling import Sentence, nlu_yaml, read_rejected
 from dunnock.errors import DunnockError
+from dunnock.records import Reason
 from dunnock.rejected import FILE_NAME
 
 _DRAFT_NOTE = """\
-# A draft. Each sentence was rejected, and stands under the model's best guess, which may be wrong.
+# A draft. Each sentence had the reason `unsure`, and stands under a guess, which may be wrong.
 # Move each to its right intent, check the marked entities and delete the rest, before you train.
 """
 _NO_GUESS = "out_of_scope"
@@ -43,9 +44,14 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.ask:
         labelled, comment = list(_asked(sentences, arguments.ask)), ""
     else:
-        labelled = [(next(iter(sentence.guesses), _NO_GUESS), sentence) for sentence in sentences]
-        comment = _DRAFT_NOTE
-    if labelled:
+        unsure = [sentence for sentence in sentences if sentence.reason is Reason.UNSURE]
+        labelled = [(next(iter(sentence.guesses), _NO_GUESS), sentence) for sentence in unsure]
+        # "Don't unlock the door" must not become an example of `unlock` by default.
+        others = (
+            f"# {s.reason}: {s.example}\n" for s in sentences if s.reason is not Reason.UNSURE
+        )
+        comment = "".join(others) + (_DRAFT_NOTE if labelled else "")
+    if labelled or comment:
         sys.stdout.write(nlu_yaml(labelled, comment))
     _note(f"Wrote {len(labelled)} of {len(sentences)} different sentences.")
     return DONE
@@ -63,7 +69,7 @@ def _asked(sentences: list[Sentence], name: str) -> Iterator[tuple[str, Sentence
         for sentence in sentences:
             known = [guess for guess in sentence.guesses if is_intent(domain, guess)]
             choices = {str(number): guess for number, guess in enumerate(known, 1)}
-            _note(f"\n{sentence.example}  ({sentence.count}x)")
+            _note(f"\n{sentence.example}  ({sentence.count}x)  {sentence.reason}")
             _note("  ".join(f"{number} {guess}" for number, guess in choices.items()))
             while answer := next(answers).strip():
                 if is_intent(domain, intent := choices.get(answer, answer)):

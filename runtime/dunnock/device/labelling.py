@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from dunnock.errors import DunnockError, Problem, Source
+from dunnock.records import Reason
 from dunnock.rejected import MAX_KIB
 from dunnock.servers.downloads import marked_up
 
@@ -18,6 +19,7 @@ class Sentence:
 
     example: str
     guesses: tuple[str, ...]
+    reason: Reason
     count: int = 1
 
 
@@ -60,7 +62,8 @@ def _sentence(record: dict[str, Any]) -> tuple[str, Sentence]:
     guesses = record.get("guesses") or []
     if not words or not isinstance(guesses, list):
         raise ValueError
-    return words, Sentence(marked_up(text, marks), tuple(map(str, guesses)))
+    reason = Reason(record.get("reason") or Reason.UNSURE)
+    return words, Sentence(marked_up(text, marks), tuple(map(str, guesses)), reason)
 
 
 def nlu_yaml(labelled: Iterable[tuple[str, Sentence]], comment: str = "") -> str:

@@ -2,13 +2,17 @@
 
 import logging
 import time
+from dataclasses import replace
 
+from dunnock.dialogue import asking
 from dunnock.dialogue.actions import Refused
+from dunnock.dialogue.commands import Command
 from dunnock.dialogue.events import (
     BACK,
     DEACTIVATE_LOOP,
     DEFAULT_FALLBACK,
     LISTEN,
+    REPEAT,
     RESTART,
     SESSION_START,
     TWO_STAGE_FALLBACK,
@@ -20,12 +24,22 @@ from dunnock.dialogue.events import (
     UserSaid,
 )
 from dunnock.dialogue.exchange import Exchange
-from dunnock.dialogue.forms import run_form
+from dunnock.dialogue.forms import extract_slots, run_form
+from dunnock.dialogue.gate import Risk
+from dunnock.dialogue.outputs import apply, commit
 from dunnock.dialogue.policies import FALLBACK, Prediction
-from dunnock.dialogue.questions import ASK_AFFIRMATION, ASK_REPHRASE, Question
+from dunnock.dialogue.questions import (
+    ASK_AFFIRMATION,
+    ASK_REPHRASE,
+    Topic,
+    best_guess,
+    did_you_mean,
+)
+from dunnock.dialogue.story_texts import is_loose_reading
 from dunnock.dialogue.workers import Abandoned
 from dunnock.logs import quoted
-from dunnock.records import REQUESTED_SLOT, Parse
+from dunnock.project.config import LEARNED_POLICIES
+from dunnock.records import FALLBACK_INTENT, REQUESTED_SLOT, Frame, Intent, Parse
 
 MAX_ACTIONS = 10
 """After so many actions for one message, any that comes up again counts as a loop."""
@@ -34,7 +48,7 @@ _EXTRACT_SLOTS = "action_extract_slots"
 _NO_OPS = ("action_unlikely_intent", "action_revert_fallback_events")
 BUILT_INS = frozenset(
     {LISTEN, RESTART, SESSION_START, BACK, DEFAULT_FALLBACK, DEACTIVATE_LOOP, TWO_STAGE_FALLBACK}
-    | {ASK_AFFIRMATION, ASK_REPHRASE, _EXTRACT_SLOTS, *_NO_OPS}
+    | {ASK_AFFIRMATION, ASK_REPHRASE, REPEAT, _EXTRACT_SLOTS, *_NO_OPS}
 )
 _log = logging.getLogger(__name__)
 
@@ -68,6 +82,7 @@ def act(exchange: Exchange) -> None:
         if run.name in exchange.domain.forms and run.name not in exchange.skills.custom_names:
             run_form(exchange, run, resumes)
         else:
+            _admit(exchange, run, is_first=len(exchange.actions) == first_action)
             perform(exchange, run)
         if noted and tracker.just_rejected == run.name:
             noted.pop()
@@ -75,6 +90,24 @@ def act(exchange: Exchange) -> None:
             return
     _log.error("Cut off a loop of actions: %s.", ", ".join(exchange.actions[-MAX_ACTIONS:]))
     raise Refused
+
+
+def _admit(exchange: Exchange, run: ActionRun, is_first: bool) -> None:
+    """Tell the gate what an action's choice implies. Raises Held if it must not even start."""
+    command, question, policies = exchange.command, exchange.question, exchange.skills.policies
+    is_guess = run.policy in LEARNED_POLICIES
+    exchange.is_guessing = is_guess and run.name in policies.confirmed_actions
+    if command.is_yes and is_first:
+        if question and question.topic is Topic.STORY:
+            # An action may not have been content with the last yes, and have asked again itself.
+            answers = run.name == question.asked_by and not question.follows_effect
+            answers |= policies.follows_yes(question.asked_by, run)
+            exchange.command = command.answering(answers)
+        elif is_guess and exchange.tracker.form:
+            exchange.pass_gate(Risk.CHANGE)  # the form wanted a value, so no story has this yes
+    if exchange.unconfirmed and run.policy != FALLBACK and run.name != DEACTIVATE_LOOP:
+        (intent, values), exchange.unconfirmed = exchange.unconfirmed, None
+        exchange.pass_gate(Risk.MARKED, [(intent, list(values.items()))])
 
 
 def _next(exchange: Exchange) -> Prediction:
@@ -116,7 +149,12 @@ def perform(exchange: Exchange, run: ActionRun) -> None:
 def _run_custom(exchange: Exchange, run: ActionRun) -> None:
     tracker = exchange.tracker
     slots, spent = tracker.slots, tracker.spent
+    command = exchange.command
     try:
+        # An action server changes the world by itself, with no effect that could be held back.
+        is_remote = exchange.skills.custom.is_remote(run.name) and command.intent != FALLBACK_INTENT
+        if is_remote or is_loose_reading(command.parse):
+            exchange.pass_gate(Risk.GUESSED if exchange.is_guessing else Risk.CHANGE)
         outputs = exchange.call(run.name)
     except (Refused, Abandoned):
         exchange.log_action(run)
@@ -125,26 +163,25 @@ def _run_custom(exchange: Exchange, run: ActionRun) -> None:
         tracker.apply(Rejection(run.name))
     else:
         exchange.log_action(run)
-    exchange.commit([output for output in outputs if output is not Signal.REJECT])
+    commit(exchange, [output for output in outputs if output is not Signal.REJECT])
     if run.name == SESSION_START:  # carrying a value over does not make it a fresh answer
         tracker.spent = frozenset(
             pair for pair in spent if tracker.slots[pair[1]] == slots[pair[1]]
         )
     if any(isinstance(output, UserSaid) for output in outputs):
-        exchange.commit(exchange.extract_slots())
+        commit(exchange, extract_slots(exchange))
 
 
 def _run_built_in(exchange: Exchange, name: str) -> None:
     tracker = exchange.tracker
     parse = tracker.message.parse
     if name == SESSION_START:
-        start_plain_session(exchange)
+        exchange.start_plain_session()
     elif name == RESTART:
         exchange.say("utter_restart")
-        exchange.apply(Signal.RESTART)
+        apply(exchange, Signal.RESTART)
     elif name == BACK:
         exchange.say("utter_back")
-        tracker.prompts.clear()
         tracker.apply(Signal.REWIND)
         tracker.apply(Signal.REWIND)
     elif name == DEFAULT_FALLBACK:
@@ -157,45 +194,26 @@ def _run_built_in(exchange: Exchange, name: str) -> None:
         tracker.apply(SetLoop(None))
         tracker.apply(SetSlot(REQUESTED_SLOT, None))
     elif name == TWO_STAGE_FALLBACK:
-        confirm_best_guess(exchange, parse, was_rephrased=False)
+        confirm_best_guess(exchange, parse)
         tracker.apply(Signal.REWIND)
-    elif name == ASK_AFFIRMATION:
-        _ask_affirmation(exchange, parse)
+    elif name == ASK_AFFIRMATION and (guess := best_guess(parse)):
+        commit(exchange, [did_you_mean(parse, guess)])
+    elif name == REPEAT:
+        asking.repeat(exchange)
     elif name == ASK_REPHRASE:
         exchange.say("utter_ask_rephrase")
     elif name == _EXTRACT_SLOTS:
-        exchange.commit(exchange.extract_slots())
+        commit(exchange, extract_slots(exchange))
 
 
-def start_plain_session(exchange: Exchange, keep_slots: bool = False) -> None:
-    """End the form and the history, and keep the slots if the caller or the domain says so."""
-    tracker = exchange.tracker
-    slots, spent = tracker.slots, tracker.spent
-    tracker.apply(Signal.SESSION_STARTED)
-    if keep_slots or exchange.domain.carry_over_slots:
-        for name, value in slots.items():
-            if value is not tracker.slots[name]:
-                tracker.apply(SetSlot(name, value))
-        tracker.spent = spent
-    tracker.apply(ActionRun(LISTEN))
-
-
-def confirm_best_guess(exchange: Exchange, parse: Parse, was_rephrased: bool) -> None:
+def confirm_best_guess(exchange: Exchange, parse: Parse, repeats: int = 0) -> None:
     """A stage of the two-stage fallback: ask whether the likeliest intent was meant."""
-    question = Question.confirming(parse, exchange.elapsed, was_rephrased)
-    if question is None:
+    skills = exchange.skills
+    if (guess := best_guess(parse)) is None:
         exchange.say("utter_default")
         return
-    if (
-        ASK_AFFIRMATION in exchange.skills.custom_names
-        and ASK_AFFIRMATION in exchange.skills.custom
-    ):
-        exchange.commit(exchange.call(ASK_AFFIRMATION))
-    else:
-        _ask_affirmation(exchange, parse)
-    exchange.conversation.question = question
-
-
-def _ask_affirmation(exchange: Exchange, parse: Parse) -> None:
-    question = Question.confirming(parse, exchange.elapsed, was_rephrased=False)
-    exchange.commit([question.wording()] if question else [])
+    is_custom = ASK_AFFIRMATION in skills.custom_names and ASK_AFFIRMATION in skills.custom
+    commit(exchange, exchange.call(ASK_AFFIRMATION) if is_custom else [did_you_mean(parse, guess)])
+    frame = Frame(guess, False, 0, len(parse.text), parse.entities)
+    meant = replace(parse, intent=Intent(guess, 1.0), frames=(frame,), doubted=(), reason=None)
+    exchange.open_question(Topic.GUESS, command=Command(UserSaid(meant)), repeats=repeats)

@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeVar, overload
 
 from dunnock.dialogue.events import Event, Remind
-from dunnock.records import Effect, Parse, Reply
+from dunnock.records import Doubt, Effect, Parse, Reply, Task
 from dunnock.state import State
 
 DEFAULT_ACTION_SECONDS = 5.0
+ANSWER_SECONDS = 120.0
+"""A later "yes", or "it", is more likely about something else."""
 
 
 class Context(NamedTuple):
@@ -31,6 +33,19 @@ class Context(NamedTuple):
     """The conversation's reminders, soonest first, each after the seconds that it has left."""
     state: State = State()
     """What the assistant keeps for all its conversations."""
+    text: str = ""
+    """The words of this command. `parse.text` is the whole sentence, which may hold several."""
+    last_reply: Reply | None = None
+    """What the robot said last, if that was within two minutes."""
+    focus: Mapping[str, Any] = {}
+    """What "it" means: the entities of the last command that had any, or the last `Focus`."""
+    tasks: Mapping[str, Task] = {}
+    """The latest task of each name, whoever started it, and whether or not it still runs."""
+
+    @property
+    def doubts(self) -> tuple[Doubt, ...]:
+        """A later time, a condition or the like, if the domain lets this intent handle it."""
+        return self.parse.frames[0].doubts if self.parse.frames else ()
 
     def entities(self, name: str, role: str | None = None) -> list[Any]:
         """The values of an entity in the last message. Without `role`, those of any role."""
@@ -57,14 +72,53 @@ class Say:
         return f"Say({self.response!r}, **{self.values!r})"
 
 
+class Confirm:
+    """Ask a question. Only a plain yes to it, within `seconds`, releases `outputs`."""
+
+    __slots__ = ("outputs", "question", "seconds")
+
+    def __init__(
+        self,
+        question: Say | Reply | str,
+        outputs: "Iterable[Output] | Output",
+        seconds: float = ANSWER_SECONDS,
+    ) -> None:
+        if not isinstance(question, Say | Reply | str):
+            raise TypeError(f"a question is a text or a response, not {question!r:.80}")
+        self.question, self.outputs, self.seconds = question, as_outputs(outputs), float(seconds)
+
+
+class Focus(NamedTuple):
+    """Say what "it" means from now on, in place of the message's entities."""
+
+    values: Mapping[str, Any]
+    seconds: float = ANSWER_SECONDS
+
+
 class Refused(Exception):
-    """Raised by an action or an effect handler. Its message, if any, is said as the apology."""
+    """Raised by an action or an effect handler. Its text or `Say`, if any, is the apology."""
+
+    @property
+    def apology(self) -> Say | str:
+        return self.args[0] if self.args and isinstance(self.args[0], Say) else str(self)
 
 
-Output = Event | Effect | Say | str
+Output = Event | Effect | Say | Confirm | Focus | str
 """A string is said as it stands."""
 ActionFunction = Callable[[Context], Iterable[Output] | Output | None]
 F = TypeVar("F", bound=ActionFunction)
+
+
+def as_outputs(returned: Any) -> tuple[Output, ...]:
+    """One output, several or None, checked."""
+    if returned is None:
+        return ()
+    is_one = isinstance(returned, Output | dict) or not isinstance(returned, Iterable)
+    outputs = (returned,) if is_one else tuple(returned)
+    for output in outputs:
+        if not isinstance(output, Output):
+            raise TypeError(f"an action returns events, replies and effects, not {output!r:.80}")
+    return outputs
 
 
 class Declaration(NamedTuple):

@@ -4,7 +4,6 @@ import copy
 from typing import Any
 
 from dunnock.dialogue.conversations import Conversation
-from dunnock.dialogue.events import UserSaid
 from dunnock.dialogue.messages import has_known_intents
 from dunnock.dialogue.policies import Policies
 from dunnock.dialogue.state import SlotFeatures, State, StoryView, slot_feature
@@ -28,11 +27,12 @@ def carry_over(conversation: Conversation, policies: Policies) -> None:
     new = conversation.tracker = _Translation(old, policies.new_tracker()).tracker()
     was_asking = old.form and old.slots.get(REQUESTED_SLOT)
     is_lost = bool(was_asking and not new.slots.get(REQUESTED_SLOT))
-    if conversation.question and not has_known_intents(domain, conversation.question.parse):
-        conversation.question, is_lost = None, True
-    if is_lost:
-        conversation.ended_with_question = conversation.only_asked = False
-    waiting: tuple[UserSaid, ...] = conversation.waiting.commands if conversation.waiting else ()
+    if question := conversation.question:
+        # A snapshot is of the old domain, so a turn that was broken off cannot go on.
+        is_lost |= bool(question.resume) or question.slots != old.slots
+        is_lost |= not has_known_intents(domain, question.command.parse)
+        conversation.question = None if is_lost else question._replace(before=None, slots=new.slots)
+    waiting = conversation.waiting.commands if conversation.waiting else ()
     # A later command may count on an earlier one, so they wait all together or not at all.
     if is_lost or not all(has_known_intents(domain, command.parse) for command in waiting):
         conversation.waiting = None

@@ -5,15 +5,16 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from dunnock.dialogue.commands import Command
+from dunnock.dialogue.questions import Question
 from dunnock.dialogue.tracker import Tracker
 from dunnock.dialogue.workers import Job
+from dunnock.records import REQUESTED_SLOT
 
 if TYPE_CHECKING:
-    from dunnock.dialogue.agenda import Waiting
     from dunnock.dialogue.custom import CustomActions
-    from dunnock.dialogue.questions import Question
 
 MAX_CONVERSATIONS = 2_000
 IDLE_SECONDS = 24 * 3600.0
@@ -21,6 +22,24 @@ _HOLD_SECONDS = 0.25
 """The longest that a turn is held back for the sake of `between_turns`."""
 _RETRY_SECONDS = 0.5
 _POLL_SECONDS = 0.002
+
+
+class Waiting(NamedTuple):
+    """Commands that follow one which asked a question."""
+
+    commands: tuple[Command, ...]
+    said_at: float
+    asked_at: float
+
+
+class Expiring(NamedTuple):
+    """Something that is remembered for a while."""
+
+    value: Any = None
+    lapses_at: float = -1.0
+
+    def get(self, now: float, default: Any) -> Any:
+        return self.value if now <= self.lapses_at else default
 
 
 class Conversation:
@@ -32,13 +51,7 @@ class Conversation:
         self.lock = threading.RLock()
         self.last_message: float | None = None
         """When the last message came. None until a session has started."""
-        self.question: Question | None = None
-        """What the engine has asked of its own accord. The tracker knows nothing of it."""
-        self.waiting: Waiting | None = None
-        self.ended_with_question = False
-        self.last_question = ""
-        self.only_asked = False
-        """Whether the last command ended with a question and caused no effect."""
+        self.forget_talk()
         self.is_busy = False
         self.interruptions = 0
         """A turn gives up when this differs from what it was on the turn's arrival."""
@@ -47,6 +60,24 @@ class Conversation:
         """Whose effect handler its turn is waiting for. An update may have replaced them."""
         self.last_used = 0.0
         self.users = 0
+
+    def forget_talk(self) -> None:
+        """Forget what the next message could refer to. The tracker knows nothing of these."""
+        self.question: Question | None = None
+        self.waiting: Waiting | None = None
+        self.last_replies = self.focus = Expiring()
+
+    def open_question(self, now: float) -> Question | None:
+        """The question, unless it has lapsed or the values that it named have changed."""
+        question = self.question
+        is_open = question and now <= question.lapses_at and question.slots == self.tracker.slots
+        return question if is_open else None
+
+    def awaits_answer(self, now: float) -> bool:
+        """Whether the robot has asked something. A form's question does not lapse."""
+        tracker, question = self.tracker, self.open_question(now)
+        is_asking = tracker.form and tracker.slots.get(REQUESTED_SLOT)
+        return bool(is_asking or (question and question.reply))
 
     def interrupt(self) -> None:
         """Make the running turn and the waiting ones give up. Needs no lock."""

@@ -2,15 +2,23 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from types import CoroutineType
 from typing import TYPE_CHECKING, Any
 
-from dunnock.dialogue.actions import ActionFunction, Context, Output, Refused, declaration
+from dunnock.dialogue.actions import (
+    ActionFunction,
+    Context,
+    Output,
+    Refused,
+    as_outputs,
+    declaration,
+)
 from dunnock.dialogue.conversations import Conversation
+from dunnock.dialogue.tasks import Tasks
 from dunnock.dialogue.workers import Abandoned, Job
 from dunnock.logs import log_failure
-from dunnock.records import Effect, EffectHandler
+from dunnock.records import STOP_EFFECT, Effect, EffectHandler
 
 if TYPE_CHECKING:
     from dunnock.dialogue.webhook import ActionServer
@@ -23,8 +31,13 @@ class CustomActions:
     """The project's functions first, then the action server if there is one."""
 
     def __init__(
-        self, functions: Mapping[str, ActionFunction], server: "ActionServer | None", seconds: float
+        self,
+        functions: Mapping[str, ActionFunction],
+        server: "ActionServer | None",
+        seconds: float,
+        tasks: Tasks,
     ) -> None:
+        self._tasks = tasks
         self.handlers: tuple[EffectHandler, ...] = ()
         self._functions = functions
         self._server = server
@@ -88,6 +101,8 @@ class CustomActions:
                 raise Refused from error
             if not accepted:
                 raise Refused
+        if effect.name == STOP_EFFECT:
+            self._tasks.cancel_all()
 
 
 def _outputs(returned: Any) -> list[Output]:
@@ -95,11 +110,4 @@ def _outputs(returned: Any) -> list[Output]:
         import asyncio
 
         returned = asyncio.run(returned)
-    if returned is None:
-        return []
-    is_one = isinstance(returned, Output | dict) or not isinstance(returned, Iterable)
-    outputs = [returned] if is_one else list(returned)
-    for output in outputs:
-        if not isinstance(output, Output):
-            raise TypeError(f"an action returns events, replies and effects, not {output!r:.80}")
-    return outputs
+    return list(as_outputs(returned))

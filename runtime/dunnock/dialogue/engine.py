@@ -3,52 +3,55 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from dunnock.dialogue import agenda
-from dunnock.dialogue.acting import perform, start_plain_session
-from dunnock.dialogue.actions import Refused
-from dunnock.dialogue.agenda import Waiting
-from dunnock.dialogue.conversations import Conversation
+from dunnock.dialogue import answers, asking
+from dunnock.dialogue.acting import perform
+from dunnock.dialogue.actions import ANSWER_SECONDS, Refused
+from dunnock.dialogue.commands import Command, Role
+from dunnock.dialogue.conversations import Conversation, Expiring, Waiting
 from dunnock.dialogue.events import LISTEN, SESSION_START, ActionRun, UserSaid
-from dunnock.dialogue.exchange import Exchange, NotUnderstood
-from dunnock.dialogue.handling import (
-    STOP_EFFECT,
-    carry_out,
-    decline,
-    ends_with_question,
-    handle,
-    interrupt,
-    note_question,
-)
+from dunnock.dialogue.exchange import Exchange, Held
+from dunnock.dialogue.gate import Risk, Verdict, decide
+from dunnock.dialogue.handling import decline, handle, interrupt
+from dunnock.dialogue.outputs import take
+from dunnock.dialogue.questions import Question, Topic
 from dunnock.dialogue.workers import Abandoned
 from dunnock.errors import DunnockError
-from dunnock.language.answers import is_consent
-from dunnock.records import FALLBACK_INTENT, REQUESTED_SLOT, Effect, Parse, Reply
+from dunnock.records import FALLBACK_INTENT, REQUESTED_SLOT, STOP_EFFECT, Effect, Parse, Reason
 
+WAIT_SECONDS = 30.0
+"""How long commands wait for the answer to one question."""
 _LEFT_UNDONE, _LEFT_WAITING = "utter_left_undone", "utter_left_waiting"
+_NOT_UNDERSTOOD = (Reason.UNSURE, Reason.UNHEARD, Reason.TOO_LONG)
 _HANDLER_PATIENCE = 0.05
 
 
-def take_turn(exchange: Exchange, message: UserSaid, is_urgent: bool = False) -> None:
+def take_turn(
+    exchange: Exchange, parse: Parse, commands: list[Command], is_urgent: bool = False
+) -> None:
     """Do everything that one message calls for. Whatever fails, the robot ends up listening."""
-    conversation = exchange.conversation
+    conversation, first = exchange.conversation, commands[0]
     if exchange.is_interrupted():
         return
     if conversation.is_busy:
         raise DunnockError("An effect handler cannot start a turn inside the turn that called it.")
+    if first.is_overheard:
+        verdict, reason = decide(first, conversation.open_question(exchange.elapsed), Risk.TALK)
+        if verdict is Verdict.IGNORE:
+            exchange.note(reason)
+            return
     conversation.is_busy = True
     try:
         renew_session(exchange, plain=is_urgent)
+        question = exchange.take_question()
         if is_urgent:
-            first, *rest = [message] if message.external else agenda.split(message.parse)
-            _go_on(exchange, first, _succeeds(exchange, interrupt, first), rest)
-        elif message.external:
-            _notice(exchange, message)
+            _go_on(exchange, first, _succeeds(exchange, _interrupt, first), commands[1:])
+        elif first.message.external:
+            _notice(exchange, first)
         else:
             exchange.skills.reminders.note_message(conversation.sender)
-            if len(message.parse.frames) > 1 or conversation.waiting:
-                _hear_several(exchange, message.parse)
-            else:
-                handle(exchange, message)
+            commands = _hear(exchange, parse, commands)
+        if question and exchange.question is question:
+            asking.keep_or_drop(exchange, question, commands)
     except Abandoned:
         exchange.replies.clear()
     except Refused as refusal:
@@ -56,8 +59,9 @@ def take_turn(exchange: Exchange, message: UserSaid, is_urgent: bool = False) ->
     finally:
         conversation.is_busy = False
         _listen(exchange)
-    if exchange.replies or is_urgent or not message.external:
-        note_question(exchange, message.external)
+    if exchange.replies and exchange.reason not in _NOT_UNDERSTOOD:
+        lapses_at = exchange.elapsed + ANSWER_SECONDS
+        conversation.last_replies = Expiring(tuple(exchange.replies), lapses_at)
 
 
 def overtake(conversation: Conversation) -> None:
@@ -90,14 +94,14 @@ def renew_session(exchange: Exchange, plain: bool = False) -> None:
     seconds = exchange.domain.session_minutes * 60
     if last is not None and not 0 < seconds < exchange.elapsed - last:
         return
-    conversation.question = conversation.waiting = None
+    conversation.forget_talk()
     if plain:
-        start_plain_session(exchange)
+        exchange.start_plain_session()
         return
     try:
         perform(exchange, ActionRun(SESSION_START))
     except (Refused, Abandoned):
-        start_plain_session(exchange)
+        exchange.start_plain_session()
         raise
     finally:
         exchange.actions.clear()
@@ -111,22 +115,28 @@ def _listen(exchange: Exchange) -> None:
 
 
 def _apologize(exchange: Exchange, refusal: Refused) -> None:
-    if str(refusal):
-        exchange.reply(Reply(str(refusal)))
-    else:
-        exchange.say(
-            "utter_default" if isinstance(refusal, NotUnderstood) else "utter_action_failed"
-        )
+    exchange.note(Reason.REFUSED)
+    unexplained = "utter_default" if isinstance(refusal, Held) else "utter_action_failed"
+    said = len(exchange.replies)
+    if refusal.apology:
+        take(exchange, [refusal.apology])
+    if len(exchange.replies) == said:
+        exchange.say(unexplained)
+
+
+def _interrupt(exchange: Exchange, command: Command) -> None:
+    exchange.begin_command(command)
+    interrupt(exchange, command)
 
 
 def _succeeds(
-    exchange: Exchange, handler: Callable[[Exchange, UserSaid], None], command: UserSaid
+    exchange: Exchange, handler: Callable[[Exchange, Command], None], command: Command
 ) -> bool:
-    """Handle one command of several. It fails if it is refused or no policy can follow it."""
+    """Handle one command. It fails if it is refused or no policy can follow it."""
     was_paused = exchange.tracker.paused
-    exchange.begin_command()
     try:
         handler(exchange, command)
+        asking.note_question(exchange)
     except Refused as refusal:
         _apologize(exchange, refusal)
         exchange.has_failed = True
@@ -135,113 +145,162 @@ def _succeeds(
 
 
 def _take_waiting(exchange: Exchange) -> Waiting | None:
+    """After two minutes whoever speaks may be someone else, and is not told what was dropped."""
     waiting, exchange.conversation.waiting = exchange.conversation.waiting, None
-    is_recent = waiting and exchange.elapsed - waiting.said_at <= agenda.LONGEST_WAIT_SECONDS
-    return waiting if is_recent else None
+    return waiting if waiting and exchange.elapsed - waiting.said_at <= ANSWER_SECONDS else None
 
 
-def _notice(exchange: Exchange, event: UserSaid) -> None:
+def _notice(exchange: Exchange, event: Command) -> None:
     """An event may bring another question or another visitor, so nothing waits through it."""
     waiting = _take_waiting(exchange)
-    _succeeds(exchange, carry_out, event)
+    _succeeds(exchange, handle, event)
     if waiting and SESSION_START not in exchange.actions:
         _tell(exchange, _LEFT_UNDONE, waiting.commands)
 
 
-def _hear_several(exchange: Exchange, parse: Parse) -> None:
+def _hear(exchange: Exchange, parse: Parse, commands: list[Command]) -> list[Command]:
     """Only a sentence's first command can answer the open question, and release what waits."""
-    tracker, mappings = exchange.tracker, exchange.skills.mappings
-    waiting, form, question = _take_waiting(exchange), tracker.form, exchange.conversation.question
-    commands = agenda.without_hollow_consent(agenda.split(parse))
-    first, *rest = commands
-    requested = tracker.slots.get(REQUESTED_SLOT)
-    takes_text = mappings.takes_text(tracker, parse)
-    if question and question.settled_by(parse, mappings.negation_words):  # "Salt and Pepper"
-        first, rest = UserSaid(parse), []
-    elif rest and exchange.skills.policies.by_text(tracker, UserSaid(parse)):
-        first, rest = first._replace(own_text=None), list(filter(agenda.is_stop, rest))
-    elif takes_text:
-        first = first._replace(own_text=None)
+    tracker, skills = exchange.tracker, exchange.skills
+    waiting, question = _take_waiting(exchange), exchange.question
+    if question:
+        commands = _read_answer(exchange, question, parse, commands)
+    if len(commands) == 1 and not waiting:
+        _succeeds(exchange, handle, commands[0])
+        return commands
 
+    first, *rest = commands = answers.without_hollow_yes(skills.policies.reader.words, commands)
+    form, requested = tracker.form, tracker.slots.get(REQUESTED_SLOT)
+    takes_text = skills.mappings.takes_text(tracker, parse)
+    is_story_text = rest and skills.policies.by_text(tracker, UserSaid(parse))
+    if is_story_text or takes_text:
+        first = first._replace(message=first.message._replace(own_text=None))
     went_well = _succeeds(exchange, handle, first)
     ran_form = form is not None and exchange.actions[:1] == [form.name]
     fills_form = ran_form and (requested in tracker.set_since_message or not tracker.form)
-    if takes_text and fills_form:  # the whole sentence was the answer
-        rest = list(filter(agenda.is_stop, commands))
+    if is_story_text or (takes_text and fills_form):  # the whole sentence was one command
+        rest = _stops(commands if takes_text and fills_form else rest)
     # The speaker may be going on with the answer: "the kitchen, and for four".
     while fills_form and went_well and rest and _fills_form_too(exchange, rest[0], first):
         exchange.withdraw_question()
         went_well = _succeeds(exchange, handle, rest.pop(0))
 
-    if waiting and waiting.is_due(exchange.elapsed) and not any(map(agenda.is_stop, commands)):
-        if question or form:
-            is_answered = exchange.has_answered or (fills_form and not question)
-        else:
-            is_answered = is_consent(agenda.isolated(first)) or first.parse.intent.name == "inform"
-        if is_answered:
+    is_due = waiting and exchange.elapsed - waiting.asked_at <= WAIT_SECONDS
+    if waiting and is_due and not _stops(commands):
+        is_storys = question is not None and question.topic is Topic.STORY
+        is_story_answer = is_storys and (first.role is Role.YES or first.intent == "inform")
+        if exchange.has_answered or fills_form or is_story_answer:
             _go_on(exchange, first, went_well, [*waiting.commands, *rest], waiting)
-            return
-        if parse.intent.name == FALLBACK_INTENT and (form or question):  # it is asked again
+            return commands
+        is_noise = first.intent == FALLBACK_INTENT and first.role is Role.REQUEST
+        if first.role is Role.REPEAT or (is_noise and not is_storys):  # it is asked again
             exchange.conversation.waiting = waiting
-            return
+            return commands
     _tell(exchange, _LEFT_UNDONE, waiting.commands if waiting else ())
     _go_on(exchange, first, went_well, rest)
+    return commands
 
 
-def _fills_form_too(exchange: Exchange, command: UserSaid, first: UserSaid) -> bool:
+def _read_answer(
+    exchange: Exchange, question: Question, parse: Parse, commands: list[Command]
+) -> list[Command]:
+    """The commands as the open question makes them out. A choice or a correction replaces them
+    by the command that led to the question, with its new values."""
+    reader, mappings, tracker = (
+        exchange.skills.policies.reader,
+        exchange.skills.mappings,
+        exchange.tracker,
+    )
+    if reader.is_urgent(commands[0]):
+        return commands
+    expected = mappings.expected_entities(tracker) if question.topic is Topic.SLOT else ()
+    if any(entity.entity in expected for entity in parse.entities) or (
+        question.topic is Topic.SLOT and mappings.takes_text(tracker, parse)
+    ):
+        return commands
+    first, *rest = commands
+    if settled := answers.chosen(reader.words, question, parse):  # "Salt and Pepper"
+        rest = _stops(rest)
+    elif rest and question.topic is Topic.CHOICE:
+        settled = answers.chosen(reader.words, question, first.isolated)
+    elif question.before and not _stops(commands):
+        settled, rest = answers.corrected(reader.words, question, parse, mappings.slot_entities), []
+        if settled:
+            tracker.restore(question.before)
+    if settled is None:
+        return answers.as_answer(reader, question, parse, commands)
+    exchange.question, exchange.has_answered = None, True
+    return [settled, *rest]
+
+
+def _stops(commands: Sequence[Command]) -> list[Command]:
+    return [command for command in commands if command.role is Role.STOP]
+
+
+def _fills_form_too(exchange: Exchange, command: Command, first: Command) -> bool:
     expected = exchange.skills.mappings.expected_entities(exchange.tracker)
-    return command.parse.intent.name == first.parse.intent.name and any(
+    return command.intent == first.intent and any(
         entity.entity in expected for entity in command.parse.entities
     )
 
 
 def _go_on(
     exchange: Exchange,
-    last: UserSaid,
+    last: Command,
     went_well: bool,
-    later: list[UserSaid],
+    later: list[Command],
     released: Waiting | None = None,
 ) -> None:
     """Handle the commands that follow `last`, until one fails or asks a question."""
     # They were said before the robot spoke, so a "yes" among them agrees to nothing.
-    answer_intents = exchange.skills.policies.answer_intents
-    later = [command for command in later if not agenda.is_answer(command, answer_intents)]
+    reader, conversation = exchange.skills.policies.reader, exchange.conversation
+    if any(command.role is Role.NO for command in later):
+        exchange.question = None
+    later = [command for command in later if not reader.is_answer(command)]
     while later and went_well and not _holds_up(exchange, last):
-        note_question(exchange)
-        last = later.pop(0)
+        conversation.question, last = None, later.pop(0)
         went_well = _succeeds(exchange, handle, last)
     if not later:
         return
 
-    note_question(exchange)
-    if stop := next(filter(agenda.is_stop, later), None):
-        undone = [command for command in later if not agenda.is_stop(command)]
+    if stops := _stops(later):
+        undone = [command for command in later if command.role is not Role.STOP]
         if went_well:
             exchange.withdraw_question()
-            if len(exchange.effects) == exchange.began.effects and not agenda.is_answer(last, ()):
+            if len(exchange.effects) == exchange.began.effects and not reader.is_answer(last):
                 undone.insert(0, last)
-        _succeeds(exchange, interrupt, stop)
+        _succeeds(exchange, _interrupt, stops[0])
         _tell(exchange, _LEFT_UNDONE, undone)
     elif not went_well:
         _tell(exchange, _LEFT_UNDONE, later)
-    elif denial := next((c for c in later if agenda.takes_back(c, last)), None):
+    elif denial := next((c for c in later if _takes_back(c, last)), None):
         exchange.withdraw_question()
-        exchange.begin_command()
-        decline(exchange, denial.parse.frames[0])
+        exchange.begin_command(denial)
+        decline(exchange, denial)
         _listen(exchange)
         _go_on(exchange, denial, True, [c for c in later if c is not denial], released)
-    elif commands := tuple(c for c in later if not agenda.is_negated(c)):
+    elif commands := tuple(c for c in later if not c.is_negated):
         announced, said_at = released[:2] if released else ((), exchange.elapsed)
-        exchange.conversation.waiting = Waiting(commands, said_at, exchange.elapsed)
+        conversation.waiting = Waiting(commands, said_at, exchange.elapsed)
         _tell(exchange, _LEFT_WAITING, [c for c in commands if c not in announced])
 
 
-def _holds_up(exchange: Exchange, command: UserSaid) -> bool:
-    is_needed = exchange.tracker.form or exchange.conversation.question
-    return ends_with_question(exchange) and bool(is_needed or not agenda.is_courtesy(command))
+def _takes_back(command: Command, earlier: Command) -> bool:
+    """Whether a command is the negation of an earlier one, and names nothing else."""
+    named = [(entity.entity, entity.value) for entity in earlier.parse.entities]
+    return (
+        command.is_negated
+        and command.intent == earlier.intent
+        and all((entity.entity, entity.value) in named for entity in command.parse.entities)
+    )
 
 
-def _tell(exchange: Exchange, response: str, commands: Sequence[UserSaid]) -> None:
+def _holds_up(exchange: Exchange, command: Command) -> bool:
+    question = exchange.conversation.question
+    is_needed = exchange.tracker.form or (question and not question.is_projects)
+    return asking.ends_with_question(exchange) and bool(is_needed or not command.is_courtesy)
+
+
+def _tell(exchange: Exchange, response: str, commands: Sequence[Command]) -> None:
     """Name some commands, ahead of any question, so that the user can answer it at once."""
-    if texts := [command.text for command in commands if not agenda.is_negated(command)]:
-        exchange.remark(response, {"commands": texts}, ends_with_question(exchange))
+    if texts := [c.message.text for c in commands if not c.is_negated]:
+        exchange.remark(response, {"commands": texts}, asking.ends_with_question(exchange))

@@ -11,6 +11,7 @@ SESSION_START = "action_session_start"
 BACK = "action_back"
 DEFAULT_FALLBACK = "action_default_fallback"
 DEACTIVATE_LOOP = "action_deactivate_loop"
+REPEAT = "action_repeat"
 TWO_STAGE_FALLBACK = "action_two_stage_fallback"
 
 

@@ -1,36 +1,33 @@
 """One turn in progress: what has been run, said and done, and the means to do more."""
 
-import logging
-import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from dunnock.dialogue.actions import Context, Output, Refused, Say
-from dunnock.dialogue.conversations import Conversation
+from dunnock.dialogue.actions import ANSWER_SECONDS, Confirm, Context, Output, Refused, Say
+from dunnock.dialogue.commands import Command
+from dunnock.dialogue.conversations import Conversation, Expiring
 from dunnock.dialogue.custom import CustomActions
 from dunnock.dialogue.events import (
+    LISTEN,
     ActionRun,
-    CancelReminders,
     Event,
-    Remind,
-    SetLoop,
     SetSlot,
     Signal,
 )
+from dunnock.dialogue.gate import Risk, Ruling, Verdict, decide
 from dunnock.dialogue.mappings import Mappings
-from dunnock.dialogue.messages import is_intent
 from dunnock.dialogue.policies import Policies, Prediction
-from dunnock.dialogue.reminders import MAX_REMINDERS_PER_SENDER, Reminders
+from dunnock.dialogue.questions import Question, Topic, in_words
+from dunnock.dialogue.reminders import Reminders
 from dunnock.dialogue.responses import Responses
-from dunnock.dialogue.story_texts import is_loose_reading
-from dunnock.dialogue.tracker import detached
-from dunnock.dialogue.workers import Abandoned
-from dunnock.logs import quoted
-from dunnock.records import Effect, Reply
+from dunnock.dialogue.tasks import Tasks
+from dunnock.dialogue.tracker import NO_MESSAGE, Snapshot, detached
+from dunnock.records import Effect, Reason, Reply
 from dunnock.state import State
 
-VALIDATE_SLOT_MAPPINGS = "action_validate_slot_mappings"
-_log = logging.getLogger(__name__)
+Deed = tuple[str, Sequence[tuple[str, Any]]]
+"""An intent or an effect to ask about: its name, and each value after its own name."""
+_NO_COMMAND = Command(NO_MESSAGE._replace(external=True))
 
 
 class Skills(NamedTuple):
@@ -41,13 +38,18 @@ class Skills(NamedTuple):
     responses: Responses
     custom: CustomActions
     reminders: Reminders
+    tasks: Tasks
     state: State
     custom_names: frozenset[str]
     """The actions that the domain lists, apart from responses and forms."""
 
 
-class NotUnderstood(Refused):
-    """A rejected message was about to cause an effect."""
+class Held(Refused):
+    """The command's actions break off here: the gate says so, or one of them wants a yes."""
+
+    def __init__(self, ruling: Ruling, confirm: Confirm | None = None) -> None:
+        super().__init__()
+        self.ruling, self.confirm = ruling, confirm
 
 
 class Counts(NamedTuple):
@@ -83,9 +85,22 @@ class Exchange:
         self.actions: list[str] = []
         self.replies: list[Reply] = []
         self.effects: list[Effect] = []
-        self.may_cause_effects = True
-        self.may_call_server = True
-        """An action server changes the world by itself, without returning an effect."""
+        self.reason: Reason | None = None
+        """Why the first command that was held back was not carried out."""
+        self.delivers_effects = True
+        """Whether the caller does anything with the turn's effects."""
+        self.question: Question | None = None
+        """The question that was open when the message came, until a command deals with it."""
+        self.lapsed: Question | None = None
+        """The question that the message came too late for."""
+        self.command = _NO_COMMAND
+        self.before: Snapshot | None = None
+        """The tracker ahead of the latest command."""
+        self.unconfirmed: tuple[str, dict[str, Any]] | None = None
+        """An intent that needs a yes before its next action runs, and its values."""
+        self.is_guessing = False
+        """Whether a learned policy chose this action, which stories run only after a yes."""
+        self._focus = conversation.focus
         self.settled_effects: list[Effect] = []
         """Effects that the current action must not repeat."""
         self.began = _NOTHING
@@ -97,10 +112,93 @@ class Exchange:
         self.predictions: list[tuple[Prediction, float]] | None = None
         """If the turn is to be explained, each prediction and the seconds that it took."""
 
-    def begin_command(self) -> None:
-        """Go on to another command of the same turn."""
+    def take_question(self) -> Question | None:
+        """Take over the open question. It stays open only if this turn puts it again."""
+        conversation = self.conversation
+        self.question = conversation.open_question(self.elapsed)
+        if conversation.question and conversation.question.slots == self.tracker.slots:
+            self.lapsed = None if self.question else conversation.question
+        conversation.question = None
+        return self.question
+
+    def begin_command(self, command: Command) -> None:
+        """Go on to the turn's first command, or its next."""
         self.began = Counts(len(self.actions), len(self.replies), len(self.effects))
-        self.has_failed, self.may_call_server = False, True
+        self.command, self.before = command, self.tracker.snapshot()
+        self.has_failed, self.unconfirmed, self.is_guessing = False, None, False
+        self._focus = self.conversation.focus
+
+    def end_command(self) -> None:
+        """Let "it" mean what the command named, unless an action has said what it means."""
+        command, conversation = self.command, self.conversation
+        is_about_something = command.parse.entities or len(self.effects) > self.began.effects
+        is_understood = command.answers or not command.reason
+        if is_about_something and is_understood and conversation.focus is self._focus:
+            values = {entity.entity: entity.value for entity in command.parse.entities}
+            conversation.focus = Expiring(values, self.elapsed + ANSWER_SECONDS)
+
+    def take_back(self) -> bool:
+        """Undo the latest command and its replies. False if it has caused an effect."""
+        if self.before is None or len(self.effects) > self.began.effects:
+            return False
+        self.tracker.restore(self.before)
+        self.conversation.question = None
+        del self.replies[self.began.replies :]
+        return True
+
+    def note(self, reason: Reason | None) -> None:
+        """Record why something was not carried out. The turn's first reason stands."""
+        self.reason = self.reason or reason
+
+    def ruling(self, risk: Risk) -> Ruling:
+        """What the gate says of the latest command."""
+        return decide(self.command, self.question, risk)
+
+    def pass_gate(
+        self, risk: Risk, deeds: Sequence[Deed] = (), held: Sequence[Output] = ()
+    ) -> None:
+        """Raise Held unless the gate says to act. A yes to `deeds` would release `held`."""
+        ruling = self.ruling(risk)
+        if ruling.reason is Reason.NEEDS_YES:
+            raise Held(ruling, Confirm(self.shall_i(deeds), held))
+        if ruling.verdict is not Verdict.ACT:
+            raise Held(ruling)
+
+    def shall_i(self, deeds: Sequence[Deed]) -> Say | Reply:
+        """The question whether to do these things, in the domain's own words if it has any."""
+        (name, values), *others = deeds
+        is_nameable = not others and len(dict(values)) == len(values)
+        own = self.skills.responses.naming(f"utter_shall_i_{name}", dict(values))
+        if own and is_nameable:
+            return own
+        meanings = (in_words(name, [value for _, value in values]) for name, values in deeds)
+        return Say("utter_shall_i", meaning="; ".join(meanings))
+
+    def open_question(self, topic: Topic, seconds: float = ANSWER_SECONDS, **fields: Any) -> None:
+        """Make the last reply the open question."""
+        has_acted = len(self.effects) > self.began.effects
+        reply = self.replies[-1] if len(self.replies) > self.began.replies else None
+        before = None if has_acted or self.command.is_yes else self.before
+        fields = {"command": self.command, "reply": reply, "before": before} | fields
+        self.conversation.question = Question(
+            topic,
+            lapses_at=self.elapsed + seconds,
+            slots=self.tracker.slots,
+            follows_effect=has_acted,
+            **fields,
+        )
+
+    def start_plain_session(self, keep_slots: bool = False) -> None:
+        """End the form and the history, and keep the slots if the caller or the domain says so."""
+        tracker = self.tracker
+        slots, spent = tracker.slots, tracker.spent
+        tracker.apply(Signal.SESSION_STARTED)
+        if keep_slots or self.domain.carry_over_slots:
+            for name, value in slots.items():
+                if value is not tracker.slots[name]:
+                    tracker.apply(SetSlot(name, value))
+            tracker.spent = spent
+        tracker.apply(ActionRun(LISTEN))
 
     def is_interrupted(self) -> bool:
         """Whether a "stop" has overtaken this turn."""
@@ -118,27 +216,29 @@ class Exchange:
 
     def say(self, response: str, values: Mapping[str, Any] | None = None) -> None:
         """Say a response, if it has a wording that fits."""
-        if reply := self._render(response, values):
+        if reply := self.render(response, values):
             self.reply(reply)
 
     def remark(self, response: str, values: Mapping[str, Any], before_last: bool) -> None:
         """Say a response without logging it, so that actions still find their own words last."""
-        if reply := self._render(response, values):
+        if reply := self.render(response, values):
             self.replies.insert(max(len(self.replies) - before_last, 0), reply)
 
     def withdraw_question(self) -> None:
-        """Leave out the question with which the latest command ended."""
-        self.conversation.question = None
+        """Leave out the question with which the latest command ended. The next one may end it."""
+        self.question, self.conversation.question = self.conversation.question, None
         if len(self.replies) > self.began.replies:
             self.replies.pop()
 
-    def _render(self, response: str, values: Mapping[str, Any] | None) -> Reply | None:
+    def render(self, response: str, values: Mapping[str, Any] | None) -> Reply | None:
+        """A response, filled in from `values` and the slots."""
         slots = {**self.tracker.slots, **values} if values else self.tracker.slots
         return self.skills.responses.render(response, slots, self.channel)
 
     def context(self, candidates: dict[str, Any], pending: Iterable[Event] = ()) -> Context:
         """The conversation for an action to read, as if `pending` had been logged too."""
-        tracker = self.tracker
+        tracker, conversation = self.tracker, self.conversation
+        said = self.replies or conversation.last_replies.get(self.elapsed, [None])
         candidates = {name: detached(value) for name, value in candidates.items()}
         return Context(
             self.conversation.sender,
@@ -154,113 +254,15 @@ class Exchange:
             (*tracker.log, *[(tracker.time, event) for event in pending]),
             self.skills.reminders.pending(self.conversation.sender, self.elapsed),
             self.skills.state,
+            tracker.message.text,
+            said[-1],
+            detached(conversation.focus.get(self.elapsed, {})),
+            self.skills.tasks.latest,
         )
 
     def call(
         self, name: str, candidates: dict[str, Any] | None = None, pending: Iterable[Event] = ()
     ) -> list[Output]:
         """Run a custom action. Nothing that it returns happens until `commit`."""
-        if not self.may_cause_effects and is_loose_reading(self.tracker.message.parse):
-            raise NotUnderstood
-        if not self.may_call_server and self.skills.custom.is_remote(name):
-            raise NotUnderstood
         context = self.context(candidates or {}, pending)
         return self.skills.custom.call(name, context, self.conversation, self.is_interrupted)
-
-    def commit(self, outputs: list[Output]) -> None:
-        """Carry out an action's effects. Only if all succeed do its replies and events count."""
-        effects = [output for output in outputs if isinstance(output, Effect)]
-        if effects and not self.may_cause_effects:
-            raise NotUnderstood
-        for output in outputs:
-            if fault := self.fault(output, show=quoted):
-                _log.error("Discarded an output, at '%s': %s.", self.tracker.previous, fault)
-                raise Refused
-        custom = self.skills.custom
-        for effect in effects:
-            if self.is_interrupted():
-                raise Abandoned
-            self.conversation.in_handler_of = custom
-            try:
-                custom.carry_out(effect)
-            finally:
-                self.conversation.in_handler_of = None
-            self.effects.append(effect)
-        said = len(self.replies)
-        try:
-            self._take(outputs)
-        except Refused:  # a reminder could not be saved, so "Timer set." would be untrue
-            del self.replies[said:]
-            raise
-
-    def _take(self, outputs: list[Output]) -> None:
-        for output in outputs:
-            if isinstance(output, str | Reply):
-                self.reply(Reply(output) if isinstance(output, str) else output)
-            elif isinstance(output, Say):
-                if reply := self._render(output.response, output.values):
-                    self.reply(_merged(reply, output.extra) if output.extra else reply)
-            elif not isinstance(output, Effect):
-                self.apply(output)
-
-    def fault(self, output: Output, show: Callable[[str], str] = repr) -> str | None:
-        """Why an output cannot be acted on, if it cannot.
-
-        `show` writes what is not from the domain, which an action may have made from speech.
-        """
-        if isinstance(output, Effect) and output in self.settled_effects:
-            return f"it would repeat the effect {show(output.name)}, so the dialogue is in a loop"
-        if isinstance(output, Say) and output.response not in self.skills.responses:
-            return f"the domain has no response {show(output.response)}"
-        if isinstance(output, SetLoop) and output.form and output.form not in self.domain.forms:
-            return f"the domain has no form {show(output.form)}"
-        if isinstance(output, Remind):
-            if not is_intent(self.domain, output.intent):
-                return f"the domain has no intent {show(output.intent)} for its reminder"
-            if not isinstance(output.seconds, int | float) or not math.isfinite(output.seconds):
-                return f"a reminder needs a number of seconds, not {show(str(output.seconds))}"
-            if self.skills.reminders.count(self.conversation.sender) >= MAX_REMINDERS_PER_SENDER:
-                return f"the conversation already has {MAX_REMINDERS_PER_SENDER} reminders"
-        return None
-
-    def apply(self, event: Event) -> None:
-        """Log an event and act on it."""
-        sender, reminders = self.conversation.sender, self.skills.reminders
-        if isinstance(event, SetSlot) and event.name not in self.tracker.slots:
-            _log.warning("Ignored a value for %s, which is not a slot.", quoted(event.name))
-        elif isinstance(event, Remind):
-            reminders.add(sender, event, self.elapsed)
-        elif isinstance(event, CancelReminders):
-            reminders.cancel(sender, event)
-        elif event is Signal.RESTART:
-            reminders.cancel(sender, CancelReminders())
-        self.tracker.apply(event)
-
-    def extract_slots(self) -> list[Output]:
-        """What the mappings, custom ones included, make of the last message."""
-        outputs: list[Output] = []
-        called = set()
-        for found in self.skills.mappings.fill(self.tracker):
-            if isinstance(found, SetSlot):
-                outputs.append(found)
-            elif found not in called:
-                called.add(found)
-                outputs += _slots_and_replies(self.call(found))
-        if VALIDATE_SLOT_MAPPINGS in self.skills.custom_names:
-            filled = [output for output in outputs if isinstance(output, SetSlot)]
-            outputs += _slots_and_replies(self.call(VALIDATE_SLOT_MAPPINGS, dict(filled), filled))
-        return outputs
-
-
-def _slots_and_replies(outputs: list[Output]) -> list[Output]:
-    return [output for output in outputs if isinstance(output, SetSlot | Say | Reply | str)]
-
-
-def _merged(reply: Reply, extra: Reply) -> Reply:
-    return Reply(
-        extra.text or reply.text,
-        reply.buttons + extra.buttons,
-        extra.image or reply.image,
-        extra.attachment or reply.attachment,
-        extra.custom or reply.custom,
-    )

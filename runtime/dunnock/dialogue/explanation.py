@@ -7,7 +7,7 @@ from dunnock.dialogue.events import LISTEN
 from dunnock.dialogue.policies import Prediction
 from dunnock.dialogue.state import State
 from dunnock.dialogue.story_texts import is_text_intent
-from dunnock.records import Turn
+from dunnock.records import Reason, Turn
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +39,8 @@ class Explanation:
 
     turn: Turn
     decisions: tuple[Decision, ...]
+    reason: Reason | None
+    """Why the message was not carried out at once, if it was not."""
 
 
 def explained(turn: Turn, predictions: Iterable[tuple[Prediction, float]]) -> Explanation:
@@ -50,7 +52,7 @@ def explained(turn: Turn, predictions: Iterable[tuple[Prediction, float]]) -> Ex
         if guess and guess.attention.size:
             attention = tuple(map(Attended, map(_label, guess.states), guess.attention.tolist()))
         decisions.append(Decision(run.name, run.policy, run.confidence, seconds, attention))
-    return Explanation(turn, tuple(decisions))
+    return Explanation(turn, tuple(decisions), turn.parse.reason)
 
 
 def _label(state: State) -> str:

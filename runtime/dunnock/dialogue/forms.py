@@ -2,11 +2,16 @@
 
 from typing import Any
 
-from dunnock.dialogue.actions import Output, Refused
+from dunnock.dialogue.actions import Output, Refused, Say
 from dunnock.dialogue.events import LISTEN, ActionRun, Rejection, SetLoop, SetSlot, Signal
 from dunnock.dialogue.exchange import Exchange
+from dunnock.dialogue.outputs import apply, commit
+from dunnock.dialogue.questions import Topic
 from dunnock.dialogue.workers import Abandoned
-from dunnock.records import REQUESTED_SLOT
+from dunnock.project.domain import UNMARKED
+from dunnock.records import REQUESTED_SLOT, Reply
+
+_VALIDATE_SLOT_MAPPINGS = "action_validate_slot_mappings"
 
 
 def run_form(exchange: Exchange, run: ActionRun, resumes: bool) -> None:
@@ -28,6 +33,10 @@ def run_form(exchange: Exchange, run: ActionRun, resumes: bool) -> None:
         required = exchange.domain.forms[run.name].required_slots
         wanted = next((slot for slot in required if tracker.slots[slot] is None), None)
     if wanted is None:
+        trigger = tracker.form.trigger if tracker.form else ""
+        if exchange.domain.intent_marks.get(trigger, UNMARKED).confirm:
+            required = exchange.domain.forms[run.name].required_slots
+            exchange.unconfirmed = trigger, {slot: tracker.slots[slot] for slot in required}
         close_form(exchange)
     else:
         if not chosen:
@@ -37,8 +46,8 @@ def run_form(exchange: Exchange, run: ActionRun, resumes: bool) -> None:
 
 def close_form(exchange: Exchange) -> None:
     """End the open form."""
-    exchange.apply(SetSlot(REQUESTED_SLOT, None))
-    exchange.apply(SetLoop(None))
+    apply(exchange, SetSlot(REQUESTED_SLOT, None))
+    apply(exchange, SetLoop(None))
 
 
 def ask_for_slot(exchange: Exchange) -> None:
@@ -46,11 +55,32 @@ def ask_for_slot(exchange: Exchange) -> None:
     form, slot = exchange.tracker.form, exchange.tracker.slots.get(REQUESTED_SLOT)
     for subject in (f"{form.name}_{slot}", slot) if form and slot else ():
         if f"action_ask_{subject}" in exchange.skills.custom_names:
-            exchange.commit(exchange.call(f"action_ask_{subject}"))
-            return
+            commit(exchange, exchange.call(f"action_ask_{subject}"))
+            break
         if f"utter_ask_{subject}" in exchange.domain.responses:
             exchange.say(f"utter_ask_{subject}")
-            return
+            break
+    exchange.open_question(Topic.SLOT)
+
+
+def extract_slots(exchange: Exchange) -> list[Output]:
+    """What the mappings, custom ones included, make of the last message."""
+    outputs: list[Output] = []
+    called = set()
+    for found in exchange.skills.mappings.fill(exchange.tracker):
+        if isinstance(found, SetSlot):
+            outputs.append(found)
+        elif found not in called:
+            called.add(found)
+            outputs += _slots_and_replies(exchange.call(found))
+    if _VALIDATE_SLOT_MAPPINGS in exchange.skills.custom_names:
+        filled = [output for output in outputs if isinstance(output, SetSlot)]
+        outputs += _slots_and_replies(exchange.call(_VALIDATE_SLOT_MAPPINGS, dict(filled), filled))
+    return outputs
+
+
+def _slots_and_replies(outputs: list[Output]) -> list[Output]:
+    return [output for output in outputs if isinstance(output, SetSlot | Say | Reply | str)]
 
 
 def _start(exchange: Exchange, run: ActionRun) -> list[Output] | None:
@@ -62,11 +92,11 @@ def _start(exchange: Exchange, run: ActionRun) -> list[Output] | None:
             tracker.apply(SetSlot(name, slots[name].initial_value))
     try:
         # Mappings that wait for this form now get to see the message that started it.
-        exchange.commit(exchange.extract_slots())
+        commit(exchange, extract_slots(exchange))
         required = exchange.domain.forms[run.name].required_slots
         filled = {name: tracker.slots[name] for name in required if tracker.slots[name] is not None}
         outputs = _validate(exchange, run, filled)
-        exchange.commit([output for output in outputs if output is not Signal.REJECT])
+        commit(exchange, [output for output in outputs if output is not Signal.REJECT])
     except (Refused, Abandoned):
         close_form(exchange)
         raise
@@ -82,14 +112,15 @@ def _go_on(exchange: Exchange, run: ActionRun, resumes: bool) -> list[Output] | 
     try:
         outputs = _validate(exchange, run, answers)
         if Signal.REJECT in outputs:
-            exchange.commit([output for output in outputs if output is not Signal.REJECT])
+            commit(exchange, [output for output in outputs if output is not Signal.REJECT])
             return None
         found = answers or any(isinstance(o, SetSlot) and o.name != REQUESTED_SLOT for o in outputs)
         if expects_answer and requested and not found:
             return None
-        exchange.may_cause_effects |= bool(found)
+        if found:
+            exchange.command = exchange.command.answering()
         exchange.log_action(run)
-        exchange.commit(outputs)
+        commit(exchange, outputs)
     except (Refused, Abandoned):
         for name in answers:  # unchecked, so the form must ask again
             tracker.apply(SetSlot(name, None))

@@ -1,18 +1,15 @@
-"""Decides what one command is to the conversation: an answer, a command, a denial or noise."""
+"""Takes one command through the gate, and does what the gate says."""
 
 from contextlib import suppress
+from dataclasses import replace
 
-from dunnock.dialogue.acting import (
-    act,
-    confirm_best_guess,
-    perform,
-    start_plain_session,
-)
+from dunnock.dialogue import asking
+from dunnock.dialogue.acting import act, confirm_best_guess, perform
 from dunnock.dialogue.actions import Refused
-from dunnock.dialogue.agenda import is_negated, is_stop, isolated
-from dunnock.dialogue.consent import check_consent, close_earlier_questions
+from dunnock.dialogue.commands import Command, Role, rejected
 from dunnock.dialogue.events import (
     DEFAULT_FALLBACK,
+    LISTEN,
     TWO_STAGE_FALLBACK,
     ActionRun,
     Rejection,
@@ -20,162 +17,162 @@ from dunnock.dialogue.events import (
     Signal,
     UserSaid,
 )
-from dunnock.dialogue.exchange import Exchange
-from dunnock.dialogue.forms import ask_for_slot, close_form
+from dunnock.dialogue.exchange import Exchange, Held
+from dunnock.dialogue.forms import ask_for_slot, close_form, extract_slots
+from dunnock.dialogue.gate import Risk, Verdict
+from dunnock.dialogue.outputs import commit
 from dunnock.dialogue.policies import FALLBACK
-from dunnock.dialogue.questions import (
-    ANSWER_SECONDS,
-    ASK_REPHRASE,
-    Question,
-    Topic,
-    ambiguous_entity,
-)
+from dunnock.dialogue.questions import ASK_REPHRASE, Question, Topic, ambiguous_entity, which_one
 from dunnock.dialogue.story_texts import is_loose_reading
-from dunnock.language.answers import is_refusal
-from dunnock.records import FALLBACK_INTENT, REQUESTED_SLOT, Effect, Frame, Intent, Parse
-
-STOP_EFFECT = "stop"
-_QUESTION_MARKS = ("?", "？", "؟")
-_REJECTED = Intent(FALLBACK_INTENT, 1.0)
+from dunnock.project.domain import UNMARKED
+from dunnock.records import FALLBACK_INTENT, STOP_EFFECT, Effect, Reason
 
 
-def handle(exchange: Exchange, message: UserSaid) -> None:
+def handle(exchange: Exchange, command: Command) -> None:
     """Do what one command calls for. Raises Refused if it fails."""
-    conversation = exchange.conversation
-    question, conversation.question = conversation.question, None
-    if question and exchange.elapsed - question.asked_at <= ANSWER_SECONDS:
-        answer = isolated(message)
-        if (settled := _answer(exchange, question, answer)) is None:
-            return
-        if settled is not answer:
-            message, exchange.has_answered = UserSaid(settled), True
-    if (literal := exchange.skills.policies.by_text(exchange.tracker, message)) and not is_stop(
-        message
-    ):
-        message = literal
-    parse, negated = message.parse, is_negated(message)
-    if negated and exchange.skills.mappings.takes_text(exchange.tracker, parse):
-        # Only the words count: neither the intent nor the entities may have any say.
-        text = SetSlot(exchange.tracker.slots[REQUESTED_SLOT], message.text)
-        exchange.tracker.apply(UserSaid(Parse(message.text, _REJECTED)))
-        exchange.tracker.apply(text)
-        exchange.may_cause_effects = False
-        act(exchange)
-    elif negated:
-        decline(exchange, parse.frames[0])
-    elif not (parse.entities and _asks_which(exchange, parse)):
-        carry_out(exchange, message)
+    command = _in_context(exchange, command)
+    exchange.begin_command(command)
+    question = exchange.question
+    try:
+        if command.role is Role.REPEAT:
+            asking.repeat(exchange)
+        elif _must_interrupt(exchange, command):
+            interrupt(exchange, command)
+        elif not (question and _settles(exchange, question, command)):
+            _request(exchange, command)
+    except Held as held:
+        _hold(exchange, held)
+    finally:
+        exchange.end_command()
 
 
-def ends_with_question(exchange: Exchange) -> bool:
-    """Whether the latest command has left the user something to answer."""
-    if exchange.conversation.question:
+def _in_context(exchange: Exchange, command: Command) -> Command:
+    """The command as the stories' own texts and the open form make it out."""
+    tracker, skills, question = exchange.tracker, exchange.skills, exchange.question
+    if command.message.external or skills.policies.reader.is_urgent(command):
+        return command
+    is_own_answer = question and not question.is_projects and command.role is not Role.REQUEST
+    if is_own_answer or command.role is Role.REPEAT:
+        return command
+    if literal := skills.policies.by_text(tracker, command.message):
+        reason = Reason.UNSURE if is_loose_reading(literal.parse) else None
+        return command._replace(message=literal, reason=reason)
+    if not tracker.form or (command.role is Role.NEVER_MIND and not command.is_negated):
+        return command
+    parse, mappings = command.parse, skills.mappings
+    expected = [e for e in parse.entities if e.entity in mappings.expected_entities(tracker)]
+    takes_text = mappings.takes_text(tracker, parse)
+    is_bare = not command.is_negated and mappings.is_bare(command.message.text, expected)
+    if command.reason and (takes_text or is_bare):
+        if command.intent == FALLBACK_INTENT:
+            return Command(command.message, reason=command.reason)
+        # Only the words or the value count. The intent, negated or doubted, has no say.
+        parse = replace(rejected(parse), entities=tuple(expected) if is_bare else ())
+        return Command(command.message._replace(parse=parse), reason=Reason.UNSURE)
+    is_value = (takes_text or expected) and command.role is not Role.REQUEST
+    return command._replace(role=Role.REQUEST) if is_value else command
+
+
+def _must_interrupt(exchange: Exchange, command: Command) -> bool:
+    if command.role is Role.STOP:
+        return exchange.skills.tasks.is_moving or command.intent == FALLBACK_INTENT
+    return not command.message.external and exchange.skills.policies.reader.is_urgent(command)
+
+
+def _settles(exchange: Exchange, question: Question, command: Command) -> bool:
+    """Deal with an answer to the engine's own question. False if the command is no such answer."""
+    if question.is_projects or command.message.external:
+        return False
+    if command.is_yes and question.takes_yes:
+        exchange.command = command.answering()
+        exchange.pass_gate(Risk.CHANGE)
+        exchange.command, exchange.question, exchange.has_answered = question.command, None, True
+        if question.topic is not Topic.RELEASE:
+            _carry_out(exchange, question.command._replace(reason=None))
+            return True
+        if question.resume:
+            exchange.tracker.restore(question.resume)
+        commit(exchange, list(question.held), is_approved=True)
+        if question.resume:
+            act(exchange)
         return True
-    if exchange.tracker.form and exchange.tracker.slots.get(REQUESTED_SLOT):
-        return True
-    last = exchange.replies[-1] if len(exchange.replies) > exchange.began.replies else None
-    return last is not None and (bool(last.buttons) or last.text.rstrip().endswith(_QUESTION_MARKS))
+    is_rejected = command.intent == FALLBACK_INTENT
+    if question.topic in (Topic.GUESS, Topic.REPHRASE) and (is_rejected or command.role is Role.NO):
+        _second_stage(exchange, question, command)
+    elif command.role is Role.NO:
+        exchange.note(Reason.WITHDRAWN)
+        exchange.say("utter_never_mind")
+    else:
+        return False
+    exchange.question = None
+    return True
 
 
-def note_question(exchange: Exchange, external: bool = False) -> None:
-    """Remember how the latest command ended, for whatever comes next."""
-    conversation, began = exchange.conversation, exchange.began
-    conversation.ended_with_question = ends_with_question(exchange)
-    if conversation.ended_with_question and exchange.replies:
-        close_earlier_questions(exchange)
-    conversation.only_asked = (
-        conversation.ended_with_question
-        and len(exchange.actions) > began.actions
-        and not (len(exchange.effects) > began.effects or external or conversation.question)
-    )
-
-
-def _answer(exchange: Exchange, question: Question, answer: Parse) -> Parse | None:
-    """The parse to go on with after an answer, or None if the turn is over."""
-    is_rejected = answer.intent.name == FALLBACK_INTENT
-    again = question._replace(asked_at=exchange.elapsed, is_repeat=True)
-    if question.topic is Topic.CHOOSE:
-        if settled := question.settled_by(answer, exchange.skills.mappings.negation_words):
-            return settled
-        if is_refusal(answer):
-            exchange.say("utter_never_mind")
-        elif is_rejected and not question.is_repeat:
-            exchange.commit([question.wording()])
-            exchange.conversation.question = again
-        else:
-            return answer
-        return None
-
-    if question.topic is Topic.CONFIRM and question.is_confirmed_by(answer):
-        return question.parse
-    is_denied = question.topic is Topic.CONFIRM and is_refusal(answer)
-    if not (is_rejected or is_denied):
-        return answer
-    exchange.may_cause_effects = False
-    exchange.tracker.apply(UserSaid(answer))
-    if question.topic is Topic.REPHRASE:
+def _second_stage(exchange: Exchange, question: Question, command: Command) -> None:
+    """Go on with the two-stage fallback: ask for other words, confirm once more, then give up."""
+    exchange.command = command._replace(reason=Reason.UNSURE)
+    exchange.note(Reason.UNSURE)
+    exchange.tracker.apply(command.message)
+    if question.topic is Topic.REPHRASE and command.role is not Role.NO:
         exchange.log_action(ActionRun(TWO_STAGE_FALLBACK))
-        confirm_best_guess(exchange, answer, was_rephrased=True)
-    elif is_denied and not question.is_repeat:
+        confirm_best_guess(exchange, command.parse, repeats=1)
+    elif question.topic is Topic.GUESS and command.role is Role.NO and not question.repeats:
         perform(exchange, ActionRun(ASK_REPHRASE))
-        exchange.conversation.question = again._replace(topic=Topic.REPHRASE)
+        exchange.open_question(Topic.REPHRASE)
     else:
         perform(exchange, ActionRun(DEFAULT_FALLBACK))
     if not exchange.tracker.rewound:
         exchange.tracker.apply(Signal.REWIND)
     act(exchange)
-    return None
 
 
-def _asks_which(exchange: Exchange, parse: Parse) -> bool:
+def _request(exchange: Exchange, command: Command) -> None:
+    verdict, reason = exchange.ruling(Risk.TALK)
+    is_paused = exchange.tracker.paused
+    if verdict is Verdict.ACT:
+        if not (command.parse.entities and not is_paused and _asks_which(exchange, command)):
+            _carry_out(exchange, command)
+        return
+    exchange.note(reason)
+    if is_paused or verdict is Verdict.IGNORE:
+        return
+    if verdict is Verdict.ASK:
+        asking.about_doubt(exchange, command)
+    elif reason is Reason.EXCEPTION:
+        exchange.has_failed = True
+        exchange.say("utter_no_exceptions")
+    else:
+        decline(exchange, command)
+
+
+def _asks_which(exchange: Exchange, command: Command) -> bool:
     """Ask about an ambiguous entity, unless nothing would be done with it."""
-    entity, tracker = ambiguous_entity(parse), exchange.tracker
-    mappings = exchange.skills.mappings
-    if entity is None or tracker.paused:
+    entity, mappings = ambiguous_entity(command.parse), exchange.skills.mappings
+    if entity is None:
         return False
-    if parse.intent.name == FALLBACK_INTENT:
-        expected = mappings.expected_entities(tracker)
-        if entity.entity not in expected or not mappings.is_bare(parse.text, [entity]):
+    if command.intent == FALLBACK_INTENT:
+        expected = mappings.expected_entities(exchange.tracker)
+        if entity.entity not in expected or not mappings.is_bare(command.parse.text, [entity]):
             return False
-    question = exchange.conversation.question = Question(Topic.CHOOSE, parse, exchange.elapsed)
-    exchange.commit([question.wording()])
+    exchange.note(Reason.AMBIGUOUS)
+    commit(exchange, [which_one(entity)])
+    exchange.open_question(Topic.CHOICE)
     return True
 
 
-def decline(exchange: Exchange, frame: Frame) -> None:
-    """Do not do a command. If it is under way, withdraw it, so that a later "yes" is harmless."""
-    tracker = exchange.tracker
-    tracker.prompts.clear()
-    if tracker.paused:
-        return
-    if form := tracker.form:
-        if form.trigger != frame.intent:
-            exchange.say("utter_never_mind")
-            ask_for_slot(exchange)
-            return
-        close_form(exchange)
-        for name in exchange.domain.forms[form.name].required_slots:
-            if not exchange.domain.slots[name].keep:
-                tracker.apply(SetSlot(name, exchange.domain.slots[name].initial_value))
-    elif exchange.conversation.only_asked and tracker.intent == frame.intent:
-        _take_back_question(exchange)
-    elif tracker.view.states and tracker.view.states[-1].intent == frame.intent:
-        start_plain_session(exchange, keep_slots=True)  # leaves the story that it began
-    exchange.say("utter_negated")
-
-
-def carry_out(exchange: Exchange, message: UserSaid) -> None:
+def _carry_out(exchange: Exchange, command: Command) -> None:
     """Log a message, fill its slots and act on it."""
-    tracker, policies = exchange.tracker, exchange.skills.policies
-    is_rejected = message.parse.intent.name == FALLBACK_INTENT
-    exchange.may_cause_effects = not (is_rejected or is_loose_reading(message.parse))
+    tracker, policies, message = exchange.tracker, exchange.skills.policies, command.message
+    exchange.command, is_rejected = command, command.intent == FALLBACK_INTENT
+    if exchange.domain.intent_marks.get(command.intent, UNMARKED).confirm:
+        exchange.unconfirmed = command.intent, {e.entity: e.value for e in command.parse.entities}
     tracker.apply(message)
-    found = exchange.extract_slots()
+    found = extract_slots(exchange)
     if tracker.form and not tracker.form.rejected:
         # A message that is meant for a rule is not the text of an answer.
         text = message.text
         is_text = [isinstance(o, SetSlot) and o.value in (text, [text]) for o in found]
-        exchange.commit([output for output, skip in zip(found, is_text, strict=True) if not skip])
+        commit(exchange, [output for output, skip in zip(found, is_text, strict=True) if not skip])
         found = [output for output, kept in zip(found, is_text, strict=True) if kept]
         rule = policies.matching_rule(tracker)
         answered = is_rejected and (found or tracker.set_since_message)
@@ -185,52 +182,98 @@ def carry_out(exchange: Exchange, message: UserSaid) -> None:
             required = exchange.domain.forms[tracker.form.name].required_slots
             found = [o for o in found if isinstance(o, SetSlot) and o.name not in required]
     if found:
-        exchange.commit(found)
-    check_consent(exchange, message)
+        commit(exchange, found)
     act(exchange)
-    if is_rejected and not (exchange.may_cause_effects or exchange.replies or tracker.paused):
-        exchange.say("utter_default")
+    if command.reason and not exchange.command.answers:
+        exchange.note(command.reason)
+        if is_rejected and not (exchange.replies or tracker.paused):
+            exchange.say("utter_default")
 
 
-def _take_back_question(exchange: Exchange) -> None:
-    """Forget the last message, and with it any slot in which a confirmation is waiting."""
-    exchange.tracker.apply(Signal.REWIND)
-    act(exchange)
+def _hold(exchange: Exchange, held: Held) -> None:
+    """The gate has broken off the command's actions, or one of them has asked for a yes."""
+    exchange.note(held.ruling.reason)
+    if held.confirm:
+        asking.for_release(exchange, held.confirm)
+        return
+    question, form = exchange.question, exchange.before and exchange.before.form
+    # What was said on the way, such as "Off we go", would be untrue.
+    was_undone = exchange.command.is_yes and exchange.take_back()
+    if was_undone and question and held.ruling.verdict is Verdict.ASK:
+        exchange.say("utter_need_yes_or_no")
+        asking.again(exchange, question)
+    elif was_undone and form:
+        ask_for_slot(exchange)
+    else:
+        raise held
 
 
-def interrupt(exchange: Exchange, message: UserSaid) -> None:
-    """Drop the open form and any question, then handle the message as a command of its own."""
+def decline(exchange: Exchange, command: Command) -> None:
+    """Do not do a command. If it is under way, withdraw it, so that a later "yes" is harmless."""
+    tracker, question = exchange.tracker, exchange.question
+    exchange.question, is_all = None, command.role is Role.NEVER_MIND
+    if tracker.form and not is_all and tracker.form.trigger != command.intent:
+        exchange.say("utter_never_mind")
+        ask_for_slot(exchange)
+        return
+    if question and (is_all or question.command.intent == command.intent):
+        _forget(exchange, question)
+    if form := tracker.form:
+        close_form(exchange)
+        for name in exchange.domain.forms[form.name].required_slots:
+            if not exchange.domain.slots[name].keep:
+                tracker.apply(SetSlot(name, exchange.domain.slots[name].initial_value))
+    elif tracker.view.states and tracker.view.states[-1].intent == command.intent:
+        exchange.start_plain_session(keep_slots=True)  # leaves the story that it began
+    exchange.say("utter_never_mind" if is_all else "utter_negated")
+
+
+def _forget(exchange: Exchange, question: Question) -> None:
+    """Forget the command that led to a story's question, and any slot in which it waits."""
+    if question.topic is Topic.STORY and question.reply and question.before:
+        exchange.tracker.restore(question.before)
+
+
+def interrupt(exchange: Exchange, command: Command) -> None:
+    """Drop the open form and any question, then handle the command as one of its own."""
     tracker, conversation = exchange.tracker, exchange.conversation
-    conversation.question = conversation.waiting = None
+    if question := exchange.question:
+        _forget(exchange, question)
+    exchange.question = conversation.question = conversation.waiting = None
     if tracker.paused:
         tracker.apply(Signal.RESUME)
     if tracker.form:
         close_form(exchange)
-    elif conversation.only_asked:
-        _take_back_question(exchange)
+    if tracker.previous != LISTEN:
+        tracker.apply(ActionRun(LISTEN))
+    began, running = exchange.began, exchange.skills.tasks.running()
+    is_followed = False
     try:
-        if message.parse.intent.name in exchange.domain.intents:
-            tracker.apply(message)
-            with suppress(Refused):  # a slot that cannot be filled must not keep the robot moving
-                exchange.commit(exchange.extract_slots())
-            if exchange.skills.policies.predict(tracker).run.policy not in (None, FALLBACK):
-                (_act_and_stop if message.external else act)(exchange)
-                return
-        exchange.commit([Effect(STOP_EFFECT)])
-        exchange.say("utter_never_mind")
+        is_followed = _follow_if_known(exchange, command.message)
     finally:
-        # Stories see past a rule's turn, so one would otherwise go on from where it was stopped.
-        if not ends_with_question(exchange):
-            start_plain_session(exchange, keep_slots=True)
-
-
-def _act_and_stop(exchange: Exchange) -> None:
-    """A stop rule may only talk, or its action may fail. The robot must stop all the same."""
-    began = exchange.began
-    try:
-        act(exchange)
-    finally:
-        if len(exchange.effects) == began.effects:
+        # A stop's rule may only talk, or its action may fail. The robot must stop all the same.
+        is_stop = command.role is Role.STOP or command.message.external or not is_followed
+        has_done_nothing = len(exchange.effects) == began.effects
+        still_runs = any(task in running for task in exchange.skills.tasks.running())
+        if still_runs or (has_done_nothing and (is_stop or exchange.skills.tasks.is_moving)):
             replies, exchange.replies[began.replies :] = exchange.replies[began.replies :], []
-            exchange.commit([Effect(STOP_EFFECT)])
+            commit(exchange, [Effect(STOP_EFFECT)])
             exchange.replies += replies  # "Stopped." is true only now
+        # Stories see past a rule's turn, so one would otherwise go on from where it was stopped.
+        if not asking.ends_with_question(exchange):
+            exchange.start_plain_session(keep_slots=True)
+    if not is_followed:
+        exchange.say("utter_never_mind")
+
+
+def _follow_if_known(exchange: Exchange, message: UserSaid) -> bool:
+    """Run the rule or story that answers a message. False if there is none."""
+    if message.parse.intent.name not in exchange.domain.intents:
+        return False
+    exchange.tracker.apply(message)
+    with suppress(Refused):  # a slot that cannot be filled must not keep the robot moving
+        commit(exchange, extract_slots(exchange))
+    if exchange.skills.policies.predict(exchange.tracker).run.policy in (None, FALLBACK):
+        return False
+    act(exchange)
+    return True

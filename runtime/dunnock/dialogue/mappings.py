@@ -24,7 +24,9 @@ class Mappings:
 
     def __init__(self, domain: Domain, negation_words: Container[str]) -> None:
         self._domain = domain
-        self.negation_words = negation_words
+        self._negation_words = negation_words
+        self.slot_entities = {m.entity for slot in domain.slots.values() for m in slot.mappings}
+        """The entities that fill some slot."""
         self._in_force: dict[tuple[str | None, str | None, bool], list[_Candidate]] = {}
 
     def fill(self, tracker: Tracker) -> Iterator[SetSlot | str]:
@@ -128,7 +130,7 @@ class Mappings:
             for token in tokenize(text)
             if not any(entity.start <= token.start < entity.end for entity in entities)
         ]
-        is_denial = any(word in self.negation_words for word in around)
+        is_denial = any(word in self._negation_words for word in around)
         return len(around) <= _WORDS_AROUND_A_BARE_ANSWER and not is_denial
 
 

@@ -25,8 +25,20 @@ def is_intent(domain: Domain, name: str) -> bool:
 
 def has_known_intents(domain: Domain, parse: Parse) -> bool:
     """Whether a parse, perhaps an older model's, names only intents of this domain."""
-    names = (parse.intent.name, *(frame.intent for frame in parse.frames))
+    names = (parse.intent.name, *(frame.intent for frame in (*parse.frames, *parse.doubted)))
     return all(is_intent(domain, name) for name in names)
+
+
+def is_stated(parse: Parse) -> bool:
+    """Whether a message named its own intent, as a button does, so that its words mean nothing."""
+    return parse.intent.name != FALLBACK_INTENT and parse.text.lstrip().startswith("/")
+
+
+def with_intent(parse: Parse, name: str) -> Parse:
+    """The same words as one command of another intent, with no values."""
+    frames = () if name == FALLBACK_INTENT else (Frame(name, False, 0, len(parse.text), ()),)
+    intent = Intent(name, 1.0)
+    return Parse(parse.text, intent, parse.intent_ranking, (), frames, None, parse.supported)
 
 
 def read_intent_message(domain: Domain, text: str) -> Parse | None:

@@ -45,9 +45,14 @@ class DialogueModel:
     answer_intents: tuple[str, ...] = ()
     """Intents that stories have only in reply to the robot, and that no rule answers by itself."""
     prompts: tuple[tuple[str, str, str], ...] = ()
-    """Each answer in a story: the action before it ("" for none), its intent, the action after."""
+    """Each answer in a story: the action before it ("" for none), its intent, an action after."""
     texts: tuple[tuple[str, str | None], ...] = ()
     """Each text that a story gives in place of an intent, and the action that it answers."""
+    yes_intents: tuple[str, ...] = ("affirm", "confirm", "yes")
+    no_intents: tuple[str, ...] = ("deny", "no")
+    """The intents that mean yes and no. Training finds them by their names and their examples."""
+    confirmed_actions: tuple[str, ...] = ()
+    """Custom actions that stories and rules run only after a yes."""
 
 
 class StateTable:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from dunnock.bundle.archive import Bundle
 from dunnock.collector import collection_paused
+from dunnock.dialogue.commands import CommandReader
 from dunnock.dialogue.events import LISTEN, ActionRun, UserSaid
 from dunnock.dialogue.learned import Guess, LearnedPolicy
 from dunnock.dialogue.memoization import Memoization
@@ -12,7 +13,7 @@ from dunnock.dialogue.rules import Rules, RuleStep, Verdict
 from dunnock.dialogue.state import State, StoryFilter
 from dunnock.dialogue.story_texts import StoryTexts, is_loose_reading
 from dunnock.dialogue.tracker import Tracker
-from dunnock.language.negation_words import negating_words
+from dunnock.language.words import words_of
 
 RULES, MEMOIZATION, FALLBACK = "RulePolicy", "MemoizationPolicy", "fallback"
 _STEPS_TO_REWIND = 32
@@ -38,11 +39,13 @@ class Policies:
             bundle.record(MODEL_PART, DialogueModel) if MODEL_PART in bundle else DialogueModel()
         )
         self.domain = model.domain
-        self.answer_intents = frozenset(model.answer_intents)
-        self.prompts: dict[str, dict[str, set[str]]] = {}
-        """By an answer's intent and the action that follows it: the actions that ask for it."""
-        for prompt, intent, answered_by in model.prompts:
-            self.prompts.setdefault(intent, {}).setdefault(answered_by, set()).add(prompt)
+        self.reader = CommandReader(model, words_of(bundle.manifest.language))
+        self.confirmed_actions = frozenset(model.confirmed_actions)
+        self.after_yes: dict[str, set[str]] = {}
+        """By the action that comes just before a yes in a story, the actions that follow it."""
+        for prompt, intent, action in model.prompts:
+            if intent in model.yes_intents:
+                self.after_yes.setdefault(prompt, set()).add(action)
         self.is_empty = not (model.rules or model.memories or model.vocabulary)
         config, states = model.config, restored(model.states)
 
@@ -70,7 +73,7 @@ class Policies:
                 self._stories_first = config.memoization.priority > config.rules.priority
         self._texts: StoryTexts | None = None
         if model.texts:
-            self._texts = StoryTexts(model.texts, negating_words(bundle.manifest.language))
+            self._texts = StoryTexts(model.texts, self.reader.words.negations)
 
         rule_only = frozenset(model.rule_only_slots), frozenset(model.rule_only_loops)
         self._filter = StoryFilter(history, *rule_only) if history else None
@@ -90,6 +93,21 @@ class Policies:
         if parse is None or (tracker.form and is_loose_reading(parse)):
             return None
         return message._replace(parse=parse)
+
+    def follows_yes(self, asked_by: str | None, run: ActionRun) -> bool:
+        """Whether an action is what the project does after a yes to that action's question.
+
+        Stories seldom show a yes to anything else, so TED learns that any yes opens the door.
+        """
+        if run.policy in (None, RULES):
+            return True
+        known = (self.after_yes.get(name, ()) for name in (asked_by or "", ""))
+        return any(run.name in actions for actions in known)
+
+    def guards(self, asked_by: str | None) -> bool:
+        """Whether a story follows a yes to that action's question with more than talk."""
+        actions = self.after_yes.get(asked_by or "", ())
+        return any(name != LISTEN and not name.startswith("utter_") for name in actions)
 
     def matching_rule(self, tracker: Tracker) -> RuleStep | None:
         """The project's rule for the current state, even if an open form would come first."""

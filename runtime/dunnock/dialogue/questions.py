@@ -1,83 +1,60 @@
-"""Questions that the engine asks of its own accord, and how it reads the answers."""
+"""The question that the robot has put and that is still open. A conversation has one at most."""
 
-from collections.abc import Container
-from dataclasses import replace
+from collections.abc import Iterable
 from enum import Enum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from dunnock.dialogue.actions import Say
-from dunnock.language.answers import FILLERS, NO, YES, is_consent, keys_of
-from dunnock.records import FALLBACK_INTENT, Entity, Frame, Intent, Parse, Reply
+from dunnock.dialogue.actions import Output, Say
+from dunnock.dialogue.commands import Command
+from dunnock.dialogue.tracker import Snapshot
+from dunnock.records import FALLBACK_INTENT, Entity, Parse, Reply
 
 ASK_AFFIRMATION = "action_default_ask_affirmation"
 ASK_REPHRASE = "action_default_ask_rephrase"
-ANSWER_SECONDS = 120.0
-"""A later "yes" is more likely about something else."""
-
-_PLACES = {"first": 0, "former": 0, "second": 1, "third": 2, "fourth": 3, "last": -1, "latter": -1}
 
 
 class Topic(Enum):
-    """What a question is about."""
+    """What a question is about. The project's own come first: its policies read the answer."""
 
-    CONFIRM = "whether a rejected message meant its likeliest intent"
-    REPHRASE = "for other words"
-    CHOOSE = "which of an entity's candidates was meant"
+    STORY = "whatever a response or an action asked"
+    SLOT = "a form's slot"
+    RELEASE = "whether to release what an action has held back"
+    DOUBT = "whether a doubted command is wanted now"
+    GUESS = "whether a rejected message meant its likeliest intent"
+    REPHRASE = "other words for a rejected message"
+    CHOICE = "which of an entity's candidates was meant"
 
 
 class Question(NamedTuple):
-    """An open question about `parse`, which is carried out once it is settled."""
-
     topic: Topic
-    parse: Parse
-    asked_at: float
-    is_repeat: bool = False
+    command: Command
+    """The command that led to it."""
+    reply: Reply | None
+    """How it was put. None if it was not worded as a question, though a story takes a yes next."""
+    lapses_at: float
+    slots: dict[str, Any]
+    """The slots that it may have named. It lapses when they change."""
+    before: Snapshot | None = None
+    """The tracker ahead of `command`, for a correction to go back to."""
+    asked_by: str | None = None
+    """The action that ended the turn."""
+    follows_effect: bool = False
+    held: tuple[Output, ...] = ()
+    resume: Snapshot | None = None
+    """The tracker when the turn broke off, if more actions are to follow a yes."""
+    repeats: int = 0
 
-    @classmethod
-    def confirming(cls, parse: Parse, now: float, was_rephrased: bool) -> "Question | None":
-        """The question about a message's likeliest intent, if it has one."""
-        ranked = (intent.name for intent in parse.intent_ranking)
-        if (name := next((name for name in ranked if name != FALLBACK_INTENT), None)) is None:
-            return None
-        frame = Frame(name, False, 0, len(parse.text), parse.entities)
-        meant = replace(parse, intent=Intent(name, 1.0), frames=(frame,))
-        return cls(Topic.CONFIRM, meant, now, was_rephrased)
+    @property
+    def is_projects(self) -> bool:
+        return self.topic in (Topic.STORY, Topic.SLOT)
 
-    def wording(self) -> Say:
-        """The question in words, with buttons for a screen."""
-        if entity := self.entity():
-            *others, last = entity.candidates
-            return Say("utter_which_one", others=others, last=last, said=entity.value)
-        intent = self.parse.intent.name
-        buttons = (
-            {"title": "Yes", "payload": f"/{intent}"},
-            {"title": "No", "payload": "/out_of_scope"},
-        )
-        name = self.parse.retrieval_intent or intent
-        meaning = " ".join(name.replace("+", " and ").replace("/", "_").split("_"))
-        return Say("utter_did_you_mean", Reply(buttons=buttons), meaning=meaning, intent=intent)
+    @property
+    def takes_yes(self) -> bool:
+        return self.topic not in (Topic.REPHRASE, Topic.CHOICE)
 
     def entity(self) -> Entity | None:
         """The entity whose candidates are on offer."""
-        return ambiguous_entity(self.parse) if self.topic is Topic.CHOOSE else None
-
-    def is_confirmed_by(self, answer: Parse) -> bool:
-        """Whether an answer is a yes, spoken or by the button."""
-        is_button = answer.text.strip() == f"/{answer.intent.name}" == f"/{self.parse.intent.name}"
-        return is_button or is_consent(answer)
-
-    def settled_by(self, answer: Parse, negations: Container[str]) -> Parse | None:
-        """The parse with the candidate that an answer picks. None if it picks none."""
-        entity = self.entity() if answer.supported else None
-        if entity is None or (value := _chosen(entity, answer, negations)) is None:
-            return None
-        settled = replace(entity, value=value, candidates=())
-
-        def swapped(entities: tuple[Entity, ...]) -> tuple[Entity, ...]:
-            return tuple(settled if other == entity else other for other in entities)
-
-        frames = tuple(replace(f, entities=swapped(f.entities)) for f in self.parse.frames)
-        return replace(self.parse, entities=swapped(self.parse.entities), frames=frames)
+        return ambiguous_entity(self.command.parse) if self.topic is Topic.CHOICE else None
 
 
 def ambiguous_entity(parse: Parse) -> Entity | None:
@@ -85,24 +62,29 @@ def ambiguous_entity(parse: Parse) -> Entity | None:
     return next((entity for entity in parse.entities if entity.candidates), None)
 
 
-def _chosen(entity: Entity, answer: Parse, negations: Container[str]) -> str | None:
-    options = {value: keys_of(value) for value in entity.candidates}
-    words = keys_of(answer.text)
-    if exact := [value for value, own in options.items() if own == words]:
-        return exact[0]
-    named = [e for e in answer.entities if e.value in entity.candidates and not e.candidates]
-    spare = words.difference(
-        *options.values(), *(keys_of(answer.text[e.start : e.end]) for e in named)
+def which_one(entity: Entity) -> Say:
+    """The question which of an entity's candidates was meant."""
+    *others, last = entity.candidates
+    return Say("utter_which_one", others=others, last=last, said=entity.value)
+
+
+def best_guess(parse: Parse) -> str | None:
+    """A message's likeliest learned intent."""
+    return next((i.name for i in parse.intent_ranking if i.name != FALLBACK_INTENT), None)
+
+
+def did_you_mean(parse: Parse, intent: str) -> Say:
+    """The question of the two-stage fallback, with buttons for a screen."""
+    buttons = (
+        {"title": "Yes", "payload": f"/{intent}"},
+        {"title": "No", "payload": "/out_of_scope"},
     )
-    spare -= FILLERS | YES
-    if any(word in negations or word in NO for word in spare):
-        return None
-    if len(spare) == 1 and (place := _PLACES.get(min(spare))) is not None:
-        return entity.candidates[place] if place < len(options) else None
-    is_new_command = answer.intent.name != FALLBACK_INTENT and not answer.text.startswith("/")
-    if len(spare) > 1 or (spare and is_new_command):
-        return None
-    if len({e.value for e in named}) == 1:
-        return str(named[0].value)
-    fitting = [value for value, own in options.items() if words - spare - FILLERS - YES <= own]
-    return fitting[0] if len(fitting) == 1 else None
+    meaning = in_words(parse.retrieval_intent or intent)
+    return Say("utter_did_you_mean", Reply(buttons=buttons), meaning=meaning, intent=intent)
+
+
+def in_words(name: str, values: Iterable[Any] = ()) -> str:
+    """An intent or effect with its values, as in "turn on, heater, kitchen"."""
+    spoken = " ".join(name.replace("+", " and ").replace("/", "_").split("_"))
+    items = (item for v in values for item in (v if isinstance(v, list | tuple) else [v]))
+    return ", ".join(dict.fromkeys([spoken, *(str(item) for item in items if item is not None)]))

@@ -32,6 +32,10 @@ class Scheduled(NamedTuple):
     by_clock: float | None
 
 
+Change = tuple[list[Scheduled], list[Scheduled]]
+"""The entries that were dropped, and those that were added."""
+
+
 class Reminders:
     """Every conversation's reminders, soonest first. Safe to share among threads.
 
@@ -70,7 +74,7 @@ class Reminders:
             due = takewhile(lambda entry: entry.due <= now, self._queue)
             return list(dict.fromkeys(entry.sender for entry in due))
 
-    def add(self, sender: str, reminder: Remind, now: float) -> None:
+    def add(self, sender: str, reminder: Remind, now: float) -> Change:
         """Schedule a reminder, in place of the sender's last one of the same name.
 
         Raises Refused, and changes nothing, if it is to be kept and cannot be written.
@@ -85,11 +89,11 @@ class Reminders:
                 for entry in (self._queue if named else ())
                 if entry.sender == sender and entry.reminder.name == reminder.name
             ]
-            self._change(replaced, [Scheduled(due, sender, reminder, *deadlines)])
+            return self._change(replaced, [Scheduled(due, sender, reminder, *deadlines)])
 
-    def cancel(self, sender: str, wanted: CancelReminders) -> None:
+    def cancel(self, sender: str, wanted: CancelReminders) -> Change:
         """Drop the sender's reminders that match. Raises Refused as `add` does."""
-        self._drop(
+        return self._drop(
             sender,
             lambda reminder: (
                 wanted.name in (None, reminder.name)
@@ -97,6 +101,15 @@ class Reminders:
                 and (not wanted.entities or wanted.entities == reminder.entities)
             ),
         )
+
+    def undo(self, change: Change) -> None:
+        """Take back an `add` or a `cancel`, because the effect that went with it was refused."""
+        dropped, added = change
+        with self._lock:
+            still_set = [e for e in self._queue if any(e.reminder is a.reminder for a in added)]
+            self._change(still_set, dropped, writes=False)
+            if any(entry.reminder.keep for entry in dropped + added):
+                self._save()
 
     def note_message(self, sender: str) -> None:
         """Drop the reminders that were only to fire if the user stayed silent."""
@@ -194,15 +207,14 @@ class Reminders:
         by_clock = math.inf if entry.by_clock is None else entry.by_clock - self._offset
         return entry._replace(due=min(by_elapsed, by_clock))
 
-    def _drop(self, sender: str, matches: Callable[[Remind], bool]) -> None:
+    def _drop(self, sender: str, matches: Callable[[Remind], bool]) -> Change:
         with self._lock:
-            if sender in self._counts:
-                own = (entry for entry in self._queue if entry.sender == sender)
-                self._change([entry for entry in own if matches(entry.reminder)], [])
+            own = (e for e in self._queue if e.sender == sender) if sender in self._counts else ()
+            return self._change([entry for entry in own if matches(entry.reminder)], [])
 
-    def _change(self, gone: list[Scheduled], new: list[Scheduled], writes: bool = True) -> None:
+    def _change(self, gone: list[Scheduled], new: list[Scheduled], writes: bool = True) -> Change:
         if not gone and not new:
-            return
+            return gone, new
         dropped = set(map(id, gone))
         queue = [e for e in self._queue if id(e) not in dropped] if gone else self._queue.copy()
         for entry in new:
@@ -217,6 +229,7 @@ class Reminders:
         self._counts.update(entry.sender for entry in new)
         if gone:
             self._counts -= Counter(entry.sender for entry in gone)
+        return gone, new
 
     def _write(self, queue: list[Scheduled]) -> None:
         if self._state.folder:

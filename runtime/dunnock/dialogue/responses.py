@@ -8,33 +8,20 @@ from typing import Any
 from dunnock.project.domain import Domain, Response
 from dunnock.records import Reply
 
-BUILT_IN_RESPONSES = {
-    "utter_default": "Sorry, I didn't understand that.",
-    "utter_action_failed": "Sorry, I couldn't do that.",
-    "utter_negated": "All right, I won't.",
-    "utter_never_mind": "All right.",
-    "utter_did_you_mean": "Did you mean {meaning}?",
-    "utter_which_one": "Did you mean {others} or {last}?",
-    "utter_ask_rephrase": "Could you say that another way?",
-    "utter_left_undone": "I haven't done this part: {commands}.",
-    "utter_left_waiting": "This part will have to wait: {commands}.",
-}
-"""What the engine says of its own accord, unless the domain has a response of the same name."""
-_BUILT_IN_VARIANTS: dict[str, tuple[Response, ...]] = {
-    name: (Response(text),) for name, text in BUILT_IN_RESPONSES.items()
-}
-
 # Doubled braces come first, so that JSON can be written around a placeholder.
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^\n{}]+)\}")
 _GAP = re.compile(r" +(?=[ .,!?;:])")
 
 
 class Responses:
-    """A domain's responses and the built-in ones."""
+    """A domain's responses, and the engine's own replies where the domain has none of that name."""
 
-    def __init__(self, domain: Domain, random: Random) -> None:
+    def __init__(self, domain: Domain, own_replies: Mapping[str, str], random: Random) -> None:
         self._random = random
-        self._variants = {**_BUILT_IN_VARIANTS, **domain.responses}
+        self._variants: dict[str, tuple[Response, ...]] = {
+            **{name: (Response(text),) for name, text in own_replies.items()},
+            **domain.responses,
+        }
 
     def __contains__(self, name: str) -> bool:
         return name in self._variants
@@ -44,6 +31,14 @@ class Responses:
         texts = (variant.text for variants in self._variants.values() for variant in variants)
         return tuple(dict.fromkeys(text for text in texts if text and "{" not in text))
 
+    def naming(self, name: str, values: Mapping[str, Any]) -> Reply | None:
+        """The wording of a response that names most of these values, and needs no other."""
+        needs = [
+            (set(_PLACEHOLDER.findall(v.text)) - {""}, v) for v in self._variants.get(name, ())
+        ]
+        fitting = [(len(names), variant) for names, variant in needs if names <= values.keys()]
+        return _reply(max(fitting, key=lambda pair: pair[0])[1], values) if fitting else None
+
     def render(self, name: str, values: Mapping[str, Any], channel: str | None) -> Reply | None:
         """One fitting wording, filled in. None if no wording fits."""
         pool = self._variants.get(name, ())
@@ -51,12 +46,15 @@ class Responses:
             pool = _best_fitting(pool, values, channel)
         if not pool:
             return None
-        chosen = pool[0] if len(pool) == 1 else self._random.choice(pool)
-        text = _filled(chosen.text, values)
-        if chosen.buttons or chosen.image or chosen.attachment or chosen.custom:
-            rest = (chosen.buttons, chosen.image, chosen.attachment, chosen.custom)
-            return Reply(text, *(_filled(part, values) for part in rest))
-        return Reply(text)
+        return _reply(pool[0] if len(pool) == 1 else self._random.choice(pool), values)
+
+
+def _reply(chosen: Response, values: Mapping[str, Any]) -> Reply:
+    text = _filled(chosen.text, values)
+    if chosen.buttons or chosen.image or chosen.attachment or chosen.custom:
+        rest = (chosen.buttons, chosen.image, chosen.attachment, chosen.custom)
+        return Reply(text, *(_filled(part, values) for part in rest))
+    return Reply(text)
 
 
 def _best_fitting(

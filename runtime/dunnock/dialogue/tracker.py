@@ -79,6 +79,18 @@ class Step:
         """Memoization's note: the later step at which a history begun here left every story."""
 
 
+class Snapshot(NamedTuple):
+    """A tracker at one moment. Unlike a rewind, it can go back into the middle of a form."""
+
+    fields: dict[str, Any]
+    steps: list[tuple[Step, bool, bool, frozenset[str]]]
+    """Each step, with those of its fields that later events may change."""
+
+    @property
+    def form(self) -> OpenForm | None:
+        return self.fields["form"]
+
+
 class Tracker:
     """Slots, the active form and recent steps. With `kept_steps` None, no step is dropped."""
 
@@ -118,8 +130,6 @@ class Tracker:
         self.just_rejected: str | None = None
         self.rewound = False
         self.set_since_message: frozenset[str] = frozenset()
-        self.prompts: dict[str, float] = {}
-        """Actions that ended a turn and may still get a yes, with their times, latest last."""
         self._dropped_steps = False
 
     def state(self) -> State:
@@ -136,6 +146,23 @@ class Tracker:
         if _CONTAINERS.isdisjoint(map(type, self.slots.values())):
             return self.slots.copy()
         return {name: detached(value) for name, value in self.slots.items()}
+
+    def snapshot(self) -> Snapshot:
+        """The present state, for `restore`."""
+        steps = [(step, step.heard, step.loop_set, step.slots_set) for step in self.steps]
+        return Snapshot(vars(self).copy(), steps)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go back to a snapshot. The log keeps what came after it, and shows a rewind."""
+        for step in self.steps:
+            step.is_undone = True
+        self.steps.clear()
+        for step, heard, loop_set, slots_set in snapshot.steps:
+            step.heard, step.loop_set, step.slots_set = heard, loop_set, slots_set
+            step.is_undone, step.strays_at = False, None
+            self.steps.append(step)
+        vars(self).update(snapshot.fields, time=self.time)
+        self.log.append((self.time, Signal.REWIND))
 
     def apply(self, event: Event) -> None:
         """Take in one event."""
@@ -179,9 +206,6 @@ class Tracker:
                 self.view = self.story_filter.extend(self.view, state, run.hidden, forced)
         if form and is_form and form.rejected:
             self.form = form._replace(rejected=False)
-        if run.name == LISTEN and self.previous and not self.rewound:
-            self.prompts.pop(self.previous, None)
-            self.prompts[self.previous] = self.time
         self.previous = run.name
         self.follow_up = self.just_rejected = None
         self.rewound = False

@@ -12,13 +12,16 @@ from typing import Any
 
 from dunnock.language.tokens import MAX_CHARACTERS, phrase_key, tokenize
 
+STOP_INTENTS = ("stop", "halt", "emergency_stop")
 _FOLDER = Path(__file__).with_name("word_lists")
 
 
 class Kind(Flag):
-    """What a phrase does. Each kind but the last is the list of that name."""
+    """What a phrase does. Each kind before OTHER is the list of that name."""
 
     YES = auto()
+    GO_AHEAD = auto()
+    """A yes only if a question is open. Otherwise "go on" may be a command."""
     NO = auto()
     STOP = auto()
     LONE_STOP = auto()
@@ -33,10 +36,10 @@ class Kind(Flag):
     PADDING = auto()
     """Words that add nothing to a short answer, as in "yes, that's it" and "just stop now"."""
     OTHER = auto()
+    EMPTY = FILLERS | COURTESY | PADDING
 
 
 _LISTED = {str(kind.name).lower(): kind for kind in Kind if kind is not Kind.OTHER}
-_EMPTY = Kind.FILLERS | Kind.COURTESY | Kind.PADDING
 
 
 class Words:
@@ -49,6 +52,8 @@ class Words:
         self._lists: dict[str, Any] = tomllib.loads(path.read_text("utf-8")) if is_listed else {}
         self.negations = frozenset(self.phrases("negations"))
         self.stop = self.phrases("stop") or ("stop",)
+        self.yes: str = self._lists.get("yes", "").partition(",")[0]
+        """The usual word, as it is written."""
 
     def phrases(self, name: str, section: str | None = None) -> tuple[str, ...]:
         """One of the file's lists. It is empty if the file lacks it."""
@@ -67,6 +72,16 @@ class Words:
         groups = self.phrases("places")
         indices = [*range(len(groups) - 1), -1]
         return {w: i for i, group in zip(indices, groups, strict=False) for w in group.split()}
+
+    @cached_property
+    def choosing(self) -> frozenset[str]:
+        """Words that only point at a value, as in "I meant the one in the hall"."""
+        return frozenset(self.phrases("choosing"))
+
+    @cached_property
+    def correcting(self) -> frozenset[str]:
+        """Words that put one value in place of another, as in "but make it two instead"."""
+        return frozenset((*self.phrases("correcting"), *self.phrases("contrast", "connectors")))
 
     @property
     def replies(self) -> dict[str, str]:
@@ -91,19 +106,23 @@ class Words:
             start += length
 
     def kinds(self, keys: Sequence[str]) -> Kind:
-        """All that some words do, apart from fillers, courtesy and padding.
+        """What a sentence opens with, up to its first unlisted word, apart from empty words.
 
         "Um, yes please" gives YES, and "yes, after lunch" gives YES | OTHER.
         """
+        if keys and keys[0] not in self._by_first_word:
+            return Kind.OTHER
         found = Kind(0)
         for kind, _ in self.segments(keys):
             found |= kind
-        return found & ~_EMPTY
+            if kind is Kind.OTHER:
+                break
+        return found & ~Kind.EMPTY
 
     def is_plain_stop(self, keys: Sequence[str]) -> bool:
         """Whether words say stop and no more, as "no, please stop now" does."""
         kinds, stops = self.kinds(keys), Kind.STOP | Kind.LONE_STOP
-        if not kinds & stops or kinds & ~(stops | Kind.YES | Kind.NO):
+        if not kinds & stops or kinds & ~(stops | Kind.YES | Kind.NO | Kind.NEVER_MIND):
             return False
         return bool(kinds & Kind.LONE_STOP) or self.has_stop(keys)
 

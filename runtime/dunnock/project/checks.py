@@ -5,6 +5,7 @@ from pathlib import Path
 
 from dunnock.errors import Source
 from dunnock.language.tokens import MAX_TOKENS, covering, tokenize
+from dunnock.language.words import words_of
 from dunnock.project.catalog_values import CatalogError, read_catalog_folder
 from dunnock.project.domain import Domain
 from dunnock.project.layout import children, exists
@@ -162,6 +163,22 @@ def check_checkpoints(stories: Iterable[Story], report: Report) -> None:
             if step.name not in known and step.name != "STORY_START":
                 message = f"No story {lack} the checkpoint {quoted(step.name)}."
                 report.unknown(step.source, message, step.name, known, fix, is_error=False)
+
+
+def check_language(language: str, source: Source, domain: Domain, report: Report) -> None:
+    """Say what Dunnock cannot do in a language, unless the project makes up for it."""
+    words = words_of(language)
+    lacking = [name.replace("_", " ") for name in words.lacking() if name != "replies"]
+    if lacking:
+        message = f"Dunnock has no words in {quoted(language)} for: {', '.join(lacking)}."
+        suggestion = "Give the intents `affirm`, `deny` and `stop` every short wording as examples."
+        if "negations" in lacking:
+            suggestion += " A negated command may be carried out, so mark risky ones `confirm`."
+        report.warn(source, message, suggestion)
+    english = [name for name in words.replies if name not in domain.responses]
+    if english and "replies" in words.lacking():
+        message = f"The robot's own replies are in English, not {quoted(language)}."
+        report.warn(source, message, f"Define these responses: {', '.join(english)}.")
 
 
 def check_catalogs(folder: Path, domain: Domain, report: Report) -> None:

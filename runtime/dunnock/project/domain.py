@@ -18,6 +18,7 @@ BUILT_IN_ACTIONS = (
     "action_unlikely_intent",
     "action_back",
     "action_extract_slots",
+    "action_repeat",
 )
 
 

@@ -133,6 +133,7 @@ def _assemble(
     config = Config()
     if config_file:
         config = read_config(config_file, folder, Names.of(domain, report))
+        checks.check_language(config.language, config_file["language"].source, domain, report)
     project = Project(folder, config, nlu, domain, stories, rules)
 
     checks.check_example_names(nlu.examples, domain, report)

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from dunnock.assistant import Assistant
-from dunnock.language.answers import is_consent, is_refusal
-from dunnock.records import FALLBACK_INTENT, Parse, Turn
+from dunnock.records import Parse, Turn
 from dunnock.speech.attention import Invitation, Visits
 from dunnock.speech.endpoint import frames_in
 from dunnock.speech.thinking import Thinking
@@ -40,8 +39,7 @@ class TurnTaker:
         assistant, sender = self.assistant, self._visits.sender
         # The NLU may reject a bare "no" or "two", which the dialogue can still use.
         was_awaited = was_invited and parse.supported and assistant.awaits_answer(sender)
-        is_yes_or_no = was_awaited and (is_consent(parse) or is_refusal(parse))
-        is_clear = parse.intent.name != FALLBACK_INTENT or is_yes_or_no
+        is_clear = assistant.understands(parse, sender)
         is_scrap = not parse.text or (spoken_frames <= _BRIEF and not parse.entities)
         if not is_clear and (is_scrap or not was_invited):
             return

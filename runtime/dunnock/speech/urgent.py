@@ -79,14 +79,14 @@ class UrgentCalls:
         stops = self.is_moving and not has_stopped and self.is_stop(heard)
         if stops:
             self._stop(hearing.heard.text)
-        if stops and not is_over and self._turns.assistant.find_alarm:
+        if stops and not is_over and self._turns.assistant.hears_calls:
             self._cut_off.append(_CutOff(hearing, self._alert_until, has_stopped=True))
         return (is_over and self._raises_alarm(heard)) or stops
 
     def hear_out(self, hearing: Endpointer) -> None:
         """Go on following speech that is no command any more, so that no call in it is lost."""
         if self.is_alert:
-            ending = self._aftermath if self._turns.assistant.find_alarm else _ENDING
+            ending = self._aftermath if self._turns.assistant.hears_calls else _ENDING
             frames = ending if hearing.frames else _ENDING
             self._cut_off.append(_CutOff(hearing, self._room.now + frames))
 
@@ -120,7 +120,7 @@ class UrgentCalls:
             self._shouts.learn(frame)
 
     def _stop(self, text: str) -> None:
-        if self._turns.assistant.find_alarm:
+        if self._turns.assistant.hears_calls:
             self._alert_until = self._room.now + self._aftermath
         # Were the robot to mishear its "Stopped." and answer that too, it would never end.
         is_repeat = self._answering == "stop"
@@ -129,11 +129,11 @@ class UrgentCalls:
 
     def _raises_alarm(self, heard: Transcript) -> bool:
         assistant = self._turns.assistant
-        if not (assistant.find_alarm and heard.text) or self._answering == "alarm":
+        if not (assistant.hears_calls and heard.text) or self._answering == "alarm":
             return False
         # A cry is seldom spoken clearly, so the project decides what a doubtful one is worth.
         parse = replace(assistant.parse(heard.text, spoken=True), supported=heard.supported)
-        if (alarm := assistant.find_alarm(parse)) is None:
+        if (alarm := assistant.find_call(parse)) is None:
             return False
         self._alert_until = -1
         self._break_off("alarm")

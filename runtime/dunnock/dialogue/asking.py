@@ -1,0 +1,112 @@
+"""Puts questions, notices the project's own, and keeps one open only while it is the last word."""
+
+from dunnock.dialogue.actions import ANSWER_SECONDS, Confirm
+from dunnock.dialogue.commands import Command, Role
+from dunnock.dialogue.events import LISTEN, REPEAT, FollowUp
+from dunnock.dialogue.exchange import Exchange
+from dunnock.dialogue.outputs import commit
+from dunnock.dialogue.questions import Question, Topic
+from dunnock.language.words import keys_of
+from dunnock.records import REQUESTED_SLOT, Reason, Reply
+
+_QUESTION_MARKS = ("?", "？", "؟")
+_MOST_REPEATS = 3
+
+
+def about_doubt(exchange: Exchange, command: Command) -> None:
+    """Ask whether a doubted command is wanted now."""
+    if command.reason in (Reason.LATER, Reason.CONDITION):
+        exchange.say("utter_only_now")
+    aside = [entity for doubt in command.doubts for entity in doubt.entities]
+    values = [(e.entity, e.value) for e in command.parse.entities if e not in aside]
+    commit(exchange, [exchange.shall_i([(command.intent, values)])])
+    exchange.open_question(Topic.DOUBT)
+
+
+def for_release(exchange: Exchange, confirm: Confirm) -> None:
+    """Put an action's question. Whatever the rule or story does next also waits for the yes."""
+    tracker = exchange.tracker
+    commit(exchange, [confirm.question])
+    is_unfinished = bool(tracker.follow_up) or (
+        exchange.skills.policies.predict(tracker).run.name != LISTEN
+    )
+    goes_on = is_unfinished or any(isinstance(output, FollowUp) for output in confirm.outputs)
+    resume = tracker.snapshot() if goes_on else None
+    if is_unfinished:
+        exchange.start_plain_session(keep_slots=True)  # no policy knows half a story
+    exchange.open_question(Topic.RELEASE, confirm.seconds, held=confirm.outputs, resume=resume)
+
+
+def again(exchange: Exchange, question: Question) -> None:
+    """Keep a question open by saying it once more, unless that would be nagging."""
+    if question.reply and question.repeats < _MOST_REPEATS:
+        if exchange.replies[-1:] != [question.reply]:
+            exchange.reply(question.reply)
+        exchange.conversation.question = question._replace(repeats=question.repeats + 1)
+
+
+def repeat(exchange: Exchange) -> None:
+    """Say the last replies again, with their question but none of their effects."""
+    replies = exchange.conversation.last_replies.get(exchange.elapsed, ())
+    for reply in replies:
+        exchange.reply(reply)
+    if not replies:
+        exchange.say("utter_nothing_to_repeat")
+    elif (question := exchange.lapsed or exchange.question) and question.reply == replies[-1]:
+        lapses_at = max(question.lapses_at, exchange.elapsed + ANSWER_SECONDS / 4)
+        exchange.conversation.question = question._replace(lapses_at=lapses_at)
+
+
+def ends_with_question(exchange: Exchange) -> bool:
+    """Whether the latest command has left the user something to answer."""
+    if (question := exchange.conversation.question) and question.reply:
+        return True
+    if exchange.tracker.form and exchange.tracker.slots.get(REQUESTED_SLOT):
+        return True
+    return _last_question(exchange) is not None
+
+
+def _last_question(exchange: Exchange) -> Reply | None:
+    if len(exchange.replies) == exchange.began.replies:
+        return None
+    last = exchange.replies[-1]
+    if last.buttons or last.text.rstrip().endswith(_QUESTION_MARKS):
+        return last
+    yes = exchange.skills.policies.reader.words.yes  # "Say yes to confirm."
+    return last if yes and yes in last.text and yes in keys_of(last.text)[1:] else None
+
+
+def note_question(exchange: Exchange) -> None:
+    """After a command: if its last action asked something, that is now the open question."""
+    asked_by = exchange.actions[-1] if len(exchange.actions) > exchange.began.actions else None
+    if exchange.conversation.question or asked_by in (None, REPEAT):
+        return
+    reply, earlier = _last_question(exchange), exchange.question
+    is_same = earlier and earlier.reply == reply and earlier.slots == exchange.tracker.slots
+    if earlier and is_same and earlier.topic is Topic.STORY and not exchange.command.is_yes:
+        asked_by = earlier.asked_by if reply else asked_by  # an action has put it again
+    if reply or asked_by in exchange.skills.policies.after_yes:
+        exchange.open_question(Topic.STORY, asked_by=asked_by, reply=reply)
+
+
+def keep_or_drop(exchange: Exchange, question: Question, commands: list[Command]) -> None:
+    """After a turn that did not answer a question: a yes counts only right after it, so after
+    small talk or noise it is put again, and after anything else it is dropped."""
+    conversation, first = exchange.conversation, commands[0]
+    is_replaced = conversation.question and conversation.question.reply
+    if is_replaced or exchange.effects or question.slots != exchange.tracker.slots:
+        return
+    if not exchange.replies and first.message.external:
+        conversation.question = question
+        return
+    is_small_talk = all(name.startswith("utter_") for name in exchange.actions)
+    roles = (Role.REQUEST,) if question.takes_yes else (Role.REQUEST, Role.YES, Role.HEDGED_YES)
+    if question.topic is Topic.SLOT:
+        is_due = first.is_yes and not exchange.command.answers
+    else:
+        is_due = (is_small_talk or first.reason is not None) and not any(
+            c.role not in roles or c.moves_on or c.message.external for c in commands
+        )
+    guards = question.topic is not Topic.STORY or exchange.skills.policies.guards(question.asked_by)
+    if is_due and guards and exchange.replies and not exchange.tracker.paused:
+        again(exchange, question)

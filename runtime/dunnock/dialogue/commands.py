@@ -1,0 +1,232 @@
+"""Cuts a message into commands, and tells a request from a yes, a no or a stop."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from enum import Enum, auto
+from typing import NamedTuple
+
+from dunnock.dialogue.events import UserSaid
+from dunnock.dialogue.messages import is_stated, with_intent
+from dunnock.dialogue.model import DialogueModel
+from dunnock.language.words import STOP_INTENTS, Kind, Words, keys_of
+from dunnock.project.domain import UNMARKED
+from dunnock.records import FALLBACK_INTENT, Doubt, Frame, Intent, Parse, Reason
+
+WORTH_ASKING = frozenset(
+    map(Reason, ("reported", "statement", "question", "condition", "later", "unknown_name"))
+)
+"""The doubts that a yes can settle. After the others, the command is not what was meant."""
+_COURTESIES = frozenset({"greet", "greeting", "hello", "thank", "thanks", "thank_you", "thankyou"})
+_FAREWELLS = frozenset({"goodbye", "bye", "farewell"})
+_AGREEING = Kind.YES | Kind.GO_AHEAD
+_SURE_CALL = 0.9
+"""Scraps of passing talk, and of the robot's own voice, reach the usual threshold of an alarm."""
+_SHORTEST_CALL = 10
+"""In characters. A classifier is sure of the mere start of an example, such as "I've been"."""
+
+
+class Role(Enum):
+    """What a command is to the conversation."""
+
+    REQUEST = auto()
+    YES = auto()
+    HEDGED_YES = auto()
+    """A yes with more to it, as in "yes, after lunch"."""
+    NO = auto()
+    NEVER_MIND = auto()
+    REPEAT = auto()
+    STOP = auto()
+
+
+class Command(NamedTuple):
+    """One command of a message, as the gate sees it."""
+
+    message: UserSaid
+    role: Role = Role.REQUEST
+    reason: Reason | None = None
+    """Why understanding holds it back, if it does."""
+    kinds: Kind = Kind.OTHER
+    """What its opening words do."""
+    answers: bool = False
+    """Whether it has been found to answer the open question."""
+    is_overheard: bool = False
+
+    @property
+    def parse(self) -> Parse:
+        return self.message.parse
+
+    @property
+    def isolated(self) -> Parse:
+        """Its parse, with the rest of the sentence blanked out."""
+        start = self.parse.frames[0].start if self.message.own_text and self.parse.frames else 0
+        return replace(self.parse, text=" " * start + self.message.text)
+
+    @property
+    def intent(self) -> str:
+        return self.message.parse.intent.name
+
+    @property
+    def doubts(self) -> tuple[Doubt, ...]:
+        frames = self.message.parse.frames
+        return frames[0].doubts if frames else ()
+
+    @property
+    def is_yes(self) -> bool:
+        return self.role in (Role.YES, Role.HEDGED_YES)
+
+    @property
+    def is_negated(self) -> bool:
+        return self.reason is Reason.NEGATED
+
+    @property
+    def is_courtesy(self) -> bool:
+        """Whether it is a greeting or thanks, whose "How can I help?" holds nothing up."""
+        return self.intent in _COURTESIES
+
+    @property
+    def moves_on(self) -> bool:
+        """Whether it ends a topic or a visit, so that a later yes may be someone else's."""
+        return self.is_courtesy or self.intent in _FAREWELLS or Kind.FAREWELL in self.kinds
+
+    def answering(self, answers: bool = True) -> "Command":
+        return Command(self.message, self.role, self.reason, self.kinds, answers, self.is_overheard)
+
+    def meaning(self, intent: str | None, role: Role) -> "Command":
+        """The command in this role, and with this intent if the project has one for the role."""
+        if intent is None or intent == self.intent:
+            return self._replace(role=role)
+        message = self.message._replace(parse=with_intent(self.parse, intent))
+        return self._replace(message=message, role=role, reason=None)
+
+
+class CommandReader:
+    """Reads words as well as intents, because a project need have no intent for yes or stop."""
+
+    def __init__(self, model: DialogueModel, words: Words) -> None:
+        self.words, self._domain = words, model.domain
+        intents = model.domain.intents
+        self.yes_intents = [name for name in model.yes_intents if name in intents]
+        self.no_intents = [name for name in model.no_intents if name in intents]
+        self._stop_intents = [name for name in STOP_INTENTS if name in intents]
+        self.urgent_intents = model.domain.urgent_intents
+        self._answer_intents = frozenset(model.answer_intents)
+
+    def read(self, message: UserSaid, is_moving: bool = False) -> list[Command]:
+        """The commands to carry out or decline, in order, and then the doubted ones."""
+        parse = message.parse
+        if message.external:
+            return [Command(message)]
+        frames = (*parse.frames, *parse.doubted)
+        if not frames or (len(frames) == 1 and parse.intent.name != FALLBACK_INTENT):
+            return [self._command(message, is_moving)]
+        commands = []
+        for place, frame in enumerate(frames):
+            own_text = parse.text[frame.start : frame.end] if len(frames) > 1 else None
+            alone = UserSaid(_alone(parse, frame, is_first=not place), own_text=own_text)
+            commands.append(self._command(alone, is_moving))
+        return commands
+
+    def is_urgent(self, command: Command) -> bool:
+        """Whether a command overtakes everything else."""
+        is_marked = command.intent in self.urgent_intents and not command.is_negated
+        return is_marked or command.role is Role.STOP
+
+    def is_answer(self, command: Command) -> bool:
+        """Whether a command means nothing except as the answer to a question."""
+        is_named = command.intent in self._answer_intents and not command.parse.entities
+        is_short = command.is_yes or command.role is Role.NO
+        return is_short or (is_named and command.role is not Role.STOP)
+
+    def find_call(self, parse: Parse) -> Parse | None:
+        """The urgent command in talk that nobody addressed to the robot, if it surely has one."""
+        urgent = self.urgent_intents
+        ranked = [intent for intent in parse.intent_ranking if intent.name in urgent]
+        if parse.intent.name in urgent:
+            is_sure = sum(i.confidence for i in ranked) >= _SURE_CALL
+            is_sure &= len(parse.text) >= _SHORTEST_CALL
+            if is_sure or (parse.supported and parse.intent.confidence >= 1):
+                return parse
+        # A transcript shows no shouting, and at the desk "help" asks what the robot can do.
+        if urgent and parse.supported and self.words.kinds(keys_of(parse.text)) is Kind.HELP:
+            return with_intent(parse, urgent[0])
+        return None
+
+    def _command(self, message: UserSaid, is_moving: bool) -> Command:
+        parse = message.parse
+        reason = self._reason(parse)
+        if reason and reason not in (*WORTH_ASKING, Reason.NEGATED, Reason.EXCEPTION):
+            message = message._replace(parse=rejected(parse))
+        keys = () if is_stated(parse) else keys_of(message.text)
+        kinds = self.words.kinds(keys) if keys else Kind.OTHER
+        command = Command(message, Role.REQUEST, reason, kinds if parse.supported else Kind.OTHER)
+        if reason is None and kinds is Kind.OTHER and command.intent not in self._named:
+            return command  # as nearly every message is
+
+        # The classifier is certain only of the project's own short examples.
+        is_example = reason is None and parse.intent.confidence >= 1
+        if self._is_stop(command, keys, is_moving):
+            is_own = command.intent in self._stop_intents or (is_example and not self._stop_intents)
+            intent = command.intent if is_own else next(iter(self._stop_intents), FALLBACK_INTENT)
+            return command.meaning(intent, Role.STOP)._replace(reason=None)
+        return self._with_role(command, is_example)
+
+    @property
+    def _named(self) -> tuple[str, ...]:
+        return (*self.yes_intents, *self.no_intents, *self._stop_intents)
+
+    def _reason(self, parse: Parse) -> Reason | None:
+        if not parse.frames and parse.intent.name == FALLBACK_INTENT:
+            return parse.reason or (Reason.UNSURE if parse.supported else Reason.UNHEARD)
+        if any(frame.negated for frame in parse.frames):
+            return Reason.NEGATED
+        handled = self._domain.intent_marks.get(parse.intent.name, UNMARKED).handles
+        left = [d.reason for f in parse.frames for d in f.doubts if d.reason not in handled]
+        return min(left, key=WORTH_ASKING.__contains__, default=None)
+
+    def _is_stop(self, command: Command, keys: Sequence[str], is_moving: bool) -> bool:
+        if command.reason is None and command.intent in self._stop_intents:
+            return True
+        # On the move, a needless stop is the lesser harm: "stop, you're going the wrong way".
+        is_unexplained = is_moving and command.reason is not None
+        return self.words.is_plain_stop(keys) or (is_unexplained and self.words.has_stop(keys))
+
+    def _with_role(self, command: Command, is_example: bool) -> Command:
+        kinds, intent = command.kinds, command.intent
+        is_understood = command.reason is None
+        if is_understood and intent in self.yes_intents:
+            is_plain = is_agreement(kinds) or (is_example and not command.parse.entities)
+            if Kind.NO not in kinds:
+                return command._replace(role=Role.YES if is_plain else Role.HEDGED_YES)
+        if is_understood and intent in self.no_intents and not is_agreement(kinds):
+            return command._replace(role=Role.NO)
+        if is_example or (kinds is Kind.REPEAT and "repeat" in intent):
+            return command
+        if kinds is Kind.REPEAT:
+            return command._replace(role=Role.REPEAT)
+        if kinds is Kind.YES:
+            return command._replace(role=Role.YES)
+        if kinds is Kind.NO or (is_understood and intent in self.yes_intents):
+            return command.meaning(next(iter(self.no_intents), FALLBACK_INTENT), Role.NO)
+        if kinds & ~Kind.NO is Kind.NEVER_MIND and not (is_understood and "cancel" in intent):
+            return command._replace(role=Role.NEVER_MIND)
+        return command
+
+
+def is_agreement(kinds: Kind) -> bool:
+    """Whether words say yes or "go ahead", and no more."""
+    return bool(kinds) and kinds in _AGREEING
+
+
+def rejected(parse: Parse) -> Parse:
+    """A parse of the same words and values that names no command."""
+    if parse.intent.name == FALLBACK_INTENT and not parse.frames:
+        return parse
+    return replace(parse, intent=Intent(FALLBACK_INTENT, 1.0), frames=())
+
+
+def _alone(parse: Parse, frame: Frame, is_first: bool) -> Parse:
+    """One frame as a parse of its own. It keeps the whole text, which the offsets refer to."""
+    intent = Intent(frame.intent, frame.confidence)
+    ranking = parse.intent_ranking if is_first else ()
+    parts = (ranking or (intent,), frame.entities, (frame,), frame.retrieval_intent)
+    return Parse(parse.text, intent, *parts, parse.supported)

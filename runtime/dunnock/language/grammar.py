@@ -9,7 +9,7 @@ from enum import StrEnum, auto
 from functools import cache
 from typing import NamedTuple
 
-from dunnock.language.tokens import words
+from dunnock.language.tokens import Token, words
 from dunnock.language.words import words_of
 
 
@@ -63,7 +63,10 @@ class Grammar:
         self.determiners = listed("determiners")
         self.prepositions = listed("prepositions")
         self.particles = listed("particles")
-        self.small_words = self.determiners | self.prepositions | self.particles | listed("joiners")
+        self.degrees = listed("degrees")
+        self.small_words = (
+            self.determiners | self.prepositions | self.particles | listed("joiners") | self.degrees
+        )
         self.lead_ins = listed("lead_ins")
         self.reasons = listed("reasons")
         self.copulas = listed("copulas")
@@ -74,6 +77,8 @@ class Grammar:
         self.switching = listed("switching")
         self.wishes = listed("wishes")
         """After a negation, these make it a refusal: "I didn't *ask* for it"."""
+        self.embedding = listed("embedding")
+        """What follows these is not asked for: "I *bet* you can open it"."""
         self.avoiding = listed("avoiding")
         """These negate a gerund: "avoid unlocking it"."""
         self.last_words = listed("last_words")
@@ -85,7 +90,8 @@ class Grammar:
         self.descriptions = listed("descriptions")
         """Before a thing, these name no other thing: "the *fresh* towels"."""
         self.is_detailed = bool(self.persons)
-        self.corrections = lists.phrases("corrections", "grammar")
+        self.corrections = lists.phrases("corrections", "grammar") or lists.phrases("no")[:1]
+        self.rejections = lists.phrases("rejections", "grammar")
         self.correction_openers = frozenset(p for p in self.corrections if " " not in p)
         stops = (*lists.stop, *lists.phrases("lone_stop"))
         self.stop_openers = frozenset(phrase.partition(" ")[0] for phrase in stops)
@@ -94,7 +100,8 @@ class Grammar:
             if {word, opposite}.isdisjoint(("am", *stops, *lists.phrases("no"))):
                 self.opposites[word] = self.opposites.get(word, frozenset()) | {opposite}
 
-        signs = dict.fromkeys(lists.negations, Sign.NEGATION)
+        signs = dict.fromkeys(lists.phrases("courtesy"), Sign.HARMLESS)
+        signs |= dict.fromkeys(lists.negations, Sign.NEGATION)
         signs |= {phrase: sign for sign in Sign for phrase in lists.phrases(sign, "marks")}
         self._by_first_word: dict[str, list[tuple[list[str], Sign]]] = {}
         for phrase in sorted(signs, key=len, reverse=True):
@@ -159,6 +166,11 @@ NUMBER = "0"
 def grammar_of(language: str) -> Grammar:
     """The grammar of a language, such as `en`."""
     return Grammar(language)
+
+
+def masked(tokens: Sequence[Token]) -> list[str]:
+    """The keys of some tokens, with NUMBER for each number."""
+    return [token.key if token.number is None else NUMBER for token in tokens]
 
 
 def word_at(keys: Sequence[str], index: int) -> str:

@@ -37,6 +37,9 @@ class Clauses:
             return is_brief or (is_loose and _is_negative(right))
         if link is Link.PUNCTUATION and any(map(self._is_aside, (left, right))):
             return True
+        is_topic = left.entities and left.phrasing.usage.manner is Manner.REPLY
+        if link is Link.PUNCTUATION and is_topic and not {"it", "them"}.isdisjoint(after):
+            return True  # "the fan, turn it on"
         if self._is_retraction(right) or (is_loose and _is_negative(right) and not right.negated):
             return True  # "unlock the door, forget it"; "unlock the door, don't do that"
         if after[0] == "not" or (is_loose and after[0] in grammar.correction_openers):
@@ -74,6 +77,8 @@ class Clauses:
         """Whether it is a greeting, or a remark such as "it's hot in here" beside a request."""
         said = [key for key in command.keys if key not in self._grammar.greetings]
         is_remark = any(d.reason in (Reason.STATEMENT, Reason.FRAGMENT) for d in command.doubts)
+        if command.phrasing.usage.manner is Manner.QUESTION and command.phrasing.opening is None:
+            is_remark = Sign.SUBJECT in command.phrasing.signs([0])
         return is_remark or not self._grammar.words.kinds(said) & ~(Kind.YES | Kind.FAREWELL)
 
     def _is_retraction(self, command: Command) -> bool:

@@ -14,7 +14,7 @@ from dunnock.nlu.model import NluModel
 from dunnock.nlu.negation import all_clears, is_negated
 from dunnock.nlu.phrasing import Phrasing
 from dunnock.nlu.usage import Usages
-from dunnock.records import FALLBACK_INTENT, Doubt, Entity, Intent
+from dunnock.records import FALLBACK_INTENT, Doubt, Entity, Intent, Reason
 
 URGENT_CONFIDENCE = 0.35
 """A needless call costs less than a missed one, so an alarm needs less than other intents."""
@@ -70,7 +70,15 @@ class CommandReader:
 
     def read(self, text: str, tokens: list[Token]) -> Command:
         """Run the models on at least one token of a text."""
-        return self.judge(text, tokens, *self._reader.read(text, tokens))
+        command = self.judge(text, tokens, *self._reader.read(text, tokens))
+        # A remark can drown a short request: "my father is freezing, could we have a blanket".
+        if command.is_unsure or any(doubt.reason is Reason.OPPOSITE for doubt in command.doubts):
+            request = command.phrasing.request()
+            if len(request) < len(tokens):
+                reading, entities = self._reader.read(text, tokens[request.start : request.stop])
+                focused = self.judge(text, tokens, reading, entities or command.entities)
+                return command if focused.is_unsure else focused
+        return command
 
     def judge(
         self, text: str, tokens: list[Token], reading: Reading, entities: list[Entity]
@@ -89,6 +97,8 @@ class CommandReader:
         label = model.labels[index]
         names = [entity for entity in entities if self._reader.is_name(tokens, entity)]
         said = Phrasing(text, tokens, names, self._usages[label], self._grammar)
+        if said.marks and len(entities) > 1:
+            entities = self._without_background(said, entities, names)
         is_unsure = not alarm and self._is_unsure(ranking, tokens)
         negated = self._is_called_off(said) if alarm else is_negated(said)
         start, end = tokens[0].start, tokens[-1].end
@@ -112,6 +122,21 @@ class CommandReader:
             return command._replace(is_unsure=True)
         doubts = doubts_of(said, lambda key: key in self._usages.vocabulary)
         return command._replace(doubts=doubts) if doubts else command
+
+    @staticmethod
+    def _without_background(
+        said: Phrasing, entities: list[Entity], names: list[Entity]
+    ) -> list[Entity]:
+        """The hall is no target in "I'm in the hall, turn on the kitchen light"."""
+        aside = [
+            e for e in entities if said.is_background(touching(said.tokens, e.start, e.end).start)
+        ]
+        asked = {(entity.entity, entity.role) for entity in entities if entity not in aside}
+        return [
+            e
+            for e in entities
+            if e not in aside or (e in names and (e.entity, e.role) not in asked)
+        ]
 
     def _stop(self, keys: list[str], reading: Reading) -> int | None:
         """The stop intent's index for a plain stop, and for "stop following" read as `follow`."""

@@ -71,8 +71,8 @@ def _marked(said: Phrasing) -> _Found:
 def _is_part(said: Phrasing, mark: Mark) -> bool:
     """Whether a time, condition or exception belongs to the command, or to a remark beside it."""
     keys, usage = said.keys, said.usage
-    if keys[mark.start] == NUMBER and any(key == NUMBER for key in keys[: mark.start - 1]):
-        return "<time>" in usage.words  # the six of "set it to 25 at six" is no second setting
+    if keys[mark.start] == NUMBER and NUMBER in keys[: mark.start]:
+        return usage.takes(Sign.TIME, 0.4)  # the six of "set it to 25 at six" is no setting
     is_delay = not said.grammar.delaying.isdisjoint(keys[_reach(said, mark).start : mark.start])
     sign = Sign.TIME if mark.sign is Sign.LENGTH and is_delay else mark.sign
     if sign is not Sign.CONDITION and (usage.takes(sign) or said.is_background(mark.start)):
@@ -126,6 +126,7 @@ def _mood(said: Phrasing) -> _Found:
     is_inverted = keys[0] in grammar.copulas | {"should", "would"} and stating[:1] == [
         (Sign.VERB, 0, 1)
     ]
+    is_inverted &= "'" not in said.text[said.tokens[0].start : said.tokens[0].end]
     if new and (is_inverted or any(mark.sign is Sign.QUESTION for mark in stating)):
         yield Reason.QUESTION, everything
     elif not said.is_polite(len(keys)) and (new or _is_remark(said)):
@@ -143,7 +144,7 @@ def _is_remark(said: Phrasing) -> bool:
         if key not in plain and key[0] not in "<0" and i not in marked
     ]
     is_verb = new[:1] == [0] and word_at(keys, 1) in grammar.determiners | grammar.particles
-    return len(new) > 1 and not is_verb
+    return len(new) > 1 and not is_verb and keys[-1] not in grammar.opposites
 
 
 def _is_fragment(said: Phrasing) -> bool:
@@ -168,6 +169,7 @@ def _unknown_names(said: Phrasing, is_everyday: Callable[[str], bool]) -> _Found
         if key in usage.words or key[0] in "<0" or is_everyday(key):
             continue
         is_plain = key in grammar.descriptions or key in grammar.small_words or key[-2:] == "ly"
+        is_plain |= len(key) > 4 and any(word[:4] == key[:4] for word in usage.words)  # "docking"
         if is_plain or any(m.start <= index < m.stop for m in said.marks[:_MOST_MARKS]):
             continue
         before, after = word_at(keys, index - 1), word_at(keys, index + 1)
@@ -188,7 +190,11 @@ def _opposites(said: Phrasing) -> _Found:
     if keys[0] not in ("keep", "leave") and opposites.keys().isdisjoint(keys):
         return
     for pole, index in said.grammar.poles(keys).items():
-        if opposites[pole].isdisjoint(keys) and not usage.words.isdisjoint(opposites[pole]):
+        request = said.request()
+        is_alone = index in request and opposites[pole].isdisjoint(
+            keys[request.start : request.stop]
+        )
+        if is_alone and not usage.words.isdisjoint(opposites[pole]):
             usual = sum(usage.poles[opposite] for opposite in opposites[pole])
             if 3 * usual >= len(usage.examples) and not usage.poles[pole]:
                 yield Reason.OPPOSITE, range(index, index + 1)

@@ -8,18 +8,25 @@ from dunnock.nlu.catalogs import Catalogs, Match
 from dunnock.nlu.classifier import Classifier, Mention, Reading
 from dunnock.nlu.features import pair_features
 from dunnock.nlu.model import EntityKind, NluModel
+from dunnock.nlu.values import MANY_VALUES, KnownValues, Target
 from dunnock.records import Entity
 
 LEARNED = "DIETClassifier"
 FROM_CATALOG = "Catalog"
 FROM_PATTERN = "RegexEntityExtractor"
-_MANY_VALUES = 20
+FROM_EXAMPLES = "KnownValue"
 
 
 class EntityReader:
     """Reads a sentence with the classifier, and completes what that found."""
 
-    def __init__(self, model: NluModel, classifier: Classifier, catalogs: Catalogs) -> None:
+    def __init__(
+        self, model: NluModel, classifier: Classifier, catalogs: Catalogs, values: KnownValues
+    ) -> None:
+        self._values = values
+        self._tags = bool(model.kinds) and (
+            model.config.diet.entity_recognition or model.config.classifier == "hermit"
+        )
         self._model, self._classifier, self._catalogs = model, classifier, catalogs
         self._extracts_patterns = model.config.extract_lookups or model.config.extract_regexes
 
@@ -39,7 +46,56 @@ class EntityReader:
         if self._extracts_patterns:
             for mention in self._pattern_mentions(text, tokens):
                 self._add(entities, self._entity(text, tokens, mention, FROM_PATTERN))
+        if self._tags:
+            label = self._model.labels[reading.label]
+            for target in self._values.missed(text, tokens, label):
+                entities = self._with_value(text, tokens, entities, target)
+            if listed := self._model.listed_entities.get(label):
+                entities = self._as_items(text, tokens, entities, listed)
         return reading, entities
+
+    def _with_value(
+        self, text: str, tokens: list[Token], entities: list[Entity], target: Target
+    ) -> list[Entity]:
+        """A known value takes the place of tags that hold a part of it, or little else."""
+        start, end = tokens[target.start].start, tokens[target.stop - 1].end
+        rivals = [entity for entity in entities if entity.start < end and start < entity.end]
+        for rival in rivals:
+            span = touching(tokens, rival.start, rival.end)
+            more = tokens[span.start : target.start] + tokens[target.stop : span.stop]
+            is_part = len(span) - len(more) < target.stop - target.start
+            is_other_number = rival.entity != target.entity and tokens[span[0]].number is not None
+            if (
+                rival.extractor != LEARNED
+                or (not is_part and self.is_known(tokens, rival))
+                or is_other_number
+            ):
+                return entities
+            if more and not self._values.are_stray(more, rival.entity):
+                return entities
+        kinds = [EntityKind(e.entity, e.role, e.group) for e in rivals if e.entity == target.entity]
+        mention = Mention(kinds[0] if kinds else EntityKind(target.entity), start, end)
+        kept = [entity for entity in entities if entity not in rivals]
+        return [*kept, self._entity(text, tokens, mention, LEARNED if kinds else FROM_EXAMPLES)]
+
+    def _as_items(
+        self, text: str, tokens: list[Token], entities: list[Entity], listed: Sequence[str]
+    ) -> list[Entity]:
+        items: list[Entity] = []
+        for entity in sorted(entities, key=lambda entity: entity.start):
+            span, parts = touching(tokens, entity.start, entity.end), None
+            if entity.entity in listed and entity.extractor in (LEARNED, FROM_EXAMPLES):
+                parts = self._values.items(
+                    text, tokens, Target(span.start, span.stop, entity.entity)
+                )
+            if not parts or parts == [span]:
+                items.append(entity)
+                continue
+            items = [item for item in items if item.end <= tokens[parts[0].start].start]
+            kind = EntityKind(entity.entity, entity.role, entity.group)
+            mentions = (Mention(kind, tokens[p[0]].start, tokens[p[-1]].end) for p in parts)
+            items += (self._entity(text, tokens, m, entity.extractor) for m in mentions)
+        return items
 
     def is_known(self, tokens: list[Token], entity: Entity) -> bool:
         """Whether an entity is a number, or a value from the project or a catalog."""
@@ -48,8 +104,7 @@ class EntityReader:
         key, habits = phrase_key(words), self._model.habits.get(entity.entity)
         return (
             habits is None
-            or key in habits.values
-            or key in self._model.synonyms
+            or self._values.canonical(entity.entity, key) is not None
             or (habits.is_numeric and any(word.number is not None for word in words))
             or self._catalogs.resolve(entity.entity, words) is not None
         )
@@ -61,7 +116,7 @@ class EntityReader:
         """
         if self.is_known(tokens, entity):
             return True
-        is_open = len(self._model.habits[entity.entity].values) >= _MANY_VALUES
+        is_open = len(self._model.habits[entity.entity].values) >= MANY_VALUES
         return is_open and entity.start > tokens[0].start
 
     def _catalog_matches(self, tokens: list[Token], reading: Reading) -> list[Match]:
@@ -202,27 +257,13 @@ class EntityReader:
             if not is_in_name and whole not in self._model.synonyms:
                 end, words[-1] = bare, Token(words[-1].key[:-1], words[-1].start, bare)
                 resolution = self._catalogs.resolve(kind.entity, words)
-        value = (resolution and resolution.value) or self._value(
-            text[start:end], start, words, kind.entity
+        value = (
+            (resolution and resolution.value)
+            or self._values.canonical(kind.entity, phrase_key(words))
+            or self._values.written(kind.entity, text, start, end, words)
         )
         candidates = resolution.candidates if resolution else ()
         return Entity(kind.entity, start, end, value, extractor, kind.role, kind.group, candidates)
-
-    def _value(self, said: str, start: int, words: list[Token], entity: str) -> str:
-        """The canonical form of what was said: a synonym's, or the spelling of the examples."""
-        key, habits = phrase_key(words), self._model.habits.get(entity)
-        if value := self._model.synonyms.get(key):
-            return value
-        if habits is None:
-            return said
-        if value := habits.values.get(key):
-            return value
-        if habits.is_numeric:
-            for word in reversed(words):
-                first, last = word.start - start, word.end - start
-                if word.key == str(word.number) and not said[first:last].isdecimal():
-                    said = said[:first] + word.key + said[last:]
-        return said
 
 
 def _mention(tokens: list[Token], match: Match) -> Mention:

@@ -105,6 +105,8 @@ def _is_negative(usage: Usage, grammar: Grammar) -> bool:
 
 def _is_own(said: Phrasing, mark: Mark) -> bool:
     """Whether examples negate some of the same words, and only ever ask for none of the others."""
+    if said.usage.manner is Manner.FREE and said.usage.has(said.keys, mark):
+        return True
     grammar = said.grammar
     negated: set[str] = set()
     plain: set[str] = set()

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Sequence
 
-from dunnock.language.grammar import NUMBER, STATING, Grammar, Mark, Sign, word_at
-from dunnock.language.tokens import Token, touching
+from dunnock.language.grammar import STATING, Grammar, Mark, Sign, masked, word_at
+from dunnock.language.tokens import Token, touching, without_possessive
 from dunnock.nlu.usage import Usage
 from dunnock.records import Entity
 
@@ -12,6 +12,7 @@ POLITE = "\x1f"
 """A space that stands where "please" or "can you" was taken out of a text."""
 _PRELUDES = (Sign.VERB, Sign.DENIAL, Sign.CONDITION, Sign.TIME, Sign.LENGTH)
 _OBJECTS = frozenset(("you", "him", "them"))
+_GAP = re.compile(r"\W+")
 _BREAK = re.compile(rf"[,;.!?:—{POLITE}](?!\w)|{POLITE}| - ")
 
 
@@ -27,7 +28,7 @@ class Phrasing:
         grammar: Grammar,
     ) -> None:
         self.text, self.tokens, self.usage, self.grammar = text, tokens, usage, grammar
-        self.keys = keys = [token.key if token.number is None else NUMBER for token in tokens]
+        self.keys = keys = masked(tokens)
         for name in names:
             span = touching(tokens, name.start, name.end)
             # The last word of "lock up at bedtime" is no scene, to an intent that takes none.
@@ -35,6 +36,13 @@ class Phrasing:
             if mask in usage.words or len(span) > 1 or not grammar.marks(said):
                 keys[span.start : span.stop] = [mask] * len(span)
         self.marks = grammar.marks(keys)
+        for place, (sign, start, stop) in enumerate(self.marks):
+            if (
+                sign is Sign.NEGATION and start and keys[start] == "not"
+            ):  # "the shower's not working"
+                end = tokens[start - 1].end
+                if without_possessive(text, end) < end and keys[start - 1] != "lets":
+                    self.marks[place] = Mark(Sign.DENIAL, start, stop)
         self.opening = self._opening()
         """Where the request begins: at "open" in "it's hot, open the vents". None if nowhere."""
 
@@ -43,8 +51,8 @@ class Phrasing:
         tokens, text = self.tokens, self.text
         if not index:
             return text[max(tokens[0].start - 1, 0) : tokens[0].start]
-        end = tokens[index].start if index < len(tokens) else tokens[-1].end + 2
-        return text[tokens[index - 1].end : end]
+        gap = _GAP.match(text, tokens[index - 1].end)
+        return gap[0] if gap else ""
 
     def is_polite(self, index: int) -> bool:
         """Whether "please" or its like stood before a token, or after the last."""
@@ -75,6 +83,16 @@ class Phrasing:
         signs = self.signs(range(clause.start, index + 1))
         return Sign.CONDITION not in signs and not signs.isdisjoint(STATING)
 
+    def request(self) -> range:
+        """The tokens of the request without the remarks beside it, or else all."""
+        if self.opening is None:
+            return range(len(self.keys))
+        clause = self.clause(self.opening)
+        subjects = (m.start for m in self.marks if m.sign is Sign.SUBJECT and m.start in clause[2:])
+        request = range(self.opening, next(subjects, clause.stop))
+        rest = [index for index in range(len(self.keys)) if index not in request]
+        return request if self.signs(set(rest)).intersection(STATING) else range(len(self.keys))
+
     def _opening(self) -> int | None:
         keys, grammar = self.keys, self.grammar
         if not self.marks and (keys[0] in grammar.verbs or self.is_polite(0)):
@@ -90,7 +108,8 @@ class Phrasing:
             is_fresh = not is_bound and (is_fresh or bool(_BREAK.search(gap)) or previous == "so")
             if mark and mark.sign is Sign.REQUEST and mark.start == index:
                 is_asked_about = before and before.sign in (*STATING[1:], Sign.NEGATION)
-                if is_fresh or not (is_asked_about or is_asking):
+                is_asked_about = is_asked_about and key not in grammar.copulas  # "can you" is none
+                if is_fresh or not (is_asked_about or is_asking or previous in grammar.embedding):
                     return index
             elif is_fresh and POLITE in gap:
                 return index

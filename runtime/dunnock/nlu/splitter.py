@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from dunnock.language.grammar import Grammar
 from dunnock.language.tokens import Token, touching
-from dunnock.nlu.catalogs import Catalogs
 from dunnock.nlu.clauses import Clauses
 from dunnock.nlu.commands import Command, CommandReader
 from dunnock.nlu.connectors import MAX_CONNECTORS, Connector, Connectors, Link
@@ -19,6 +18,7 @@ from dunnock.nlu.lexicon import Lexicon
 from dunnock.nlu.model import NluModel
 from dunnock.nlu.target_lists import TargetLists
 from dunnock.nlu.targets import Targets
+from dunnock.nlu.values import KnownValues
 from dunnock.records import Entity
 
 _BY_RULE = 100.0
@@ -45,12 +45,13 @@ class Splitter:
         connectors: Connectors,
         grammar: Grammar,
         lexicon: Lexicon,
-        catalogs: Catalogs,
+        values: KnownValues,
     ) -> None:
         self._reader, self._connectors, self._lexicon = reader, connectors, lexicon
+        self._values = values
         self._clauses = Clauses(grammar, connectors)
-        self._targets = Targets(model, reader, connectors.articles)
-        self._lists = TargetLists(model, connectors.articles, lexicon, catalogs)
+        self._targets = Targets(model, reader, connectors.articles, values)
+        self._lists = TargetLists(model, connectors.articles, lexicon, values)
 
     def split(self, text: str, whole: Command, amounts: Sequence[Entity]) -> list[Command]:
         """The commands, in the order in which to carry them out. Empty if there are too many."""
@@ -112,7 +113,7 @@ class Splitter:
         tokens = command.tokens
         if not (connectors := self._connectors.find(text, tokens)):
             return []
-        spans = [range(value.start, value.stop) for value in self._lists.known(command)]
+        spans = [range(value.start, value.stop) for value in self._values.find(tokens)]
         spans += [touching(tokens, amount.start, amount.end) for amount in amounts]
         return [
             connector

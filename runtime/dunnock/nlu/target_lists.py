@@ -5,27 +5,18 @@ from functools import cached_property
 from typing import NamedTuple
 
 from dunnock.language.tokens import touching, words
-from dunnock.nlu.catalogs import Catalogs
 from dunnock.nlu.commands import Command
 from dunnock.nlu.connectors import Connector, Link
-from dunnock.nlu.features import Patterns, pair_features
+from dunnock.nlu.features import pair_features
 from dunnock.nlu.lexicon import Lexicon
 from dunnock.nlu.model import NluModel
+from dunnock.nlu.values import KnownValues, Target, tiled
 
 _REPEATED = 2
 """This many words may come again with each target: "*in the* hall and *in the* porch"."""
 _TRAILING = words("too also as well please one")
 _AFTER_VERBS = words("for to with from at by it them me the a my")
 """An unknown word before one of these is likelier a verb than a name."""
-
-
-class Target(NamedTuple):
-    """`tokens[start:stop]` are a value of an entity."""
-
-    start: int
-    stop: int
-    entity: str
-    group: str | None = None
 
 
 class TargetList(NamedTuple):
@@ -44,24 +35,17 @@ class TargetLists:
     """A model that never saw a list tags it badly, so known values and new words count too."""
 
     def __init__(
-        self, model: NluModel, articles: frozenset[str], lexicon: Lexicon, catalogs: Catalogs
+        self, model: NluModel, articles: frozenset[str], lexicon: Lexicon, values: KnownValues
     ) -> None:
         self._model, self._articles = model, articles
-        self._lexicon, self._catalogs = lexicon, catalogs
-
-    def known(self, command: Command) -> list[Target]:
-        """The words that spell a value from the examples, a lookup table or a catalog."""
-        found = [Target(at.start, at.stop, name) for name, at in self._values.lookups(command.keys)]
-        return found + [
-            Target(m.start, m.end, m.entity) for m in self._catalogs.find(command.tokens)
-        ]
+        self._lexicon, self._values = lexicon, values
 
     def find(self, command: Command, connectors: Sequence[Connector]) -> list[TargetList]:
         """The lists in a command, given the connectors among its tokens."""
         joints = [c for c in connectors if c.link in (Link.PLAIN, Link.ADDITION)]
         if not joints:
             return []
-        keys, known = command.keys, self.known(command)
+        keys, known = command.keys, self._values.find(command.tokens)
         tagged = list(self._tagged(command, known, joints))
         taken = {index for target in tagged for index in range(target.start, target.stop)}
         targets = tagged + [t for t in set(known) if taken.isdisjoint(range(t.start, t.stop))]
@@ -77,15 +61,6 @@ class TargetLists:
             else:
                 alike[-1] = TargetList([*alike[-1].targets, target], alike[-1].unrepeated or own)
         return [run for alike in runs.values() for run in alike if any(map(run.holds, joints))]
-
-    @cached_property
-    def _values(self) -> Patterns:
-        model = self._model
-        values = {entity: list(habits.values) for entity, habits in model.habits.items()}
-        for entity, habits in model.habits.items():
-            canonical = set(habits.values.values())
-            values[entity] += [said for said, meant in model.synonyms.items() if meant in canonical]
-        return Patterns(values, {})
 
     @cached_property
     def _inner_words(self) -> dict[str, set[str]]:
@@ -133,7 +108,7 @@ class TargetLists:
                 range(start + (start + 1 < stop and keys[start] in self._articles), stop)
                 for start, stop in zip(edges[::2], edges[1::2], strict=True)
             ]
-            values = [_tiled(side, stops) for side in sides]
+            values = [tiled(side, stops) for side in sides]
             is_name = any(keys[j.start] in self._inner_words.get(name, ()) for j in inside)
             parts = [span]
             if stops.get(span.start) != span.stop and (
@@ -164,12 +139,3 @@ class TargetLists:
             fits = self._lexicon.count(pair_features(pair)[1]) if len(pair) > 1 else fits_alone
             if fits and place not in taken and keys[place] not in self._lexicon:
                 yield target._replace(start=place, stop=place + 1)
-
-
-def _tiled(span: range, stops: dict[int, int]) -> list[range]:
-    """The values that a span consists of, given where each one stops. Empty if it holds more."""
-    tiles, start = [], span.start
-    while start in stops and stops[start] <= span.stop:
-        tiles.append(range(start, stops[start]))
-        start = stops[start]
-    return tiles if start == span.stop else []

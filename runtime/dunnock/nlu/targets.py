@@ -7,13 +7,17 @@ from dunnock.nlu.commands import Command, CommandReader
 from dunnock.nlu.connectors import Link
 from dunnock.nlu.model import NluModel
 from dunnock.nlu.target_lists import TargetList
+from dunnock.nlu.values import KnownValues
 from dunnock.records import Entity
 
 
 class Targets:
     """Reads a target together with the words that it shares with others."""
 
-    def __init__(self, model: NluModel, reader: CommandReader, articles: frozenset[str]) -> None:
+    def __init__(
+        self, model: NluModel, reader: CommandReader, articles: frozenset[str], values: KnownValues
+    ) -> None:
+        self._values = values
         self._model, self._reader, self._articles = model, reader, articles
 
     def expand(self, text: str, command: Command, found: TargetList) -> list[Command]:
@@ -91,8 +95,7 @@ class Targets:
     def _like(self, model: Entity, text: str, words: list[Token]) -> Entity:
         """An entity for a target that was not tagged, though its neighbour was."""
         start, end, key = words[0].start, words[-1].end, phrase_key(words)
-        habits = self._model.habits.get(model.entity)
-        value = self._model.synonyms.get(key) or (habits and habits.values.get(key))
+        value = self._values.canonical(model.entity, key)
         return replace(model, start=start, end=end, value=value or text[start:end], candidates=())
 
 

@@ -20,7 +20,10 @@ from dunnock.nlu.components import load_components
 from dunnock.nlu.connectors import MAX_CONNECTORS, Connectors
 from dunnock.nlu.entities import EntityReader
 from dunnock.nlu.model import ACT_ENTITY, MODEL_PART, NluModel
-from dunnock.nlu.usage import Usages
+from dunnock.nlu.phrasing import POLITE
+from dunnock.nlu.repair import Repairs, Said
+from dunnock.nlu.usage import Manner, Usages
+from dunnock.nlu.values import KnownValues
 from dunnock.nlu.verdict import NOTHING, after_component, reason_of
 from dunnock.records import FALLBACK_INTENT, Doubt, Entity, Frame, Intent, Parse, Reason
 
@@ -55,8 +58,10 @@ class Understanding:
         classifier = Classifier(bundle, model) if model.labels else None
         self.catalogs = Catalogs(self._tokens, classifier.lexicon if classifier else ())
         if classifier:
-            entities = EntityReader(model, classifier, self.catalogs)
             self._usages = Usages(model, grammar_of(language))
+            self._values = KnownValues(model, self.catalogs, self._usages)
+            self._repairs = Repairs(self._tokens, self._values, self._usages)
+            entities = EntityReader(model, classifier, self.catalogs, self._values)
             self._reader = CommandReader(model, entities, self._usages)
             self._connectors = Connectors(language)
             self._lexicon = classifier.lexicon
@@ -85,7 +90,7 @@ class Understanding:
             self._connectors,
             self._usages.grammar,
             self._lexicon,
-            self.catalogs,
+            self._values,
         )
 
     @cached_property
@@ -112,15 +117,27 @@ class Understanding:
         if not tokens or not self._model.labels:
             return Parse(text, NOTHING, reason=Reason.UNSURE)
 
-        first = self._reader.read(text, tokens)
-        amounts = self._quantities.read(text, tokens, self._clock()) if self._quantities else []
-        commands = [first]
-        if first.reading.frames or self._connectors.find(text, tokens):
-            commands = self._splitter.split(text, first, amounts)
+        said = self._repairs.repaired(text, tokens)
+        commands, amounts = self._commands(said)
         if not commands:
             _log.warning("Rejected a message of more than %d connectors.", MAX_CONNECTORS)
             return Parse(text, NOTHING, reason=Reason.TOO_LONG)
-        return self._record(text, tokens, commands, amounts)
+        if said.lost_courtesy and len(commands) == 1 and _may_need_courtesy(commands[0]):
+            polite = self._repairs.repaired(text, tokens, keep_courtesy=True)
+            again = self._commands(polite)
+            if len(again[0]) == 1 and _is_better(again[0][0], commands[0], polite, said):
+                said, (commands, amounts) = polite, again
+        parse = self._record(said.text, said.tokens, commands, amounts)
+        return parse if said.text is text else said.restored(parse, text)
+
+    def _commands(self, said: Said) -> tuple[list[Command], list[Entity]]:
+        """The commands, none if there are too many, and the quantities."""
+        text, tokens = said.text, said.tokens
+        whole = self._reader.read(text, tokens)
+        amounts = self._quantities.read(text, tokens, self._clock()) if self._quantities else []
+        if whole.reading.frames or self._connectors.find(text, tokens):
+            return self._splitter.split(text, whole, amounts), amounts
+        return [whole], amounts
 
     def _record(
         self, text: str, tokens: list[Token], commands: list[Command], amounts: list[Entity]
@@ -178,6 +195,25 @@ class Understanding:
             span = touching(tokens, doubt.start, doubt.end)
             found += self._times.read(text, tokens[span.start : span.stop], self._clock())
         return replace(doubt, entities=tuple(sorted(found, key=_START)))
+
+
+def _may_need_courtesy(command: Command) -> bool:
+    """Whether the courtesy may have been the point: "brilliant, thanks", "can you sing"."""
+    if command.is_unsure or command.doubts:
+        return True
+    manner = command.phrasing.usage.manner
+    is_talk = manner in (Manner.QUESTION, Manner.FREE, Manner.URGENT)
+    return manner is Manner.REPLY or (is_talk and command.phrasing.text.startswith(POLITE))
+
+
+def _is_better(polite: Command, bare: Command, polite_words: Said, bare_words: Said) -> bool:
+    if polite.is_unsure or (bare.is_urgent and bare.confidence > 0.5):
+        return False
+    values = (polite_words.origins[e.end - 1] for e in polite.entities)
+    if not set(bare_words.origins).issuperset(values):
+        return False
+    is_talk = polite.phrasing.usage.manner is not Manner.COMMAND
+    return bare.is_unsure or (is_talk and polite.label != bare.label)
 
 
 def _entities(frames: Sequence[Frame]) -> tuple[Entity, ...]:

@@ -6,14 +6,15 @@ from enum import Enum, auto
 from functools import cached_property
 from itertools import chain, pairwise
 
-from dunnock.language.grammar import STATING, Grammar, Mark, Sign
-from dunnock.language.tokens import words
-from dunnock.language.words import Kind
+from dunnock.language.grammar import STATING, Grammar, Mark, Sign, word_at
+from dunnock.language.tokens import Token, phrase_key, words
+from dunnock.language.words import STOP_INTENTS, Kind
 from dunnock.nlu.model import NluModel
 
-_STOPS = ("stop", "halt", "emergency_stop")
 _REPLIES = words("affirm confirm yes deny no inform")
-_TALK = words("greet goodbye thank thanks thankyou thank_you chitchat out_of_scope nlu_fallback")
+_TALK = words(
+    "greet goodbye thank thanks thankyou thank_you chitchat repeat out_of_scope nlu_fallback"
+)
 _FREE_SHARE = 0.55
 """An intent is free if more of its examples than this are statements or questions."""
 _TIMES = {Sign.TIME: words("<time> <date>"), Sign.LENGTH: words("<time> <duration>")}
@@ -44,7 +45,9 @@ class Usage:
     @cached_property
     def pairs(self) -> frozenset[tuple[str, str]]:
         """Words that are neighbours. "" stands before the first and after the last."""
-        return frozenset(pair for keys in self.examples for pair in pairwise(["", *keys, ""]))
+        return frozenset(
+            pair for keys in self.examples for pair in pairwise(["", *self._plain(keys), ""])
+        )
 
     @cached_property
     def marks(self) -> list[list[Mark]]:
@@ -74,7 +77,7 @@ class Usage:
             for keys, marks in zip(self.examples, self.marks, strict=True)
             if not marks or marks[0].start or marks[0].sign is Sign.REQUEST
         )
-        found = {keys[0] for keys in starts if not objects.isdisjoint(keys[1:2])}
+        found = {keys[0] for keys in starts if keys and objects.issuperset(keys[1:2])}
         return frozenset(key for key in found - grammar.small_words if key[0] != "<")
 
     @cached_property
@@ -101,7 +104,12 @@ class Usage:
 
     def has(self, keys: Sequence[str], mark: Mark) -> bool:
         """Whether the examples have a marked phrase, and have it beside both its neighbours."""
-        around = ["", *keys, ""][mark.start : mark.stop + 2]
+        before, after = self._plain(keys[: mark.start]), self._plain(keys[mark.stop :])
+        around = [
+            word_at(before, len(before) - 1),
+            *keys[mark.start : mark.stop],
+            word_at(after, 0),
+        ]
         return all(pair in self.pairs for pair in pairwise(around))
 
     def says(self, phrase: Sequence[str]) -> bool:
@@ -112,21 +120,25 @@ class Usage:
         """The share of the examples that hold one of these words."""
         return sum(not some.isdisjoint(keys) for keys in self.examples) / (len(self.examples) or 1)
 
-    def takes(self, sign: Sign) -> bool:
+    def takes(self, sign: Sign, share: float = 0.1) -> bool:
         """Whether a kind of phrase is part of the command, as a time is of setting an alarm."""
         named = _TIMES.get(sign, frozenset())
         count = sum(
             not named.isdisjoint(keys) or any(mark.sign is sign for mark in marks)
             for keys, marks in zip(self.examples, self.marks, strict=True)
         )
-        return 10 * count >= len(self.examples) > 0
+        return count >= share * len(self.examples) > 0
+
+    def _plain(self, keys: Sequence[str]) -> list[str]:
+        """Without words of degree, so that "I'm cold" accounts for "I'm so cold"."""
+        return [key for key in keys if key not in self._grammar.degrees]
 
     def _is_reply(self, keys: list[str]) -> bool:
         grammar = self._grammar
         said = [key for key in keys if key not in grammar.greetings]
         if any(key[0] == "<" for key in keys):
             return all(key[0] == "<" or key in grammar.small_words for key in said)
-        return not grammar.words.kinds(said) & ~(Kind.YES | Kind.NO | Kind.FAREWELL)
+        return not grammar.words.kinds(said) & ~(Kind.YES | Kind.NO | Kind.FAREWELL | Kind.REPEAT)
 
     def _is_loose(self, keys: list[str], marks: list[Mark]) -> bool:
         signs = {mark.sign for mark in marks}
@@ -138,21 +150,32 @@ class Usages(dict[str, Usage]):
     """Each label's usage."""
 
     def __init__(self, model: NluModel, grammar: Grammar) -> None:
-        self._model, self.grammar = model, grammar
+        self._model, self.grammar, self.labels = model, grammar, model.labels
 
     def __missing__(self, label: str) -> Usage:
         usage = self[label] = Usage(self._model, label, self.grammar, self.stop_label)
         return usage
 
     @cached_property
+    def text(self) -> str:
+        """All examples, each on a line that begins with a space."""
+        return "\n ".join(["", *chain(*self._model.wordings.values())]) + "\n"
+
+    def is_example(self, tokens: Sequence[Token]) -> bool:
+        """Whether a sentence is a short example, or one without values."""
+        return (
+            phrase_key(tokens) in self._model.examples or f"\n {phrase_key(tokens)}\n" in self.text
+        )
+
+    @cached_property
     def vocabulary(self) -> frozenset[str]:
         """The words of all examples, apart from those of their values."""
-        return words(" ".join(chain(*self._model.wordings.values())))
+        return words(self.text)
 
     @cached_property
     def stop_label(self) -> str | None:
         """The intent that is named as a stop, or else the one whose examples are plain stops."""
-        if named := [name for name in _STOPS if name in self._model.labels]:
+        if named := [name for name in STOP_INTENTS if name in self._model.labels]:
             return named[0]
         words = self.grammar.words
         for label, examples in self._model.wordings.items():

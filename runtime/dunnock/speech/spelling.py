@@ -5,6 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 from dunnock.language.tokens import words
+from dunnock.language.words import keys_of, words_of
 
 NUMBER = "#"
 """Stands for any number, so that steering can never prefer one number to another."""
@@ -16,8 +17,7 @@ NUMBER_WORDS = words(
     "eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth "
     "twentieth thirtieth"
 )
-NEGATIONS = words("not dont never doesnt didnt wont cant cannot shouldnt without except")
-_OPPOSITES = [words(pair) for pair in ("on off", "up down", "am pm", "yes no", "start stop")]
+NEGATIONS = words_of("en").negations
 _REVERSING_PREFIXES = ("un", "dis", "de")
 _SIGNS = str.maketrans({"%": " percent ", "°": " degrees ", "&": " and ", "'": "", "’": ""})
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -57,15 +57,14 @@ def spoken_length(text: str) -> int:
     return sum(map(word_length, symbols(text)))
 
 
-def reverses(heard: str, steered: str) -> bool:
+def reverses(heard: str, steered: str, language: str = "en") -> bool:
     """Whether steering dropped a negation, or swapped a word for its opposite."""
-    before, after = set(symbols(heard)), set(symbols(steered))
-    if before & NEGATIONS and not after & NEGATIONS:
+    lists, before, after = words_of(language), set(keys_of(heard)), set(keys_of(steered))
+    if before & lists.negations and not after & lists.negations:
         return True
-    lost, gained = before - after, after - before
-    return any(pair & lost and pair & gained for pair in _OPPOSITES) or any(
-        old == prefix + new or new == prefix + old
-        for old in lost
-        for new in gained
-        for prefix in _REVERSING_PREFIXES
+    return any(
+        (old, new) in lists.opposites
+        or (language == "en" and any(old == p + new or new == p + old for p in _REVERSING_PREFIXES))
+        for old in before - after
+        for new in after - before
     )

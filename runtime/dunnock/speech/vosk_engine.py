@@ -12,9 +12,7 @@ from typing import Any
 import numpy as np
 
 from dunnock.errors import AudioError, MissingExtraError
-from dunnock.language.negation_words import negating_words
 from dunnock.language.numbers import NumberReader
-from dunnock.language.tokens import tokenize
 from dunnock.speech.audio import SAMPLE_RATE
 from dunnock.speech.phrases import Phrasebook
 from dunnock.speech.recognizer import MAX_UTTERANCE_SECONDS, Transcript, Utterance
@@ -34,7 +32,6 @@ class VoskRecognizer:
 
     def __init__(self, folder: Path, phrasebook: Phrasebook) -> None:
         self.model = _load(folder)
-        self._negations = negating_words(phrasebook.language)
         self._numbers = NumberReader(phrasebook.language)
         # Vosk prefers a precompiled graph, as the large models have, and then ignores a grammar.
         graphs = {path.name for path in (*folder.glob("*.fst"), *folder.glob("graph/*.fst"))}
@@ -83,7 +80,7 @@ class VoskRecognizer:
         for steered, score in others:
             fits = steered and unknown not in steered.split() and score >= free_score - _GAP
             if fits and not self._changes_numbers(free, steered):
-                return Transcript(steered, not self._reverses(free, steered))
+                return Transcript(steered, not reverses(free, steered, self._phrasebook.language))
         return Transcript(text, bool(words) and unknown not in words)
 
     def _changes_numbers(self, free: str, steered: str) -> bool:
@@ -92,12 +89,6 @@ class VoskRecognizer:
             for text in (free, steered)
         )
         return bool(before - after and after - before)
-
-    def _reverses(self, free: str, steered: str) -> bool:
-        if self._phrasebook.language == "en":
-            return reverses(free, steered)
-        before, after = ({token.key for token in tokenize(text)} for text in (free, steered))
-        return bool(before & self._negations) and not after & self._negations
 
 
 class Decoders:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from dunnock.language.grammar import NUMBER
+from dunnock.language.grammar import masked
 from dunnock.language.numbers import is_number
 from dunnock.language.quantities import DIMENSIONS
 from dunnock.language.tokens import MAX_TOKENS, Token, phrase_key, touching, without_possessive
@@ -59,7 +59,7 @@ def _wordings(corpus: Corpus) -> dict[str, tuple[str, ...]]:
     found = defaultdict(set)
     for example in corpus.examples:
         tokens = corpus.tokens(example.text)[:MAX_TOKENS]
-        keys = [token.key if token.number is None else NUMBER for token in tokens]
+        keys = masked(tokens)
         for mark in example.entities:
             if span := touching(tokens, mark.start, mark.end):
                 keys[span.start : span.stop] = [f"<{mark.entity}>"] + [""] * (len(span) - 1)

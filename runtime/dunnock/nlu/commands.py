@@ -120,7 +120,7 @@ class CommandReader:
             return command
         if self._only_resembles(command):
             return command._replace(is_unsure=True)
-        doubts = doubts_of(said, lambda key: key in self._usages.vocabulary)
+        doubts = doubts_of(said)
         return command._replace(doubts=doubts) if doubts else command
 
     @staticmethod

@@ -4,7 +4,7 @@ A list of the ways not to ask never ends, but the words that change what a sente
 Each must be part of a form of request, or be used so by the intent's own examples.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from dunnock.language.grammar import NUMBER, STATING, Mark, Sign, is_gerund, word_at
 from dunnock.nlu.negation import is_statement
@@ -24,11 +24,11 @@ _MOST_MARKS = 24
 """No request has more, and the work on each grows with the sentence."""
 
 
-def doubts_of(said: Phrasing, is_everyday: Callable[[str], bool]) -> tuple[Doubt, ...]:
-    """All doubts, in order. `is_everyday` tells whether the project's examples have a word."""
+def doubts_of(said: Phrasing) -> tuple[Doubt, ...]:
+    """All doubts, in order."""
     found = list(_stop_words(said))
     if said.grammar.is_detailed:
-        found += (*_marked(said), *_unknown_names(said, is_everyday))
+        found += (*_marked(said), *_unknown_names(said))
         if all(reason is not Reason.REPORTED for reason, _ in found):
             found += _mood(said)
     found += _opposites(said)
@@ -71,10 +71,13 @@ def _marked(said: Phrasing) -> _Found:
 def _is_part(said: Phrasing, mark: Mark) -> bool:
     """Whether a time, condition or exception belongs to the command, or to a remark beside it."""
     keys, usage = said.keys, said.usage
-    if keys[mark.start] == NUMBER and NUMBER in keys[: mark.start]:
-        return usage.takes(Sign.TIME, 0.4)  # the six of "set it to 25 at six" is no setting
+    if keys[mark.start] == NUMBER and word_at(keys, mark.stop) != "am":
+        is_setting = NUMBER not in keys[: mark.start]  # not so the six of "set it to 25 at six"
+        return usage.takes(Sign.TIME, 0.25) or (is_setting and usage.share({NUMBER}) > 0.25)
     is_delay = not said.grammar.delaying.isdisjoint(keys[_reach(said, mark).start : mark.start])
     sign = Sign.TIME if mark.sign is Sign.LENGTH and is_delay else mark.sign
+    if is_delay and usage.takes(Sign.LENGTH, 0.5):
+        return True
     if sign is not Sign.CONDITION and (usage.takes(sign) or said.is_background(mark.start)):
         return True
     return usage.has(keys, mark)
@@ -136,14 +139,16 @@ def _mood(said: Phrasing) -> _Found:
 def _is_remark(said: Phrasing) -> bool:
     """Whether it has several new words, and no verb to begin it: "long queue at the pharmacy"."""
     keys, grammar = said.keys, said.grammar
-    plain = grammar.small_words | grammar.lead_ins | grammar.descriptions | said.usage.words
+    plain = grammar.small_words | grammar.lead_ins | grammar.descriptions
     marked = {index for mark in said.marks for index in range(mark.start, mark.stop)}
     new = [
         i
         for i, key in enumerate(keys)
-        if key not in plain and key[0] not in "<0" and i not in marked
+        if key not in plain and not said.usage.knows(key) and key[0] not in "<0" and i not in marked
     ]
-    is_verb = new[:1] == [0] and word_at(keys, 1) in grammar.determiners | grammar.particles
+    is_verb = new[:1] == [0] and word_at(keys, 1) in grammar.determiners | grammar.particles | {
+        "to"
+    }
     return len(new) > 1 and not is_verb and keys[-1] not in grammar.opposites
 
 
@@ -162,11 +167,11 @@ def _is_fragment(said: Phrasing) -> bool:
     return 4 * usage.share(grammar.fetching) < 1 and not any(map(is_bare, usage.examples))
 
 
-def _unknown_names(said: Phrasing, is_everyday: Callable[[str], bool]) -> _Found:
+def _unknown_names(said: Phrasing) -> _Found:
     """New words that say which thing or place is meant: "the shed door", "in Paris"."""
     keys, grammar, usage = said.keys, said.grammar, said.usage
     for index, key in enumerate(keys):
-        if key in usage.words or key[0] in "<0" or is_everyday(key):
+        if key[0] in "<0" or usage.knows(key):
             continue
         is_plain = key in grammar.descriptions or key in grammar.small_words or key[-2:] == "ly"
         is_plain |= len(key) > 4 and any(word[:4] == key[:4] for word in usage.words)  # "docking"
@@ -175,7 +180,7 @@ def _unknown_names(said: Phrasing, is_everyday: Callable[[str], bool]) -> _Found
         before, after = word_at(keys, index - 1), word_at(keys, index + 1)
         place = word_at(keys, index - 2) if before in grammar.determiners else before
         narrows = after[:1] == "<" or after.removesuffix("s") in usage.things
-        narrows &= before in grammar.determiners or (before != "" and not is_everyday(before))
+        narrows &= before in grammar.determiners or (before != "" and not usage.knows(before))
         # "Pizza Palace" is no pizza, and "in Paris" stands where a room would.
         extends = before[:1] == "<" and said.text[said.tokens[index].start].isupper()
         if place in ("in", "at") and not after and said.opening in (None, *said.clause(index)):

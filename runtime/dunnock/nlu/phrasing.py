@@ -111,7 +111,9 @@ class Phrasing:
                 is_asked_about = is_asked_about and key not in grammar.copulas  # "can you" is none
                 if is_fresh or not (is_asked_about or is_asking or previous in grammar.embedding):
                     return index
-            elif is_fresh and POLITE in gap:
+            elif is_fresh and (
+                POLITE in gap or (mark and mark.sign is Sign.SAYING and key in self.usage.words)
+            ):
                 return index
             elif (not mark or mark.sign is Sign.CANCELLING) and self._is_order(index, marked):
                 # With no comma, an order can only follow a whole statement: "it's hot open it".

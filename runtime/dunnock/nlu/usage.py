@@ -1,7 +1,7 @@
 """How a project words each intent. What an intent's own examples do is a way to ask for it."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from enum import Enum, auto
 from functools import cached_property
 from itertools import chain, pairwise
@@ -37,8 +37,13 @@ class Manner(Enum):
 class Usage:
     """The examples of one label. Each statistic is worked out when it is first needed."""
 
-    def __init__(self, model: NluModel, label: str, grammar: Grammar, stop: str | None) -> None:
-        self._model, self._label, self._grammar, self._stop = model, label, grammar, stop
+    def __init__(self, model: NluModel, label: str, project: "Usages") -> None:
+        self._model, self._label, self._project, self._grammar = (
+            model,
+            label,
+            project,
+            project.grammar,
+        )
         self.examples = [example.split() for example in model.wordings.get(label, ())]
         self.words = frozenset(chain(*self.examples))
 
@@ -90,7 +95,7 @@ class Usage:
         intent = self._model.intents[self._model.labels.index(self._label)]
         if intent in self._model.urgent_intents:
             return Manner.URGENT
-        if self._label == self._stop:
+        if self._label == self._project.stop_label:
             return Manner.STOP
         if intent in _REPLIES or 2 * sum(map(self._is_reply, self.examples)) > len(self.examples):
             return Manner.REPLY
@@ -112,11 +117,15 @@ class Usage:
         ]
         return all(pair in self.pairs for pair in pairwise(around))
 
+    def knows(self, key: str) -> bool:
+        """Whether any example of the project has a word, other than in a value."""
+        return key in self.words or key in self._project.vocabulary
+
     def says(self, phrase: Sequence[str]) -> bool:
         """Whether the examples have a phrase."""
         return phrase[0] in self.words and self.pairs.issuperset(pairwise(phrase))
 
-    def share(self, some: frozenset[str]) -> float:
+    def share(self, some: Set[str]) -> float:
         """The share of the examples that hold one of these words."""
         return sum(not some.isdisjoint(keys) for keys in self.examples) / (len(self.examples) or 1)
 
@@ -153,7 +162,7 @@ class Usages(dict[str, Usage]):
         self._model, self.grammar, self.labels = model, grammar, model.labels
 
     def __missing__(self, label: str) -> Usage:
-        usage = self[label] = Usage(self._model, label, self.grammar, self.stop_label)
+        usage = self[label] = Usage(self._model, label, self)
         return usage
 
     @cached_property

@@ -16,7 +16,7 @@ from dunnock.errors import DunnockError
 from dunnock.installation import Installation
 from dunnock.loaded import Loaded
 from dunnock.project.domain import UNMARKED
-from dunnock.records import STOP_EFFECT, Effect, EffectHandler, TaskState, Turn
+from dunnock.records import STOP_EFFECT, Effect, EffectHandler, Task, TaskState, Turn
 
 _CLOSING_SECONDS = 2.0
 """How long a handler that was told to stop may take to return before its port is closed."""
@@ -60,6 +60,7 @@ class Host:
         metadata: Mapping[str, Any] | None = None,
         *,
         is_urgent: bool = False,
+        ended_task: Task | None = None,
         overheard: bool = False,
         delivers_effects: bool = True,
         noted: list[tuple[Prediction, float]] | None = None,
@@ -80,6 +81,7 @@ class Host:
                 loaded = self.loaded
                 exchange = loaded.exchange(conversation, channel, metadata)
                 exchange.predictions, exchange.delivers_effects = noted, delivers_effects
+                exchange.ended_task = ended_task
                 if not (is_urgent or message.external):  # a timer or a stop is never dropped
                     exchange.interruptions = interruptions
                 commands = loaded.commands(message := loaded.admit(message))
@@ -97,7 +99,8 @@ class Host:
             raise DunnockError(f"The domain has no intent {intent!r}.")
         for name, marks in domain.effect_marks.items():
             if intent in (marks.done, marks.failed):
-                self.tasks.end(name, TaskState.DONE if intent == marks.done else TaskState.FAILED)
+                state = TaskState.DONE if intent == marks.done else TaskState.FAILED
+                options["ended_task"] = self.tasks.end(name, state) or options.get("ended_task")
         event = UserSaid(external_parse(domain, intent, entities), external=True)
         return self.take_turn(event, sender, **options)
 
@@ -111,8 +114,7 @@ class Host:
         task = self.tasks.end(name, TaskState.FAILED if failed else TaskState.DONE)
         if task is None or (intent := marks.failed if failed else marks.done) is None:
             return None
-        event = UserSaid(external_parse(domain, intent, entities), external=True)
-        return task.owner, self.take_turn(event, task.owner, **options)
+        return task.owner, self.trigger(intent, entities, task.owner, ended_task=task, **options)
 
     def fire_reminders(self, sender: str | None, **options: Any) -> list[tuple[str, Turn]]:
         due = self.reminders.take_due(self.now(), sender)

@@ -157,6 +157,8 @@ class Task:
     data: dict[str, Any]
     owner: str
     """The sender whose turn started it."""
+    intent: str
+    """The intent that asked for it."""
     state: TaskState = TaskState.STARTED
 
     @property

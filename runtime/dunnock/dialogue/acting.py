@@ -105,9 +105,9 @@ def _admit(exchange: Exchange, run: ActionRun, is_first: bool) -> None:
             exchange.command = command.answering(answers)
         elif is_guess and exchange.tracker.form:
             exchange.pass_gate(Risk.CHANGE)  # the form wanted a value, so no story has this yes
-    if exchange.unconfirmed and run.policy != FALLBACK and run.name != DEACTIVATE_LOOP:
-        (intent, values), exchange.unconfirmed = exchange.unconfirmed, None
-        exchange.pass_gate(Risk.MARKED, [(intent, list(values.items()))])
+    if exchange.unconfirmed is not None and run.policy != FALLBACK and run.name != DEACTIVATE_LOOP:
+        values, exchange.unconfirmed = exchange.unconfirmed, None
+        exchange.pass_gate(Risk.MARKED, [(exchange.about, values)])
 
 
 def _next(exchange: Exchange) -> Prediction:

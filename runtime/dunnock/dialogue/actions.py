@@ -41,6 +41,8 @@ class Context(NamedTuple):
     """What "it" means: the entities of the last command that had any, or the last `Focus`."""
     tasks: Mapping[str, Task] = {}
     """The latest task of each name, whoever started it, and whether or not it still runs."""
+    ended_task: Task | None = None
+    """The running task whose end this turn reports."""
 
     @property
     def doubts(self) -> tuple[Doubt, ...]:

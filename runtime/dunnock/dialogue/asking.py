@@ -2,25 +2,28 @@
 
 from dunnock.dialogue.actions import ANSWER_SECONDS, Confirm
 from dunnock.dialogue.commands import Command, Role
-from dunnock.dialogue.events import LISTEN, REPEAT, FollowUp
+from dunnock.dialogue.events import LISTEN, REPEAT
 from dunnock.dialogue.exchange import Exchange
 from dunnock.dialogue.outputs import commit
 from dunnock.dialogue.questions import Question, Topic
 from dunnock.language.words import keys_of
-from dunnock.records import REQUESTED_SLOT, Reason, Reply
+from dunnock.records import FALLBACK_INTENT, REQUESTED_SLOT, Reason, Reply
 
 _QUESTION_MARKS = ("?", "？", "؟")
 _MOST_REPEATS = 3
+_NOT_NOW = (Reason.LATER, Reason.CONDITION)
 
 
 def about_doubt(exchange: Exchange, command: Command) -> None:
     """Ask whether a doubted command is wanted now."""
-    if command.reason in (Reason.LATER, Reason.CONDITION):
+    if any(doubt.reason in _NOT_NOW for doubt in command.doubts):
         exchange.say("utter_only_now")
-    aside = [entity for doubt in command.doubts for entity in doubt.entities]
-    values = [(e.entity, e.value) for e in command.parse.entities if e not in aside]
+    # After a yes the command runs without its time or condition, and so without their values.
+    aside = [e for doubt in command.doubts if doubt.reason in _NOT_NOW for e in doubt.entities]
+    meant = command.without(aside)
+    values = [(entity.entity, entity.value) for entity in meant.parse.entities]
     commit(exchange, [exchange.shall_i([(command.intent, values)])])
-    exchange.open_question(Topic.DOUBT)
+    exchange.open_question(Topic.DOUBT, command=meant)
 
 
 def for_release(exchange: Exchange, confirm: Confirm) -> None:
@@ -30,8 +33,7 @@ def for_release(exchange: Exchange, confirm: Confirm) -> None:
     is_unfinished = bool(tracker.follow_up) or (
         exchange.skills.policies.predict(tracker).run.name != LISTEN
     )
-    goes_on = is_unfinished or any(isinstance(output, FollowUp) for output in confirm.outputs)
-    resume = tracker.snapshot() if goes_on else None
+    resume = tracker.snapshot() if is_unfinished else None
     if is_unfinished:
         exchange.start_plain_session(keep_slots=True)  # no policy knows half a story
     exchange.open_question(Topic.RELEASE, confirm.seconds, held=confirm.outputs, resume=resume)
@@ -99,13 +101,16 @@ def keep_or_drop(exchange: Exchange, question: Question, commands: list[Command]
     if not exchange.replies and first.message.external:
         conversation.question = question
         return
-    is_small_talk = all(name.startswith("utter_") for name in exchange.actions)
+    is_small_talk = {name.partition("_")[0] for name in exchange.actions} == {"utter"}
     roles = (Role.REQUEST,) if question.takes_yes else (Role.REQUEST, Role.YES, Role.HEDGED_YES)
     if question.topic is Topic.SLOT:
-        is_due = first.is_yes and not exchange.command.answers
+        wants_yes = exchange.skills.mappings.takes_intent(exchange.tracker)
+        is_due = first.is_yes or (wants_yes and first.intent == FALLBACK_INTENT)
+        is_due &= not exchange.command.answers
     else:
-        is_due = (is_small_talk or first.reason is not None) and not any(
-            c.role not in roles or c.moves_on or c.message.external for c in commands
+        is_due = (is_small_talk or first.intent == FALLBACK_INTENT) and not any(
+            c.role not in roles or c.is_courtesy or c.is_farewell or c.message.external
+            for c in commands
         )
     guards = question.topic is not Topic.STORY or exchange.skills.policies.guards(question.asked_by)
     if is_due and guards and exchange.replies and not exchange.tracker.paused:

@@ -10,7 +10,7 @@ from dunnock.dialogue.messages import is_stated, with_intent
 from dunnock.dialogue.model import DialogueModel
 from dunnock.language.words import STOP_INTENTS, Kind, Words, keys_of
 from dunnock.project.domain import UNMARKED
-from dunnock.records import FALLBACK_INTENT, Doubt, Frame, Intent, Parse, Reason
+from dunnock.records import FALLBACK_INTENT, Doubt, Entity, Frame, Intent, Parse, Reason
 
 WORTH_ASKING = frozenset(
     map(Reason, ("reported", "statement", "question", "condition", "later", "unknown_name"))
@@ -84,12 +84,19 @@ class Command(NamedTuple):
         return self.intent in _COURTESIES
 
     @property
-    def moves_on(self) -> bool:
-        """Whether it ends a topic or a visit, so that a later yes may be someone else's."""
-        return self.is_courtesy or self.intent in _FAREWELLS or Kind.FAREWELL in self.kinds
+    def is_farewell(self) -> bool:
+        """Whether it ends a visit, so that a later yes may be someone else's."""
+        return self.intent in _FAREWELLS or Kind.FAREWELL in self.kinds
 
     def answering(self, answers: bool = True) -> "Command":
         return Command(self.message, self.role, self.reason, self.kinds, answers, self.is_overheard)
+
+    def without(self, aside: Sequence[Entity]) -> "Command":
+        """The command with no doubts and without these values. It keeps its reason."""
+        kept = tuple(entity for entity in self.parse.entities if entity not in aside)
+        frames = tuple(replace(frame, entities=kept, doubts=()) for frame in self.parse.frames)
+        parse = replace(self.parse, entities=kept, frames=frames)
+        return self._replace(message=self.message._replace(parse=parse))
 
     def meaning(self, intent: str | None, role: Role) -> "Command":
         """The command in this role, and with this intent if the project has one for the role."""
@@ -137,6 +144,11 @@ class CommandReader:
         is_short = command.is_yes or command.role is Role.NO
         return is_short or (is_named and command.role is not Role.STOP)
 
+    def as_stop(self, command: Command) -> Command:
+        """The command as a plain stop, with the project's intent for that if it has one."""
+        parse = with_intent(command.parse, next(iter(self._stop_intents), FALLBACK_INTENT))
+        return Command(command.message._replace(parse=parse), Role.STOP)
+
     def find_call(self, parse: Parse) -> Parse | None:
         """The urgent command in talk that nobody addressed to the robot, if it surely has one."""
         urgent = self.urgent_intents
@@ -166,8 +178,9 @@ class CommandReader:
         is_example = reason is None and parse.intent.confidence >= 1
         if self._is_stop(command, keys, is_moving):
             is_own = command.intent in self._stop_intents or (is_example and not self._stop_intents)
-            intent = command.intent if is_own else next(iter(self._stop_intents), FALLBACK_INTENT)
-            return command.meaning(intent, Role.STOP)._replace(reason=None)
+            return (
+                command._replace(role=Role.STOP) if is_own and not reason else self.as_stop(command)
+            )
         return self._with_role(command, is_example)
 
     @property

@@ -22,7 +22,7 @@ from dunnock.dialogue.reminders import Reminders
 from dunnock.dialogue.responses import Responses
 from dunnock.dialogue.tasks import Tasks
 from dunnock.dialogue.tracker import NO_MESSAGE, Snapshot, detached
-from dunnock.records import Effect, Reason, Reply
+from dunnock.records import Effect, Reason, Reply, Task
 from dunnock.state import State
 
 Deed = tuple[str, Sequence[tuple[str, Any]]]
@@ -94,10 +94,13 @@ class Exchange:
         self.lapsed: Question | None = None
         """The question that the message came too late for."""
         self.command = _NO_COMMAND
+        self.about = ""
+        """The intent that the latest command serves. An answer serves its question's."""
+        self.ended_task: Task | None = None
         self.before: Snapshot | None = None
         """The tracker ahead of the latest command."""
-        self.unconfirmed: tuple[str, dict[str, Any]] | None = None
-        """An intent that needs a yes before its next action runs, and its values."""
+        self.unconfirmed: list[tuple[str, Any]] | None = None
+        """The values to name, if `about` needs a yes before its next action runs."""
         self.is_guessing = False
         """Whether a learned policy chose this action, which stories run only after a yes."""
         self._focus = conversation.focus
@@ -125,6 +128,7 @@ class Exchange:
         """Go on to the turn's first command, or its next."""
         self.began = Counts(len(self.actions), len(self.replies), len(self.effects))
         self.command, self.before = command, self.tracker.snapshot()
+        self.about = self.question.about if self.question and command.is_yes else command.intent
         self.has_failed, self.unconfirmed, self.is_guessing = False, None, False
         self._focus = self.conversation.focus
 
@@ -184,6 +188,7 @@ class Exchange:
             topic,
             lapses_at=self.elapsed + seconds,
             slots=self.tracker.slots,
+            about=self.about,
             follows_effect=has_acted,
             **fields,
         )
@@ -258,6 +263,7 @@ class Exchange:
             said[-1],
             detached(conversation.focus.get(self.elapsed, {})),
             self.skills.tasks.latest,
+            self.ended_task,
         )
 
     def call(

@@ -33,10 +33,10 @@ def run_form(exchange: Exchange, run: ActionRun, resumes: bool) -> None:
         required = exchange.domain.forms[run.name].required_slots
         wanted = next((slot for slot in required if tracker.slots[slot] is None), None)
     if wanted is None:
-        trigger = tracker.form.trigger if tracker.form else ""
-        if exchange.domain.intent_marks.get(trigger, UNMARKED).confirm:
+        exchange.about = tracker.form.trigger if tracker.form else exchange.about
+        if exchange.domain.intent_marks.get(exchange.about, UNMARKED).confirm:
             required = exchange.domain.forms[run.name].required_slots
-            exchange.unconfirmed = trigger, {slot: tracker.slots[slot] for slot in required}
+            exchange.unconfirmed = [(slot, tracker.slots[slot]) for slot in required]
         close_form(exchange)
     else:
         if not chosen:
@@ -60,7 +60,8 @@ def ask_for_slot(exchange: Exchange) -> None:
         if f"utter_ask_{subject}" in exchange.domain.responses:
             exchange.say(f"utter_ask_{subject}")
             break
-    exchange.open_question(Topic.SLOT)
+    if not exchange.command.is_farewell:
+        exchange.open_question(Topic.SLOT)
 
 
 def extract_slots(exchange: Exchange) -> list[Output]:

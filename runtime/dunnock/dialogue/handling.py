@@ -31,6 +31,8 @@ from dunnock.records import FALLBACK_INTENT, STOP_EFFECT, Effect, Reason
 def handle(exchange: Exchange, command: Command) -> None:
     """Do what one command calls for. Raises Refused if it fails."""
     command = _in_context(exchange, command)
+    if exchange.skills.tasks.is_moving and _calls_off_task(exchange, command):
+        command = exchange.skills.policies.reader.as_stop(command)
     exchange.begin_command(command)
     question = exchange.question
     try:
@@ -79,6 +81,15 @@ def _must_interrupt(exchange: Exchange, command: Command) -> bool:
     return not command.message.external and exchange.skills.policies.reader.is_urgent(command)
 
 
+def _calls_off_task(exchange: Exchange, command: Command) -> bool:
+    """Whether it is "don't take me there", or "never mind" with nothing else to withdraw."""
+    own = [t for t in exchange.skills.tasks.running() if t.owner == exchange.conversation.sender]
+    if command.is_negated:
+        return any(command.intent in (task.name, task.intent) for task in own)
+    is_idle = not (exchange.question or exchange.tracker.form)
+    return bool(own) and is_idle and command.role is Role.NEVER_MIND
+
+
 def _settles(exchange: Exchange, question: Question, command: Command) -> bool:
     """Deal with an answer to the engine's own question. False if the command is no such answer."""
     if question.is_projects or command.message.external:
@@ -93,7 +104,7 @@ def _settles(exchange: Exchange, question: Question, command: Command) -> bool:
         if question.resume:
             exchange.tracker.restore(question.resume)
         commit(exchange, list(question.held), is_approved=True)
-        if question.resume:
+        if question.resume or exchange.tracker.follow_up:
             act(exchange)
         return True
     is_rejected = command.intent == FALLBACK_INTENT
@@ -165,7 +176,7 @@ def _carry_out(exchange: Exchange, command: Command) -> None:
     tracker, policies, message = exchange.tracker, exchange.skills.policies, command.message
     exchange.command, is_rejected = command, command.intent == FALLBACK_INTENT
     if exchange.domain.intent_marks.get(command.intent, UNMARKED).confirm:
-        exchange.unconfirmed = command.intent, {e.entity: e.value for e in command.parse.entities}
+        exchange.unconfirmed = [(entity.entity, entity.value) for entity in command.parse.entities]
     tracker.apply(message)
     found = extract_slots(exchange)
     if tracker.form and not tracker.form.rejected:
@@ -216,7 +227,7 @@ def decline(exchange: Exchange, command: Command) -> None:
         exchange.say("utter_never_mind")
         ask_for_slot(exchange)
         return
-    if question and (is_all or question.command.intent == command.intent):
+    if question and (is_all or question.about == command.intent):
         _forget(exchange, question)
     if form := tracker.form:
         close_form(exchange)

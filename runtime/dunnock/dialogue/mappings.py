@@ -55,6 +55,12 @@ class Mappings:
             for name, mapping, _, ignored in self._candidates(tracker)
         )
 
+    def takes_intent(self, tracker: Tracker) -> bool:
+        """Whether an intent alone, such as a yes, can answer the open form's question."""
+        requested = self._requested(tracker)
+        candidates = self._candidates(tracker)
+        return any(c.slot == requested and c.mapping.type == "from_intent" for c in candidates)
+
     def expected_entities(self, tracker: Tracker) -> tuple[str, ...]:
         """The entities that would answer the open form's question."""
         requested = self._requested(tracker)

@@ -71,7 +71,7 @@ def _carry_out(exchange: Exchange, effects: list[Effect], is_news: bool) -> None
         conversation.in_handler_of = custom
         try:
             with (
-                exchange.skills.tasks.starting(effect, conversation.sender)
+                exchange.skills.tasks.starting(effect, conversation.sender, exchange.about)
                 if is_task
                 else nullcontext()
             ):

@@ -34,6 +34,8 @@ class Question(NamedTuple):
     lapses_at: float
     slots: dict[str, Any]
     """The slots that it may have named. It lapses when they change."""
+    about: str
+    """The intent that it is about: after a form, the one that started the form."""
     before: Snapshot | None = None
     """The tracker ahead of `command`, for a correction to go back to."""
     asked_by: str | None = None

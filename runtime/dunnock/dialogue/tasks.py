@@ -30,12 +30,12 @@ class Tasks:
             self._update()
 
     @contextmanager
-    def starting(self, effect: Effect, owner: str) -> Iterator[None]:
+    def starting(self, effect: Effect, owner: str, intent: str) -> Iterator[None]:
         """Count a task as running from before the handlers get it, since one of them may block.
 
         It replaces the running task of its name. If it is refused, that one goes on.
         """
-        task = Task(effect.name, effect.data, owner)
+        task = Task(effect.name, effect.data, owner, intent)
         with self._lock:
             earlier = self.latest.get(task.name)
             self._update(task)

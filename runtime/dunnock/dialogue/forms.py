@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dunnock.dialogue.actions import Output, Refused, Say
+from dunnock.dialogue.actions import ANSWER_SECONDS, Output, Refused, Say
 from dunnock.dialogue.events import LISTEN, ActionRun, Rejection, SetLoop, SetSlot, Signal
 from dunnock.dialogue.exchange import Exchange
 from dunnock.dialogue.outputs import apply, commit
@@ -60,8 +60,8 @@ def ask_for_slot(exchange: Exchange) -> None:
         if f"utter_ask_{subject}" in exchange.domain.responses:
             exchange.say(f"utter_ask_{subject}")
             break
-    if not exchange.command.is_farewell:
-        exchange.open_question(Topic.SLOT)
+    # A form asks again even after "goodbye", but the next yes may then be someone else's.
+    exchange.open_question(Topic.SLOT, -1 if exchange.command.is_farewell else ANSWER_SECONDS)
 
 
 def extract_slots(exchange: Exchange) -> list[Output]:

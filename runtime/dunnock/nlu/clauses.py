@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from dunnock.language.grammar import Grammar, Sign
+from dunnock.language.grammar import NEGATING, Grammar, Sign
 from dunnock.language.words import Kind
 from dunnock.nlu.commands import Command
 from dunnock.nlu.connectors import Connectors, Link
-from dunnock.nlu.negation import NEGATING, is_statement, is_taken_back
+from dunnock.nlu.doubt import conditions_of
+from dunnock.nlu.negation import is_statement, is_taken_back
 from dunnock.nlu.usage import Manner
-from dunnock.records import Reason
+from dunnock.records import Doubt, Reason
 
 _GOVERNING = (Reason.CONDITION, Reason.LATER, Reason.REPORTED)
 _LEADING = (Reason.STATEMENT, Reason.QUESTION, Reason.CANCELLING)
@@ -42,19 +43,20 @@ class Clauses:
             return True  # "the fan, turn it on"
         if self._is_retraction(right) or (is_loose and _is_negative(right) and not right.negated):
             return True  # "unlock the door, forget it"; "unlock the door, don't do that"
-        if after[0] == "not" or (is_loose and after[0] in grammar.correction_openers):
+        if after[0] == "not" or (is_loose and after[0] in grammar.corrections):
             return after[0] != "never" or not right.negated
         if link is Link.PLAIN and (
             before[-1] in _LIGHT_VERBS or ("between" in before and "and" not in before)
         ):
             return True
         # A condition or an exception means nothing without its command.
-        if Sign.CONDITION in left.phrasing.signs([0]) and left.phrasing.opening is None:
+        if left.phrasing.signs[0] is Sign.CONDITION and left.phrasing.opening is None:
             return True
-        if right.phrasing.signs([0]) & {Sign.CONDITION, Sign.EXCEPTION}:
+        if right.phrasing.signs[0] in (Sign.CONDITION, Sign.EXCEPTION):
             return right.phrasing.opening is None
-        is_quoting = any(m.sign is Sign.SAYING for m in left.phrasing.marks)
-        return link <= Link.PLAIN and is_quoting and not _starts_afresh(right)
+        return (
+            link <= Link.PLAIN and Sign.SAYING in left.phrasing.signs and not _starts_afresh(right)
+        )
 
     def settled(self, commands: Sequence[Command], links: Sequence[Link]) -> list[Command]:
         """The commands, with each negation and doubt of a neighbour that may cover them too."""
@@ -69,17 +71,23 @@ class Clauses:
                     for earlier in settled
                 ]
             if Link.PUNCTUATION < link < Link.CONTRAST and not _starts_afresh(command):
-                command = _doubted(command, [previous], _LEADING)  # "should I ... and lock it"
+                command = _doubted(command, previous.doubts, _LEADING)  # "should I ... and lock it"
             settled.append(_negated(command) if is_carried else command)
-        return [_doubted(command, settled, _GOVERNING) for command in settled]
+        if len(settled) == 1:
+            return settled
+        doubts = [doubt for command in settled for doubt in _governing(command)]
+        return [_doubted(command, doubts, _GOVERNING) for command in settled]
 
     def _is_aside(self, command: Command) -> bool:
         """Whether it is a greeting, or a remark such as "it's hot in here" beside a request."""
-        said = [key for key in command.keys if key not in self._grammar.greetings]
+        said = command.phrasing
         is_remark = any(d.reason in (Reason.STATEMENT, Reason.FRAGMENT) for d in command.doubts)
-        if command.phrasing.usage.manner is Manner.QUESTION and command.phrasing.opening is None:
-            is_remark = Sign.SUBJECT in command.phrasing.signs([0])
-        return is_remark or not self._grammar.words.kinds(said) & ~(Kind.YES | Kind.FAREWELL)
+        if said.usage.manner is Manner.QUESTION and said.opening is None:
+            is_remark = said.signs[0] is Sign.SUBJECT
+        is_remark |= (
+            said.usage.manner is Manner.REPLY and Sign.TIME in said.signs
+        )  # "at seven, ..."
+        return is_remark or self._grammar.is_only(command.keys, Kind.YES | Kind.FAREWELL)
 
     def _is_retraction(self, command: Command) -> bool:
         kinds = self._grammar.words.kinds(command.keys)
@@ -124,9 +132,11 @@ class Clauses:
 
     def _is_bare_negation(self, command: Command) -> bool:
         """Whether it ends in a negation of nothing in particular: "no, don't do that"."""
-        empty = self._grammar.small_words | self._grammar.wishes | {"do", "please"}
-        words = [key for key in command.keys if key not in empty]
-        return self._grammar.is_detailed and words[-1:] in (["dont"], ["not"])
+        said = command.phrasing
+        last = [mark for mark in said.marks if mark.sign is Sign.NEGATION][-1:]
+        return (
+            bool(last) and said.grammar.is_detailed and not said.grammar.scope(said.keys, last[0])
+        )
 
     def _takes_back(self, later: Command, earlier: Command) -> bool:
         if self._is_bare_negation(later) or is_taken_back(later.phrasing):
@@ -147,8 +157,11 @@ def _is_negative(command: Command) -> bool:
 def _starts_afresh(command: Command) -> bool:
     """Whether it begins like "can you", "I" or "where", and so leans on no clause before it."""
     said = command.phrasing
-    return said.is_polite(0) or bool(
-        said.signs([0]) & {Sign.REQUEST, Sign.SUBJECT, Sign.QUESTION, Sign.VERB}
+    return said.is_polite(0) or said.signs[0] in (
+        Sign.REQUEST,
+        Sign.SUBJECT,
+        Sign.QUESTION,
+        Sign.VERB,
     )
 
 
@@ -156,8 +169,14 @@ def _negated(command: Command) -> Command:
     return command if command.is_urgent else command._replace(negated=True, doubts=())
 
 
-def _doubted(command: Command, others: Sequence[Command], reasons: Sequence[Reason]) -> Command:
-    shared = [doubt for other in others for doubt in other.doubts if doubt.reason in reasons]
+def _governing(command: Command) -> tuple[Doubt, ...]:
+    """The condition of "if it's cold, heat it and shut it" counts however its piece was read."""
+    is_doubtable = command.phrasing.usage.manner is Manner.COMMAND and not command.negated
+    return command.doubts if is_doubtable else conditions_of(command.phrasing)
+
+
+def _doubted(command: Command, others: Sequence[Doubt], reasons: Sequence[Reason]) -> Command:
+    shared = [doubt for doubt in others if doubt.reason in reasons]
     if not shared or command.negated or command.phrasing.usage.manner is not Manner.COMMAND:
         return command
     doubts = sorted(dict.fromkeys([*command.doubts, *shared]), key=lambda doubt: doubt.start)

@@ -73,7 +73,7 @@ class CommandReader:
         command = self.judge(text, tokens, *self._reader.read(text, tokens))
         # A remark can drown a short request: "my father is freezing, could we have a blanket".
         if command.is_unsure or any(doubt.reason is Reason.OPPOSITE for doubt in command.doubts):
-            request = command.phrasing.request()
+            request = command.phrasing.request
             if len(request) < len(tokens):
                 reading, entities = self._reader.read(text, tokens[request.start : request.stop])
                 focused = self.judge(text, tokens, reading, entities or command.entities)
@@ -96,7 +96,7 @@ class CommandReader:
             index, intent = alarm
         label = model.labels[index]
         names = [entity for entity in entities if self._reader.is_name(tokens, entity)]
-        said = Phrasing(text, tokens, names, self._usages[label], self._grammar)
+        said = Phrasing(text, tokens, names, self._usages[label])
         if said.marks and len(entities) > 1:
             entities = self._without_background(said, entities, names)
         is_unsure = not alarm and self._is_unsure(ranking, tokens)
@@ -129,7 +129,7 @@ class CommandReader:
     ) -> list[Entity]:
         """The hall is no target in "I'm in the hall, turn on the kitchen light"."""
         aside = [
-            e for e in entities if said.is_background(touching(said.tokens, e.start, e.end).start)
+            e for e in entities if touching(said.tokens, e.start, e.end).start in said.background
         ]
         asked = {(entity.entity, entity.role) for entity in entities if entity not in aside}
         return [
@@ -164,8 +164,7 @@ class CommandReader:
         """Not so in "he isn't choking, he's having a fit", where the rest is an alarm by itself."""
         cleared = {index for span in all_clears(said) for index in span}
         rest = [token for index, token in enumerate(said.tokens) if index not in cleared]
-        marked = {index for mark in said.marks for index in range(mark.start, mark.stop)}
-        if len(cleared | marked) >= len(said.tokens) - 1:
+        if sum(not sign for index, sign in enumerate(said.signs) if index not in cleared) < 2:
             return bool(cleared)
         return bool(cleared) and not self._alarm(self._reader.read(said.text, rest)[0])
 

@@ -6,216 +6,183 @@ Each must be part of a form of request, or be used so by the intent's own exampl
 
 from collections.abc import Iterator
 
-from dunnock.language.grammar import NUMBER, STATING, Mark, Sign, is_gerund, word_at
+from dunnock.language.grammar import NUMBER, STATING, Mark, Sign, is_gerund, is_value, word_at
 from dunnock.nlu.negation import is_statement
 from dunnock.nlu.phrasing import Phrasing
 from dunnock.nlu.usage import Manner
 from dunnock.records import Doubt, Reason
 
 _Found = Iterator[tuple[Reason, range]]
-_CLAUSES = {
+_QUALIFIERS = {
     Sign.CONDITION: Reason.CONDITION,
     Sign.TIME: Reason.LATER,
     Sign.LENGTH: Reason.LATER,
     Sign.EXCEPTION: Reason.EXCEPTION,
 }
 _LONGEST_FRAGMENT = 4
-_MOST_MARKS = 24
-"""No request has more, and the work on each grows with the sentence."""
 
 
 def doubts_of(said: Phrasing) -> tuple[Doubt, ...]:
-    """All doubts, in order."""
-    found = list(_stop_words(said))
-    if said.grammar.is_detailed:
+    """All doubts about a command, in order."""
+    keys, grammar, usage = said.keys, said.grammar, said.usage
+    is_familiar = not said.marks and keys[0] in grammar.verbs and usage.words.issuperset(keys)
+    found = [*_stop_words(said), *_opposites(said)]
+    if not is_familiar and grammar.is_detailed and usage.manner is Manner.COMMAND:
         found += (*_marked(said), *_unknown_names(said))
         if all(reason is not Reason.REPORTED for reason, _ in found):
             found += _mood(said)
-    found += _opposites(said)
-    if not found or said.usage.manner in (Manner.QUESTION, Manner.STOP, Manner.URGENT):
+    if not found or usage.manner in (Manner.QUESTION, Manner.STOP, Manner.URGENT):
         return ()
-    doubts: list[Doubt] = []
-    ends: dict[Reason, int] = {}
+    is_command = usage.manner is Manner.COMMAND
+    return _records(said, [each for each in found if is_command or each[0] is Reason.STOP_WORD])
+
+
+def conditions_of(said: Phrasing) -> tuple[Doubt, ...]:
+    """What may govern the neighbours of a command that is itself never doubted."""
+    asks = said.usage.manner in (Manner.QUESTION, Manner.FREE)  # a time is what it asks about
+    return _records(
+        said, [each for each in _marked(said) if not asks or each[0] is not Reason.LATER]
+    )
+
+
+def _records(said: Phrasing, found: list[tuple[Reason, range]]) -> tuple[Doubt, ...]:
+    """Of two with one reason that overlap, the first covers both."""
+    doubts, ends = [], dict.fromkeys(Reason, 0)
     for reason, span in sorted(found, key=lambda doubt: (doubt[1].start, -doubt[1].stop)):
-        applies = said.usage.manner is Manner.COMMAND or reason is Reason.STOP_WORD
-        if applies and span.start >= ends.get(reason, 0):
-            start, end, ends[reason] = (
-                said.tokens[span[0]].start,
-                said.tokens[span[-1]].end,
-                span.stop,
-            )
+        if span.start >= ends[reason]:
+            start, end = said.tokens[span[0]].start, said.tokens[span[-1]].end
             doubts.append(Doubt(reason, start, end, said.text[start:end]))
+            ends[reason] = span.stop
     return tuple(doubts)
 
 
 def _marked(said: Phrasing) -> _Found:
     """Times, conditions, exceptions, quotations and cancelling: these count in a request too."""
     keys, usage, opening = said.keys, said.usage, said.opening
-    for mark in said.marks[:_MOST_MARKS]:
-        sign, before = mark.sign, word_at(keys, mark.start - 1)
-        if sign is Sign.SAYING and keys[mark.start] in usage.words and mark.start <= (opening or 0):
+    for mark in said.marks:
+        sign, start, stop = mark
+        clause = said.clauses[start]
+        if sign in _QUALIFIERS and not _is_accounted_for(said, mark):
+            yield _QUALIFIERS[sign], _reach(said, mark)
+        elif sign is Sign.SAYING and keys[start] in usage.words and start <= (opening or 0):
             return  # the rest is the message: "remind me to call if it rains"
-        if sign in _CLAUSES and not _is_part(said, mark):
-            yield _CLAUSES[sign], _reach(said, mark)
         elif sign is Sign.SAYING and not usage.has(keys, mark):
-            if opening is None or mark.start < opening or before in ("he", "she", "they"):
-                yield Reason.REPORTED, range(said.clause(mark.start).start, mark.stop)
-        elif sign is Sign.CHOICE and not usage.takes(sign) and opening in said.clause(mark.start):
-            yield Reason.QUESTION, range(mark.start, said.clause(mark.start).stop)
-        elif (
-            sign is Sign.CANCELLING and mark.start <= (opening or 0) + 3 and _calls_off(said, mark)
-        ):
-            yield Reason.CANCELLING, range(mark.start, mark.stop)
+            if opening is None or start < opening or keys[start - 1] in ("he", "she", "they"):
+                yield Reason.REPORTED, range(clause.start, stop)
+        elif sign is Sign.CHOICE and opening in clause and not usage.takes(sign):
+            yield Reason.QUESTION, range(start, clause.stop)
+        elif sign is Sign.CANCELLING and start <= (opening or 0) + 3 and _calls_off(said, mark):
+            yield Reason.CANCELLING, range(start, stop)
 
 
-def _is_part(said: Phrasing, mark: Mark) -> bool:
+def _is_accounted_for(said: Phrasing, mark: Mark) -> bool:
     """Whether a time, condition or exception belongs to the command, or to a remark beside it."""
-    keys, usage = said.keys, said.usage
+    keys, usage, sign = said.keys, said.usage, mark.sign
+    if sign is not Sign.CONDITION and mark.start in said.background:
+        return True
     if keys[mark.start] == NUMBER and word_at(keys, mark.stop) != "am":
-        is_setting = NUMBER not in keys[: mark.start]  # not so the six of "set it to 25 at six"
+        is_setting = keys.index(NUMBER) == mark.start  # not so the six of "set it to 25 at six"
         return usage.takes(Sign.TIME, 0.25) or (is_setting and usage.share({NUMBER}) > 0.25)
-    is_delay = not said.grammar.delaying.isdisjoint(keys[_reach(said, mark).start : mark.start])
-    sign = Sign.TIME if mark.sign is Sign.LENGTH and is_delay else mark.sign
-    if is_delay and usage.takes(Sign.LENGTH, 0.5):
-        return True
-    if sign is not Sign.CONDITION and (usage.takes(sign) or said.is_background(mark.start)):
-        return True
-    return usage.has(keys, mark)
+    # "For an hour" in some examples does not teach "in an hour", unless the intent is a timer's.
+    if sign is Sign.LENGTH and keys[_reach(said, mark).start] in said.grammar.delaying:
+        return usage.takes(Sign.TIME) or usage.takes(Sign.LENGTH, 0.5)
+    return (sign is not Sign.CONDITION and usage.takes(sign)) or usage.has(keys, mark)
 
 
 def _reach(said: Phrasing, mark: Mark) -> range:
     """From a mark, or the small words that lead to a time, to the end of its clause."""
-    keys, grammar, start = said.keys, said.grammar, mark.start
-    clause = said.clause(start)
+    keys, grammar, start, clause = said.keys, said.grammar, mark.start, said.clauses[mark.start]
     if mark.sign in (Sign.TIME, Sign.LENGTH):
-        leading = grammar.determiners | {NUMBER, "half", "few", "couple", "of", "next", "about"}
-        while start > clause.start and keys[start - 1] in leading:
+        while start > clause.start and keys[start - 1] in grammar.counting:
             start -= 1
-        start -= word_at(keys, start - 1) in grammar.delaying | {"at", "for", "by"}
-    # With no comma, "tomorrow turn it on" and "if it rains close it" end where the order begins.
-    is_leading = said.opening is None or start < said.opening
-    verbs = grammar.verbs | said.usage.verbs if is_leading else frozenset()
-    stops = (
-        i
-        for i in range(mark.stop, clause.stop)
-        if keys[i] in verbs and keys[i - 1] not in grammar.persons
-    )
-    return range(start, next(stops, clause.stop))
+        start -= start > clause.start and keys[start - 1] in grammar.delaying | {"at", "for", "by"}
+    return range(start, max(clause.stop, mark.stop))
 
 
 def _calls_off(said: Phrasing, mark: Mark) -> bool:
-    """ "Cancel the music" may be a way to stop it, but "cancel stopping the music" is not."""
+    """To cancel the music may be a way to stop it, but to "cancel stopping" it is not."""
     if said.keys[mark.start] in said.usage.words or mark.stop == len(said.keys):
         return False
     return is_gerund(said.keys[mark.stop]) or 12 * said.usage.share(said.grammar.ending) < 1
 
 
 def _mood(said: Phrasing) -> _Found:
-    """What a sentence is, if nothing in it asks: a question, a statement or a bare thing."""
-    keys, usage, grammar = said.keys, said.usage, said.grammar
-    everything = range(len(keys))
-    if len(keys) <= _LONGEST_FRAGMENT and _is_fragment(said):
+    """What a sentence is, if nothing in it asks: a bare thing, a question or a statement."""
+    keys, grammar, everything = said.keys, said.grammar, range(len(said.keys))
+    if len(keys) <= _LONGEST_FRAGMENT and said.usage.needs_a_verb_for(keys):
         yield Reason.FRAGMENT, everything
     if said.opening is not None:
         return
-    stating = [
-        mark
-        for mark in said.marks
-        if mark.sign in STATING
-        or (mark.sign is Sign.NEGATION and is_statement(keys, mark, grammar))
-    ]
-    new = [mark for mark in stating if not usage.has(keys, mark)]
-    # "Is it open" is a question, and "went to the lab" is not.
-    is_inverted = keys[0] in grammar.copulas | {"should", "would"} and stating[:1] == [
-        (Sign.VERB, 0, 1)
-    ]
-    is_inverted &= "'" not in said.text[said.tokens[0].start : said.tokens[0].end]
-    if new and (is_inverted or any(mark.sign is Sign.QUESTION for mark in stating)):
+    stating = (m for m in said.marks if m.sign in STATING or is_statement(keys, m, grammar))
+    is_new = not all(said.usage.has(keys, mark) for mark in stating)
+    # "Is it open" is a question; "went to the lab" and "we're out of it" are not.
+    first = said.text[said.tokens[0].start : said.tokens[0].end]
+    is_inverted = first.isalpha() and keys[0] in grammar.copulas and said.signs[0] is Sign.VERB
+    if is_new and (is_inverted or Sign.QUESTION in said.signs):
         yield Reason.QUESTION, everything
-    elif not said.is_polite(len(keys)) and (new or _is_remark(said)):
+    elif not said.is_polite(len(keys)) and (is_new or _is_remark(said)):
         yield Reason.STATEMENT, everything
 
 
 def _is_remark(said: Phrasing) -> bool:
     """Whether it has several new words, and no verb to begin it: "long queue at the pharmacy"."""
     keys, grammar = said.keys, said.grammar
-    plain = grammar.small_words | grammar.lead_ins | grammar.descriptions
-    marked = {index for mark in said.marks for index in range(mark.start, mark.stop)}
-    new = [
-        i
-        for i, key in enumerate(keys)
-        if key not in plain and not said.usage.knows(key) and key[0] not in "<0" and i not in marked
-    ]
-    is_verb = new[:1] == [0] and word_at(keys, 1) in grammar.determiners | grammar.particles | {
-        "to"
-    }
-    return len(new) > 1 and not is_verb and keys[-1] not in grammar.opposites
+    new = [index for index in range(len(keys)) if _is_new(said, index)]
+    after = word_at(keys, 1)
+    has_object = after == "to" or after in grammar.determiners or after in grammar.particles
+    return len(new) > 1 and not (new[0] == 0 and has_object) and keys[-1] not in grammar.opposites
 
 
-def _is_fragment(said: Phrasing) -> bool:
-    """Whether it only names a thing, to an intent whose examples say what to do with it."""
-    usage, grammar = said.usage, said.grammar
-
-    def is_bare(keys: list[str]) -> bool:
-        named = [key for key in keys if key not in grammar.determiners and key != "please"]
-        return bool(named) and all(
-            k[0] == "<" or k.removesuffix("s") in usage.things for k in named
-        )
-
-    if said.keys[0] in grammar.verbs or not is_bare(said.keys):
-        return False
-    return 4 * usage.share(grammar.fetching) < 1 and not any(map(is_bare, usage.examples))
+def _is_new(said: Phrasing, index: int) -> bool:
+    """Whether neither the grammar nor the project has a word, in this form or another."""
+    key, grammar = said.keys[index], said.grammar
+    return not (
+        is_value(key)
+        or said.signs[index]
+        or key in grammar.plain_words
+        or key.endswith("ly")
+        or said.usage.knows(key)
+    )
 
 
 def _unknown_names(said: Phrasing) -> _Found:
-    """New words that say which thing or place is meant: "the shed door", "in Paris"."""
-    keys, grammar, usage = said.keys, said.grammar, said.usage
-    for index, key in enumerate(keys):
-        if key[0] in "<0" or usage.knows(key):
+    """New words that say which thing or place is meant."""
+    keys, determiners = said.keys, said.grammar.determiners
+    for index in range(1, len(keys)):
+        if not _is_new(said, index) or index in said.background:
             continue
-        is_plain = key in grammar.descriptions or key in grammar.small_words or key[-2:] == "ly"
-        is_plain |= len(key) > 4 and any(word[:4] == key[:4] for word in usage.words)  # "docking"
-        if is_plain or any(m.start <= index < m.stop for m in said.marks[:_MOST_MARKS]):
-            continue
-        before, after = word_at(keys, index - 1), word_at(keys, index + 1)
-        place = word_at(keys, index - 2) if before in grammar.determiners else before
-        narrows = after[:1] == "<" or after.removesuffix("s") in usage.things
-        narrows &= before in grammar.determiners or (before != "" and not usage.knows(before))
-        # "Pizza Palace" is no pizza, and "in Paris" stands where a room would.
-        extends = before[:1] == "<" and said.text[said.tokens[index].start].isupper()
-        if place in ("in", "at") and not after and said.opening in (None, *said.clause(index)):
-            extends |= before == place or not any(name[0] == "<" for name in keys)
-        if (narrows or extends) and not said.is_background(index):
+        before, after = keys[index - 1], word_at(keys, index + 1)
+        if after[:1] == "<" or after.removesuffix("s") in said.usage.things:
+            is_name = before in determiners or _is_new(said, index - 1)  # "the shed door"
+        elif before[0] == "<":
+            is_name = said.text[said.tokens[index].start].isupper()  # "Pizza Palace"
+        elif before in determiners:  # "in the attic", where no other place is named
+            is_place = word_at(keys, index - 2) in ("in", "at")
+            is_name = not after and is_place and not any(map(is_value, keys))
+        else:
+            is_name = not after and before in ("in", "at")  # "in Paris"
+        if is_name:
             yield Reason.UNKNOWN_NAME, range(index, index + 1)
 
 
 def _opposites(said: Phrasing) -> _Found:
-    """ "Lock the door", to a project that has only taught "unlock the door"."""
-    keys, opposites, usage = said.keys, said.grammar.opposites, said.usage
-    if keys[0] not in ("keep", "leave") and opposites.keys().isdisjoint(keys):
-        return
-    for pole, index in said.grammar.poles(keys).items():
-        request = said.request()
-        is_alone = index in request and opposites[pole].isdisjoint(
-            keys[request.start : request.stop]
-        )
-        if is_alone and not usage.words.isdisjoint(opposites[pole]):
-            usual = sum(usage.poles[opposite] for opposite in opposites[pole])
-            if 3 * usual >= len(usage.examples) and not usage.poles[pole]:
-                yield Reason.OPPOSITE, range(index, index + 1)
+    """As "lock the door" is, to a project that has only taught "unlock the door"."""
+    opposites, usage = said.grammar.opposites, said.usage
+    for pole, index in said.grammar.poles(said.keys).items():
+        if usage.poles[pole] or usage.words.isdisjoint(opposites[pole]):
+            continue
+        is_usual = 3 * sum(usage.poles[word] for word in opposites[pole]) >= len(usage.examples)
+        asked = said.keys[said.request.start : said.request.stop]
+        if is_usual and index in said.request and opposites[pole].isdisjoint(asked):
+            yield Reason.OPPOSITE, range(index, index + 1)
 
 
 def _stop_words(said: Phrasing) -> _Found:
     """A stop word never starts anything, unless examples have it beside the same word."""
-    keys, words = said.keys, said.grammar.words
-    if said.grammar.stop_openers.isdisjoint(keys) or not words.has_stop(keys):
+    keys, grammar = said.keys, said.grammar
+    if grammar.stop_openers.isdisjoint(keys) or not grammar.words.has_stop(keys):
         return
-    stopping = [own for own in said.usage.examples if words.has_stop(own)]
     for index, key in enumerate(keys):
-        if key in said.grammar.stop_openers:
-            before, after = word_at(keys, index - 1), word_at(keys, index + 1)
-            places = [(own, own.index(key)) for own in stopping if key in own]
-            if not any(
-                word_at(own, i - 1) == before or word_at(own, i + 1) == after for own, i in places
-            ):
-                yield Reason.STOP_WORD, range(index, index + 1)
+        pairs = (word_at(keys, index - 1), key), (key, word_at(keys, index + 1))
+        if key in grammar.stop_openers and said.usage.stop_pairs.isdisjoint(pairs):
+            yield Reason.STOP_WORD, range(index, index + 1)

@@ -6,9 +6,11 @@ from itertools import islice
 from dunnock.language.tokens import Token, phrase_key, touching, without_possessive
 from dunnock.nlu.catalogs import Catalogs, Match
 from dunnock.nlu.classifier import Classifier, Mention, Reading
+from dunnock.nlu.completion import Completion
 from dunnock.nlu.features import pair_features
-from dunnock.nlu.model import EntityKind, NluModel
-from dunnock.nlu.values import MANY_VALUES, KnownValues, Target
+from dunnock.nlu.model import EntityKind
+from dunnock.nlu.usage import Usages
+from dunnock.nlu.values import KnownValues
 from dunnock.records import Entity
 
 LEARNED = "DIETClassifier"
@@ -21,12 +23,11 @@ class EntityReader:
     """Reads a sentence with the classifier, and completes what that found."""
 
     def __init__(
-        self, model: NluModel, classifier: Classifier, catalogs: Catalogs, values: KnownValues
+        self, classifier: Classifier, catalogs: Catalogs, values: KnownValues, usages: Usages
     ) -> None:
-        self._values = values
-        self._tags = bool(model.kinds) and (
-            model.config.diet.entity_recognition or model.config.classifier == "hermit"
-        )
+        model, self._values = usages.model, values
+        tags = model.config.diet.entity_recognition or model.config.classifier == "hermit"
+        self._completion = Completion(values, usages) if tags and model.kinds else None
         self._model, self._classifier, self._catalogs = model, classifier, catalogs
         self._extracts_patterns = model.config.extract_lookups or model.config.extract_regexes
 
@@ -36,7 +37,16 @@ class EntityReader:
         matches = self._catalog_matches(tokens, reading) if self._catalogs.version else []
         if matches:
             reading = self._reread(text, tokens, reading, matches)
-        entities = [self._entity(text, tokens, mention, LEARNED) for mention in reading.mentions]
+        tagged, missed = reading.mentions, []
+        if (
+            self._completion
+            and (mended := self._completion.mentions(text, tokens, reading)) is not tagged
+        ):
+            missed = [
+                m for m in mended if all(m.end <= t.start or t.end <= m.start for t in tagged)
+            ]
+            tagged = [mention for mention in mended if mention not in missed]
+        entities = [self._entity(text, tokens, mention, LEARNED) for mention in tagged]
         for match in matches:
             # An everyday word, such as a shop called "Next", counts only where DIET tags it.
             if self._is_distinctive(tokens, match):
@@ -46,78 +56,22 @@ class EntityReader:
         if self._extracts_patterns:
             for mention in self._pattern_mentions(text, tokens):
                 self._add(entities, self._entity(text, tokens, mention, FROM_PATTERN))
-        if self._tags:
-            label = self._model.labels[reading.label]
-            for target in self._values.missed(text, tokens, label):
-                entities = self._with_value(text, tokens, entities, target)
-            if listed := self._model.listed_entities.get(label):
-                entities = self._as_items(text, tokens, entities, listed)
+        for mention in missed:
+            self._add(entities, self._entity(text, tokens, mention, FROM_EXAMPLES))
         return reading, entities
-
-    def _with_value(
-        self, text: str, tokens: list[Token], entities: list[Entity], target: Target
-    ) -> list[Entity]:
-        """A known value takes the place of tags that hold a part of it, or little else."""
-        start, end = tokens[target.start].start, tokens[target.stop - 1].end
-        rivals = [entity for entity in entities if entity.start < end and start < entity.end]
-        for rival in rivals:
-            span = touching(tokens, rival.start, rival.end)
-            more = tokens[span.start : target.start] + tokens[target.stop : span.stop]
-            is_part = len(span) - len(more) < target.stop - target.start
-            is_other_number = rival.entity != target.entity and tokens[span[0]].number is not None
-            if (
-                rival.extractor != LEARNED
-                or (not is_part and self.is_known(tokens, rival))
-                or is_other_number
-            ):
-                return entities
-            if more and not self._values.are_stray(more, rival.entity):
-                return entities
-        kinds = [EntityKind(e.entity, e.role, e.group) for e in rivals if e.entity == target.entity]
-        mention = Mention(kinds[0] if kinds else EntityKind(target.entity), start, end)
-        kept = [entity for entity in entities if entity not in rivals]
-        return [*kept, self._entity(text, tokens, mention, LEARNED if kinds else FROM_EXAMPLES)]
-
-    def _as_items(
-        self, text: str, tokens: list[Token], entities: list[Entity], listed: Sequence[str]
-    ) -> list[Entity]:
-        items: list[Entity] = []
-        for entity in sorted(entities, key=lambda entity: entity.start):
-            span, parts = touching(tokens, entity.start, entity.end), None
-            if entity.entity in listed and entity.extractor in (LEARNED, FROM_EXAMPLES):
-                parts = self._values.items(
-                    text, tokens, Target(span.start, span.stop, entity.entity)
-                )
-            if not parts or parts == [span]:
-                items.append(entity)
-                continue
-            items = [item for item in items if item.end <= tokens[parts[0].start].start]
-            kind = EntityKind(entity.entity, entity.role, entity.group)
-            mentions = (Mention(kind, tokens[p[0]].start, tokens[p[-1]].end) for p in parts)
-            items += (self._entity(text, tokens, m, entity.extractor) for m in mentions)
-        return items
 
     def is_known(self, tokens: list[Token], entity: Entity) -> bool:
         """Whether an entity is a number, or a value from the project or a catalog."""
         span = touching(tokens, entity.start, entity.end)
-        words = tokens[span.start : span.stop]
-        key, habits = phrase_key(words), self._model.habits.get(entity.entity)
-        return (
-            habits is None
-            or self._values.canonical(entity.entity, key) is not None
-            or (habits.is_numeric and any(word.number is not None for word in words))
-            or self._catalogs.resolve(entity.entity, words) is not None
-        )
+        return self._values.is_known(entity.entity, tokens[span.start : span.stop])
 
     def is_name(self, tokens: list[Token], entity: Entity) -> bool:
         """Whether an entity's words are only a value, so that a "don't" or "if" in it is too.
 
         A model with few values to learn from tags stray words: "go to the [lab tomorrow]".
         """
-        if self.is_known(tokens, entity):
-            return True
-        is_open = len(self._model.habits[entity.entity].values) >= MANY_VALUES
-        return is_open and entity.start > tokens[0].start
+        is_open = entity.entity in self._model.habits and self._values.is_open(entity.entity)
+        return (is_open and entity.start > tokens[0].start) or self.is_known(tokens, entity)
 
     def _catalog_matches(self, tokens: list[Token], reading: Reading) -> list[Match]:
         """Exact spellings, and tagged words that are near one. None of them overlap."""
@@ -248,7 +202,7 @@ class EntityReader:
         habits = self._model.habits.get(kind.entity)
         span = touching(tokens, start, end)
         words = [t for t in tokens[span.start : span.stop] if t.start >= start and t.end <= end]
-        resolution = self._catalogs.resolve(kind.entity, words)
+        resolution = self._catalogs.resolve(kind.entity, words) if self._catalogs.version else None
         if words and words[-1].start < (bare := without_possessive(text, end)) < end:
             whole = phrase_key(words)
             is_in_name = str(resolution and resolution.value).lower().endswith("s") or (

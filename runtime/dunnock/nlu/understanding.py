@@ -20,8 +20,8 @@ from dunnock.nlu.components import load_components
 from dunnock.nlu.connectors import MAX_CONNECTORS, Connectors
 from dunnock.nlu.entities import EntityReader
 from dunnock.nlu.model import ACT_ENTITY, MODEL_PART, NluModel
-from dunnock.nlu.phrasing import POLITE
-from dunnock.nlu.repair import Repairs, Said
+from dunnock.nlu.repair import Repairs
+from dunnock.nlu.said import POLITE, Said
 from dunnock.nlu.usage import Manner, Usages
 from dunnock.nlu.values import KnownValues
 from dunnock.nlu.verdict import NOTHING, after_component, reason_of
@@ -60,8 +60,8 @@ class Understanding:
         if classifier:
             self._usages = Usages(model, grammar_of(language))
             self._values = KnownValues(model, self.catalogs, self._usages)
-            self._repairs = Repairs(self._tokens, self._values, self._usages)
-            entities = EntityReader(model, classifier, self.catalogs, self._values)
+            self._repairs = Repairs(self._values, self._usages)
+            entities = EntityReader(classifier, self.catalogs, self._values, self._usages)
             self._reader = CommandReader(model, entities, self._usages)
             self._connectors = Connectors(language)
             self._lexicon = classifier.lexicon
@@ -117,18 +117,19 @@ class Understanding:
         if not tokens or not self._model.labels:
             return Parse(text, NOTHING, reason=Reason.UNSURE)
 
-        said = self._repairs.repaired(text, tokens)
+        whole = Said(text, tokens, range(len(text)), self._tokens)
+        said = self._repairs.repaired(whole)
         commands, amounts = self._commands(said)
         if not commands:
             _log.warning("Rejected a message of more than %d connectors.", MAX_CONNECTORS)
             return Parse(text, NOTHING, reason=Reason.TOO_LONG)
         if said.lost_courtesy and len(commands) == 1 and _may_need_courtesy(commands[0]):
-            polite = self._repairs.repaired(text, tokens, keep_courtesy=True)
+            polite = self._repairs.repaired(whole, keep_courtesy=True)
             again = self._commands(polite)
             if len(again[0]) == 1 and _is_better(again[0][0], commands[0], polite, said):
                 said, (commands, amounts) = polite, again
         parse = self._record(said.text, said.tokens, commands, amounts)
-        return parse if said.text is text else said.restored(parse, text)
+        return parse if said is whole else said.restored(parse, text)
 
     def _commands(self, said: Said) -> tuple[list[Command], list[Entity]]:
         """The commands, none if there are too many, and the quantities."""

@@ -6,18 +6,17 @@ from enum import Enum, auto
 from functools import cached_property
 from itertools import chain, pairwise
 
-from dunnock.language.grammar import STATING, Grammar, Mark, Sign, word_at
+from dunnock.language.grammar import NEGATING, STATING, Grammar, Mark, Sign, is_value
 from dunnock.language.tokens import Token, phrase_key, words
 from dunnock.language.words import STOP_INTENTS, Kind
 from dunnock.nlu.model import NluModel
 
 _REPLIES = words("affirm confirm yes deny no inform")
-_TALK = words(
-    "greet goodbye thank thanks thankyou thank_you chitchat repeat out_of_scope nlu_fallback"
-)
+_TALK = words("greet goodbye thank thanks thankyou thank_you chitchat repeat out_of_scope")
+_QUANTITIES = {"<time>": Sign.TIME, "<date>": Sign.TIME, "<duration>": Sign.LENGTH}
 _FREE_SHARE = 0.55
 """An intent is free if more of its examples than this are statements or questions."""
-_TIMES = {Sign.TIME: words("<time> <date>"), Sign.LENGTH: words("<time> <duration>")}
+_STEM = 4
 
 
 class Manner(Enum):
@@ -37,93 +36,83 @@ class Manner(Enum):
 class Usage:
     """The examples of one label. Each statistic is worked out when it is first needed."""
 
-    def __init__(self, model: NluModel, label: str, project: "Usages") -> None:
-        self._model, self._label, self._project, self._grammar = (
-            model,
-            label,
-            project,
-            project.grammar,
-        )
-        self.examples = [example.split() for example in model.wordings.get(label, ())]
+    def __init__(self, label: str, project: "Usages") -> None:
+        self._label, self._project, self.grammar = label, project, project.grammar
+        self.examples = [example.split() for example in project.model.wordings.get(label, ())]
         self.words = frozenset(chain(*self.examples))
 
     @cached_property
-    def pairs(self) -> frozenset[tuple[str, str]]:
-        """Words that are neighbours. "" stands before the first and after the last."""
-        return frozenset(
-            pair for keys in self.examples for pair in pairwise(["", *self._plain(keys), ""])
-        )
-
-    @cached_property
-    def marks(self) -> list[list[Mark]]:
-        """Those of each example."""
-        return list(map(self._grammar.marks, self.examples))
-
-    @cached_property
-    def things(self) -> frozenset[str]:
-        """What the examples act on, in the singular: "door" for "lock the front doors"."""
-        grammar = self._grammar
-        named = (
-            keys[i : i + 2] for keys in self.examples for i in _after(grammar.determiners, keys)
-        )
-        return (
-            frozenset(key.removesuffix("s") for key in chain(*named))
-            - self.verbs
-            - (grammar.small_words | {"please"})
-        )
+    def manner(self) -> Manner:
+        model, half = self._project.model, len(self.examples) / 2
+        intent = model.intents[model.labels.index(self._label)]
+        if intent in model.urgent_intents:
+            return Manner.URGENT
+        if self._label == self._project.stop_label:
+            return Manner.STOP
+        if intent in _REPLIES or sum(map(self._is_reply, self.examples)) > half:
+            return Manner.REPLY
+        is_answered = intent != self._label or intent in model.answering_intents or intent in _TALK
+        if is_answered or sum(_asks(*example) for example in self._marked) > half:
+            return Manner.QUESTION
+        loose = sum(_asks(*example) or self._states(*example) for example in self._marked)
+        return Manner.FREE if loose > _FREE_SHARE * len(self.examples) else Manner.COMMAND
 
     @cached_property
     def verbs(self) -> frozenset[str]:
         """The words that open its orders: "water" for "water the roses"."""
-        grammar = self._grammar
-        objects = grammar.determiners | grammar.particles | grammar.prepositions
-        starts = (
-            keys[marks[0].stop :] if marks and marks[0][:2] == (Sign.REQUEST, 0) else keys
-            for keys, marks in zip(self.examples, self.marks, strict=True)
-            if not marks or marks[0].start or marks[0].sign is Sign.REQUEST
-        )
-        found = {keys[0] for keys in starts if keys and objects.issuperset(keys[1:2])}
-        return frozenset(key for key in found - grammar.small_words if key[0] != "<")
+        found: set[str] = set()
+        small_words = self.grammar.small_words
+        for keys, marks in self._marked:
+            if marks and marks[0].start == 0:
+                keys = keys[marks[0].stop :] if marks[0].sign is Sign.REQUEST else []
+            if keys and not is_value(keys[0]) and small_words.issuperset(keys[1:2]):
+                found.add(keys[0])
+        return frozenset(found - small_words)
+
+    @cached_property
+    def things(self) -> frozenset[str]:
+        """What the examples act on, in the singular: "door" for "lock the front doors"."""
+        grammar, found = self.grammar, set()
+        for keys in self.examples:
+            for index in (i for i, key in enumerate(keys, 1) if key in grammar.determiners):
+                found.update(key.removesuffix("s") for key in keys[index : index + 2])
+        return frozenset(found - self.verbs - grammar.small_words - {"please"})
 
     @cached_property
     def poles(self) -> Counter[str]:
         """How many examples ask for each word that has an opposite."""
-        return Counter(pole for keys in self.examples for pole in self._grammar.poles(keys))
+        return Counter(pole for keys in self.examples for pole in self.grammar.poles(keys))
 
     @cached_property
-    def manner(self) -> Manner:
-        intent = self._model.intents[self._model.labels.index(self._label)]
-        if intent in self._model.urgent_intents:
-            return Manner.URGENT
-        if self._label == self._project.stop_label:
-            return Manner.STOP
-        if intent in _REPLIES or 2 * sum(map(self._is_reply, self.examples)) > len(self.examples):
-            return Manner.REPLY
-        if intent != self._label or intent in self._model.answering_intents or intent in _TALK:
-            return Manner.QUESTION
-        questions = sum(map(_asks, self.examples, self.marks))
-        if 2 * questions > len(self.examples):
-            return Manner.QUESTION
-        loose = sum(map(self._is_loose, self.examples, self.marks))
-        return Manner.FREE if loose > _FREE_SHARE * len(self.examples) else Manner.COMMAND
+    def stop_pairs(self) -> frozenset[tuple[str, str]]:
+        """The neighbouring words of the examples that say stop."""
+        return _pairs(filter(self.grammar.words.has_stop, self.examples))
+
+    @cached_property
+    def is_negative(self) -> bool:
+        """Whether most examples are negative, as those of `deny` are."""
+        kinds = self.grammar.words.kinds
+        count = sum(
+            kinds(keys[:1]) == Kind.NO or any(mark.sign in NEGATING for mark in marks)
+            for keys, marks in self._marked
+        )
+        return 2 * count >= len(self.examples) > 0
 
     def has(self, keys: Sequence[str], mark: Mark) -> bool:
         """Whether the examples have a marked phrase, and have it beside both its neighbours."""
-        before, after = self._plain(keys[: mark.start]), self._plain(keys[mark.stop :])
-        around = [
-            word_at(before, len(before) - 1),
-            *keys[mark.start : mark.stop],
-            word_at(after, 0),
-        ]
-        return all(pair in self.pairs for pair in pairwise(around))
-
-    def knows(self, key: str) -> bool:
-        """Whether any example of the project has a word, other than in a value."""
-        return key in self.words or key in self._project.vocabulary
+        before = self._plain(keys[max(mark.start - 3, 0) : mark.start])[-1:] or [""]
+        after = self._plain(keys[mark.stop : mark.stop + 3])[:1] or [""]
+        return self._pairs.issuperset(pairwise([*before, *keys[mark.start : mark.stop], *after]))
 
     def says(self, phrase: Sequence[str]) -> bool:
         """Whether the examples have a phrase."""
-        return phrase[0] in self.words and self.pairs.issuperset(pairwise(phrase))
+        return phrase[0] in self.words and self._pairs.issuperset(pairwise(phrase))
+
+    def knows(self, key: str) -> bool:
+        """Whether the project has a word outside values, or this intent a form of it."""
+        if key in self.words or key in self._project.vocabulary:
+            return True
+        return len(key) > _STEM and key[:_STEM] in self._stems
 
     def share(self, some: Set[str]) -> float:
         """The share of the examples that hold one of these words."""
@@ -131,50 +120,84 @@ class Usage:
 
     def takes(self, sign: Sign, share: float = 0.1) -> bool:
         """Whether a kind of phrase is part of the command, as a time is of setting an alarm."""
-        named = _TIMES.get(sign, frozenset())
-        count = sum(
-            not named.isdisjoint(keys) or any(mark.sign is sign for mark in marks)
-            for keys, marks in zip(self.examples, self.marks, strict=True)
-        )
-        return count >= share * len(self.examples) > 0
+        return self._sign_counts[sign] >= share * len(self.examples) > 0
+
+    def negates_alike(self, keys: list[str], mark: Mark) -> bool:
+        """Whether examples negate some of the same words, and only ask for none of the others."""
+        negated, only_asked = self._negated_words
+        scope = self._scope(keys, mark)
+        is_alike = not scope.isdisjoint(negated) and scope.isdisjoint(only_asked)
+        return is_alike or (self.manner is Manner.FREE and self.has(keys, mark))
+
+    def needs_a_verb_for(self, keys: list[str]) -> bool:
+        """Whether words only name a thing, and the examples say what to do with it."""
+        if keys[0] in self.grammar.verbs or not self._is_bare(keys):
+            return False
+        is_fetched = 4 * self.share(self.grammar.fetching) >= 1
+        return not (is_fetched or any(map(self._is_bare, self.examples)))
+
+    @cached_property
+    def _marked(self) -> list[tuple[list[str], list[Mark]]]:
+        return [(keys, self.grammar.marks(keys)) for keys in self.examples]
+
+    @cached_property
+    def _pairs(self) -> frozenset[tuple[str, str]]:
+        return _pairs(map(self._plain, self.examples))
+
+    @cached_property
+    def _stems(self) -> frozenset[str]:
+        return frozenset(word[:_STEM] for word in self.words)
+
+    @cached_property
+    def _sign_counts(self) -> Counter[Sign | None]:
+        each = ({*map(_QUANTITIES.get, keys), *(m.sign for m in ms)} for keys, ms in self._marked)
+        return Counter(chain(*each))
+
+    @cached_property
+    def _negated_words(self) -> tuple[set[str], set[str]]:
+        negated: set[str] = set()
+        asked: set[str] = set()
+        for keys, marks in self._marked:
+            scopes = [self._scope(keys, mark) for mark in marks if mark.sign in NEGATING]
+            negated.update(*scopes)
+            asked.update(() if scopes else keys)
+        return negated, asked - negated
+
+    def _scope(self, keys: list[str], mark: Mark) -> set[str]:
+        return {keys[index] for index in self.grammar.scope(keys, mark)} or {""}
 
     def _plain(self, keys: Sequence[str]) -> list[str]:
         """Without words of degree, so that "I'm cold" accounts for "I'm so cold"."""
-        return [key for key in keys if key not in self._grammar.degrees]
+        return [key for key in keys if key not in self.grammar.degrees]
+
+    def _is_bare(self, keys: list[str]) -> bool:
+        named = [key for key in keys if key not in self.grammar.determiners and key != "please"]
+        return bool(named) and all(k[0] == "<" or k.removesuffix("s") in self.things for k in named)
 
     def _is_reply(self, keys: list[str]) -> bool:
-        grammar = self._grammar
-        said = [key for key in keys if key not in grammar.greetings]
         if any(key[0] == "<" for key in keys):
-            return all(key[0] == "<" or key in grammar.small_words for key in said)
-        return not grammar.words.kinds(said) & ~(Kind.YES | Kind.NO | Kind.FAREWELL | Kind.REPEAT)
+            return all(key[0] == "<" or key in self.grammar.small_words for key in keys)
+        return self.grammar.is_only(keys, Kind.YES | Kind.NO | Kind.FAREWELL | Kind.REPEAT)
 
-    def _is_loose(self, keys: list[str], marks: list[Mark]) -> bool:
+    def _states(self, keys: list[str], marks: list[Mark]) -> bool:
         signs = {mark.sign for mark in marks}
-        is_order = keys[0] in self.verbs or keys[0] in self._grammar.verbs or Sign.REQUEST in signs
-        return _asks(keys, marks) or not (is_order or signs.isdisjoint(STATING))
+        is_order = keys[0] in self.verbs or keys[0] in self.grammar.verbs or Sign.REQUEST in signs
+        return not (is_order or signs.isdisjoint(STATING))
 
 
 class Usages(dict[str, Usage]):
     """Each label's usage."""
 
     def __init__(self, model: NluModel, grammar: Grammar) -> None:
-        self._model, self.grammar, self.labels = model, grammar, model.labels
+        self.model, self.grammar = model, grammar
 
     def __missing__(self, label: str) -> Usage:
-        usage = self[label] = Usage(self._model, label, self)
-        return usage
+        return self.setdefault(label, Usage(label, self))
 
     @cached_property
     def text(self) -> str:
         """All examples, each on a line that begins with a space."""
-        return "\n ".join(["", *chain(*self._model.wordings.values())]) + "\n"
-
-    def is_example(self, tokens: Sequence[Token]) -> bool:
-        """Whether a sentence is a short example, or one without values."""
-        return (
-            phrase_key(tokens) in self._model.examples or f"\n {phrase_key(tokens)}\n" in self.text
-        )
+        return "\n ".join(["", *chain(*self.model.wordings.values())]) + "\n"
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:
@@ -184,24 +207,35 @@ class Usages(dict[str, Usage]):
     @cached_property
     def stop_label(self) -> str | None:
         """The intent that is named as a stop, or else the one whose examples are plain stops."""
-        if named := [name for name in STOP_INTENTS if name in self._model.labels]:
+        if named := [name for name in STOP_INTENTS if name in self.model.labels]:
             return named[0]
-        words = self.grammar.words
-        for label, examples in self._model.wordings.items():
+        for label, examples in self.model.wordings.items():
             short = (example.split() for example in examples if example.count(" ") < 4)
-            if 3 * sum(map(words.is_plain_stop, short)) >= len(examples):
+            if 3 * sum(map(self.grammar.words.is_plain_stop, short)) >= len(examples) > 0:
                 return label
         return None
 
+    def are_rivals(self, first: str, second: str) -> bool:
+        """Whether an intent takes one `<entity>` or the other, as a drive a place or a room."""
+        if first[0] != "<" or second[0] != "<":
+            return False
+        has_both = any(first in line and second in line for line in self.text.split("\n"))
+        texts = map("".join, self.model.wordings.values())
+        return not has_both and any(first in text and second in text for text in texts)
 
-def _after(some: frozenset[str], keys: Sequence[str]) -> Iterable[int]:
-    return (index for index, key in enumerate(keys, 1) if key in some)
+    def is_example(self, tokens: Sequence[Token]) -> bool:
+        """Whether a sentence is a short example, or one without values."""
+        key = phrase_key(tokens)
+        return key in self.model.examples or f"\n {key}\n" in self.text
+
+
+def _pairs(examples: Iterable[list[str]]) -> frozenset[tuple[str, str]]:
+    return frozenset(pair for keys in examples for pair in pairwise(["", *keys, ""]))
 
 
 def _asks(keys: list[str], marks: list[Mark]) -> bool:
     """Whether an example is like "where is it", "is it on" or "tell me the time"."""
     if not marks or marks[0].sign is Sign.REQUEST:
         return any(mark.sign is Sign.QUESTION for mark in marks)
-    return marks[0].sign is Sign.QUESTION or (
-        marks[0].start == 0 and (marks[0].sign is Sign.VERB or keys[0] == "tell")
-    )
+    is_inverted = marks[0].start == 0 and (marks[0].sign is Sign.VERB or keys[0] == "tell")
+    return is_inverted or marks[0].sign is Sign.QUESTION

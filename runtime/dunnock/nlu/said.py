@@ -1,0 +1,85 @@
+"""A repaired text, which knows where each of its characters came from."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple, TypeVar
+
+from dunnock.language.tokens import Token
+from dunnock.records import Doubt, Entity, Frame, Parse
+
+POLITE = "\x1f"
+"""A space that stands where "please" or "can you" was taken out of a text."""
+_PAUSE = re.compile(r"[\s,.…—-]*")
+_Spanned = TypeVar("_Spanned", Entity, Frame, Doubt)
+
+
+class Said(NamedTuple):
+    """A text made of pieces of another."""
+
+    text: str
+    tokens: list[Token]
+    origins: Sequence[int]
+    """Each character's place in the original text."""
+    read_tokens: Callable[[str], list[Token]]
+    lost_courtesy: bool = False
+
+    @property
+    def keys(self) -> list[str]:
+        return [token.key for token in self.tokens]
+
+    def is_paused(self, index: int) -> bool:
+        """Whether punctuation comes before a token, or it is the first or beyond the last."""
+        if not 0 < index < len(self.tokens):
+            return True
+        gap = self.text[self.tokens[index - 1].end : self.tokens[index].start]
+        return gap != ":" and bool(gap.strip(f" -'{POLITE}"))
+
+    def without(self, cuts: Iterable[tuple[range, str]]) -> "Said":
+        """Each span of tokens goes, with the pause after it, and leaves a mark in its place."""
+        text, origins, position = "", [], 0
+        for span, mark in cuts:
+            start, end = self.tokens[span[0]].start, self.tokens[span[-1]].end
+            pause = found[0] if (found := _PAUSE.match(self.text, end)) else ""
+            if pause.count(".") == 1:  # a full stop, unlike a comma, ends the words before too
+                mark = ". " + mark
+            mark += POLITE * (POLITE in pause)
+            text += self.text[position:start] + mark
+            origins += [*self.origins[position:start], *[self.origins[start]] * len(mark)]
+            position = end + len(pause)
+        if not position:
+            return self
+        return self._of(text + self.text[position:], [*origins, *self.origins[position:]])
+
+    def only(self, spans: Iterable[range]) -> "Said":
+        """These spans of tokens, in this order."""
+        text, origins = "", []
+        for span in filter(None, spans):
+            start = self.tokens[span[0]].start if span.start else 0
+            end = self.tokens[span[-1]].end if span.stop < len(self.tokens) else len(self.text)
+            text += self.text[start:end] + " "
+            origins += [*self.origins[start:end], self.origins[end - 1]]
+        return self._of(text, origins)
+
+    def restored(self, parse: Parse, original: str) -> Parse:
+        """A parse of this text as one of the original. A span holds all that it was made from."""
+
+        def moved(record: _Spanned) -> _Spanned:
+            places = self.origins[record.start : record.end]
+            start = min(places, default=self.origins[record.start])
+            changes: dict[str, Any] = {"start": start, "end": max(places, default=start - 1) + 1}
+            if not isinstance(record, Entity):
+                changes["entities"] = tuple(map(moved, record.entities))
+            if isinstance(record, Frame):
+                changes["doubts"] = tuple(map(moved, record.doubts))
+            if isinstance(record, Doubt):
+                changes["text"] = original[start : changes["end"]]
+            return replace(record, **changes)
+
+        entities, frames = tuple(map(moved, parse.entities)), tuple(map(moved, parse.frames))
+        doubted = tuple(map(moved, parse.doubted))
+        return replace(parse, text=original, entities=entities, frames=frames, doubted=doubted)
+
+    def _of(self, text: str, origins: list[int]) -> "Said":
+        tokens = self.read_tokens(text)
+        return self._replace(text=text, tokens=tokens, origins=origins) if tokens else self

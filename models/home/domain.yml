@@ -6,27 +6,28 @@ session_config:
   carry_over_slots_to_new_session: true
 
 intents:
-- turn_on
-- turn_off
-- set_brightness
-- dim
-- brighten
-- set_color
-- activate_scene
-- set_temperature
-- warmer
-- cooler
-- lock
-- unlock
-- open
-- close
-- play
-- pause
-- next_track
-- previous_track
-- set_volume
-- louder
-- quieter
+# A question that only sounds like one of these commands gets a report on the device.
+- turn_on: &device_command {handles: [question]}
+- turn_off: *device_command
+- set_brightness: *device_command
+- dim: *device_command
+- brighten: *device_command
+- set_color: *device_command
+- activate_scene: *device_command
+- set_temperature: *device_command
+- warmer: *device_command
+- cooler: *device_command
+- lock: *device_command
+- unlock: *device_command
+- open: *device_command
+- close: *device_command
+- play: *device_command
+- pause: *device_command
+- next_track: *device_command
+- previous_track: *device_command
+- set_volume: *device_command
+- louder: *device_command
+- quieter: *device_command
 - same_again
 - ask_state
 - ask_temperature
@@ -115,15 +116,6 @@ slots:
     type: any
     mappings:
     - type: custom
-  # A question that waits for a yes, and the effects that a yes causes. TED sees whether it is set.
-  question:
-    type: text
-    mappings:
-    - type: custom
-  held_effects:
-    type: any
-    mappings:
-    - type: custom
   seconds:
     type: any
     mappings:
@@ -179,9 +171,6 @@ actions:
 - action_same_again
 - action_report
 - action_note_room
-- action_confirmed
-- action_ask_again
-- action_drop_question
 - action_start_timer
 - action_set_alarm
 - action_cancel
@@ -237,14 +226,14 @@ responses:
   utter_nothing_to_repeat:
   - text: Tell me what to do there, such as turn on the light.
   utter_only_now:
-  - text: I can't schedule that. I can only do it right now.
+  - text: I can't schedule that.
   utter_one_at_a_time:
   - text: Please tell me one thing at a time, with only the devices to change.
 
-  utter_need_yes_or_no:
-  - text: I need a plain yes or no.
-  utter_not_confirmed:
-  - text: I've changed nothing. Ask me again if you still want that.
+  utter_confirm:
+  - text: Do you want me to {what}?
+  utter_confirm_clear:
+  - text: Do you want me to clear the whole shopping list?
 
   utter_ask_seconds:
   - text: For how many seconds, minutes or hours?
@@ -309,6 +298,8 @@ responses:
   utter_default:
   - text: Sorry, I didn't understand that.
   utter_okay:
+  - text: Okay.
+  utter_never_mind:
   - text: Okay.
   utter_stopped:
   - text: Stopped.

@@ -11,7 +11,8 @@ intents:
 - ask_way
 - step_free
 - another
-- guide
+# Its action asks by itself, with the place's name, when a request may not be meant for now.
+- guide: {handles: [question, condition, later, unknown_name]}
 - ask_hours
 - ask_offers
 - ask_position
@@ -21,8 +22,8 @@ intents:
 - deny
 - repeat
 - stop
-- lost_child
-- emergency
+- emergency: {urgent: true}
+- lost_child: {urgent: true}
 - call_staff
 - greet
 - goodbye
@@ -35,6 +36,9 @@ intents:
 - blocked
 - visitor_left
 
+effects:
+- guide: {done: arrived, failed: blocked}
+
 # The actions read the entities, so rules and stories need not mention them.
 entities:
 - shop: {influence_conversation: false}
@@ -44,11 +48,13 @@ entities:
 - spot: {influence_conversation: false}
 
 slots:
-  asked:  # "Shall I take you there?" or "Where would you like to go?"
-    type: categorical
-    values: [escort, destination]
+  asked_where:  # whether "Where would you like to go?" is open. A new topic closes it
+    type: bool
+    initial_value: false
     mappings:
-    - type: custom
+    - type: from_intent
+      value: false
+      not_intent: [inform, chat, repeat, nlu_fallback, out_of_scope]
   place:  # what "there" means
     type: any
     mappings:
@@ -77,16 +83,12 @@ actions:
 - action_tell_offer
 - action_tell_time
 - action_guide
-- action_ask_again
 - action_decline
 - action_stop
 - action_call_staff
 - action_note_position
-- action_arrive
-- action_give_up
+- action_end_trip
 - action_greet
-- action_accept_thanks
-- action_repeat
 - action_end_visit
 
 # A reply that ends with a question mark keeps the microphone open for the answer.
@@ -181,8 +183,6 @@ responses:
   - text: My pleasure.
   utter_okay:
   - text: All right.
-  utter_negated:
-  - text: All right, I won't.
   utter_nothing_to_repeat:
   - text: I have nothing to repeat. What are you looking for?
   utter_default:

@@ -5,7 +5,6 @@ from datetime import datetime
 from dunnock import Context, Effect, Output, Say, action
 from dunnock.clock import clock_is_set
 
-from .confirming import drop_question
 from .times import spoken_time
 
 
@@ -26,4 +25,4 @@ def action_tell_date(context: Context) -> Say:
 
 @action
 def action_stop(context: Context) -> list[Output]:
-    return [Effect("stop"), *drop_question(), Say("utter_stopped")]
+    return [Effect("stop"), Say("utter_stopped")]

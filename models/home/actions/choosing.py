@@ -7,10 +7,9 @@ from dunnock import Context
 
 from ..house.devices import Device
 from .home import HOUSE
-from .listening import Objection, last_said, says, span
+from .listening import Objection, says, span
 
 EVERY = r"all(?! the way| right)|every\w*|whole house|both"
-ABOUT_DEVICES = ("action_carry_out", "action_same_again", "action_report", "action_confirmed")
 
 _LIGHT = r"\b(lights?|lighting|lamps?|lite)\b"
 # The "it" of "it's dark" or "make it warmer in here" stands for nothing.
@@ -57,8 +56,8 @@ class _Part(NamedTuple):
 
 
 def just_mentioned(context: Context) -> list[Device]:
-    """The devices that the last reply was about."""
-    labels = context.slots["targets"] if last_said(context)[0] in ABOUT_DEVICES else None
+    """The devices that "it" means."""
+    labels = context.focus.get("devices")
     return [HOUSE.devices[label] for label in labels or () if label in HOUSE.devices]
 
 

@@ -2,22 +2,21 @@
 
 from collections.abc import Iterator
 
-from dunnock import Context, Effect, FollowUp, Output, Say, SetLoop, SetSlot, action
+from dunnock import Confirm, Context, Focus, FollowUp, Output, Say, SetLoop, SetSlot, action
 
 from ..house.devices import COLORS, Device
 from .changes import KINDS, PRESETS, SETTERS, STEPS, announce, plan
 from .choosing import EVERY, choose, just_mentioned, names_nothing
-from .confirming import ask_first, drop_question
 from .home import HOUSE, HOUSE_SECONDS, refresh_house
-from .listening import Objection, last_said, listed, says
-from .wording import check_wording, is_question, read_command, read_setting, suitable_kinds
+from .listening import ANSWER_SECONDS, Objection, listed, says
+from .wording import check_wording, read_command, read_setting, suitable_kinds
 
 
 @action(seconds=HOUSE_SECONDS)
 def action_read_command(context: Context) -> Iterator[Output]:
     """Start each command afresh, so that a room named earlier is never assumed."""
-    yield from (SetSlot("requested_slot", None), SetLoop(None), *drop_question())
-    if is_question(context):
+    yield from (SetSlot("requested_slot", None), SetLoop(None))
+    if context.doubts:  # a question, such as "have I shut the garage door"
         yield FollowUp("action_report")
         return
     refresh_house()
@@ -98,7 +97,7 @@ def action_carry_out(context: Context) -> list[Output]:
 @action(seconds=HOUSE_SECONDS)
 def action_same_again(context: Context) -> list[Output]:
     """Repeat the last command, for "and the bedroom too"."""
-    if last_said(context)[0] == "action_report":
+    if "reported" in context.focus:
         return [FollowUp("action_report")]
     earlier, command = just_mentioned(context), context.slots["command"]
     needs_setting = command in (*SETTERS, "set_color")
@@ -115,8 +114,7 @@ def action_same_again(context: Context) -> list[Output]:
             raise Objection("utter_name_the_device")
     except Objection as objection:
         return [objection.reply]
-    labels = [device.label for device in devices]
-    return [*drop_question(), SetSlot("targets", labels), *_change(context, devices)]
+    return _change(context, devices)
 
 
 def _change(context: Context, devices: list[Device]) -> list[Output]:
@@ -124,25 +122,23 @@ def _change(context: Context, devices: list[Device]) -> list[Output]:
         effects, remarks = plan(context.slots["command"], devices, context.slots["setting"])
     except Objection as objection:
         return [objection.reply]
-    for_doors = [e for e in effects if e.name not in ("lock", "close") and _is_door(e)]
-    if for_doors:
-        verbs = {"unlock": "unlock", "open": "open", "activate_scene": "start"}
-        steps = [
-            f"{verbs.get(e.name, e.name.replace('_', ' '))} the {device.label}"
-            for e in for_doors
-            if (device := HOUSE.target(e))
-        ]
-        return ask_first(listed(steps), effects)
+    focus = Focus({"devices": [device.label for device in devices]})
+    outputs = [*effects, *announce(effects), *remarks]
+    verbs = {"activate_scene": "start"}
+    risky = [
+        f"{verbs.get(e.name, e.name.replace('_', ' '))} the {device.label}"
+        for e in effects
+        if (device := HOUSE.target(e)) and device.is_door and e.name not in ("lock", "close")
+    ]
     is_everywhere = says(context, EVERY) and not context.entity("room")
-    if is_everywhere and len(effects) > 2 and devices[0].kind in ("light", "switch"):
+    if not risky and is_everywhere and len(effects) > 2 and devices[0].kind in ("light", "switch"):
         verb = effects[0].name.replace("_", " ") if "turn" in effects[0].name else "change"
-        return ask_first(f"{verb} every {devices[0].kind} in the house", effects)
-    return [*effects, *announce(effects), *remarks]
-
-
-def _is_door(effect: Effect) -> bool:
-    device = HOUSE.target(effect)
-    return device is not None and device.is_door
+        risky = [f"{verb} every {devices[0].kind} in the house"]
+    if risky:
+        outputs = [
+            Confirm(Say("utter_confirm", what=listed(risky)), [*outputs, focus], ANSWER_SECONDS)
+        ]
+    return [focus, *outputs]
 
 
 def _devices(context: Context, slot: str) -> list[Device]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from dunnock import Context, FollowUp, Output, Say, SetSlot, action
+from dunnock import Context, Focus, FollowUp, Output, Say, SetSlot, action
 
 from ..house.devices import Device, Status
 from .changes import describe
@@ -25,7 +25,7 @@ def action_report(context: Context) -> Iterator[Output]:
     try:
         devices, is_settled = _subject(context)
     except Objection as objection:
-        yield from (objection.reply, SetSlot("targets", None))
+        yield objection.reply
         return
     statuses = dict(zip(devices, HOUSE.statuses(devices), strict=True))
     if len(devices) > _MOST_NAMED and not context.entity("room"):
@@ -37,7 +37,8 @@ def action_report(context: Context) -> Iterator[Output]:
         is_settled = True
     if not context.form:
         yield SetSlot("command", None)
-        yield SetSlot("targets", [device.label for device in statuses] if is_settled else None)
+        labels = [device.label for device in statuses] if is_settled else []
+        yield Focus({"devices": labels, "reported": True})
     for device, status in statuses.items():
         if status.measured is not None:
             yield Say("utter_temperature", degrees=f"{status.measured:g}", name=device.label)

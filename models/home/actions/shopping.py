@@ -3,11 +3,10 @@
 import logging
 from collections.abc import Iterator
 
-from dunnock import Assistant, Context, Effect, Output, Refused, Say, action
+from dunnock import Assistant, Confirm, Context, Effect, Output, Refused, Say, action
 from dunnock.state import StateError
 
-from .confirming import ask_first
-from .listening import listed, named, says
+from .listening import ANSWER_SECONDS, listed, named, says
 
 LIST = "shopping_list"
 MOST_ITEMS = 200
@@ -85,7 +84,11 @@ def action_clear_list(context: Context) -> list[Output]:
         return [Say("utter_only_shopping")]
     if not _items(context):
         return [Say("utter_list_empty")]
-    return ask_first("clear the whole shopping list", [Effect("clear_list")])
+    return [
+        Confirm(
+            Say("utter_confirm_clear"), [Effect("clear_list"), Say("utter_okay")], ANSWER_SECONDS
+        )
+    ]
 
 
 def _items(context: Context) -> list[str]:

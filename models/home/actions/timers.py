@@ -9,6 +9,7 @@ from dunnock import (
     CancelReminders,
     Context,
     Effect,
+    Focus,
     FollowUp,
     Output,
     Remind,
@@ -19,7 +20,7 @@ from dunnock import (
 )
 from dunnock.clock import clock_is_set
 
-from .listening import ANSWER_SECONDS, last_said, listed, named, says
+from .listening import ANSWER_SECONDS, listed, named, says
 from .times import bare_hours, named_lengths, named_times, spoken_length, spoken_moment, spoken_time
 
 LONGEST_SECONDS = 24 * 3600
@@ -105,9 +106,10 @@ def action_set_alarm(context: Context) -> list[Output]:
 
 
 @action
-def action_ring(context: Context) -> Say:
+def action_ring(context: Context) -> list[Output]:
     timer = Timer(*map(context.entity, Timer._fields))
-    return Say("utter_alarm_done" if timer.time else "utter_timer_done", name=timer.name)
+    reply = Say("utter_alarm_done" if timer.time else "utter_timer_done", name=timer.name)
+    return [reply, Focus({"rang": True}, ANSWER_SECONDS)]
 
 
 @action
@@ -130,10 +132,8 @@ def action_cancel(context: Context) -> Iterator[Output]:
 
 @action
 def action_answer_which(context: Context) -> Iterator[Output]:
-    speaker, said = last_said(context, ANSWER_SECONDS)
-    if speaker in ("action_cancel", "action_answer_which") and said.endswith("?"):
-        kinds = [timer.kind for _, _, timer in _running(context) if timer.name in said]
-        yield from _cancel(context, kinds[0] if kinds else "timer")
+    if kind := context.focus.get("cancelling"):
+        yield from _cancel(context, kind)
     else:
         yield Say("utter_default")
 
@@ -155,7 +155,7 @@ def _cancel(context: Context, kind: str) -> Iterator[Output]:
     chosen = [entry for entry in running if _is_named(context, entry[2])]
     is_vague = not any(map(context.entity, Timer._fields))
     if is_vague and not chosen:
-        if not is_every and last_said(context, ANSWER_SECONDS)[0] == "action_ring":
+        if not is_every and "rang" in context.focus:
             yield Say("utter_okay")  # this is about the one that rang, not one that is still set
             return
         chosen = running
@@ -165,6 +165,7 @@ def _cancel(context: Context, kind: str) -> Iterator[Output]:
         yield Say("utter_no_such_timer", names=listed(f"the {name}" for name in names))
     elif not is_every and len({timer for _, _, timer in chosen}) > 1:
         yield Say("utter_which_device", names=listed((f"the {c[2].name}" for c in chosen), "or"))
+        yield Focus({"cancelling": kind}, ANSWER_SECONDS)
     else:
         for _, key, timer in chosen if is_every else chosen[-1:]:  # of equal ones, the newest
             yield timer.effect(f"cancel_{kind}")

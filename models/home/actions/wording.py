@@ -6,27 +6,14 @@ from typing import Any
 from dunnock import Context
 
 from .changes import KINDS, PRESETS, SETTERS, STEPS
-from .choosing import ABOUT_DEVICES
-from .listening import ANSWER_SECONDS, Objection, last_said, named, says, span
+from .listening import Objection, named, says, span
 
-_LATER = (
-    r"tomorrow|tonight|later|when(?! you can)|until|before|after(?! me)|o.?clock|[ap]\.m|pm"
-    r"|\d+ ?[ap]m|\d+:\d\d|at (noon|midnight|sun\w+|dawn|dusk)|every (day|morning|evening|night)"
-    r"|on \w+days?|if(?! you| that| it.?s not| possible)"
-)
-_QUESTION = r"^(did|have (i|we|you)|has|was|were|are(?! you)|is(?! it (ok|poss)| there any))"
-_EXCEPTION = r"except|apart|other than|but|not the|not in|leave|instead"
 _OF_ONE_KIND = r"bright\w*|dim\w*|dark\w*|degrees?|warm\w*|cool\w*|cold\w*|loud\w*|quiet\w*|volume"
 _ABOUT_LIGHT = r"lights?|lighting|lamps?|lite|dark\w*|see|black|illuminate|everything"
 _PLAIN_SWITCHING = re.compile(
     r"(\W*\b(turn|switch|put|shut|flick|on|off?|out|it|them|that|the|my|in|and|back|again|now|all"
     r"|please|can|could|would|will|you|for|me|just|actually|no|wait|oh|um|uh|er|ok|okay|thanks)\b)*\W*"
 )
-
-
-def is_question(context: Context) -> bool:
-    """Whatever the model makes of "have I shut the garage door", it must not shut it."""
-    return says(context, _QUESTION)
 
 
 def read_command(context: Context) -> str:
@@ -66,28 +53,24 @@ def suitable_kinds(context: Context, command: str) -> list[str]:
 
 def check_wording(context: Context, command: str, setting: Any) -> None:
     """Raise Objection if carrying the command out would drop a part of what was said."""
-    if context.entity("duration") or says(context, _LATER):
-        raise Objection("utter_only_now")
-    if context.entity("time") and setting is None and says(context, r"at|in \w+ (min|hour|sec)\w*"):
+    if context.entity("duration") or (context.entity("time") and setting is None):
         raise Objection("utter_only_now")
     if command == "play" and says(context, "by|album|playlist"):
         raise Objection("utter_out_of_scope")
     places = context.entities("room") + context.entities("device")
-    is_mixed = len(places) > 1 and says(context, "on") and says(context, "off")
-    if is_mixed or (places and says(context, _EXCEPTION)):
+    if len(places) > 1 and says(context, "on") and says(context, "off"):
         raise Objection("utter_one_at_a_time")
     if command in ("turn_on", "turn_off", "lock", "unlock") and setting is not None:
         raise Objection("utter_default")  # "at 7" could be a time or a level
     if command in ("turn_on", "turn_off") and not _says_what_to_switch(context):
-        is_ringing = last_said(context, ANSWER_SECONDS)[0] == "action_ring"
-        raise Objection("utter_okay" if is_ringing else "utter_name_the_device")
+        raise Objection("utter_okay" if "rang" in context.focus else "utter_name_the_device")
 
 
 def _says_what_to_switch(context: Context) -> bool:
     """A device that the model failed to spot must not be taken for the light."""
     if context.entity("device") or context.entity("scene") or says(context, _ABOUT_LIGHT):
         return True
-    if not context.entity("room") and last_said(context)[0] not in ABOUT_DEVICES:
+    if not context.entity("room") and "devices" not in context.focus:
         return False
     (start, end), letters = span(context), list(context.parse.text)
     for entity in context.parse.entities:

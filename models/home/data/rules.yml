@@ -169,12 +169,12 @@ rules:
   - active_loop: null
   - action: action_stop
 
-- rule: no drops any open question
+- rule: no leaves any form
   steps:
   - intent: deny
   - action: action_deactivate_loop
   - active_loop: null
-  - action: action_drop_question
+  - action: utter_okay
 
 - rule: say goodbye
   steps:

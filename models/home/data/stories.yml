@@ -1,9 +1,9 @@
 version: "3.1"
 
-# TED learns from these what "yes" and "the bedroom too" mean after each turn, and which
-# question to go back to after small talk.
+# TED learns from these what "the bedroom too" means after each turn, and which form to go back
+# to after small talk. The engine takes the yes or no to a confirmation, so neither is here.
 stories:
-- story: yes counts once
+- story: a yes with no question open
   steps:
   - or:
     - intent: unlock
@@ -15,16 +15,10 @@ stories:
   - active_loop: device_form
   - active_loop: null
   - action: action_carry_out
-  - slot_was_set:
-    - question: Do you want me to?
-  - intent: affirm
-  - action: action_confirmed
-  - slot_was_set:
-    - question: null
   - intent: affirm
   - action: utter_okay
 
-- story: small talk before a yes
+- story: small talk after a command
   steps:
   - or:
     - intent: unlock
@@ -35,70 +29,25 @@ stories:
   - active_loop: device_form
   - active_loop: null
   - action: action_carry_out
-  - slot_was_set:
-    - question: Do you want me to?
   - intent: chat
   - action: utter_chat
-  - action: action_ask_again
   - intent: chat
   - action: utter_chat
-  - action: action_ask_again
-  - intent: affirm
-  - action: action_confirmed
-  - slot_was_set:
-    - question: null
   - intent: chat
   - action: utter_chat
 
-- story: after no, yes means nothing
-  steps:
-  - intent: unlock
-  - action: action_read_command
-  - action: device_form
-  - active_loop: device_form
-  - active_loop: null
-  - action: action_carry_out
-  - slot_was_set:
-    - question: Do you want me to?
-  - intent: chat
-  - action: utter_chat
-  - action: action_ask_again
-  - intent: deny
-  - action: action_deactivate_loop
-  - active_loop: null
-  - action: action_drop_question
-  - slot_was_set:
-    - question: null
-  - intent: affirm
-  - action: utter_okay
-  - intent: chat
-  - action: utter_chat
-
-- story: clearing the list needs a yes
+- story: small talk after clearing the list
   steps:
   - intent: clear_list
   - action: action_deactivate_loop
   - active_loop: null
   - action: action_clear_list
-  - slot_was_set:
-    - question: Do you want me to?
-  - intent: affirm
-  - action: action_confirmed
-  - slot_was_set:
-    - question: null
   - intent: clear_list
   - action: action_deactivate_loop
   - active_loop: null
   - action: action_clear_list
-  - slot_was_set:
-    - question: Do you want me to?
   - intent: chat
   - action: utter_chat
-  - action: action_ask_again
-  - intent: affirm
-  - action: action_confirmed
-  - slot_was_set:
-    - question: null
 
 - story: nothing was asked
   steps:
@@ -138,25 +87,6 @@ stories:
   - action: utter_chat
   - intent: affirm
   - action: utter_okay
-
-- story: a command that carries over to a door needs a yes
-  steps:
-  - intent: open
-  - action: action_read_command
-  - action: device_form
-  - active_loop: device_form
-  - active_loop: null
-  - action: action_carry_out
-  - intent: same_again
-  - action: action_same_again
-  - slot_was_set:
-    - question: Do you want me to?
-  - intent: affirm
-  - action: action_confirmed
-  - slot_was_set:
-    - question: null
-  - intent: same_again
-  - action: action_same_again
 
 - story: a setting carries over
   steps:

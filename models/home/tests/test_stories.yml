@@ -16,21 +16,12 @@ stories:
   - active_loop: device_form
   - active_loop: null
   - action: action_carry_out
-  - slot_was_set:
-    - question: Do you want me to?
   - intent: chat
   - action: utter_chat
-  - action: action_ask_again
   - intent: chat
   - action: utter_chat
-  - action: action_ask_again
   - intent: chat
   - action: utter_chat
-  - action: action_ask_again
-  - intent: affirm
-  - action: action_confirmed
-  - slot_was_set:
-    - question: null
 
 - story: small talk after the door is locked asks nothing
   steps:
@@ -40,12 +31,6 @@ stories:
   - active_loop: device_form
   - active_loop: null
   - action: action_carry_out
-  - slot_was_set:
-    - question: Do you want me to?
-  - intent: affirm
-  - action: action_confirmed
-  - slot_was_set:
-    - question: null
   - intent: lock
   - action: action_read_command
   - action: device_form
@@ -57,7 +42,7 @@ stories:
   - intent: affirm
   - action: utter_okay
 
-- story: no to clearing the list
+- story: small talk and a stray yes after clearing the list
   steps:
   - intent: greet
   - action: utter_greet
@@ -65,17 +50,8 @@ stories:
   - action: action_deactivate_loop
   - active_loop: null
   - action: action_clear_list
-  - slot_was_set:
-    - question: Do you want me to?
   - intent: chat
   - action: utter_chat
-  - action: action_ask_again
-  - intent: deny
-  - action: action_deactivate_loop
-  - active_loop: null
-  - action: action_drop_question
-  - slot_was_set:
-    - question: null
   - intent: affirm
   - action: utter_okay
 

@@ -2,27 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 
-from dunnock import Context, Output, Say, SetSlot, action
+from dunnock import Confirm, Context, Effect, Output, Say, SetSlot, action
 
 from .directions import in_words, rough_metres
 from .directory import Listing, Place
 from .hours import is_open
-from .listening import (
-    Request,
-    current_place,
-    is_last_command,
-    local_time,
-    request,
-)
+from .listening import Request, current_place, local_time, request
 from .mall import MALL
-
-NO_QUESTION = SetSlot("asked", None)
 
 
 @action
 def action_find_place(context: Context) -> Iterator[Output]:
     wanted = request(context)
-    yield NO_QUESTION
     if wanted is None:
         yield Say("utter_ask_need")
     elif wanted.listing is None:
@@ -45,7 +36,6 @@ def action_tell_way(context: Context) -> Iterator[Output]:
     if request(context):
         yield from action_find_place(context)
         return
-    yield NO_QUESTION
     if place:
         yield Say("utter_found", name=place.name, floor=place.spot.floor)
         yield from tell_way(context, place)
@@ -65,7 +55,6 @@ def action_find_another(context: Context) -> Iterator[Output]:
     if place is None or listing is None or place not in listing.places:
         yield from action_find_place(context)
         return
-    yield NO_QUESTION
     mentioned = context.slots["mentioned"]
     others = nearest(context, (other for other in listing.places if other.id not in mentioned))
     if not others:
@@ -79,7 +68,6 @@ def action_find_another(context: Context) -> Iterator[Output]:
 
 @action
 def action_tell_position(context: Context) -> Iterator[Output]:
-    yield NO_QUESTION
     here = MALL.position
     yield Say("utter_position", spot=here.name, floor=here.floor, mall=MALL.directory.name)
 
@@ -126,9 +114,25 @@ def tell_way(context: Context, place: Place) -> Iterator[Output]:
 
 def offer_to_guide(context: Context, place: Place) -> Iterator[Output]:
     can_go = place.spot is not MALL.position and place.spot in MALL.routes(step_free=True)
-    if can_go and is_last_command(context) and MALL.goal_of(context.sender) is not place:
-        yield Say("utter_offer_to_guide")
-        yield SetSlot("asked", "escort")
+    # A question would hold up the rest of "where's the bank, and when does it close".
+    is_last_command = context.parse.text.rstrip(" .?!").endswith(context.text.rstrip(" .?!"))
+    if can_go and is_last_command and MALL.goal_of(context) is not place:
+        yield Confirm(Say("utter_offer_to_guide"), set_off(context, place))
+
+
+def set_off(context: Context, place: Place) -> Iterator[Output]:
+    route = MALL.routes(step_free=True).get(place.spot)  # the robot has wheels
+    if route is None:
+        yield Say("utter_cannot_guide", name=place.name)
+        yield from tell_way(context, place)
+    elif not route.steps and not MALL.goal_of(context):
+        yield Say("utter_already_there", name=place.name)
+    else:
+        goal = {"goal": place.name, "place": place.id, "spot": place.spot.name}
+        way = {"floor": place.spot.floor, "route": [step.end.name for step in route.steps]}
+        if MALL.goal_of(context) is not place:
+            yield Effect("guide", {**goal, **way, "visitor": context.sender})
+        yield Say("utter_follow_me", name=place.name)
 
 
 def _introduce(place: Place, listing: Listing) -> Say:

@@ -6,9 +6,9 @@ from datetime import datetime
 
 from dunnock import Context, Output, Say, action
 
-from .finding import NO_QUESTION, nearest, not_listed, remember
+from .finding import nearest, not_listed, remember
 from .hours import DAYS, Week, is_open, say_day, say_time, say_week
-from .listening import command, current_place, local_time, request
+from .listening import current_place, local_time, request
 from .mall import MALL
 
 _WHOLE_MALL = re.compile(r"\b(mall|cent(re|er)|building|shops|stores|this place|everything)\b")
@@ -21,8 +21,7 @@ _SPECIAL_DAY = re.compile(r"holiday|christmas|easter|new year|boxing day|thanksg
 
 @action
 def action_tell_hours(context: Context) -> Iterator[Output]:
-    wanted, place, words = request(context), current_place(context), command(context)
-    yield NO_QUESTION
+    wanted, place, words = request(context), current_place(context), context.text.lower()
     if wanted and wanted.listing and wanted.is_exact:
         if place not in wanted.listing.places:
             place = nearest(context, wanted.listing.places)[0]
@@ -69,7 +68,6 @@ def _say_hours(name: str, hours: str) -> Say:
 def action_tell_offer(context: Context) -> Iterator[Output]:
     """One offer at a time, so that "take me there" is clear. "Any others?" gives the next."""
     wanted, place = request(context), current_place(context)
-    yield NO_QUESTION
     if wanted and wanted.listing is None:
         yield from not_listed(wanted)
         return
@@ -79,7 +77,7 @@ def action_tell_offer(context: Context) -> Iterator[Output]:
         listing = MALL.directory.look_up(context.slots["wanted"] or "")
         if listing and listing.entity == "shop":
             listing = None  # a shop has one offer, so look at them all
-    elif place and not wanted and _THAT_PLACE.search(command(context)):
+    elif place and not wanted and _THAT_PLACE.search(context.text.lower()):
         listing = MALL.directory.look_up(place.name)
 
     places = listing.places if listing else MALL.directory.places.values()

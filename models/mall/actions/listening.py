@@ -1,10 +1,9 @@
-"""What the skills need to know about a message and the turns before it."""
+"""What the skills need to know about a message."""
 
-import re
 from datetime import datetime
 from typing import NamedTuple
 
-from dunnock import Context, Reply, SetSlot
+from dunnock import Context
 from dunnock.clock import clock_is_set
 
 from .directory import ENTITIES, Listing, Place
@@ -17,18 +16,6 @@ class Request(NamedTuple):
     said: str
     listing: Listing | None
     is_exact: bool
-
-
-def command(context: Context) -> str:
-    """The words of the command being handled, in lower case."""
-    text, frames = context.parse.text, context.parse.frames
-    return (text[frames[0].start : frames[0].end] if frames else text).lower()
-
-
-def is_last_command(context: Context) -> bool:
-    """Whether the sentence ends with this command, so that a question cuts nothing off."""
-    text, frames = context.parse.text, context.parse.frames
-    return not frames or not re.search(r"\w", text[frames[0].end :])
 
 
 def request(context: Context) -> Request | None:
@@ -44,23 +31,13 @@ def request(context: Context) -> Request | None:
     if named:
         return Request(named[0], MALL.directory.search(" ".join(named)), False)
     # A new name made of everyday words may go untagged. But "no stairs" names no place.
-    listing = None if context.entity("step_free") else MALL.directory.search(command(context))
+    listing = None if context.entity("step_free") else MALL.directory.search(context.text)
     return Request(listing.word, listing, True) if listing else None
 
 
 def current_place(context: Context) -> Place | None:
     """The place that "it" and "there" mean."""
     return MALL.directory.places.get(context.slots["place"])
-
-
-def open_question(context: Context) -> str | None:
-    """The slot `asked`, but only if the robot has said nothing since it asked."""
-    for _, event in reversed(context.events):
-        if isinstance(event, Reply):
-            break
-        if isinstance(event, SetSlot) and event.name == "asked":
-            return context.slots["asked"]
-    return None
 
 
 def local_time(context: Context) -> datetime | None:

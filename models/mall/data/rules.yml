@@ -42,15 +42,12 @@ rules:
   - intent: moved
   - action: action_note_position
 
-- rule: the robot has arrived
+- rule: the robot has arrived, or is blocked
   steps:
-  - intent: arrived
-  - action: action_arrive
-
-- rule: the robot is blocked
-  steps:
-  - intent: blocked
-  - action: action_give_up
+  - or:
+    - intent: arrived
+    - intent: blocked
+  - action: action_end_trip
 
 - rule: something else altogether
   steps:

@@ -1,119 +1,85 @@
 version: "3.1"
 
-# TED learns from these what "yes", "another one" and a bare name mean after each turn, and when
-# to go back to a question after small talk. Training also joins stories end to end, so each one
-# ends with no question open.
+# TED learns from these what "another one" and a bare name mean after each turn. The engine takes
+# the yes or no to an offer, so neither is here. Training also joins stories end to end, so each
+# one ends with no question open.
 stories:
-- story: yes to the offer sets off, once
+- story: take me there sets off
   steps:
   - or:
     - intent: find_place
     - intent: lost_property
     - intent: inform
   - action: action_find_place
-  - slot_was_set: [asked: escort]
-  - or:
-    - intent: affirm
-    - intent: guide
+  - intent: guide
   - action: action_guide
-  - slot_was_set: [asked: null]
   - intent: affirm
   - action: utter_okay
   - intent: thank
-  - action: action_accept_thanks
-  - slot_was_set: [asked: null]
+  - action: utter_welcome
 
-- story: after no, yes means nothing
+- story: yes and no with no offer open
   steps:
   - intent: find_place
   - action: action_find_place
-  - slot_was_set: [asked: escort]
-  - intent: deny
-  - action: action_decline
-  - slot_was_set: [asked: null]
   - intent: affirm
   - action: utter_okay
   - intent: chat
   - action: utter_chat
   - intent: deny
   - action: action_decline
-  - slot_was_set: [asked: null]
 
 - story: another one, and another
   steps:
   - intent: find_place
   - action: action_find_place
-  - slot_was_set: [asked: escort]
   - intent: another
   - action: action_find_another
-  - slot_was_set: [asked: escort]
   - intent: another
   - action: action_find_another
-  - slot_was_set: [asked: escort]
   - intent: another
   - action: action_find_another
-  - slot_was_set: [asked: null]
   - intent: affirm
   - action: utter_okay
   - or:
     - intent: ask_way
     - intent: step_free
   - action: action_tell_way
-  - slot_was_set: [asked: escort]
-  - intent: affirm
-  - action: action_guide
-  - slot_was_set: [asked: null]
 
 - story: the way again, without steps
   steps:
   - intent: find_place
   - action: action_find_place
-  - slot_was_set: [asked: escort]
   - or:
     - intent: ask_way
     - intent: step_free
   - action: action_tell_way
-  - slot_was_set: [asked: escort]
   - or:
     - intent: ask_way
     - intent: step_free
   - action: action_tell_way
-  - slot_was_set: [asked: escort]
   - intent: another
   - action: action_find_another
-  - slot_was_set: [asked: escort]
-  - intent: affirm
-  - action: action_guide
-  - slot_was_set: [asked: null]
   - intent: chat
   - action: utter_chat
   - intent: thank
-  - action: action_accept_thanks
-  - slot_was_set: [asked: null]
+  - action: utter_welcome
 
 - story: a change of mind
   steps:
   - intent: inform
   - action: action_find_place
-  - slot_was_set: [asked: escort]
   - or:
     - intent: find_place
     - intent: lost_property
     - intent: inform
   - action: action_find_place
-  - slot_was_set: [asked: escort]
   - intent: inform
   - action: action_find_place
-  - slot_was_set: [asked: escort]
   - intent: thank
-  - action: action_accept_thanks
-  - slot_was_set: [asked: null]
+  - action: utter_welcome
   - intent: another
   - action: action_find_another
-  - slot_was_set: [asked: escort]
-  - intent: deny
-  - action: action_decline
-  - slot_was_set: [asked: null]
 
 - story: nothing is found, so nothing is offered
   steps:
@@ -122,26 +88,20 @@ stories:
     - intent: lost_property
     - intent: inform
   - action: action_find_place
-  - slot_was_set: [asked: null]
   - intent: chat
   - action: utter_chat
   - intent: affirm
   - action: utter_okay
   - intent: inform
   - action: action_find_place
-  - slot_was_set: [asked: null]
   - intent: another
   - action: action_find_another
-  - slot_was_set: [asked: null]
   - intent: inform
   - action: action_find_place
-  - slot_was_set: [asked: escort]
   - intent: guide
   - action: action_guide
-  - slot_was_set: [asked: null]
   - intent: deny
   - action: action_decline
-  - slot_was_set: [asked: null]
 
 - story: step-free from the start
   steps:
@@ -149,37 +109,25 @@ stories:
     - intent: ask_way
     - intent: step_free
   - action: action_tell_way
-  - slot_was_set: [asked: null]
   - intent: inform
   - action: action_find_place
-  - slot_was_set: [asked: escort]
   - intent: chat
   - action: utter_chat
-  - action: action_ask_again
   - intent: ask_way
   - action: action_tell_way
-  - slot_was_set: [asked: escort]
   - intent: thank
-  - action: action_accept_thanks
-  - slot_was_set: [asked: null]
+  - action: utter_welcome
 
-- story: back to the offer after small talk
+- story: small talk after an offer
   steps:
   - intent: find_place
   - action: action_find_place
-  - slot_was_set: [asked: escort]
   - intent: chat
   - action: utter_chat
-  - action: action_ask_again
   - intent: chat
   - action: utter_chat
-  - action: action_ask_again
   - intent: chat
   - action: utter_chat
-  - action: action_ask_again
-  - intent: affirm
-  - action: action_guide
-  - slot_was_set: [asked: null]
   - intent: chat
   - action: utter_chat
   - intent: chat
@@ -187,8 +135,7 @@ stories:
   - intent: affirm
   - action: utter_okay
   - intent: thank
-  - action: action_accept_thanks
-  - slot_was_set: [asked: null]
+  - action: utter_welcome
 
 - story: small talk, then something else
   steps:
@@ -196,182 +143,142 @@ stories:
   - action: utter_chat
   - intent: find_place
   - action: action_find_place
-  - slot_was_set: [asked: escort]
   - intent: chat
   - action: utter_chat
-  - action: action_ask_again
   - intent: another
   - action: action_find_another
-  - slot_was_set: [asked: escort]
   - intent: chat
   - action: utter_chat
-  - action: action_ask_again
   - intent: inform
   - action: action_find_place
-  - slot_was_set: [asked: escort]
   - intent: chat
   - action: utter_chat
-  - action: action_ask_again
-  - intent: deny
-  - action: action_decline
-  - slot_was_set: [asked: null]
 
 - story: a name answers where to go
   steps:
   - intent: guide
   - action: action_guide
-  - slot_was_set: [asked: destination]
+  - slot_was_set: [asked_where: true]
   - intent: inform
   - action: action_guide
-  - slot_was_set: [asked: null]
+  - slot_was_set: [asked_where: false]
   - intent: inform
   - action: action_find_place
-  - slot_was_set: [asked: escort]
-  - intent: deny
-  - action: action_decline
-  - slot_was_set: [asked: null]
 
 - story: back to where to go, after small talk
   steps:
   - intent: guide
   - action: action_guide
-  - slot_was_set: [asked: destination]
+  - slot_was_set: [asked_where: true]
   - intent: chat
   - action: utter_chat
-  - action: action_ask_again
+  - action: utter_ask_destination
   - intent: chat
   - action: utter_chat
-  - action: action_ask_again
+  - action: utter_ask_destination
   - intent: inform
   - action: action_guide
-  - slot_was_set: [asked: escort]
+  - slot_was_set: [asked_where: false]
   - intent: chat
   - action: utter_chat
-  - action: action_ask_again
-  - intent: affirm
-  - action: action_guide
-  - slot_was_set: [asked: null]
 
 - story: where to go is not answered
   steps:
   - intent: guide
   - action: action_guide
-  - slot_was_set: [asked: destination]
+  - slot_was_set: [asked_where: true]
   - intent: affirm
+  - slot_was_set: [asked_where: false]
   - action: utter_okay
   - intent: inform
   - action: action_guide
-  - slot_was_set: [asked: null]
   - intent: guide
   - action: action_guide
-  - slot_was_set: [asked: destination]
+  - slot_was_set: [asked_where: true]
   - intent: deny
+  - slot_was_set: [asked_where: false]
   - action: action_decline
-  - slot_was_set: [asked: null]
   - intent: guide
   - action: action_guide
-  - slot_was_set: [asked: destination]
+  - slot_was_set: [asked_where: true]
   - intent: thank
-  - action: action_accept_thanks
-  - slot_was_set: [asked: null]
+  - slot_was_set: [asked_where: false]
+  - action: utter_welcome
   - intent: guide
   - action: action_guide
-  - slot_was_set: [asked: destination]
+  - slot_was_set: [asked_where: true]
   - intent: find_place
+  - slot_was_set: [asked_where: false]
   - action: action_find_place
-  - slot_was_set: [asked: escort]
   - intent: guide
   - action: action_guide
-  - slot_was_set: [asked: null]
   - intent: guide
   - action: action_guide
-  - slot_was_set: [asked: destination]
+  - slot_was_set: [asked_where: true]
   - or:
     - intent: ask_way
     - intent: step_free
+  - slot_was_set: [asked_where: false]
   - action: action_tell_way
-  - slot_was_set: [asked: escort]
-  - intent: deny
-  - action: action_decline
-  - slot_was_set: [asked: null]
   - intent: guide
   - action: action_guide
-  - slot_was_set: [asked: destination]
+  - slot_was_set: [asked_where: true]
   - intent: another
+  - slot_was_set: [asked_where: false]
   - action: action_find_another
-  - slot_was_set: [asked: escort]
-  - intent: deny
-  - action: action_decline
-  - slot_was_set: [asked: null]
   - intent: guide
   - action: action_guide
-  - slot_was_set: [asked: destination]
+  - slot_was_set: [asked_where: true]
   - intent: guide
+  - slot_was_set: [asked_where: false]
   - action: action_guide
-  - slot_was_set: [asked: null]
 
 - story: a question in place of where to go
   steps:
   - intent: guide
   - action: action_guide
-  - slot_was_set: [asked: destination]
+  - slot_was_set: [asked_where: true]
   - intent: ask_hours
+  - slot_was_set: [asked_where: false]
   - action: action_tell_hours
-  - slot_was_set: [asked: null]
   - intent: inform
   - action: action_tell_hours
   - intent: guide
   - action: action_guide
-  - slot_was_set: [asked: destination]
+  - slot_was_set: [asked_where: true]
   - intent: ask_offers
+  - slot_was_set: [asked_where: false]
   - action: action_tell_offer
-  - slot_was_set: [asked: null]
   - intent: inform
   - action: action_tell_offer
   - intent: guide
   - action: action_guide
-  - slot_was_set: [asked: destination]
+  - slot_was_set: [asked_where: true]
   - intent: ask_position
+  - slot_was_set: [asked_where: false]
   - action: action_tell_position
-  - slot_was_set: [asked: null]
   - intent: inform
   - action: action_find_place
-  - slot_was_set: [asked: escort]
-  - intent: deny
-  - action: action_decline
-  - slot_was_set: [asked: null]
 
 - story: an unclear request is confirmed
   steps:
   - intent: guide
   - action: action_guide
-  - slot_was_set: [asked: escort]
-  - intent: affirm
-  - action: action_guide
-  - slot_was_set: [asked: escort]
-  - intent: affirm
-  - action: action_guide
-  - slot_was_set: [asked: null]
   - intent: guide
   - action: action_guide
-  - slot_was_set: [asked: escort]
   - intent: inform
   - action: action_find_place
-  - slot_was_set: [asked: escort]
   - intent: ask_position
   - action: action_tell_position
-  - slot_was_set: [asked: null]
   - intent: affirm
   - action: utter_okay
   - intent: thank
-  - action: action_accept_thanks
-  - slot_was_set: [asked: null]
+  - action: utter_welcome
 
 - story: after hours, a name asks for its hours
   steps:
   - intent: ask_hours
   - action: action_tell_hours
-  - slot_was_set: [asked: null]
   - intent: inform
   - action: action_tell_hours
   - intent: inform
@@ -386,81 +293,57 @@ stories:
     - intent: ask_way
     - intent: step_free
   - action: action_tell_way
-  - slot_was_set: [asked: escort]
-  - intent: affirm
-  - action: action_guide
-  - slot_was_set: [asked: null]
 
 - story: hours in the middle of finding a shop
   steps:
   - intent: find_place
   - action: action_find_place
-  - slot_was_set: [asked: escort]
   - intent: ask_hours
   - action: action_tell_hours
-  - slot_was_set: [asked: null]
   - intent: chat
   - action: utter_chat
   - intent: inform
   - action: action_tell_hours
   - intent: another
   - action: action_find_another
-  - slot_was_set: [asked: escort]
   - intent: ask_hours
   - action: action_tell_hours
-  - slot_was_set: [asked: null]
   - intent: guide
   - action: action_guide
-  - slot_was_set: [asked: null]
   - intent: ask_hours
   - action: action_tell_hours
-  - slot_was_set: [asked: null]
   - intent: find_place
   - action: action_find_place
-  - slot_was_set: [asked: escort]
   - intent: inform
   - action: action_find_place
-  - slot_was_set: [asked: escort]
-  - intent: deny
-  - action: action_decline
-  - slot_was_set: [asked: null]
 
 - story: hours, then on to something else
   steps:
   - intent: ask_hours
   - action: action_tell_hours
-  - slot_was_set: [asked: null]
   - intent: another
   - action: action_find_another
-  - slot_was_set: [asked: escort]
   - intent: inform
   - action: action_find_place
-  - slot_was_set: [asked: escort]
   - intent: ask_hours
   - action: action_tell_hours
-  - slot_was_set: [asked: null]
   - intent: ask_offers
   - action: action_tell_offer
-  - slot_was_set: [asked: null]
   - intent: inform
   - action: action_tell_offer
   - intent: ask_hours
   - action: action_tell_hours
-  - slot_was_set: [asked: null]
   - intent: inform
   - action: action_tell_hours
   - intent: thank
-  - action: action_accept_thanks
-  - slot_was_set: [asked: null]
+  - action: utter_welcome
   - intent: ask_position
   - action: action_tell_position
-  - slot_was_set: [asked: null]
 
 - story: after offers, a name or another one asks for offers
   steps:
   - intent: ask_offers
   - action: action_tell_offer
-  - slot_was_set: [asked: null]
   - or:
     - intent: another
     - intent: inform
@@ -481,19 +364,13 @@ stories:
     - intent: ask_way
     - intent: step_free
   - action: action_tell_way
-  - slot_was_set: [asked: escort]
-  - intent: affirm
-  - action: action_guide
-  - slot_was_set: [asked: null]
 
 - story: offers in the middle of finding a shop
   steps:
   - intent: find_place
   - action: action_find_place
-  - slot_was_set: [asked: escort]
   - intent: ask_offers
   - action: action_tell_offer
-  - slot_was_set: [asked: null]
   - intent: chat
   - action: utter_chat
   - or:
@@ -502,62 +379,43 @@ stories:
   - action: action_tell_offer
   - intent: guide
   - action: action_guide
-  - slot_was_set: [asked: null]
   - intent: ask_offers
   - action: action_tell_offer
-  - slot_was_set: [asked: null]
   - intent: find_place
   - action: action_find_place
-  - slot_was_set: [asked: escort]
   - intent: another
   - action: action_find_another
-  - slot_was_set: [asked: escort]
   - intent: inform
   - action: action_find_place
-  - slot_was_set: [asked: escort]
   - intent: ask_offers
   - action: action_tell_offer
-  - slot_was_set: [asked: null]
   - intent: deny
   - action: action_decline
-  - slot_was_set: [asked: null]
   - intent: ask_position
   - action: action_tell_position
-  - slot_was_set: [asked: null]
 
 - story: questions on the way
   steps:
   - intent: guide
   - action: action_guide
-  - slot_was_set: [asked: null]
   - intent: another
   - action: action_find_another
-  - slot_was_set: [asked: null]
   - intent: chat
   - action: utter_chat
   - intent: ask_way
   - action: action_tell_way
-  - slot_was_set: [asked: null]
   - intent: ask_position
   - action: action_tell_position
-  - slot_was_set: [asked: null]
   - intent: chat
   - action: utter_chat
   - intent: ask_hours
   - action: action_tell_hours
-  - slot_was_set: [asked: null]
   - intent: deny
   - action: action_decline
-  - slot_was_set: [asked: null]
   - intent: guide
   - action: action_guide
-  - slot_was_set: [asked: null]
   - intent: another
   - action: action_find_another
-  - slot_was_set: [asked: escort]
-  - intent: deny
-  - action: action_decline
-  - slot_was_set: [asked: null]
 
 - story: talk with no task
   steps:
@@ -565,36 +423,28 @@ stories:
   - action: utter_okay
   - intent: deny
   - action: action_decline
-  - slot_was_set: [asked: null]
   - intent: chat
   - action: utter_chat
   - intent: thank
-  - action: action_accept_thanks
-  - slot_was_set: [asked: null]
+  - action: utter_welcome
   - intent: another
   - action: action_find_another
-  - slot_was_set: [asked: null]
   - intent: ask_position
   - action: action_tell_position
-  - slot_was_set: [asked: null]
   - intent: thank
-  - action: action_accept_thanks
-  - slot_was_set: [asked: null]
+  - action: utter_welcome
 
 - story: lost property, whatever came before
   steps:
   - intent: ask_hours
   - action: action_tell_hours
-  - slot_was_set: [asked: null]
   - intent: lost_property
   - action: action_find_place
-  - slot_was_set: [asked: escort]
   - intent: chat
   - action: utter_chat
-  - action: action_ask_again
   - intent: guide
   - action: action_guide
-  - slot_was_set: [asked: destination]
+  - slot_was_set: [asked_where: true]
   - intent: lost_property
+  - slot_was_set: [asked_where: false]
   - action: action_find_place
-  - slot_was_set: [asked: null]

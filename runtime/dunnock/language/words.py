@@ -35,8 +35,11 @@ class Kind(Flag):
     COURTESY = auto()
     PADDING = auto()
     """Words that add nothing to a short answer, as in "yes, that's it" and "just stop now"."""
+    OPENERS = auto()
+    """A yes, unless it only leads into thanks or a command: "okay, thanks"."""
+    THANKS = auto()
     OTHER = auto()
-    EMPTY = FILLERS | COURTESY | PADDING
+    EMPTY = FILLERS | COURTESY | PADDING | OPENERS | THANKS
 
 
 _LISTED = {str(kind.name).lower(): kind for kind in Kind if kind is not Kind.OTHER}
@@ -117,6 +120,8 @@ class Words:
             found |= kind
             if kind is Kind.OTHER:
                 break
+        if Kind.OPENERS in found and Kind.THANKS not in found:
+            found |= Kind.YES
         return found & ~Kind.EMPTY
 
     def is_plain_stop(self, keys: Sequence[str]) -> bool:
@@ -139,9 +144,9 @@ class Words:
 
     @cached_property
     def _by_first_word(self) -> dict[str, list[tuple[list[str], Kind]]]:
-        listed = [(p, kind) for name, kind in _LISTED.items() for p in self.phrases(name)]
+        listed = {p: kind for name, kind in _LISTED.items() for p in self.phrases(name)}
         index: dict[str, list[tuple[list[str], Kind]]] = {}
-        for phrase, kind in sorted([*listed, ("stop", Kind.STOP)], key=lambda p: -len(p[0])):
+        for phrase, kind in sorted((listed | {"stop": Kind.STOP}).items(), key=lambda p: -len(p[0])):
             index.setdefault(phrase.partition(" ")[0], []).append((phrase.split(), kind))
         return index
 

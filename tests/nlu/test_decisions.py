@@ -1,11 +1,15 @@
 """Which sentences are carried out, and why the others are not."""
 
+import re
 from datetime import datetime
+from itertools import cycle
 from pathlib import Path
 
 import pytest
 
+from dunnock import Assistant
 from dunnock.nlu.understanding import Understanding
+from dunnock.project.reader import read_project
 
 
 def table():
@@ -98,16 +102,38 @@ def robot(train_files):
         ("I don't have cash where is the bank", "find"),
         ("she said make me laugh tomorrow", "joke"),
         ("he isn't breathing", "alarm"),
+        ("she won't stop bleeding", "alarm"),
         ("she said call an ambulance if he is having a fit", "alarm"),
         ("he is not bleeding, he is having a fit", "alarm"),
         ("I don't want to worry you but she is bleeding", "alarm"),
         ("where is the bank and call an ambulance", "alarm; find"),
+        ("she was bleeding last year and now he is having a fit", "alarm"),
+        ("he was having a fit last year", "statement"),
+        ("what happens if she is bleeding", "question"),
         ("don't call an ambulance", "negated"),
         ("she is not bleeding", "negated"),
     ],
 )
 def test_stops_alarms_and_answers_are_not_held_back(robot, text, decision):
     assert decided(robot.parse(text)) == decision
+
+
+@pytest.mark.parametrize("name", ["home", "mall"])
+def test_no_example_is_carried_out_when_it_is_forbidden(checkout, name):
+    parse = Assistant.load(name).parse
+    verbs = ("take", "turn", "open", "lock", "call", "get", "set", "add", "show", "lead", "play")
+    examples = read_project(checkout / "models" / name).nlu.examples
+    texts = [example.text for example in examples if example.text.split()[0] in verbs]
+    orders = [text for text in texts if not re.search(r",| (and|so|then) ", text)]
+    assert len(orders) > 50
+    for text, negation in zip(orders, cycle(["don't", "never", "please do not"])):
+        wanted = {frame.intent for frame in parse(f"{negation} {text}").frames if not frame.negated}
+        assert wanted <= {"deny", "stop"}, f"{negation} {text}"
+
+
+def test_an_answer_is_not_given_for_an_unknown_place():
+    parse = Assistant.load("home").parse("what's the temperature in Paris")
+    assert (parse.reason, parse.doubted[0].doubts[0].text) == ("unknown_name", "Paris")
 
 
 def test_a_plain_stop_is_certain(robot):

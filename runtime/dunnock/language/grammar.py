@@ -1,7 +1,7 @@
 """The closed classes of words that change what a sentence does: subjects, conditions, times.
 
-They are the `marks` and `grammar` sections of a language's word list. A language without these has
-only its negations.
+They are the `marks`, `grammar` and `cues` sections of a language's word list. A language without
+these has only its negations.
 """
 
 from collections.abc import Sequence
@@ -19,10 +19,14 @@ class Sign(StrEnum):
     REQUEST = auto()
     HARMLESS = auto()
     """It only looks like another sign, as "when you can" does."""
+    QUERY = auto()
+    """It asks for an answer, as "tell me" does."""
     SUBJECT = auto()
     VERB = auto()
     """One that no order has, such as "is" or "went", or a word for the past."""
+    LONG_AGO = auto()
     QUESTION = auto()
+    SUPPOSING = auto()
     SAYING = auto()
     CONDITION = auto()
     TIME = auto()
@@ -38,7 +42,7 @@ class Sign(StrEnum):
     RETRACTION = auto()
 
 
-STATING = (Sign.SUBJECT, Sign.VERB, Sign.QUESTION, Sign.DENIAL)
+STATING = (Sign.SUBJECT, Sign.VERB, Sign.LONG_AGO, Sign.QUESTION, Sign.SUPPOSING, Sign.DENIAL)
 NEGATING = (Sign.NEGATION, Sign.DENIAL, Sign.REFUSAL)
 NUMBER = "0"
 """Stands for every number among the keys that a grammar reads."""
@@ -54,50 +58,17 @@ class Mark(NamedTuple):
 
 
 class Grammar:
-    """One language's closed classes, as token keys."""
+    """One language's closed classes, as token keys. Each list of `[grammar]` is an attribute."""
 
     def __init__(self, language: str) -> None:
         self.words = lists = words_of(language)
-
-        def listed(name: str) -> frozenset[str]:
-            return words(" ".join(lists.phrases(name, "grammar")))
-
-        self.persons = listed("persons")
-        self.articles = frozenset(lists.phrases("articles", "connectors"))
-        self.determiners = listed("determiners")
-        self.prepositions = listed("prepositions")
-        self.particles = listed("particles")
-        self.degrees = listed("degrees")
-        self.small_words = (
-            self.determiners | self.prepositions | self.particles | listed("joiners") | self.degrees
-        )
-        self.lead_ins = listed("lead_ins")
-        self.reasons = listed("reasons")
-        self.copulas = listed("copulas")
-        """Before "not", these state something."""
-        self.verbs = listed("verbs")
-        self.fetching = listed("fetching")
-        """With these verbs, to name a thing is enough: "the bill"."""
-        self.switching = listed("switching")
-        self.wishes = listed("wishes")
-        """After a negation, these make it a refusal: "I didn't *ask* for it"."""
-        self.embedding = listed("embedding")
-        """What follows these is not asked for: "I *bet* you can open it"."""
-        self.avoiding = listed("avoiding")
-        """These negate a gerund: "avoid unlocking it"."""
-        self.last_words = listed("last_words")
-        """At the end of a command, these take it back."""
-        self.ending = listed("ending")
-        self.counting = self.determiners | listed("counting") | {NUMBER}
-        self.delaying = listed("delaying")
-        self.summoning, self.harms = listed("summoning"), listed("harms")
-        self.greetings = listed("greetings")
-        self.descriptions = listed("descriptions")
-        """Before a thing, these name no other thing: "the *fresh* towels"."""
-        self.plain_words = self.small_words | self.lead_ins | self.descriptions
         self.is_detailed = bool(self.persons)
-        self.corrections = lists.phrases("corrections", "grammar") or lists.phrases("no")[:1]
-        self.rejections = lists.phrases("rejections", "grammar")
+        self.articles = frozenset(lists.phrases("articles", "connectors"))
+        self.small_words = self.determiners.union(
+            self.prepositions, self.particles, self.joiners, self.degrees
+        )
+        self.corrections = lists.phrases("corrections", "cues") or lists.phrases("no")[:1]
+        self.rejections = lists.phrases("rejections", "cues")
         cues = (*self.corrections, *self.rejections)
         self.cue_words = frozenset(phrase.partition(" ")[0] for phrase in cues)
         self.fillers = frozenset(lists.phrases("fillers"))
@@ -107,12 +78,9 @@ class Grammar:
         self.stop_openers = frozenset(phrase.partition(" ")[0] for phrase in stops)
         self.opposites: dict[str, frozenset[str]] = {}
         for word, opposite in lists.opposites:
-            if {word, opposite}.isdisjoint(("am", *stops, *lists.phrases("no"))):
+            if {word, opposite}.isdisjoint((*self.clock, *stops, *lists.phrases("no"))):
                 self.opposites[word] = self.opposites.get(word, frozenset()) | {opposite}
 
-        self._describing = self.determiners | self.copulas
-        hollow = self.small_words | self.wishes | self.copulas | {"please", "be", "do"}
-        self._hollow = hollow - {"on", "off"}
         signs = dict.fromkeys(courtesy, Sign.HARMLESS)
         signs |= dict.fromkeys(lists.negations, Sign.NEGATION)
         signs |= {phrase: sign for sign in Sign for phrase in lists.phrases(sign, "marks")}
@@ -120,6 +88,17 @@ class Grammar:
         for phrase in sorted(signs, key=len, reverse=True):
             keys = phrase.split()
             self._by_first_word.setdefault(keys[0], []).append((keys, signs[phrase]))
+
+    def __getattr__(self, name: str) -> frozenset[str]:
+        found = words(" ".join(self.words.phrases(name, "grammar")))
+        if not found and not words_of("en").phrases(name, "grammar"):
+            raise AttributeError(name)
+        setattr(self, name, found)
+        return found
+
+    def is_plain(self, key: str) -> bool:
+        """Whether a word can be no part of a name."""
+        return key in self.small_words or key in self.lead_ins or key in self.descriptions
 
     def marks(self, keys: list[str]) -> list[Mark]:
         """The signs among some token keys, in order and without overlaps."""
@@ -137,7 +116,22 @@ class Grammar:
         if not self.is_detailed:  # word order differs too much to tell
             return [i for i, key in enumerate(keys) if key not in self.words.negations]
         following = range(negation.stop, min(negation.stop + 3 * _SCOPE, len(keys)))
-        return [index for index in following if keys[index] not in self._hollow][:_SCOPE]
+        hollow = self.small_words.union(self.wishes, self.copulas, self.hollow) - set(
+            self.opposites
+        )
+        return [index for index in following if keys[index] not in hollow][:_SCOPE]
+
+    def is_order(self, keys: list[str], negation: Mark) -> bool:
+        """Whether a negation has no subject, as in "don't go" and "no need to go"."""
+        before = word_at(keys, negation.start - 1)
+        has_subject = before in self.persons or before in self.copulas
+        return negation.sign is Sign.REFUSAL or (negation.sign is Sign.NEGATION and not has_subject)
+
+    def is_statement(self, keys: list[str], mark: Mark) -> bool:
+        """Whether a mark is a negation that refuses nothing, as in "I don't have a key"."""
+        is_wish = not self.wishes.isdisjoint(keys[mark.stop : mark.stop + 2])
+        is_refusal = is_wish or word_at(keys, mark.start - 1) in self.listener
+        return mark.sign in NEGATING and not (is_refusal or self.is_order(keys, mark))
 
     def is_only(self, keys: Sequence[str], kinds: Kind) -> bool:
         """Whether words are of these kinds, with at most greetings and courtesy beside."""
@@ -146,13 +140,14 @@ class Grammar:
     def poles(self, keys: list[str]) -> dict[str, int]:
         """The words with an opposite that are asked for, such as "lock" and "on", by place."""
         found: dict[str, int] = {}
-        if keys[0] not in ("keep", "leave") and self.opposites.keys().isdisjoint(keys):
+        if keys[0] not in self.keeping and self.opposites.keys().isdisjoint(keys):
             return found
         for index, key in enumerate(keys):
-            if keys[0] in ("keep", "leave") and key.endswith("ed"):  # "keep it locked"
+            if keys[0] in self.keeping and key.endswith("ed"):  # "keep it locked"
                 key = key[:-2] if key[:-2] in self.opposites else key[:-1]
             # After "the" or "is" it is a thing or a state, and "on" is mostly a preposition.
-            if key in self.opposites and word_at(keys, index - 1) not in self._describing:
+            before = word_at(keys, index - 1)
+            if key in self.opposites and not (before in self.determiners or before in self.copulas):
                 is_particle = key in self.small_words or (len(key) < 4 and not self.is_detailed)
                 if not is_particle or index == len(keys) - 1 or not self.switching.isdisjoint(keys):
                     found[key] = index
@@ -172,11 +167,11 @@ class Grammar:
             return Mark(Sign.REFUSAL, start, start + 1)
         if not self.is_detailed:
             return None
-        if key == "no" and after[:1] == "<" and before and before not in self.lead_ins:
+        if key in self.noes and after[:1] == "<" and before and before not in self.lead_ins:
             return Mark(Sign.EXCEPTION, start, start + 1)  # "a tea, no milk"
         if key == NUMBER:
             is_bare = after in ("", NUMBER) or after in self.small_words or after in self.verbs
-            is_time = after == "am" or (before == "at" and is_bare)
+            is_time = after in self.clock or (before == "at" and is_bare)
             return Mark(Sign.TIME, start, start + 1) if is_time else None
         is_past = key.endswith("ed") and len(key) > 4 and not key.endswith("eed")
         is_finite = is_past or (key[-1] == "s" and not self.verbs.isdisjoint((key[:-1], key[:-2])))

@@ -7,14 +7,13 @@ from dunnock.language.words import Kind
 from dunnock.nlu.commands import Command
 from dunnock.nlu.connectors import Connectors, Link
 from dunnock.nlu.doubt import conditions_of
-from dunnock.nlu.negation import is_statement, is_taken_back
+from dunnock.nlu.negation import is_taken_back
 from dunnock.nlu.usage import Manner
 from dunnock.records import Doubt, Reason
 
 _GOVERNING = (Reason.CONDITION, Reason.LATER, Reason.REPORTED)
 _LEADING = (Reason.STATEMENT, Reason.QUESTION, Reason.CANCELLING)
-_LIGHT_VERBS = ("go", "come", "try", "ahead")
-"""The negation in "don't go and open it" is meant for the second verb."""
+_FRESH = (Sign.REQUEST, Sign.QUERY, Sign.SUBJECT, Sign.QUESTION, Sign.VERB)
 
 
 class Clauses:
@@ -29,7 +28,7 @@ class Clauses:
         is_loose = link in (Link.PUNCTUATION, Link.CONTRAST)
         if link is Link.PUNCTUATION and _is_negative(left) and not left.negated:
             return True  # "I don't want you to, unlock the door"
-        if link is Link.CONTRAST and (after[0] in self._articles or after[0] == "not"):
+        if link is Link.CONTRAST and after[0] in self._articles:
             return True  # "all the lights but the hall"
         if link <= Link.PLAIN and self._adds_details(left, right):
             return True
@@ -39,14 +38,14 @@ class Clauses:
         if link is Link.PUNCTUATION and any(map(self._is_aside, (left, right))):
             return True
         is_topic = left.entities and left.phrasing.usage.manner is Manner.REPLY
-        if link is Link.PUNCTUATION and is_topic and not {"it", "them"}.isdisjoint(after):
+        if link is Link.PUNCTUATION and is_topic and not grammar.pronouns.isdisjoint(after):
             return True  # "the fan, turn it on"
         if self._is_retraction(right) or (is_loose and _is_negative(right) and not right.negated):
             return True  # "unlock the door, forget it"; "unlock the door, don't do that"
-        if after[0] == "not" or (is_loose and after[0] in grammar.corrections):
-            return after[0] != "never" or not right.negated
+        if after[0] in grammar.rejections or (is_loose and after[0] in grammar.corrections):
+            return True  # "the lights but not in the hall"; "lock it, no, the other one"
         if link is Link.PLAIN and (
-            before[-1] in _LIGHT_VERBS or ("between" in before and "and" not in before)
+            before[-1] in grammar.light_verbs or ("between" in before and "and" not in before)
         ):
             return True
         # A condition or an exception means nothing without its command.
@@ -84,9 +83,8 @@ class Clauses:
         is_remark = any(d.reason in (Reason.STATEMENT, Reason.FRAGMENT) for d in command.doubts)
         if said.usage.manner is Manner.QUESTION and said.opening is None:
             is_remark = said.signs[0] is Sign.SUBJECT
-        is_remark |= (
-            said.usage.manner is Manner.REPLY and Sign.TIME in said.signs
-        )  # "at seven, ..."
+        elif said.usage.manner is Manner.REPLY:
+            is_remark = Sign.TIME in said.signs  # "at seven, lock up"
         return is_remark or self._grammar.is_only(command.keys, Kind.YES | Kind.FAREWELL)
 
     def _is_retraction(self, command: Command) -> bool:
@@ -107,36 +105,30 @@ class Clauses:
         """Whether a negation on the left may cover the right as well."""
         if link >= Link.CONTRAST or not (was_carried or _is_negative(left)):
             return False
-        if not self._grammar.is_detailed:
+        grammar, said = self._grammar, left.phrasing
+        if not grammar.is_detailed:
             return True
-        before, after = left.keys, right.keys
-        if _starts_afresh(right) or "instead" in (after[0], after[-1]):
+        if _starts_afresh(right) or "instead" in (right.keys[0], right.keys[-1]):
             return False
         if was_carried:
             return True
-        words = [key for key in before if key != "please"]
-        verb = (
-            words[1:] if words[:1] == ["dont"] else words[2:] if words[:2] == ["do", "not"] else []
-        )
-        if not verb or not left.negated:
+        if not (left.negated and said.keys[0] in grammar.forbidding):
             # "Never ...", "I don't want you to ..." and "no need to ..." govern whole lists.
             return link is not Link.ADDITION
         if link is Link.PUNCTUATION or link is Link.ADDITION:
             return False
         return (
             link is Link.SEQUENCE
-            or verb[0] in _LIGHT_VERBS
+            or not grammar.light_verbs.isdisjoint(said.keys[1:3])
             or left.label == right.label
-            or not {"it", "them", "there"}.isdisjoint(after)
+            or not grammar.pronouns.isdisjoint(right.keys)
         )
 
     def _is_bare_negation(self, command: Command) -> bool:
         """Whether it ends in a negation of nothing in particular: "no, don't do that"."""
         said = command.phrasing
         last = [mark for mark in said.marks if mark.sign is Sign.NEGATION][-1:]
-        return (
-            bool(last) and said.grammar.is_detailed and not said.grammar.scope(said.keys, last[0])
-        )
+        return any(not said.grammar.scope(said.keys, mark) for mark in last)
 
     def _takes_back(self, later: Command, earlier: Command) -> bool:
         if self._is_bare_negation(later) or is_taken_back(later.phrasing):
@@ -149,7 +141,7 @@ def _is_negative(command: Command) -> bool:
     """Whether it refuses anything, even if that is how its intent is asked for."""
     said = command.phrasing
     return any(
-        mark.sign in NEGATING and not is_statement(said.keys, mark, said.grammar)
+        mark.sign in NEGATING and not said.grammar.is_statement(said.keys, mark)
         for mark in said.marks
     )
 
@@ -157,12 +149,7 @@ def _is_negative(command: Command) -> bool:
 def _starts_afresh(command: Command) -> bool:
     """Whether it begins like "can you", "I" or "where", and so leans on no clause before it."""
     said = command.phrasing
-    return said.is_polite(0) or said.signs[0] in (
-        Sign.REQUEST,
-        Sign.SUBJECT,
-        Sign.QUESTION,
-        Sign.VERB,
-    )
+    return said.is_polite(0) or said.signs[0] in _FRESH
 
 
 def _negated(command: Command) -> Command:

@@ -4,20 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dunnock.language.grammar import is_gerund, word_at
 from dunnock.language.tokens import Token, touching
 from dunnock.nlu.classifier import Reading
 from dunnock.nlu.confidence import DEFAULT_THRESHOLD
 from dunnock.nlu.doubt import doubts_of
 from dunnock.nlu.entities import EntityReader
 from dunnock.nlu.model import NluModel
-from dunnock.nlu.negation import all_clears, is_negated
+from dunnock.nlu.negation import is_negated
 from dunnock.nlu.phrasing import Phrasing
+from dunnock.nlu.urgency import Urgency, alarm_doubts
 from dunnock.nlu.usage import Usages
 from dunnock.records import FALLBACK_INTENT, Doubt, Entity, Intent, Reason
 
-URGENT_CONFIDENCE = 0.35
-"""A needless call costs less than a missed one, so an alarm needs less than other intents."""
 _SCRAP_MARGIN = -0.25
 """A lone word from training that scores less is only a scrap of some examples."""
 
@@ -38,9 +36,9 @@ class Command(NamedTuple):
     label: str
     """That intent, or its full name if it is a retrieval intent."""
     phrasing: Phrasing
-    is_urgent: bool
-    is_unsure: bool
-    negated: bool
+    is_urgent: bool = False
+    is_unsure: bool = False
+    negated: bool = False
     doubts: tuple[Doubt, ...] = ()
 
     @property
@@ -66,7 +64,7 @@ class CommandReader:
         places = {intent: place for place, intent in enumerate(self._intents)}
         pairs = zip(model.labels, model.intents, strict=True)
         self._intent_of_label = np.array([places[intent] for _, intent in pairs], int)
-        self._urgent = [i for i, name in enumerate(model.intents) if name in model.urgent_intents]
+        self._urgency = Urgency(usages)
 
     def read(self, text: str, tokens: list[Token]) -> Command:
         """Run the models on at least one token of a text."""
@@ -87,86 +85,29 @@ class CommandReader:
         model, keys = self._model, [token.key for token in tokens]
         if entities and model.config.extract_regexes:  # these search the whole text
             entities = [entity for entity in entities if touching(tokens, entity.start, entity.end)]
-        if (stop := self._stop(keys, reading)) is not None:
-            chances = (np.arange(len(model.labels)) == stop).astype(float)
-            reading, entities = reading._replace(probabilities=chances, label=stop), []
+        if stop := self._urgency.as_stop(keys, reading):
+            reading, entities = stop, []
         ranking, index = self._rank(reading)
-        intent, alarm = ranking[0], self._alarm(reading)
-        if alarm:
-            index, intent = alarm
+        alarm = self._urgency.alarm(reading)
+        index, intent = alarm or (index, ranking[0])
         label = model.labels[index]
         names = [entity for entity in entities if self._reader.is_name(tokens, entity)]
         said = Phrasing(text, tokens, names, self._usages[label])
         if said.marks and len(entities) > 1:
-            entities = self._without_background(said, entities, names)
-        is_unsure = not alarm and self._is_unsure(ranking, tokens)
-        negated = self._is_called_off(said) if alarm else is_negated(said)
+            entities = _without_background(said, entities, names)
         start, end = tokens[0].start, tokens[-1].end
-        command = Command(
-            tokens,
-            start,
-            end,
-            reading,
-            entities,
-            ranking,
-            intent,
-            label,
-            said,
-            bool(alarm),
-            is_unsure,
-            negated,
-        )
-        if negated or is_unsure or alarm or model.examples.get(" ".join(keys)) == label:
+        command = Command(tokens, start, end, reading, entities, ranking, intent, label, said)
+        if alarm:
+            negated = self._urgency.is_called_off(said, lambda p: self._reader.read(text, p)[0])
+            return command._replace(is_urgent=True, negated=negated, doubts=alarm_doubts(said))
+        negated, is_unsure = is_negated(said), self._is_unsure(ranking, tokens)
+        if negated or is_unsure:
+            return command._replace(negated=negated, is_unsure=is_unsure)
+        if model.examples.get(" ".join(keys)) == label:
             return command
         if self._only_resembles(command):
             return command._replace(is_unsure=True)
-        doubts = doubts_of(said)
-        return command._replace(doubts=doubts) if doubts else command
-
-    @staticmethod
-    def _without_background(
-        said: Phrasing, entities: list[Entity], names: list[Entity]
-    ) -> list[Entity]:
-        """The hall is no target in "I'm in the hall, turn on the kitchen light"."""
-        aside = [
-            e for e in entities if touching(said.tokens, e.start, e.end).start in said.background
-        ]
-        asked = {(entity.entity, entity.role) for entity in entities if entity not in aside}
-        return [
-            e
-            for e in entities
-            if e not in aside or (e in names and (e.entity, e.role) not in asked)
-        ]
-
-    def _stop(self, keys: list[str], reading: Reading) -> int | None:
-        """The stop intent's index for a plain stop, and for "stop following" read as `follow`."""
-        grammar = self._grammar
-        if grammar.stop_openers.isdisjoint(keys) or not (label := self._usages.stop_label):
-            return None
-        said = keys[keys[0] == "please" :]
-        ends_a_deed = said[0] in grammar.words.stop and is_gerund(word_at(said, 1))
-        if ends_a_deed and said[0] in self._usages[self._model.labels[reading.label]].words:
-            ends_a_deed = False
-        is_stop = ends_a_deed or grammar.words.is_plain_stop(keys)
-        return self._model.labels.index(label) if is_stop else None
-
-    def _alarm(self, reading: Reading) -> tuple[int, Intent] | None:
-        """The likeliest urgent label, if all of them together are likely enough."""
-        if not self._urgent:
-            return None
-        chances = reading.probabilities.take(self._urgent)
-        if (total := min(float(chances.sum()), 1.0)) < URGENT_CONFIDENCE:
-            return None
-        index = self._urgent[chances.argmax()]
-        return index, Intent(self._model.intents[index], total)
-
-    def _is_called_off(self, said: Phrasing) -> bool:
-        """Not so in "he isn't choking, he's having a fit", where the rest is an alarm by itself."""
-        cleared = {index for span in all_clears(said) for index in span}
-        rest = [token for index, token in enumerate(said.tokens) if index not in cleared]
-        if sum(not sign for index, sign in enumerate(said.signs) if index not in cleared) < 2:
-            return bool(cleared)
-        return bool(cleared) and not self._alarm(self._reader.read(said.text, rest)[0])
+        return command._replace(doubts=doubts) if (doubts := doubts_of(said)) else command
 
     def _only_resembles(self, command: Command) -> bool:
         """Whether a message fits weakly, and lacks what the examples of its intent have."""
@@ -210,3 +151,10 @@ class CommandReader:
                 and all(token.number is not None for token in tokens)
             )
         )
+
+
+def _without_background(said: Phrasing, found: list[Entity], names: list[Entity]) -> list[Entity]:
+    """The hall is no target in "I'm in the hall, turn on the kitchen light"."""
+    asked = [e for e in found if touching(said.tokens, e.start, e.end).start not in said.background]
+    kinds = {(entity.entity, entity.role) for entity in asked}
+    return [e for e in found if e in asked or (e in names and (e.entity, e.role) not in kinds)]

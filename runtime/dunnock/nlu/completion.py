@@ -33,16 +33,13 @@ class Completion:
         for target in self._missed(text, tokens, keys, self._usages[label], tagged):
             self._put(tags, target, tokens)
         if len(tags) > 1:
-            tags = {s: k for s, k in tags.items() if not self._is_surplus(tokens, s, tags, label)}
+            tags = {s: k for s, k in tags.items() if not self._is_slip(tokens, s, tags)}
         listed = self._model.listed_entities.get(label, ())
-        if listed and ("," in text or "and" in keys or "of" in keys or NUMBER in keys):
-            for span, kind in sorted(tags.items(), key=lambda tag: tag[0].start):
-                if kind.entity in listed:
-                    items = self._items(text, tokens, Target(span.start, span.stop, kind.entity))
-                    tags = {
-                        s: k for s, k in tags.items() if not items[0].start <= s[-1] < span.stop
-                    }
-                    tags |= dict.fromkeys(items, kind)
+        for span, kind in sorted(tags.items(), key=lambda tag: tag[0].start) if listed else ():
+            if kind.entity in listed and (items := self._items(text, tokens, span, kind.entity)):
+                covered = range(items[0].start, span.stop)
+                tags = {s: k for s, k in tags.items() if s[-1] not in covered}
+                tags |= dict.fromkeys(items, kind)
         if tags == tagged:
             return reading.mentions
         return [Mention(kind, tokens[s[0]].start, tokens[s[-1]].end) for s, kind in tags.items()]
@@ -60,11 +57,11 @@ class Completion:
                 yield target
         codes = self._values.codes
         for run in number_runs(text, tokens) if codes and NUMBER in keys else ():
-            start = run.start  # letters may come first: "A B zero four"
-            while start and len(keys[start - 1]) == 1 and keys[start - 1].isalpha():
-                start -= 1
-            if self._values.has_lettered_codes and keys[start : run.start] not in (["a"], ["i"]):
-                run = range(start, run.stop)
+            letters = run.start  # "A B zero four"
+            while letters and len(keys[letters - 1]) == 1 and keys[letters - 1].isalpha():
+                letters -= 1
+            if run.start - letters > 1:
+                run = range(letters, run.stop)
             before = word_at(keys, run.start - 1)
             placed = [entity for entity in codes if before and usage.says([before, f"<{entity}>"])]
             alone = codes if len(codes) == 1 and self._is_bare(keys, run) else []
@@ -89,37 +86,26 @@ class Completion:
                 kind = replaced  # with its role and group
         tags[span] = kind
 
-    def _is_surplus(self, tokens: list[Token], span: range, tags: _Tags, label: str) -> bool:
-        """Whether a tag is a slip: the room in "bring [2] towels", the place in "the lab, [mate]"."""
-        kind, values, usage = tags[span], self._values, self._usages[label]
-        following = next((k.entity for s, k in tags.items() if s.start == span.stop), None)
-        if following and kind.entity in values.codes:
-            mask = f"<{kind.entity}>"
-            before = tokens[span.start - 1].key if span.start else ""
-            is_placed = usage.says([before, mask]) or values.introduced_by(before)
-            return not (is_placed or f" {mask} <" in self._usages.text)
-        if values.is_open(kind.entity) or values.is_known(
-            kind.entity, tokens[span.start : span.stop]
-        ):
+    def _is_slip(self, tokens: list[Token], span: range, tags: _Tags) -> bool:
+        """Whether a tag is an amount, as in "[2] towels", or a stray word beside a known value."""
+        kind, values = tags[span], self._values
+        if kind.entity in values.codes and any(other.start == span.stop for other in tags):
+            is_introduced = span.start and values.introduced_by(tokens[span.start - 1].key)
+            return not (is_introduced or f" <{kind.entity}> <" in self._usages.text)
+
+        def is_known(words: range) -> bool:
+            return values.is_known(kind.entity, tokens[words.start : words.stop])
+
+        is_list = any(token.key in self._grammar.listing for token in tokens)
+        if is_list or values.is_open(kind.entity) or is_known(span):
             return False
-        others = (
-            s
-            for s, k in tags.items()
-            if k == kind and s.start != span.stop and s.stop != span.start
-        )
-        is_list = any(token.key in ("and", "or", "then") for token in tokens)
-        return not is_list and any(
-            values.is_known(kind.entity, tokens[s.start : s.stop]) for s in others
-        )
+        apart = (s for s in tags if s.start != span.stop and s.stop != span.start)
+        return any(tags[other] == kind and is_known(other) for other in apart)
 
     def _is_stray(self, token: Token) -> bool:
         """Whether a word that was tagged along with a known value can be no part of a name."""
-        key, grammar = token.key, self._grammar
-        return (
-            key in grammar.plain_words
-            or key in self._usages.vocabulary
-            or bool(grammar.marks([key]))
-        )
+        is_grammar = self._grammar.is_plain(token.key) or self._grammar.marks([token.key])
+        return bool(is_grammar) or token.key in self._usages.vocabulary
 
     def _is_bare(self, keys: list[str], span: range) -> bool:
         """Whether a sentence only names something, as "no, the pharmacy please" does."""
@@ -127,33 +113,29 @@ class Completion:
         rest = [key for index, key in enumerate(keys) if index not in span and key not in empty]
         return self._grammar.is_only(rest, Kind.YES | Kind.NO)
 
-    def _items(self, text: str, tokens: list[Token], target: Target) -> list[range]:
-        """The items in words that were tagged as one, the first with its amount."""
-        (start, stop, entity, _), keys = target, [token.key for token in tokens]
-        values, parts = self._model.habits[entity].values, [range(start, stop)]
-        if not self._values.is_known(entity, tokens[start:stop]):
-            commas = [i for i in parts[0][1:] if "," in text[tokens[i - 1].end : tokens[i].start]]
+    def _items(self, text: str, tokens: list[Token], span: range, entity: str) -> list[range]:
+        """The items in words that were tagged as one, the first with its amount. Empty if as is."""
+        words, parts = tokens[span.start : span.stop], [span]
+        if len(span) > 1 and not self._values.is_known(entity, words):
+            commas = [i for i in span[1:] if "," in text[tokens[i - 1].end : tokens[i].start]]
+            goes_on = any(t.key in self._grammar.listing for t in tokens[span.stop : span.stop + 1])
             if commas:
-                parts = [range(*ends) for ends in pairwise([start, *commas, stop])]
-            elif word_at(keys, stop) == "and":  # speech has no commas: "milk eggs and bread"
-                parts = self._known_items(tokens, target) or parts
-        # Amounts are kept where the examples keep them: "a bag of rice", but not "out of rice".
-        is_measured = start > 1 and keys[start - 1] == "of" and any(" of " in v for v in values)
-        if is_measured and f" {keys[start - 2]} of " not in self._usages.text:
-            start -= 2 + (word_at(keys, start - 3) in ("a", "an"))
-        if start and tokens[start - 1].number is not None:
-            start -= any(map(is_number, filter(None, values)))
-        return [range(start, parts[0].stop), *parts[1:]]
+                parts = [range(*ends) for ends in pairwise([span.start, *commas, span.stop])]
+            elif goes_on:  # speech has no commas: "milk eggs and bread"
+                known = (t for t in self._values.find(words) if t.entity == entity)
+                stops = {span.start + t.start: span.start + t.stop for t in known}
+                parts = tiled(span, stops) or parts
+        parts[0] = range(self._amount_start(tokens, span.start, entity), parts[0].stop)
+        return [] if parts == [span] else parts
 
-    def _known_items(self, tokens: list[Token], target: Target) -> list[range]:
-        start, stop, entity, _ = target
-        found = self._values.find(tokens[start:stop])
-        parts = tiled(
-            range(start, stop),
-            {start + t.start: start + t.stop for t in found if t.entity == entity},
-        )
-        # "Chocolate milk" is one item, where other values begin and end with those words.
-        names = [name.split() for name in self._model.habits[entity].values if " " in name]
-        begins = any(name[0] == tokens[start].key for name in names)
-        ends = any(name[-1] == tokens[stop - 1].key for name in names)
-        return [] if len(parts) == 2 and begins and ends else parts
+    def _amount_start(self, tokens: list[Token], start: int, entity: str) -> int:
+        """Amounts are kept where the examples keep them: "a bag of rice", "6 eggs"."""
+        values = self._model.habits[entity].values
+        if start > 1 and tokens[start - 1].key == "of" and any(" of " in v for v in values):
+            is_phrasing = f" {tokens[start - 2].key} of " in self._usages.text  # "out of rice"
+            start -= 0 if is_phrasing else 2
+            start -= (
+                not is_phrasing and start > 0 and tokens[start - 1].key in self._grammar.indefinite
+            )
+        is_counted = start > 0 and tokens[start - 1].number is not None
+        return start - (is_counted and any(map(is_number, filter(None, values))))

@@ -15,9 +15,6 @@ from dunnock.nlu.values import KnownValues, number_runs
 
 _MOST_CUES = 4
 _LONGEST_LEAD = 4
-_MANNERS = (["sorry"], ["actually"], ["rather"])
-"""Alone, these cues are as often mere manners."""
-_WAITING = frozenset(("wait", "hang", "hold", "on"))
 _Kept = list[range] | None
 
 
@@ -48,12 +45,8 @@ class Correction:
         """Each run of cues that has words on both sides, and is no part of a phrase or a name."""
         keys, grammar, start = self._keys, self._grammar, 1
         cues = sorted(map(str.split, phrases), key=len, reverse=True)
-        binding = (
-            grammar.copulas
-            | grammar.persons
-            | grammar.words.negations
-            | {"do", "and", "but", "with"}
-        )
+        binding = grammar.binding.union(grammar.copulas, grammar.persons, grammar.words.negations)
+        binding -= grammar.towards  # "set it to not 21 but 12"
         while start < len(keys):
             stop = start
             while cue := next((cue for cue in cues if keys[stop : stop + len(cue)] == cue), None):
@@ -61,13 +54,20 @@ class Correction:
             if start < stop < len(keys) and keys[start - 1] not in binding:  # "with no sugar"
                 is_refusal = Sign.REFUSAL in self._signs(stop - 1, stop + 1)  # "no need"
                 if not (is_refusal or any(p.start <= start < p.stop for p in self._parts)):
-                    yield range(start, stop + (keys[stop] == "just" and stop + 1 < len(keys)))
+                    yield range(
+                        start,
+                        stop
+                        + (
+                            keys[stop] in grammar.lead_ins & grammar.degrees
+                            and stop + 1 < len(keys)
+                        ),
+                    )
             start = stop + 1
 
     @cached_property
     def _parts(self) -> list[_Part]:
         """In order, the longest first. The B of "ward B" is a part too."""
-        keys, said, opposites = self._keys, self._said, self._grammar.opposites
+        keys, said, grammar = self._keys, self._said, self._grammar
         parts = [_Part(t.start, t.stop, f"<{t.entity}>") for t in self._values.find(said.tokens)]
         parts = [part for part in parts if keys[part.start : part.stop] != [NUMBER]]
         name_ends = {part.stop for part in parts}
@@ -76,14 +76,18 @@ class Correction:
             entities = self._values.introduced_by(word_at(keys, run.start - 1))
             parts += (_Part(run.start - 1, run.stop, f"<{entity}>") for entity in entities)
         for stop, key in enumerate(keys, 1):
-            is_word = key in ("a", "i") and stop not in name_ends and not said.is_paused(stop)
-            if key in ("a", "an") and Sign.LENGTH in self._signs(stop, stop + 1):
+            is_word = (
+                key in grammar.indefinite | grammar.persons
+                and stop not in name_ends
+                and not said.is_paused(stop)
+            )
+            if key in grammar.indefinite and Sign.LENGTH in self._signs(stop, stop + 1):
                 parts.append(_Part(stop - 1, stop, NUMBER))
             elif len(key) == 1 and "a" <= key <= "z" and not is_word:
                 parts.append(_Part(stop - 1, stop, "letter"))
-            elif key in opposites:
-                parts.append(_Part(stop - 1, stop, min(key, *opposites[key])))
-            elif key.endswith("day") or key in ("tomorrow", "tonight"):
+            elif key in grammar.opposites:
+                parts.append(_Part(stop - 1, stop, min(key, *grammar.opposites[key])))
+            elif key in grammar.days:
                 parts.append(_Part(stop - 1, stop, "day"))
         return sorted(parts, key=lambda part: (part.start, -part.stop))
 
@@ -98,7 +102,7 @@ class Correction:
             return None
         # "Ten minutes, no, five" keeps its unit. "Lamp 2, make it 50 percent" corrects nothing.
         has_unit, had_unit = self._has_unit(new), self._has_unit(old)
-        if has_unit and not had_unit and keys[new.stop] not in ("am", "pm", "oclock"):
+        if has_unit and not had_unit and keys[new.stop] not in self._grammar.clock:
             return None
         left, right = (
             range(old.stop + (has_unit and had_unit), cue.start),
@@ -119,15 +123,12 @@ class Correction:
 
     def _goes_on(self, cue: range, old: _Part) -> bool:
         """Whether a cue is a word of the command: "wait 5 minutes", "with milk no sugar"."""
-        said = self._keys[cue.start : cue.stop]
-        if said != ["no"] or old.kind[0] != "<":
-            return _WAITING.issuperset(said)
-        is_taught = f" no {old.kind}" in self._usages.text
-        return (
-            is_taught
-            or self._said.is_paused(cue.start)
-            or word_at(self._keys, old.start - 1) == "with"
-        )
+        said, grammar = self._keys[cue.start : cue.stop], self._grammar
+        if not grammar.noes.issuperset(said) or old.kind[0] != "<":
+            return grammar.waiting.issuperset(said)
+        is_taught = f" {said[0]} {old.kind}" in self._usages.text
+        is_extra = word_at(self._keys, old.start - 1) in grammar.binding - grammar.towards
+        return is_taught or is_extra or self._said.is_paused(cue.start)
 
     def _pair(self, cue: range, end: int) -> tuple[_Part, _Part] | None:
         """The first new part that only small or repeated words lead to, after its like."""
@@ -152,13 +153,12 @@ class Correction:
         articles = [i for i in range(cue.start - 1) if keys[i] in grammar.determiners]
         if articles and keys[cue.stop] in grammar.determiners and cue.stop + 1 < end:
             new = self._name(cue.stop + 1, end)
-            is_brief = new.stop - new.start <= (1 if said in _MANNERS else 3)
+            is_brief = new.stop - new.start <= (1 if grammar.apologies.issuperset(said) else 3)
             return (self._name(articles[-1] + 1, cue.start), new) if is_brief else None
         old, new = _Part(cue.start - 1, cue.start), self._name(cue.stop, end)
         values, known = [p for p in self._parts if p.kind[0] == "<"], self._usages.vocabulary
-        is_plain_cue = "i" in said or (
-            "no" in said and word_at(keys, new.stop) in grammar.prepositions
-        )
+        # "No" needs more words after the name: "add milk, no, cream to the list".
+        is_plain_cue = len(said) > 1 or word_at(keys, new.stop) in grammar.prepositions
         if is_plain_cue and keys[new.start] not in known | grammar.small_words:
             return next(((part, new) for part in values if part.stop == cue.start), None)
         if keys[old.start] not in known and all(part.stop != cue.start for part in self._parts):
@@ -167,23 +167,25 @@ class Correction:
 
     def _restarted(self, cue: range) -> _Kept:
         """With a whole new command in place of the last: "go to the lab, no, follow me"."""
-        keys, said = self._keys, self._keys[cue.start : cue.stop]
-        start = max((i + 1 for i in range(cue.start) if keys[i] in ("and", "then")), default=0)
-        verb, marks = keys[cue.stop], self._grammar.marks(keys[cue.stop :])
-        is_order = (
-            verb in self._grammar.verbs
-            or f"\n {verb} " in self._usages.text
-            or self._usages.is_example(self._said.tokens[cue.stop :])
-        )
-        if marks and marks[0].start == 0:
-            is_order = marks[0].sign is Sign.REQUEST
-        is_cue = not _WAITING.issuperset(said) and (said != ["sorry"] or verb == keys[start])
+        keys, grammar, said = self._keys, self._grammar, self._keys[cue.start : cue.stop]
+        start = max((i + 1 for i in range(cue.start) if keys[i] in grammar.listing), default=0)
+        is_manners = grammar.apologies.issuperset(said) and keys[cue.stop] != keys[start]
+        if is_manners or grammar.waiting.issuperset(said) or not self._opens_an_order(cue.stop):
+            return None
         # A condition or a negation may be meant for both, and "it" needs what was said.
-        is_separate = self._signs(start, cue.start) <= {Sign.REQUEST} and {"it", "them"}.isdisjoint(
-            keys[cue.stop :]
+        is_qualified = self._signs(start, cue.start) - {Sign.REQUEST}
+        if is_qualified or not grammar.pronouns.isdisjoint(keys[cue.stop :]):
+            return None
+        return [range(start), range(cue.stop, len(keys))]
+
+    def _opens_an_order(self, start: int) -> bool:
+        verb, marks = self._keys[start], self._grammar.marks(self._keys[start:])
+        if marks and marks[0].start == 0:
+            return marks[0].sign is Sign.REQUEST
+        opens_an_example = any(f"\n {verb}{end}" in self._usages.text for end in " \n")
+        return verb in self._grammar.verbs or (
+            opens_an_example and not self._grammar.is_plain(verb)
         )
-        is_restart = is_cue and is_order and is_separate and verb not in self._grammar.plain_words
-        return [range(start), range(cue.stop, len(keys))] if is_restart else None
 
     def _rejected(self, cue: range) -> _Kept:
         """Without the part that is named only to rule it out: "12 not 21", "not 21 but 12"."""
@@ -197,7 +199,7 @@ class Correction:
             first
             and second
             and (first.stop, first.kind) == (end, second.kind)
-            and keys[end] != "and"
+            and keys[end] not in self._grammar.listing
         ):
             return [range(cue.start), range(cue.stop, first.start), range(second.start, len(keys))]
         return None
@@ -213,7 +215,7 @@ class Correction:
 
     def _has_unit(self, part: _Part) -> bool:
         is_time = self._signs(part.stop, part.stop + 1) & {Sign.TIME, Sign.LENGTH}
-        is_unit = is_time or word_at(self._keys, part.stop) in ("am", "%", "percent", "degrees")
+        is_unit = is_time or word_at(self._keys, part.stop) in self._grammar.units
         return part.kind == NUMBER and bool(is_unit)
 
     def _kinds(self, span: range) -> set[str]:
@@ -223,7 +225,7 @@ class Correction:
         return {mark.sign for mark in self._grammar.marks(self._keys[start:stop])}
 
     def _clause_end(self, start: int) -> int:
-        keys, joiners = self._keys, self._grammar.reasons | {"and", "then", "but"}
+        keys, joiners = self._keys, self._grammar.joiners
         ends = (
             i for i in range(start + 1, len(keys)) if keys[i] in joiners or self._said.is_paused(i)
         )

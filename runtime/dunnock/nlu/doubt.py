@@ -7,7 +7,6 @@ Each must be part of a form of request, or be used so by the intent's own exampl
 from collections.abc import Iterator
 
 from dunnock.language.grammar import NUMBER, STATING, Mark, Sign, is_gerund, is_value, word_at
-from dunnock.nlu.negation import is_statement
 from dunnock.nlu.phrasing import Phrasing
 from dunnock.nlu.usage import Manner
 from dunnock.records import Doubt, Reason
@@ -25,16 +24,23 @@ _LONGEST_FRAGMENT = 4
 def doubts_of(said: Phrasing) -> tuple[Doubt, ...]:
     """All doubts about a command, in order."""
     keys, grammar, usage = said.keys, said.grammar, said.usage
+    stop_words, opposites = list(_stop_words(said)), list(_opposites(said))
     is_familiar = not said.marks and keys[0] in grammar.verbs and usage.words.issuperset(keys)
-    found = [*_stop_words(said), *_opposites(said)]
-    if not is_familiar and grammar.is_detailed and usage.manner is Manner.COMMAND:
-        found += (*_marked(said), *_unknown_names(said))
-        if all(reason is not Reason.REPORTED for reason, _ in found):
-            found += _mood(said)
-    if not found or usage.manner in (Manner.QUESTION, Manner.STOP, Manner.URGENT):
+    if is_familiar and not (stop_words or opposites):
         return ()
-    is_command = usage.manner is Manner.COMMAND
-    return _records(said, [each for each in found if is_command or each[0] is Reason.STOP_WORD])
+    match usage.manner:
+        case Manner.COMMAND if grammar.is_detailed:
+            found = [*_marked(said), *_unknown_things(said), *_unknown_places(said)]
+            if all(reason is not Reason.REPORTED for reason, _ in found):
+                found += _mood(said)
+            return _records(said, found + stop_words + opposites)
+        case Manner.COMMAND:
+            return _records(said, stop_words + opposites)
+        case Manner.FREE | Manner.REPLY:
+            return _records(said, stop_words)
+        case Manner.QUESTION if usage.names_places:  # the answer would be about another place
+            return _records(said, list(_unknown_places(said)))
+    return ()
 
 
 def conditions_of(said: Phrasing) -> tuple[Doubt, ...]:
@@ -47,6 +53,8 @@ def conditions_of(said: Phrasing) -> tuple[Doubt, ...]:
 
 def _records(said: Phrasing, found: list[tuple[Reason, range]]) -> tuple[Doubt, ...]:
     """Of two with one reason that overlap, the first covers both."""
+    if not found:
+        return ()
     doubts, ends = [], dict.fromkeys(Reason, 0)
     for reason, span in sorted(found, key=lambda doubt: (doubt[1].start, -doubt[1].stop)):
         if span.start >= ends[reason]:
@@ -67,7 +75,7 @@ def _marked(said: Phrasing) -> _Found:
         elif sign is Sign.SAYING and keys[start] in usage.words and start <= (opening or 0):
             return  # the rest is the message: "remind me to call if it rains"
         elif sign is Sign.SAYING and not usage.has(keys, mark):
-            if opening is None or start < opening or keys[start - 1] in ("he", "she", "they"):
+            if opening is None or start < opening or keys[start - 1] in said.grammar.others:
                 yield Reason.REPORTED, range(clause.start, stop)
         elif sign is Sign.CHOICE and opening in clause and not usage.takes(sign):
             yield Reason.QUESTION, range(start, clause.stop)
@@ -80,7 +88,7 @@ def _is_accounted_for(said: Phrasing, mark: Mark) -> bool:
     keys, usage, sign = said.keys, said.usage, mark.sign
     if sign is not Sign.CONDITION and mark.start in said.background:
         return True
-    if keys[mark.start] == NUMBER and word_at(keys, mark.stop) != "am":
+    if keys[mark.start] == NUMBER and word_at(keys, mark.stop) not in said.grammar.clock:
         is_setting = keys.index(NUMBER) == mark.start  # not so the six of "set it to 25 at six"
         return usage.takes(Sign.TIME, 0.25) or (is_setting and usage.share({NUMBER}) > 0.25)
     # "For an hour" in some examples does not teach "in an hour", unless the intent is a timer's.
@@ -93,9 +101,10 @@ def _reach(said: Phrasing, mark: Mark) -> range:
     """From a mark, or the small words that lead to a time, to the end of its clause."""
     keys, grammar, start, clause = said.keys, said.grammar, mark.start, said.clauses[mark.start]
     if mark.sign in (Sign.TIME, Sign.LENGTH):
-        while start > clause.start and keys[start - 1] in grammar.counting:
+        counting = grammar.counting | grammar.determiners | {NUMBER}
+        while start > clause.start and keys[start - 1] in counting:
             start -= 1
-        start -= start > clause.start and keys[start - 1] in grammar.delaying | {"at", "for", "by"}
+        start -= start > clause.start and keys[start - 1] in grammar.delaying | grammar.timing
     return range(start, max(clause.stop, mark.stop))
 
 
@@ -112,57 +121,70 @@ def _mood(said: Phrasing) -> _Found:
     if len(keys) <= _LONGEST_FRAGMENT and said.usage.needs_a_verb_for(keys):
         yield Reason.FRAGMENT, everything
     if said.opening is not None:
+        if _is_for_another(said, said.opening):
+            yield Reason.STATEMENT, everything
         return
-    stating = (m for m in said.marks if m.sign in STATING or is_statement(keys, m, grammar))
+    stating = (m for m in said.marks if m.sign in STATING or grammar.is_statement(keys, m))
     is_new = not all(said.usage.has(keys, mark) for mark in stating)
     # "Is it open" is a question; "went to the lab" and "we're out of it" are not.
     first = said.text[said.tokens[0].start : said.tokens[0].end]
     is_inverted = first.isalpha() and keys[0] in grammar.copulas and said.signs[0] is Sign.VERB
-    if is_new and (is_inverted or Sign.QUESTION in said.signs):
+    is_question = is_inverted or Sign.QUESTION in said.signs or Sign.SUPPOSING in said.signs
+    is_plea = said.is_polite(len(keys))
+    if (is_new and is_question) or (said.has_question_mark() and not (is_plea or said.marks)):
         yield Reason.QUESTION, everything
-    elif not said.is_polite(len(keys)) and (is_new or _is_remark(said)):
+    elif not is_plea and (is_new or _is_remark(said)):
         yield Reason.STATEMENT, everything
+
+
+def _is_for_another(said: Phrasing, opening: int) -> bool:
+    """Whether someone else is to do it: "I want my dad to take me"."""
+    keys, grammar = said.keys, said.grammar
+    wish = next((m for m in said.marks if m.start == opening and m.sign is Sign.REQUEST), None)
+    if wish is None:
+        return False
+    doer = wish.stop + (word_at(keys, wish.stop) in grammar.determiners - grammar.objects)
+    has_deed = (
+        word_at(keys, doer + 1) in grammar.towards and word_at(keys, doer + 2) in grammar.verbs
+    )
+    return has_deed and (keys[doer] in grammar.objects - grammar.listener or _is_new(said, doer))
 
 
 def _is_remark(said: Phrasing) -> bool:
     """Whether it has several new words, and no verb to begin it: "long queue at the pharmacy"."""
-    keys, grammar = said.keys, said.grammar
-    new = [index for index in range(len(keys)) if _is_new(said, index)]
-    after = word_at(keys, 1)
-    has_object = after == "to" or after in grammar.determiners or after in grammar.particles
+    keys, grammar, known = said.keys, said.grammar, said.usage.project.vocabulary
+    new = [index for index, key in enumerate(keys) if _is_new(said, index) and key not in known]
+    has_object = word_at(keys, 1) in grammar.towards | grammar.determiners | grammar.particles
     return len(new) > 1 and not (new[0] == 0 and has_object) and keys[-1] not in grammar.opposites
 
 
 def _is_new(said: Phrasing, index: int) -> bool:
-    """Whether neither the grammar nor the project has a word, in this form or another."""
-    key, grammar = said.keys[index], said.grammar
-    return not (
-        is_value(key)
-        or said.signs[index]
-        or key in grammar.plain_words
-        or key.endswith("ly")
-        or said.usage.knows(key)
-    )
+    """Whether a word is no value, and neither the grammar nor the intent's examples have it."""
+    key = said.keys[index]
+    is_grammar = said.signs[index] or said.grammar.is_plain(key) or key.endswith("ly")
+    return not (is_value(key) or is_grammar or said.usage.knows(key))
 
 
-def _unknown_names(said: Phrasing) -> _Found:
-    """New words that say which thing or place is meant."""
-    keys, determiners = said.keys, said.grammar.determiners
+def _unknown_things(said: Phrasing) -> _Found:
+    """A new word that says which thing is meant: "the *shed* door", "Pizza *Palace*"."""
+    keys = said.keys
     for index in range(1, len(keys)):
-        if not _is_new(said, index) or index in said.background:
-            continue
-        before, after = keys[index - 1], word_at(keys, index + 1)
-        if after[:1] == "<" or after.removesuffix("s") in said.usage.things:
-            is_name = before in determiners or _is_new(said, index - 1)  # "the shed door"
-        elif before[0] == "<":
-            is_name = said.text[said.tokens[index].start].isupper()  # "Pizza Palace"
-        elif before in determiners:  # "in the attic", where no other place is named
-            is_place = word_at(keys, index - 2) in ("in", "at")
-            is_name = not after and is_place and not any(map(is_value, keys))
-        else:
-            is_name = not after and before in ("in", "at")  # "in Paris"
-        if is_name:
-            yield Reason.UNKNOWN_NAME, range(index, index + 1)
+        if _is_new(said, index) and index not in said.background:
+            before, after = keys[index - 1], word_at(keys, index + 1)
+            is_before_a_thing = after[:1] == "<" or after.removesuffix("s") in said.usage.things
+            narrows = is_before_a_thing and before in said.grammar.determiners
+            extends = before[0] == "<" and said.text[said.tokens[index].start].isupper()
+            if narrows or extends:
+                yield Reason.UNKNOWN_NAME, range(index, index + 1)
+
+
+def _unknown_places(said: Phrasing) -> _Found:
+    """A new last word as in "in *Paris*"; or as in "in the *attic*", where no value is named."""
+    keys, grammar, last = said.keys, said.grammar, len(said.keys) - 1
+    has_article = word_at(keys, last - 1) in grammar.determiners and not any(map(is_value, keys))
+    is_place = word_at(keys, last - 1 - has_article) in grammar.locating
+    if is_place and _is_new(said, last) and last not in said.background:
+        yield Reason.UNKNOWN_NAME, range(last, last + 1)
 
 
 def _opposites(said: Phrasing) -> _Found:

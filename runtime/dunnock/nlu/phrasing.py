@@ -50,8 +50,9 @@ class Phrasing:
         for index, (key, sign) in enumerate(zip(self.keys, self.signs, strict=True)):
             # Nothing begins after "to" or "she", whatever comma a recognizer has put there.
             previous = word_at(self.keys, index - 1)
-            is_bound = previous == "to" or previous in grammar.persons
-            is_fresh = not is_bound and (is_fresh or self._is_paused(index) or previous == "so")
+            is_bound = previous in grammar.towards or previous in grammar.persons
+            is_result = previous in grammar.reasons and previous in grammar.lead_ins  # "so"
+            is_fresh = not is_bound and (is_fresh or self._is_paused(index) or is_result)
             if sign is Sign.REQUEST and index in starts:
                 if is_fresh or not (is_asking or self._is_embedded(index)):
                     return index
@@ -60,9 +61,9 @@ class Phrasing:
                     return index
             elif is_stated and not (is_asking or is_bound) and self._is_run_on_order(index):
                 return index
-            is_asking |= sign is Sign.QUESTION or (sign is Sign.VERB and is_fresh)
+            is_asking |= sign in (Sign.QUESTION, Sign.SUPPOSING) or (sign is Sign.VERB and is_fresh)
             is_stated |= sign in _PRELUDES or key in grammar.copulas
-            is_fresh &= key in grammar.lead_ins or sign is Sign.HARMLESS
+            is_fresh &= key in grammar.lead_ins or sign in (Sign.HARMLESS, Sign.QUERY)
         return None
 
     @cached_property
@@ -102,6 +103,9 @@ class Phrasing:
     def is_polite(self, index: int) -> bool:
         """Whether "please" or its like stood before a token, or after the last."""
         return POLITE in self._gap(index)
+
+    def has_question_mark(self) -> bool:
+        return "?" in self._gap(len(self.tokens))
 
     def _is_paused(self, index: int) -> bool:
         gap = self._gap(index)
@@ -143,7 +147,7 @@ class Phrasing:
         return (
             self.signs[index - 1] in (None, Sign.TIME, Sign.LENGTH)
             and previous not in grammar.determiners
-            and previous not in ("you", "him", "them")
+            and previous not in grammar.objects
             and word_at(self.keys, index + 1) in grammar.small_words
             and self._is_order(index)
         )

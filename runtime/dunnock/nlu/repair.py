@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from dunnock.language.grammar import Sign, word_at
+from dunnock.language.grammar import Sign
 from dunnock.language.words import Kind
 from dunnock.nlu.said import POLITE, Said
 from dunnock.nlu.usage import Usages
-from dunnock.nlu.values import KnownValues
+from dunnock.nlu.values import KnownValues, number_runs
 
 _MOST_CORRECTIONS = 3
 _LONGEST_STUTTER = 3
@@ -40,21 +40,12 @@ class Repairs:
         return whole if said is not whole and self._usages.is_example(whole.tokens) else said
 
     def _fillers(self, said: Said) -> _Cuts:
-        keys, names = said.keys, self._names(said)
-        digits = [t.number is not None or t.key in ("oh", "double") for t in said.tokens]
-        has_number = any(token.number is not None for token in said.tokens)
-        for kind, span in self._grammar.words.segments(keys):
-            if kind is Kind.FILLERS and span.start not in names:
-                # Not so in "5 mm", "one oh oh five" and "oh seven seven".
-                follows = has_number and span.start > 0 and digits[span.start - 1]
-                after = (
-                    sum(digits[span.stop : span.stop + 2])
-                    if word_at(keys, span.stop) and digits[span.stop]
-                    else 0
-                )
-                is_digit = keys[span.start] == "oh" and has_number and after + follows > 1
-                if not (is_digit or (keys[span.start] == "mm" and follows)):
-                    yield span, ""
+        """The "oh" of "oh seven seven" is a digit, and not one of them."""
+        runs = number_runs(said.text, said.tokens)
+        meant = self._names(said).union(*(run for run in runs if len(run) > 2))
+        for kind, span in self._grammar.words.segments(said.keys):
+            if kind is Kind.FILLERS and span.start not in meant:
+                yield span, ""
 
     def _courtesy(self, said: Said) -> _Cuts:
         """None where it is most of what is said: "thanks", "yes please"."""
@@ -63,26 +54,19 @@ class Repairs:
         others = [span.start for kind, span in segments if kind is Kind.OTHER]
         spans = [span for kind, span in segments if kind is Kind.COURTESY] if others else []
         names = self._names(said) if spans else set()
+        is_message = bool(spans) and any(mark.sign is Sign.SAYING for mark in grammar.marks(keys))
         for span in (span for span in spans if span.start not in names):
-            first, is_first, is_last = (
-                keys[span.start],
-                span.start < others[0],
-                span.start > others[-1],
-            )
+            first = keys[span.start]
+            is_first, is_last = span.start < others[0], span.start > others[-1]
             is_set_off = said.is_paused(span.start) and said.is_paused(span.stop)
-            is_request = grammar.marks(keys[span.start : span.stop]) == [
-                (Sign.REQUEST, 0, len(span))
-            ]
-            if first in grammar.corrections:  # within a sentence, "sorry" may be a cue
+            marks = grammar.marks(keys[span.start : span.stop + 1])
+            is_request = marks[:1] == [(Sign.REQUEST, 0, len(span))]
+            if first in grammar.apologies:  # within a sentence, it may begin a correction
                 is_empty = is_first or is_last
-            elif is_request and first in grammar.copulas:  # not so in "what can you do"
-                is_empty = word_at(keys, span.stop) != "mind" and (
-                    is_first or is_set_off or (is_last and len(others) > 1)
-                )
-            elif first.startswith(("thank", "cheers")):  # nor in "thanks for it", "tell her thanks"
-                is_empty = is_set_off or (
-                    is_last and all(m.sign is not Sign.SAYING for m in grammar.marks(keys))
-                )
+            elif first in grammar.copulas:  # "can you", but not in "what can you do"
+                is_empty = is_request and (is_first or is_set_off or is_last)
+            elif first in grammar.thanking:  # but not in "thanks for it" or "tell her thanks"
+                is_empty = is_set_off or (is_last and not is_message)
             else:
                 is_empty = is_request or is_first or is_last or is_set_off
             if is_empty:
@@ -111,7 +95,7 @@ class Repairs:
             if keys[start : start + length] == keys[start + length : start + 2 * length]:
                 if length == 1 and first in grammar.opposites and first in grammar.prepositions:
                     return 0
-                is_plain = first in grammar.plain_words or first in grammar.persons
+                is_plain = grammar.is_plain(first) or first in grammar.persons
                 is_known = len(first) > 1 and first.isalpha() and first in self._usages.vocabulary
                 return length if is_plain or is_known or first in grammar.verbs else 0
         return 0

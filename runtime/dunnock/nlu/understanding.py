@@ -24,7 +24,7 @@ from dunnock.nlu.repair import Repairs
 from dunnock.nlu.said import POLITE, Said
 from dunnock.nlu.usage import Manner, Usages
 from dunnock.nlu.values import KnownValues
-from dunnock.nlu.verdict import NOTHING, after_component, reason_of
+from dunnock.nlu.verdict import NOTHING, after_component, entities_of, parse_of
 from dunnock.records import FALLBACK_INTENT, Doubt, Entity, Frame, Intent, Parse, Reason
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from dunnock.nlu.splitter import Cut, Splitter
 
 _log = logging.getLogger(__name__)
+_TIMES = ("time", "duration")
 _START = attrgetter("start")
 
 
@@ -96,7 +97,7 @@ class Understanding:
     @cached_property
     def _times(self) -> "QuantityReader":
         """For the time in a doubt, which a project need not have declared."""
-        return self._quantity_reader(("time", "duration"))
+        return self._quantity_reader(_TIMES)
 
     def _quantity_reader(self, dimensions: Sequence[str]) -> "QuantityReader":
         from dunnock.language.quantities import QuantityReader
@@ -128,7 +129,7 @@ class Understanding:
             again = self._commands(polite)
             if len(again[0]) == 1 and _is_better(again[0][0], commands[0], polite, said):
                 said, (commands, amounts) = polite, again
-        parse = self._record(said.text, said.tokens, commands, amounts)
+        parse = self._record(said, commands, amounts)
         return parse if said is whole else said.restored(parse, text)
 
     def _commands(self, said: Said) -> tuple[list[Command], list[Entity]]:
@@ -140,35 +141,22 @@ class Understanding:
             return self._splitter.split(text, whole, amounts), amounts
         return [whole], amounts
 
-    def _record(
-        self, text: str, tokens: list[Token], commands: list[Command], amounts: list[Entity]
-    ) -> Parse:
+    def _record(self, said: Said, commands: list[Command], amounts: list[Entity]) -> Parse:
         if len(commands) > 1:
             commands = sorted(commands, key=lambda command: not command.is_urgent)
-            made = [self._frame(command, _within(command, amounts)) for command in commands]
+            frames = [self._frame(command, _within(command, amounts)) for command in commands]
         else:
-            made = [self._frame(commands[0], amounts)]
-        wanted = [
-            i for i, command in enumerate(commands) if not (command.negated or command.doubts)
-        ]
-        first = commands[wanted[0] if wanted else 0]
-        shown = first.ranking[: self._model.config.ranking_length or None]
-        entities = _entities([made[place] for place in wanted] or made)
-        if first.is_unsure:
-            unsure = Intent(FALLBACK_INTENT, 1 - first.confidence)
-            retrieval = made[0].retrieval_intent
-            return Parse(text, unsure, shown, entities, (), retrieval, reason=Reason.UNSURE)
-        frames = tuple(frame for frame in made if not frame.doubts)
-        doubted = tuple(
-            replace(frame, doubts=tuple(self._filled(d, text, tokens, made) for d in frame.doubts))
-            for frame in made
-            if frame.doubts
-        )
-        intent, retrieval = (
-            (first.intent, made[wanted[0]].retrieval_intent) if wanted else (NOTHING, None)
-        )
-        reason = reason_of(frames, doubted) if len(wanted) < len(made) else None
-        return Parse(text, intent, shown, entities, frames, retrieval, True, doubted, reason)
+            frames = [self._frame(commands[0], amounts)]
+        rankings = [c.ranking[: self._model.config.ranking_length or None] for c in commands]
+        if commands[0].is_unsure:
+            unsure = Intent(FALLBACK_INTENT, 1 - commands[0].confidence)
+            parse = Parse(said.text, unsure, rankings[0], frames[0].entities, reason=Reason.UNSURE)
+            return replace(parse, retrieval_intent=frames[0].retrieval_intent)
+        for place, command in enumerate(commands):
+            if command.doubts and not command.negated:
+                doubts = (self._filled(doubt, said, frames) for doubt in command.doubts)
+                frames[place] = replace(frames[place], doubts=tuple(doubts))
+        return parse_of(said.text, frames, rankings)
 
     def _frame(self, command: Command, amounts: list[Entity]) -> Frame:
         name, act, start = command.intent.name, command.reading.act, command.start
@@ -184,45 +172,33 @@ class Understanding:
             command.confidence,
             command.label if command.label != name else None,
             act,
-            () if command.negated else command.doubts,
         )
 
-    def _filled(self, doubt: Doubt, text: str, tokens: list[Token], frames: list[Frame]) -> Doubt:
+    def _filled(self, doubt: Doubt, said: Said, frames: list[Frame]) -> Doubt:
         """A doubt with the values that its words hold."""
-        found = [e for e in _entities(frames) if doubt.start < e.end and e.start < doubt.end]
-        if doubt.reason is Reason.LATER and not any(
-            e.entity in ("time", "duration") for e in found
-        ):
-            span = touching(tokens, doubt.start, doubt.end)
-            found += self._times.read(text, tokens[span.start : span.stop], self._clock())
+        found = [e for e in entities_of(frames) if doubt.start < e.end and e.start < doubt.end]
+        if doubt.reason is Reason.LATER and all(entity.entity not in _TIMES for entity in found):
+            span = touching(said.tokens, doubt.start, doubt.end)
+            found += self._times.read(said.text, said.tokens[span.start : span.stop], self._clock())
         return replace(doubt, entities=tuple(sorted(found, key=_START)))
 
 
 def _may_need_courtesy(command: Command) -> bool:
     """Whether the courtesy may have been the point: "brilliant, thanks", "can you sing"."""
     if command.is_unsure or command.doubts:
-        return True
+        return not command.is_urgent
     manner = command.phrasing.usage.manner
-    is_talk = manner in (Manner.QUESTION, Manner.FREE, Manner.URGENT)
+    is_talk = manner in (Manner.QUESTION, Manner.FREE)
     return manner is Manner.REPLY or (is_talk and command.phrasing.text.startswith(POLITE))
 
 
 def _is_better(polite: Command, bare: Command, polite_words: Said, bare_words: Said) -> bool:
-    if polite.is_unsure or (bare.is_urgent and bare.confidence > 0.5):
-        return False
-    values = (polite_words.origins[e.end - 1] for e in polite.entities)
-    if not set(bare_words.origins).issuperset(values):
+    """Courtesy may tip an unsure reading, or change what kind of talk it is. It is no value."""
+    ends = (polite_words.origins[entity.end - 1] for entity in polite.entities)
+    if polite.is_unsure or not set(bare_words.origins).issuperset(ends):
         return False
     is_talk = polite.phrasing.usage.manner is not Manner.COMMAND
     return bare.is_unsure or (is_talk and polite.label != bare.label)
-
-
-def _entities(frames: Sequence[Frame]) -> tuple[Entity, ...]:
-    if len(frames) == 1:
-        return frames[0].entities
-    # Frames may share an entity: "set the hall and porch lights to [fifty]".
-    every = {(e.start, e.end, e.entity, e.extractor): e for f in frames for e in f.entities}
-    return tuple(sorted(every.values(), key=_START))
 
 
 def _within(command: Command, amounts: Sequence[Entity]) -> list[Entity]:

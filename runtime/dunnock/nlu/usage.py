@@ -37,24 +37,24 @@ class Usage:
     """The examples of one label. Each statistic is worked out when it is first needed."""
 
     def __init__(self, label: str, project: "Usages") -> None:
-        self._label, self._project, self.grammar = label, project, project.grammar
+        self._label, self.project, self.grammar = label, project, project.grammar
         self.examples = [example.split() for example in project.model.wordings.get(label, ())]
         self.words = frozenset(chain(*self.examples))
 
     @cached_property
     def manner(self) -> Manner:
-        model, half = self._project.model, len(self.examples) / 2
+        model, half = self.project.model, len(self.examples) / 2
         intent = model.intents[model.labels.index(self._label)]
         if intent in model.urgent_intents:
             return Manner.URGENT
-        if self._label == self._project.stop_label:
+        if self._label == self.project.stop_label:
             return Manner.STOP
         if intent in _REPLIES or sum(map(self._is_reply, self.examples)) > half:
             return Manner.REPLY
         is_answered = intent != self._label or intent in model.answering_intents or intent in _TALK
-        if is_answered or sum(_asks(*example) for example in self._marked) > half:
+        if is_answered or sum(_asks(marks) for _, marks in self._marked) > half:
             return Manner.QUESTION
-        loose = sum(_asks(*example) or self._states(*example) for example in self._marked)
+        loose = sum(_asks(marks) or self._states(keys, marks) for keys, marks in self._marked)
         return Manner.FREE if loose > _FREE_SHARE * len(self.examples) else Manner.COMMAND
 
     @cached_property
@@ -72,11 +72,18 @@ class Usage:
     @cached_property
     def things(self) -> frozenset[str]:
         """What the examples act on, in the singular: "door" for "lock the front doors"."""
-        grammar, found = self.grammar, set()
+        grammar = self.grammar
+        found: set[str] = set()
         for keys in self.examples:
             for index in (i for i, key in enumerate(keys, 1) if key in grammar.determiners):
                 found.update(key.removesuffix("s") for key in keys[index : index + 2])
-        return frozenset(found - self.verbs - grammar.small_words - {"please"})
+        return frozenset(found - self.verbs - grammar.small_words - grammar.hollow)
+
+    @cached_property
+    def names_places(self) -> bool:
+        """Whether examples end like "in the <room>"."""
+        ends = (keys[-3:] for keys in self.examples if keys[-1][0] == "<")
+        return any(not self.grammar.locating.isdisjoint(end) for end in ends)
 
     @cached_property
     def poles(self) -> Counter[str]:
@@ -109,10 +116,8 @@ class Usage:
         return phrase[0] in self.words and self._pairs.issuperset(pairwise(phrase))
 
     def knows(self, key: str) -> bool:
-        """Whether the project has a word outside values, or this intent a form of it."""
-        if key in self.words or key in self._project.vocabulary:
-            return True
-        return len(key) > _STEM and key[:_STEM] in self._stems
+        """Whether the examples have a word or a form of it, as "dock" is of "docking"."""
+        return key in self.words or (len(key) > _STEM and key[:_STEM] in self._stems)
 
     def share(self, some: Set[str]) -> float:
         """The share of the examples that hold one of these words."""
@@ -123,11 +128,15 @@ class Usage:
         return self._sign_counts[sign] >= share * len(self.examples) > 0
 
     def negates_alike(self, keys: list[str], mark: Mark) -> bool:
-        """Whether examples negate some of the same words, and only ask for none of the others."""
-        negated, only_asked = self._negated_words
-        scope = self._scope(keys, mark)
-        is_alike = not scope.isdisjoint(negated) and scope.isdisjoint(only_asked)
-        return is_alike or (self.manner is Manner.FREE and self.has(keys, mark))
+        """Whether a negation is a way to ask for this intent, as "don't move" is for `stop`."""
+        scope, forbidden = self._scope(keys, mark), self._negated_words[True]
+        if self.grammar.is_detailed and self.grammar.is_order(keys, mark):
+            # "I don't know the way, take me" must never excuse "don't take me".
+            return scope[0] in {words[0] for words in forbidden}
+        negated = set(chain(*forbidden, *self._negated_words[False]))
+        only_asked = self._asked_words - negated
+        is_alike = not negated.isdisjoint(scope) and only_asked.isdisjoint(scope)
+        return is_alike or self.is_negative or (self.manner is Manner.FREE and self.has(keys, mark))
 
     def needs_a_verb_for(self, keys: list[str]) -> bool:
         """Whether words only name a thing, and the examples say what to do with it."""
@@ -154,24 +163,28 @@ class Usage:
         return Counter(chain(*each))
 
     @cached_property
-    def _negated_words(self) -> tuple[set[str], set[str]]:
-        negated: set[str] = set()
-        asked: set[str] = set()
+    def _negated_words(self) -> dict[bool, list[list[str]]]:
+        """What each negation bears on, for those that are orders and for the others."""
+        scopes: dict[bool, list[list[str]]] = {True: [], False: []}
         for keys, marks in self._marked:
-            scopes = [self._scope(keys, mark) for mark in marks if mark.sign in NEGATING]
-            negated.update(*scopes)
-            asked.update(() if scopes else keys)
-        return negated, asked - negated
+            for mark in (mark for mark in marks if mark.sign in NEGATING):
+                scopes[self.grammar.is_order(keys, mark)].append(self._scope(keys, mark))
+        return scopes
 
-    def _scope(self, keys: list[str], mark: Mark) -> set[str]:
-        return {keys[index] for index in self.grammar.scope(keys, mark)} or {""}
+    @cached_property
+    def _asked_words(self) -> set[str]:
+        plain = (k for k, marks in self._marked if all(m.sign not in NEGATING for m in marks))
+        return set(chain(*plain))
+
+    def _scope(self, keys: list[str], mark: Mark) -> list[str]:
+        return [keys[index] for index in self.grammar.scope(keys, mark)] or [""]
 
     def _plain(self, keys: Sequence[str]) -> list[str]:
         """Without words of degree, so that "I'm cold" accounts for "I'm so cold"."""
         return [key for key in keys if key not in self.grammar.degrees]
 
     def _is_bare(self, keys: list[str]) -> bool:
-        named = [key for key in keys if key not in self.grammar.determiners and key != "please"]
+        named = [key for key in keys if key not in self.grammar.determiners | self.grammar.hollow]
         return bool(named) and all(k[0] == "<" or k.removesuffix("s") in self.things for k in named)
 
     def _is_reply(self, keys: list[str]) -> bool:
@@ -233,9 +246,9 @@ def _pairs(examples: Iterable[list[str]]) -> frozenset[tuple[str, str]]:
     return frozenset(pair for keys in examples for pair in pairwise(["", *keys, ""]))
 
 
-def _asks(keys: list[str], marks: list[Mark]) -> bool:
+def _asks(marks: list[Mark]) -> bool:
     """Whether an example is like "where is it", "is it on" or "tell me the time"."""
     if not marks or marks[0].sign is Sign.REQUEST:
         return any(mark.sign is Sign.QUESTION for mark in marks)
-    is_inverted = marks[0].start == 0 and (marks[0].sign is Sign.VERB or keys[0] == "tell")
+    is_inverted = marks[0].start == 0 and marks[0].sign in (Sign.VERB, Sign.QUERY)
     return is_inverted or marks[0].sign is Sign.QUESTION

@@ -124,12 +124,6 @@ class KnownValues:
             and all(key.isdecimal() or _CODE.fullmatch(v) for key, v in habits.values.items())
         ]
 
-    @cached_property
-    def has_lettered_codes(self) -> bool:
-        return any(
-            key[:1].isalpha() for name in self.codes for key in self._model.habits[name].values
-        )
-
 
 def number_runs(text: str, tokens: list[Token], joiners: str = " -") -> Iterator[range]:
     """Each number, or row of digits such as "four oh two". Only `joiners` may part them."""

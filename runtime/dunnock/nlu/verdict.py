@@ -1,17 +1,36 @@
-"""The top of a parse names only a command to carry out, whatever made or changed its frames."""
+"""Makes the parse record, whose top names only a command to carry out."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from operator import attrgetter
 
-from dunnock.records import FALLBACK_INTENT, Frame, Intent, Parse, Reason
+from dunnock.records import FALLBACK_INTENT, Entity, Frame, Intent, Parse, Reason
 
 NOTHING = Intent(FALLBACK_INTENT, 1.0)
 
 
-def reason_of(frames: tuple[Frame, ...], doubted: tuple[Frame, ...]) -> Reason | None:
-    """Why the first command that is held back is."""
-    held = [(frame.start, Reason.NEGATED) for frame in frames if frame.negated]
-    held += [(frame.start, frame.doubts[0].reason) for frame in doubted if frame.doubts]
-    return min(held, key=lambda place: place[0])[1] if held else None
+def parse_of(text: str, frames: Sequence[Frame], rankings: Sequence[tuple[Intent, ...]]) -> Parse:
+    """The record for some commands, doubted or not, each with its ranking."""
+    wanted = [frame for frame in frames if not (frame.negated or frame.doubts)]
+    kept = tuple(frame for frame in frames if not frame.doubts)
+    doubted = tuple(frame for frame in frames if frame.doubts)
+    reason = _reason(frames) if len(wanted) < len(frames) else None
+    if not wanted:
+        return Parse(
+            text, NOTHING, rankings[0], entities_of(frames), kept, None, True, doubted, reason
+        )
+    first = wanted[0]
+    intent, ranking = Intent(first.intent, first.confidence), rankings[frames.index(first)]
+    entities, retrieval = entities_of(wanted), first.retrieval_intent
+    return Parse(text, intent, ranking, entities, kept, retrieval, True, doubted, reason)
+
+
+def entities_of(frames: Sequence[Frame]) -> tuple[Entity, ...]:
+    """In order, and each once: frames may share one, as in "both lights to [fifty]"."""
+    if len(frames) == 1:
+        return frames[0].entities
+    every = {(e.start, e.end, e.entity, e.extractor): e for f in frames for e in f.entities}
+    return tuple(sorted(every.values(), key=attrgetter("start")))
 
 
 def after_component(before: Parse, after: Parse) -> Parse:
@@ -19,14 +38,22 @@ def after_component(before: Parse, after: Parse) -> Parse:
     if after.frames == before.frames and after.intent.name != before.intent.name:
         after = _with_frame_for_intent(after)
     wanted = next((frame for frame in after.frames if not frame.negated), None)
-    reason = reason_of(after.frames, after.doubted)
+    reason = _reason((*after.frames, *after.doubted))
     if wanted is None:
-        if reason is not None or after.intent.name != FALLBACK_INTENT:
+        if reason or after.intent.name != FALLBACK_INTENT:
             after = replace(after, intent=NOTHING, retrieval_intent=None)
         return replace(after, reason=reason or after.reason or Reason.UNSURE)
     if after.intent.name != wanted.intent:
         after = replace(after, intent=Intent(wanted.intent, wanted.confidence))
     return replace(after, retrieval_intent=wanted.retrieval_intent, reason=reason)
+
+
+def _reason(frames: Sequence[Frame]) -> Reason | None:
+    """Why the first command that is held back is."""
+    for frame in sorted(frames, key=attrgetter("start")):
+        if frame.negated or frame.doubts:
+            return Reason.NEGATED if frame.negated else frame.doubts[0].reason
+    return None
 
 
 def _with_frame_for_intent(parse: Parse) -> Parse:
@@ -39,10 +66,7 @@ def _with_frame_for_intent(parse: Parse) -> Parse:
     frames = list(parse.frames)
     if not frames and not parse.doubted:
         frames = [Frame(name, False, 0, len(parse.text), parse.entities)]
-    for place, frame in enumerate(frames):
-        if not frame.negated:
-            frames[place] = replace(
-                frame, intent=name, confidence=confidence, retrieval_intent=full_name
-            )
-            break
+    for place in [place for place, frame in enumerate(frames) if not frame.negated][:1]:
+        renamed = replace(frames[place], intent=name, confidence=confidence)
+        frames[place] = replace(renamed, retrieval_intent=full_name)
     return replace(parse, frames=tuple(frames))

@@ -102,6 +102,7 @@ def robot(train_files):
         ("I don't have cash where is the bank", "find"),
         ("she said make me laugh tomorrow", "joke"),
         ("he isn't breathing", "alarm"),
+        ("oh no she's bleeding", "alarm"),
         ("she won't stop bleeding", "alarm"),
         ("she said call an ambulance if he is having a fit", "alarm"),
         ("he is not bleeding, he is having a fit", "alarm"),

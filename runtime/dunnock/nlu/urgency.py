@@ -1,6 +1,7 @@
 """Stops and alarms: a needless one costs less than a missed one, so they need less proof."""
 
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -69,8 +70,11 @@ def alarm_doubts(said: Phrasing) -> tuple[Doubt, ...]:
 def _all_clears(said: Phrasing) -> Iterator[range]:
     """The words that call an alarm off: "don't call an ambulance", "he isn't hurt", "no fire"."""
     keys, grammar = said.keys, said.grammar
-    noes = [Mark(Sign.DENIAL, i, i + 1) for i, key in enumerate(keys) if key in grammar.noes]
-    for mark in (*said.marks, *noes):
+    # Only right before the harm: "oh no he's bleeding" denies nothing.
+    noes = (
+        i for i, (a, b) in enumerate(pairwise(keys)) if a in grammar.noes and b in grammar.harms
+    )
+    for mark in (*said.marks, *(Mark(Sign.DENIAL, i, i + 1) for i in noes)):
         first, clause, scope = keys[mark.start], said.clauses[mark.start], grammar.scope(keys, mark)
         # "It won't stop bleeding" is no all-clear, nor is "I don't want him to get hurt".
         is_plight = first in grammar.inabilities or first in grammar.stop_openers

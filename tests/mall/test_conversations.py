@@ -97,7 +97,7 @@ CONVERSATIONS = {
     "small talk during the offer": [
         INKWELL,
         ("are you a real person", "I'm a robot, not a person. My name is Dunnock. Shall I take"),
-        ("tell me a joke", "Shall I take you to Inkwell?"),
+        ("tell me a joke", "Shall I take you there?"),
         ("sure", "Follow me", "guide Inkwell"),
     ],
     "small talk before the destination": [
@@ -115,7 +115,7 @@ CONVERSATIONS = {
     "a yes to something else": [
         INKWELL,
         ("what time is it", "It's 2:05 PM on Wednesday, March 6."),
-        ("yes", "Shall I take you to Inkwell?"),
+        ("yes", "All right."),
     ],
     "a negated request": [INKWELL, ("don't take me there", "All right"), ("okay", "All right.")],
     "a request for later or elsewhere": [

@@ -4,8 +4,7 @@ from datetime import datetime
 
 from dunnock import Context, Effect, Output, Say, action
 from dunnock.clock import clock_is_set
-
-from .times import spoken_time
+from dunnock.spoken import spoken_time
 
 
 @action

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from dunnock import Effect, Refused, Say
+from dunnock.spoken import listed
 
 from ..house.devices import Device
 from .home import HOUSE
-from .listening import Objection, listed
+from .listening import Objection
 
 
 class Step(NamedTuple):

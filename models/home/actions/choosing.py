@@ -7,7 +7,7 @@ from dunnock import Context
 
 from ..house.devices import Device
 from .home import HOUSE
-from .listening import Objection, says, span
+from .listening import Objection
 
 EVERY = r"all(?! the way| right)|every\w*|whole house|both"
 
@@ -68,7 +68,7 @@ def names_nothing(context: Context) -> bool:
 
 def names_other_place(context: Context) -> bool:
     """Whether a command is about somewhere that is no entity, as "in Paris" is, and not here."""
-    text, (start, end) = context.parse.text, span(context)
+    text, (start, end) = context.parse.text, context.span
     for found in _PLACE.finditer(text, start, end):
         first, last = found.span(found.lastindex or 0)
         is_entity = any(e.start < last and first < e.end for e in context.parse.entities)
@@ -87,11 +87,11 @@ def choose(
     parts = _parts(context, kinds)
     if kinds[0] == "thermostat" and names_other_place(context):
         raise Objection("utter_out_of_scope")
-    if not parts and says(context, _PRONOUN):
+    if not parts and context.says(_PRONOUN):
         earlier = just_mentioned(context)
         if earlier and all(device.kind in kinds for device in earlier):
             return Choice(earlier, is_settled=True)
-        if earlier and says(context, "(it|them|that) (on|off|up|down|to)"):
+        if earlier and context.says("(it|them|that) (on|off|up|down|to)"):
             raise Objection("utter_cannot", name=earlier[0].label)
 
     pool = among or [device for device in HOUSE.devices.values() if device.kind in kinds]
@@ -105,7 +105,7 @@ def choose(
             if part.rooms:
                 choices = [_in_room(name, room, pool) for room in part.rooms]
             else:
-                choices = [_anywhere(name, pool, nearby, says(context, EVERY))]
+                choices = [_anywhere(name, pool, nearby, context.says(EVERY))]
             for choice in choices:
                 if not choice.is_settled and len(choices) == 1 and len(parts) <= 1:
                     return choice
@@ -117,7 +117,7 @@ def choose(
 
 def _parts(context: Context, kinds: list[str]) -> list[_Part]:
     """The names and rooms on each side of "and", as in "the hall light and the bedroom fan"."""
-    text, (start, end) = context.parse.text, span(context)
+    text, (start, end) = context.parse.text, context.span
     found = [
         (e.start, e.end, e.entity == "room", str(e.value).lower())
         for e in context.parse.entities

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from dunnock import Confirm, Context, Focus, FollowUp, Output, Say, SetLoop, SetSlot, action
+from dunnock.spoken import listed
 
 from ..house.devices import COLORS, Device
 from .changes import KINDS, PRESETS, SETTERS, STEPS, announce, plan
 from .choosing import EVERY, choose, just_mentioned, names_nothing
 from .home import HOUSE, HOUSE_SECONDS, refresh_house
-from .listening import ANSWER_SECONDS, Objection, listed, says
+from .listening import ANSWER_SECONDS, Objection
 from .wording import check_wording, read_command, read_setting, suitable_kinds
 
 
@@ -20,13 +21,9 @@ def action_read_command(context: Context) -> Iterator[Output]:
         yield FollowUp("action_report")
         return
     refresh_house()
-    try:
-        command, setting = read_command(context), read_setting(context)
-        check_wording(context, command, setting)
-        devices, is_settled = choose(context, suitable_kinds(context, command))
-    except Objection as objection:
-        yield from (objection.reply, SetSlot("targets", None), FollowUp("action_listen"))
-        return
+    command, setting = read_command(context), read_setting(context)
+    check_wording(context, command, setting)
+    devices, is_settled = choose(context, suitable_kinds(context, command))
     labels = [device.label for device in devices]
     yield SetSlot("command", command)
     yield SetSlot("setting", setting)
@@ -61,7 +58,7 @@ def validate_device_form(context: Context) -> Iterator[Output]:
             check_wording(context, "", None)
             devices, is_settled = choose(context, [device.kind for device in options], "", options)
         except Objection as objection:
-            yield from (objection.reply, SetSlot("targets", None))
+            yield from (objection.apology, SetSlot("targets", None))
             return
         yield SetSlot("targets" if is_settled else "options", [device.label for device in devices])
         if not is_settled:
@@ -106,22 +103,16 @@ def action_same_again(context: Context) -> list[Output]:
         return [Say("utter_nothing_to_repeat")]
     first = earlier[0]
     others = () if command in SETTERS or command in STEPS else KINDS[command]
-    try:
-        check_wording(context, "", None)
-        default = first.name if first.kind == "switch" or first.is_door else first.kind
-        devices, is_settled = choose(context, [first.kind, *others], default)
-        if not is_settled:
-            raise Objection("utter_name_the_device")
-    except Objection as objection:
-        return [objection.reply]
+    check_wording(context, "", None)
+    default = first.name if first.kind == "switch" or first.is_door else first.kind
+    devices, is_settled = choose(context, [first.kind, *others], default)
+    if not is_settled:
+        raise Objection("utter_name_the_device")
     return _change(context, devices)
 
 
 def _change(context: Context, devices: list[Device]) -> list[Output]:
-    try:
-        effects, remarks = plan(context.slots["command"], devices, context.slots["setting"])
-    except Objection as objection:
-        return [objection.reply]
+    effects, remarks = plan(context.slots["command"], devices, context.slots["setting"])
     focus = Focus({"devices": [device.label for device in devices]})
     outputs = [*effects, *announce(effects), *remarks]
     verbs = {"activate_scene": "start"}
@@ -130,15 +121,14 @@ def _change(context: Context, devices: list[Device]) -> list[Output]:
         for e in effects
         if (device := HOUSE.target(e)) and device.is_door and e.name not in ("lock", "close")
     ]
-    is_everywhere = says(context, EVERY) and not context.entity("room")
+    is_everywhere = context.says(EVERY) and not context.entity("room")
     if not risky and is_everywhere and len(effects) > 2 and devices[0].kind in ("light", "switch"):
         verb = effects[0].name.replace("_", " ") if "turn" in effects[0].name else "change"
         risky = [f"{verb} every {devices[0].kind} in the house"]
-    if risky:
-        outputs = [
-            Confirm(Say("utter_confirm", what=listed(risky)), [*outputs, focus], ANSWER_SECONDS)
-        ]
-    return [focus, *outputs]
+    if not risky:
+        return [focus, *outputs]
+    question = Say("utter_confirm", what=listed(risky))
+    return [focus, Confirm(question, [*outputs, focus], ANSWER_SECONDS)]
 
 
 def _devices(context: Context, slot: str) -> list[Device]:

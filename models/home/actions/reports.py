@@ -8,7 +8,7 @@ from ..house.devices import Device, Status
 from .changes import describe
 from .choosing import choose, just_mentioned
 from .home import HOUSE, HOUSE_SECONDS, refresh_house
-from .listening import Objection, says
+from .listening import Objection
 
 _KINDS = ["light", "switch", "thermostat", "cover", "lock", "player"]
 _KIND_OF_INTENT = {"ask_temperature": "thermostat", "ask_playing": "player"}
@@ -22,11 +22,7 @@ def action_report(context: Context) -> Iterator[Output]:
     refresh_house()
     if not context.form:
         yield FollowUp("action_listen")  # this may have run in place of a command
-    try:
-        devices, is_settled = _subject(context)
-    except Objection as objection:
-        yield objection.reply
-        return
+    devices, is_settled = _subject(context)
     statuses = dict(zip(devices, HOUSE.statuses(devices), strict=True))
     if len(devices) > _MOST_NAMED and not context.entity("room"):
         resting = " or ".join(dict.fromkeys(status.state for status in statuses.values()))
@@ -47,21 +43,21 @@ def action_report(context: Context) -> Iterator[Output]:
 
 def _subject(context: Context) -> tuple[list[Device], bool]:
     intent, earlier = context.parse.intent.name, just_mentioned(context)
-    if says(context, _NOT_KNOWN):
+    if context.says(_NOT_KNOWN):
         raise Objection("utter_out_of_scope")
     if intent in _KIND_OF_INTENT:
         return choose(context, [_KIND_OF_INTENT[intent]])
-    if says(context, r"(un)?lock\w*|secure"):
+    if context.says(r"(un)?lock\w*|secure"):
         kind = "lock"
-    elif says(context, "open|closed?|shut"):
+    elif context.says("open|closed?|shut"):
         kind = "cover"
     else:
         kind = earlier[0].kind if earlier and intent != "ask_state" else "light"
-    if says(context, "anything|everything") and kind == "light" and not context.entity("room"):
+    if context.says("anything|everything") and kind == "light" and not context.entity("room"):
         devices = [d for d in HOUSE.devices.values() if d.kind in ("light", "switch", "player")]
         if devices:
             return devices, False
-    if says(context, "which|any|how many|what lights") and not context.entity("room"):
+    if context.says("which|any|how many|what lights") and not context.entity("room"):
         devices = [device for device in HOUSE.devices.values() if device.kind == kind]
         if devices and not context.entity("device"):
             return devices, False

@@ -4,9 +4,10 @@ import logging
 from collections.abc import Iterator
 
 from dunnock import Assistant, Confirm, Context, Effect, Output, Refused, Say, action
+from dunnock.spoken import listed
 from dunnock.state import StateError
 
-from .listening import ANSWER_SECONDS, listed, named, says
+from .listening import ANSWER_SECONDS, Objection, named
 
 LIST = "shopping_list"
 MOST_ITEMS = 200
@@ -39,23 +40,15 @@ def action_add_to_list(context: Context) -> Iterator[Output]:
     items = _items(context)
     wanted = list(dict.fromkeys(str(item).lower() for item in context.slots["items"]))
     new = [item for item in wanted if item not in items]
-    if says(context, _OTHER_LIST):
-        yield Say("utter_only_shopping")
-    elif len(items) + len(new) > MOST_ITEMS:
-        yield Say("utter_list_full")
-    elif new:
-        yield from (Effect("add_to_list", {"item": item}) for item in new)
-        yield Say("utter_added", items=listed(new))
-    else:
-        yield Say("utter_already_listed", items=listed(wanted))
+    if len(items) + len(new) > MOST_ITEMS:
+        raise Objection("utter_list_full")
+    yield from (Effect("add_to_list", {"item": item}) for item in new)
+    yield Say("utter_added" if new else "utter_already_listed", items=listed(new or wanted))
 
 
 @action
 def action_remove_from_list(context: Context) -> Iterator[Output]:
     found, missing = _look_up(context)
-    if says(context, _OTHER_LIST):
-        yield Say("utter_only_shopping")
-        return
     if found:
         yield from (Effect("remove_from_list", {"item": item}) for item in found)
         yield Say("utter_removed", items=listed(found))
@@ -66,32 +59,25 @@ def action_remove_from_list(context: Context) -> Iterator[Output]:
 
 
 @action
-def action_read_list(context: Context) -> Iterator[Output]:
+def action_read_list(context: Context) -> Say:
     found, missing = _look_up(context)
-    if says(context, _OTHER_LIST):
-        yield Say("utter_only_shopping")
-    elif missing:
-        yield Say("utter_not_listed", items=listed(missing, "or"))
-    elif items := found or _items(context):
-        yield Say("utter_list", items=listed(items))
-    else:
-        yield Say("utter_list_empty")
+    if missing:
+        return Say("utter_not_listed", items=listed(missing, "or"))
+    items = found or _items(context)
+    return Say("utter_list", items=listed(items)) if items else Say("utter_list_empty")
 
 
 @action
-def action_clear_list(context: Context) -> list[Output]:
-    if says(context, _OTHER_LIST):
-        return [Say("utter_only_shopping")]
+def action_clear_list(context: Context) -> Output:
     if not _items(context):
-        return [Say("utter_list_empty")]
-    return [
-        Confirm(
-            Say("utter_confirm_clear"), [Effect("clear_list"), Say("utter_okay")], ANSWER_SECONDS
-        )
-    ]
+        return Say("utter_list_empty")
+    cleared = [Effect("clear_list"), Say("utter_okay")]
+    return Confirm(Say("utter_confirm_clear"), cleared, ANSWER_SECONDS)
 
 
 def _items(context: Context) -> list[str]:
+    if context.says(_OTHER_LIST):
+        raise Objection("utter_only_shopping")
     return context.state.get(LIST, [])
 
 

@@ -19,9 +19,17 @@ from dunnock import (
     action,
 )
 from dunnock.clock import clock_is_set
+from dunnock.spoken import (
+    bare_hours,
+    listed,
+    named_lengths,
+    named_times,
+    spoken_length,
+    spoken_moment,
+    spoken_time,
+)
 
-from .listening import ANSWER_SECONDS, listed, named, says
-from .times import bare_hours, named_lengths, named_times, spoken_length, spoken_moment, spoken_time
+from .listening import ANSWER_SECONDS, named
 
 LONGEST_SECONDS = 24 * 3600
 MOST = 20
@@ -69,7 +77,7 @@ def validate_timer_form(context: Context) -> Iterator[Output]:
 
 @action
 def validate_alarm_form(context: Context) -> Iterator[Output]:
-    if not clock_is_set(context.now) or says(context, _REPEATING):
+    if not clock_is_set(context.now) or context.says(_REPEATING):
         yield Say("utter_no_repeats" if clock_is_set(context.now) else "utter_clock_unset")
         yield from (SetSlot("alarm_time", None), SetLoop(None), FollowUp("action_listen"))
         return
@@ -77,7 +85,7 @@ def validate_alarm_form(context: Context) -> Iterator[Output]:
     if "alarm_time" in context.candidates:
         times = named_times(context) or bare_hours(context)
         times = [t for t in times if t.timestamp() > context.now]
-        if says(context, "wake|woken|up") and not says(context, "in"):
+        if context.says("wake|woken|up") and not context.says("in"):
             times = [t for t in times if t.hour < 12] or times  # "wake me at seven" is not 7 PM
         is_usable = times and len(context.entities("time")) <= 1
         if not is_usable:
@@ -150,7 +158,7 @@ def _start(context: Context, timer: Timer, effect: str, seconds: float, reply: S
 
 
 def _cancel(context: Context, kind: str) -> Iterator[Output]:
-    running, is_every = _running(context, kind), says(context, "all|every|both|timers|alarms")
+    running, is_every = _running(context, kind), context.says("all|every|both|timers|alarms")
     names = list(dict.fromkeys(timer.name for _, _, timer in running))
     chosen = [entry for entry in running if _is_named(context, entry[2])]
     is_vague = not any(map(context.entity, Timer._fields))
@@ -190,7 +198,7 @@ def _is_named(context: Context, timer: Timer) -> bool:
         return not labels and timer.duration in named_lengths(context)
     alarm = datetime.fromisoformat(timer.time)
     if times := named_times(context):
-        names_day = says(context, r"\w+day|tomorrow|tonight")
+        names_day = context.says(r"\w+day|tomorrow|tonight")
         return any(alarm == t if names_day else alarm.time() == t.time() for t in times)
     return any(str(day)[:10] == timer.time[:10] for day in context.entities("time"))
 

@@ -6,7 +6,7 @@ from typing import Any
 from dunnock import Context
 
 from .changes import KINDS, PRESETS, SETTERS, STEPS
-from .listening import Objection, named, says, span
+from .listening import Objection, named
 
 _OF_ONE_KIND = r"bright\w*|dim\w*|dark\w*|degrees?|warm\w*|cool\w*|cold\w*|loud\w*|quiet\w*|volume"
 _ABOUT_LIGHT = r"lights?|lighting|lamps?|lite|dark\w*|see|black|illuminate|everything"
@@ -20,9 +20,9 @@ def read_command(context: Context) -> str:
     """Dimming "to" 20 sets a level, and so does switching on "at" 20 percent."""
     intent = context.parse.intent.name
     if read_setting(context) is not None:
-        if intent in STEPS and says(context, "to") and not says(context, "by"):
+        if intent in STEPS and context.says("to") and not context.says("by"):
             return STEPS[intent].setter
-        if intent == "turn_on" and says(context, r"percent|per cent|\d+(?=%)"):
+        if intent == "turn_on" and context.says(r"percent|per cent|\d+(?=%)"):
             return "set_brightness"
     return intent
 
@@ -39,14 +39,14 @@ def read_setting(context: Context) -> Any:
     ]
     amounts = numbers or [PRESETS[word] for word in named(context, "preset") if word in PRESETS]
     if not amounts and context.parse.intent.name in STEPS:  # "a degree warmer"
-        return 1 if says(context, "a degree") else None
+        return 1 if context.says("a degree") else None
     return amounts[-1] if amounts else None
 
 
 def suitable_kinds(context: Context, command: str) -> list[str]:
     """The kinds of device that a command suits. "Turn it up" suits more than "brighten it"."""
     is_level = command in SETTERS or command in STEPS
-    if is_level and not says(context, _OF_ONE_KIND):
+    if is_level and not context.says(_OF_ONE_KIND):
         return [*KINDS[command], "light", "thermostat", "player", "cover"]
     return list(KINDS[command])
 
@@ -55,10 +55,10 @@ def check_wording(context: Context, command: str, setting: Any) -> None:
     """Raise Objection if carrying the command out would drop a part of what was said."""
     if context.entity("duration") or (context.entity("time") and setting is None):
         raise Objection("utter_only_now")
-    if command == "play" and says(context, "by|album|playlist"):
+    if command == "play" and context.says("by|album|playlist"):
         raise Objection("utter_out_of_scope")
     places = context.entities("room") + context.entities("device")
-    if len(places) > 1 and says(context, "on") and says(context, "off"):
+    if len(places) > 1 and context.says("on") and context.says("off"):
         raise Objection("utter_one_at_a_time")
     if command in ("turn_on", "turn_off", "lock", "unlock") and setting is not None:
         raise Objection("utter_default")  # "at 7" could be a time or a level
@@ -68,12 +68,12 @@ def check_wording(context: Context, command: str, setting: Any) -> None:
 
 def _says_what_to_switch(context: Context) -> bool:
     """A device that the model failed to spot must not be taken for the light."""
-    if context.entity("device") or context.entity("scene") or says(context, _ABOUT_LIGHT):
+    if context.entity("device") or context.entity("scene") or context.says(_ABOUT_LIGHT):
         return True
     if not context.entity("room") and "devices" not in context.focus:
         return False
-    (start, end), letters = span(context), list(context.parse.text)
+    (start, end), letters = context.span, list(context.parse.text)
     for entity in context.parse.entities:
         letters[entity.start : entity.end] = " " * (entity.end - entity.start)
-    is_pronoun = not context.entity("room") and says(context, "(it|them|that) (back )?(on|off)")
+    is_pronoun = not context.entity("room") and context.says("(it|them|that) (back )?(on|off)")
     return is_pronoun or bool(_PLAIN_SWITCHING.fullmatch("".join(letters[start:end]).lower()))

@@ -1,6 +1,6 @@
 version: "3.1"
 
-# What always goes the same way. What depends on earlier turns is in stories.yml.
+# What always goes the same way. What follows small talk is in stories.yml.
 rules:
 - rule: work a device, asking which if need be
   steps:
@@ -52,6 +52,16 @@ rules:
   - action: setting_form
   - active_loop: null
   - action: action_carry_out
+
+- rule: the last command or question again, for another device
+  steps:
+  - intent: same_again
+  - action: action_same_again
+
+- rule: a yes that answers nothing
+  steps:
+  - intent: affirm
+  - action: utter_okay
 
 - rule: say how a device is
   steps:

@@ -1,23 +1,8 @@
 version: "3.1"
 
-# TED learns from these what "the bedroom too" means after each turn, and which form to go back
-# to after small talk. The engine takes the yes or no to a confirmation, so neither is here.
+# TED learns from these which form to go back to after small talk, if any. The engine takes the
+# yes or no to a confirmation, so neither is here.
 stories:
-- story: a yes with no question open
-  steps:
-  - or:
-    - intent: unlock
-    - intent: open
-    - intent: turn_off
-    - intent: turn_on
-  - action: action_read_command
-  - action: device_form
-  - active_loop: device_form
-  - active_loop: null
-  - action: action_carry_out
-  - intent: affirm
-  - action: utter_okay
-
 - story: small talk after a command
   steps:
   - or:
@@ -42,102 +27,15 @@ stories:
   - action: action_deactivate_loop
   - active_loop: null
   - action: action_clear_list
-  - intent: clear_list
-  - action: action_deactivate_loop
-  - active_loop: null
-  - action: action_clear_list
   - intent: chat
   - action: utter_chat
 
-- story: nothing was asked
+- story: small talk with nothing asked
   steps:
-  - intent: affirm
-  - action: utter_okay
   - intent: chat
   - action: utter_chat
   - intent: chat
   - action: utter_chat
-  - intent: affirm
-  - action: utter_okay
-  - intent: same_again
-  - action: action_same_again
-
-- story: a command carries over
-  steps:
-  - or:
-    - intent: turn_on
-    - intent: turn_off
-    - intent: dim
-    - intent: brighten
-    - intent: close
-    - intent: lock
-    - intent: pause
-    - intent: warmer
-    - intent: louder
-  - action: action_read_command
-  - action: device_form
-  - active_loop: device_form
-  - active_loop: null
-  - action: action_carry_out
-  - intent: same_again
-  - action: action_same_again
-  - intent: same_again
-  - action: action_same_again
-  - intent: chat
-  - action: utter_chat
-  - intent: affirm
-  - action: utter_okay
-
-- story: a setting carries over
-  steps:
-  - or:
-    - intent: set_brightness
-    - intent: set_color
-    - intent: set_temperature
-    - intent: set_volume
-  - action: action_read_command
-  - action: setting_form
-  - active_loop: setting_form
-  - active_loop: null
-  - action: action_carry_out
-  - intent: same_again
-  - action: action_same_again
-
-- story: a question carries over
-  steps:
-  - or:
-    - intent: ask_state
-    - intent: ask_temperature
-    - intent: ask_playing
-    - intent: ask_about_another
-  - action: action_report
-  - intent: same_again
-  - action: action_report
-  - intent: same_again
-  - action: action_report
-  - intent: chat
-  - action: utter_chat
-
-- story: a question between commands
-  steps:
-  - intent: turn_on
-  - action: action_read_command
-  - action: device_form
-  - active_loop: device_form
-  - active_loop: null
-  - action: action_carry_out
-  - intent: ask_state
-  - action: action_report
-  - intent: same_again
-  - action: action_report
-  - intent: turn_off
-  - action: action_read_command
-  - action: device_form
-  - active_loop: device_form
-  - active_loop: null
-  - action: action_carry_out
-  - intent: same_again
-  - action: action_same_again
 
 - story: small talk while a device is wanted
   steps:
@@ -145,7 +43,20 @@ stories:
     - intent: turn_on
     - intent: turn_off
     - intent: dim
+    - intent: brighten
+    - intent: activate_scene
+    - intent: warmer
+    - intent: cooler
+    - intent: lock
+    - intent: unlock
     - intent: open
+    - intent: close
+    - intent: play
+    - intent: pause
+    - intent: next_track
+    - intent: previous_track
+    - intent: louder
+    - intent: quieter
   - action: action_read_command
   - action: device_form
   - active_loop: device_form
@@ -160,6 +71,8 @@ stories:
   - or:
     - intent: set_brightness
     - intent: set_color
+    - intent: set_temperature
+    - intent: set_volume
   - action: action_read_command
   - action: setting_form
   - active_loop: setting_form
@@ -179,8 +92,6 @@ stories:
   - action: timer_form
   - active_loop: null
   - action: action_start_timer
-  - intent: affirm
-  - action: utter_okay
 
 - story: small talk while a time is wanted
   steps:

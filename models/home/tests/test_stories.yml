@@ -60,7 +60,7 @@ stories:
   - intent: ask_state
   - action: action_report
   - intent: same_again
-  - action: action_report
+  - action: action_same_again
   - intent: set_color
   - action: action_read_command
   - action: setting_form
@@ -74,7 +74,7 @@ stories:
   - intent: ask_about_another
   - action: action_report
   - intent: same_again
-  - action: action_report
+  - action: action_same_again
 
 - story: a command that no story carries over
   steps:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from dunnock.errors import Source
 from dunnock.project.catalog_values import CatalogError, CatalogValue
+from dunnock.sheets import items, key, one_line, rows, singular
 
 from .floor_map import FloorMap, Spot
 from .hours import Week, read_week
-from .sheets import items, key, one_line, rows, singular
 
 COLUMNS = ("name", "category", "sells", "spot", "hours", "offer", "also_called", "sounds_like")
 ENTITIES = ("shop", "category", "product")

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from dunnock.errors import Source
 from dunnock.project.catalog_values import CatalogError
-
-from .sheets import items, key, one_line, rows
+from dunnock.sheets import items, key, one_line, rows
 
 # What each way of getting about costs, in metres of walking, on top of its distance.
 EFFORT = {"walk": 0, "escalator": 15, "stairs": 30, "lift": 45}

@@ -11,12 +11,9 @@ from .hours import DAYS, Week, is_open, say_day, say_time, say_week
 from .listening import current_place, local_time, request
 from .mall import MALL
 
-_WHOLE_MALL = re.compile(r"\b(mall|cent(re|er)|building|shops|stores|this place|everything)\b")
-_YOU = re.compile(r"\byour\b|\byou (guys |all |still |stay )?(open|clos|shut)")
-_THAT_PLACE = re.compile(
-    r"\b(they|their|that (one|shop|store|place))\b|\bthere\W*$|\b(does|has) it\b"
-)
-_SPECIAL_DAY = re.compile(r"holiday|christmas|easter|new year|boxing day|thanksgiving")
+_WHOLE_MALL = "mall|centre|center|building|shops|stores|this place|everything"
+_YOU = r"your|you (guys |all |still |stay )?(open|clos|shut)\w*"
+_THAT_PLACE = r"they|their|that (one|shop|store|place)|there(?=\W*$)|(does|has) it"
 
 
 @action
@@ -26,12 +23,12 @@ def action_tell_hours(context: Context) -> Iterator[Output]:
         if place not in wanted.listing.places:
             place = nearest(context, wanted.listing.places)[0]
             yield from remember(place, wanted.listing)
-    elif _WHOLE_MALL.search(words) or MALL.directory.name.lower() in words:
+    elif context.says(_WHOLE_MALL) or MALL.directory.name.lower() in words:
         place = None
     elif wanted:
         yield from not_listed(wanted)
         return
-    elif _YOU.search(words):
+    elif context.says(_YOU):
         place = None
     subject = place or MALL.directory
     yield from _hours(subject.name, subject.hours, words, local_time(context))
@@ -44,7 +41,7 @@ def _hours(name: str, week: Week, words: str, now: datetime | None) -> Iterator[
     if now and "tomorrow" in words:
         days = [(now.weekday() + 1) % 7]
 
-    if _SPECIAL_DAY.search(words):
+    if re.search("holiday|christmas|easter|new year|boxing day|thanksgiving", words):
         yield Say("utter_usual_hours_only")
         yield _say_hours(name, say_week(week))
     elif days:
@@ -77,7 +74,7 @@ def action_tell_offer(context: Context) -> Iterator[Output]:
         listing = MALL.directory.look_up(context.slots["wanted"] or "")
         if listing and listing.entity == "shop":
             listing = None  # a shop has one offer, so look at them all
-    elif place and not wanted and _THAT_PLACE.search(context.text.lower()):
+    elif place and not wanted and context.says(_THAT_PLACE):
         listing = MALL.directory.look_up(place.name)
 
     places = listing.places if listing else MALL.directory.places.values()

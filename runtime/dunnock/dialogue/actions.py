@@ -1,5 +1,6 @@
 """What a custom action is given, what it may return, and how it is declared."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeVar, overload
 
@@ -48,6 +49,16 @@ class Context(NamedTuple):
     def doubts(self) -> tuple[Doubt, ...]:
         """A later time, a condition or the like, if the domain lets this intent handle it."""
         return self.parse.frames[0].doubts if self.parse.frames else ()
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """Where the command starts and ends in `parse.text`, to which entities' offsets refer."""
+        frames = self.parse.frames
+        return (frames[0].start, frames[0].end) if frames else (0, len(self.parse.text))
+
+    def says(self, pattern: str) -> bool:
+        """Whether the command has whole words that match a regular expression, in any case."""
+        return bool(re.search(rf"\b(?:{pattern})\b", self.text, re.IGNORECASE))
 
     def entities(self, name: str, role: str | None = None) -> list[Any]:
         """The values of an entity in the last message. Without `role`, those of any role."""

@@ -146,7 +146,9 @@ class Words:
     def _by_first_word(self) -> dict[str, list[tuple[list[str], Kind]]]:
         listed = {p: kind for name, kind in _LISTED.items() for p in self.phrases(name)}
         index: dict[str, list[tuple[list[str], Kind]]] = {}
-        for phrase, kind in sorted((listed | {"stop": Kind.STOP}).items(), key=lambda p: -len(p[0])):
+        for phrase, kind in sorted(
+            (listed | {"stop": Kind.STOP}).items(), key=lambda p: -len(p[0])
+        ):
             index.setdefault(phrase.partition(" ")[0], []).append((phrase.split(), kind))
         return index
 

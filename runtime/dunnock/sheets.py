@@ -1,4 +1,4 @@
-"""What the directory and the map have in common: rows, cells and names."""
+"""For actions: the rows, cells and names of a spreadsheet that staff keep."""
 
 import re
 import unicodedata

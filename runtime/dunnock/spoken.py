@@ -1,11 +1,10 @@
-"""Hearing and saying times of day and lengths of time."""
+"""For actions, in English: the times and lengths that a message names, and words to say them in."""
 
 import math
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 
-from dunnock import Context
-
-from .listening import listed
+from dunnock.dialogue.actions import Context
 
 
 def named_lengths(context: Context) -> list[int]:
@@ -36,7 +35,7 @@ def named_times(context: Context) -> list[datetime]:
 
 
 def bare_hours(context: Context) -> list[datetime]:
-    """The readings of an answer such as "eight", soonest first."""
+    """The readings of an answer such as "eight", today and tomorrow, soonest first."""
     hours = context.entities("number")
     if len(hours) != 1 or hours[0] not in range(1, 13):
         return []
@@ -46,17 +45,26 @@ def bare_hours(context: Context) -> list[datetime]:
     ]
 
 
+def listed(words: Iterable[str], joint: str = "and") -> str:
+    """As in "kitchen, office and hall"."""
+    *others, last = [*words] or [""]
+    return f"{', '.join(others)} {joint} {last}" if others else last
+
+
+def spoken_length(seconds: int) -> str:
+    """As in "1 hour and 30 minutes"."""
+    parts = {"hour": seconds // 3600, "minute": seconds // 60 % 60, "second": seconds % 60}
+    return listed(f"{n} {unit}{'s' * (n > 1)}" for unit, n in parts.items() if n) or "0 seconds"
+
+
+def spoken_time(moment: datetime) -> str:
+    """As in "7:00 AM"."""
+    return f"{moment.hour % 12 or 12}:{moment.minute:02} {'AM' if moment.hour < 12 else 'PM'}"
+
+
 def spoken_moment(context: Context, time: str) -> str:
+    """A time in ISO 8601, as in "7:00 AM tomorrow"."""
     moment = datetime.fromisoformat(time)
     days = (moment.date() - datetime.fromtimestamp(context.now).date()).days
     day = {0: "today", 1: "tomorrow"}.get(days, f"on {moment:%A}, {moment:%B} {moment.day}")
     return f"{spoken_time(moment)} {day}"
-
-
-def spoken_length(seconds: int) -> str:
-    parts = {"hour": seconds // 3600, "minute": seconds // 60 % 60, "second": seconds % 60}
-    return listed([f"{n} {unit}{'s' * (n > 1)}" for unit, n in parts.items() if n])
-
-
-def spoken_time(moment: datetime) -> str:
-    return f"{moment.hour % 12 or 12}:{moment.minute:02} {'AM' if moment.hour < 12 else 'PM'}"

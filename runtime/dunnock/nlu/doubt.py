@@ -30,7 +30,11 @@ def doubts_of(said: Phrasing) -> tuple[Doubt, ...]:
         return ()
     match usage.manner:
         case Manner.COMMAND if grammar.is_detailed:
-            found = [*_marked(said), *_unknown_things(said), *_unknown_places(said)]
+            found = list(_marked(said))
+            if (
+                names := [*_unknown_things(said), *_unknown_places(said)]
+            ) and not usage.names_freely:
+                found += names
             if all(reason is not Reason.REPORTED for reason, _ in found):
                 found += _mood(said)
             return _records(said, found + stop_words + opposites)
@@ -130,6 +134,8 @@ def _mood(said: Phrasing) -> _Found:
     first = said.text[said.tokens[0].start : said.tokens[0].end]
     is_inverted = first.isalpha() and keys[0] in grammar.copulas and said.signs[0] is Sign.VERB
     is_question = is_inverted or Sign.QUESTION in said.signs or Sign.SUPPOSING in said.signs
+    if is_question and said.usage.is_asked_by_question:
+        return
     is_plea = said.is_polite(len(keys))
     if (is_new and is_question) or (said.has_question_mark() and not (is_plea or said.marks)):
         yield Reason.QUESTION, everything

@@ -52,10 +52,25 @@ class Usage:
         if intent in _REPLIES or sum(map(self._is_reply, self.examples)) > half:
             return Manner.REPLY
         is_answered = intent != self._label or intent in model.answering_intents or intent in _TALK
-        if is_answered or sum(_asks(marks) for _, marks in self._marked) > half:
+        if is_answered or self._questions > half:
             return Manner.QUESTION
         loose = sum(_asks(marks) or self._states(keys, marks) for keys, marks in self._marked)
-        return Manner.FREE if loose > _FREE_SHARE * len(self.examples) else Manner.COMMAND
+        is_free = loose > _FREE_SHARE * len(self.examples) or self._is_habit(self._questions, 0.2)
+        return Manner.FREE if is_free else Manner.COMMAND
+
+    @cached_property
+    def is_asked_by_question(self) -> bool:
+        """Whether a question is one way to ask for it: "is anyone there" for `call_staff`."""
+        return self._is_habit(self._questions)
+
+    @cached_property
+    def names_freely(self) -> bool:
+        """Whether examples keep bringing new names that are no entities: "my *visa* account"."""
+        counts, grammar = Counter(chain(*self.examples)), self.grammar
+        rare = {key for key, n in counts.items() if n == 1 and not grammar.is_plain(key)}
+        triples = (each for k in self.examples for each in zip(k, k[1:], k[2:], strict=False))
+        named = (c for a, b, c in triples if a in grammar.determiners and b in rare)
+        return self._is_habit(sum(thing not in grammar.small_words for thing in named))
 
     @cached_property
     def verbs(self) -> frozenset[str]:
@@ -109,6 +124,8 @@ class Usage:
         """Whether the examples have a marked phrase, and have it beside both its neighbours."""
         before = self._plain(keys[max(mark.start - 3, 0) : mark.start])[-1:] or [""]
         after = self._plain(keys[mark.stop : mark.stop + 3])[:1] or [""]
+        if mark.sign is Sign.SUBJECT and mark.stop > mark.start + 2:
+            after = []  # once "I need to" asks for this intent, any verb may follow it
         return self._pairs.issuperset(pairwise([*before, *keys[mark.start : mark.stop], *after]))
 
     def says(self, phrase: Sequence[str]) -> bool:
@@ -130,6 +147,8 @@ class Usage:
     def negates_alike(self, keys: list[str], mark: Mark) -> bool:
         """Whether a negation is a way to ask for this intent, as "don't move" is for `stop`."""
         scope, forbidden = self._scope(keys, mark), self._negated_words[True]
+        if mark.start and mark.sign is Sign.REFUSAL and self.takes(mark.sign):
+            return self.says(keys[mark.start : mark.stop])  # "can I use oil instead of butter"
         if self.grammar.is_detailed and self.grammar.is_order(keys, mark):
             # "I don't know the way, take me" must never excuse "don't take me".
             return scope[0] in {words[0] for words in forbidden}
@@ -148,6 +167,13 @@ class Usage:
     @cached_property
     def _marked(self) -> list[tuple[list[str], list[Mark]]]:
         return [(keys, self.grammar.marks(keys)) for keys in self.examples]
+
+    @cached_property
+    def _questions(self) -> int:
+        return sum(_asks(marks) for _, marks in self._marked)
+
+    def _is_habit(self, count: int, share: float = 0.07) -> bool:
+        return count >= max(3, share * len(self.examples))
 
     @cached_property
     def _pairs(self) -> frozenset[tuple[str, str]]:

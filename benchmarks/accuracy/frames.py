@@ -11,6 +11,7 @@ from dunnock.language.numbers import NumberReader
 from dunnock.language.tokens import tokenize, touching
 from dunnock.nlu.classifier import Classifier
 from dunnock.nlu.model import MODEL_PART, NluModel
+from dunnock.nlu.verdict import entities_of
 from dunnock.project.nlu_data import FrameMark
 
 PAIRS_PER_FOLD = 350
@@ -40,11 +41,12 @@ def score_frames(understanding, examples):
     counts = Counter()
     for example in examples:
         parse, tokens = parses[example.text], tokenize(example.text)
-        found = [frame.intent for frame in parse.frames] or [parse.intent_ranking[0].name]
+        read = sorted((*parse.frames, *parse.doubted), key=lambda frame: frame.start)
+        found = [frame.intent for frame in read] or [parse.intent_ranking[0].name]
         marked = [frame.intent for frame in example.frames]
         entities = [
             {(entity.entity, touching(tokens, entity.start, entity.end)) for entity in source}
-            for source in (example.entities, parse.entities)
+            for source in (example.entities, entities_of(read) if read else parse.entities)
         ]
         counts.update(
             hits=(Counter(found) & Counter(marked)).total(),

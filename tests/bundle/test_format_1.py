@@ -6,6 +6,7 @@ import pytest
 
 from dunnock import Assistant
 from dunnock.evaluation.references import check_references
+from dunnock.nlu.model import MODEL_PART, NluModel
 
 SAMPLES = Path(__file__).parent / "format-1"
 
@@ -24,6 +25,24 @@ def test_it_holds_a_conversation(stored):
     lines = ["guten Morgen", "zeig mir bitte den Weg", "zum Arbeitszimmer", "vielen Dank"]
     replies = [reply.text for line in lines for reply in stored.respond(line).replies]
     assert replies == ["Grüß dich.", "Wohin?", "Folge mir: Büro.", "Gern."]
+
+
+def test_its_sentences_get_their_intents_back(stored):
+    wordings = stored.bundle.record(MODEL_PART, NluModel).wordings
+    assert sorted(wordings["inform"]) == ["zum <room>", "zur <room>"]
+    assert {label: len(found) for label, found in wordings.items()} == {
+        "greet": 4,
+        "guide": 6,
+        "inform": 2,
+        "thank": 3,
+    }
+
+
+def test_written_again_it_has_the_present_format(stored, tmp_path):
+    stored.bundle.write(tmp_path / "again.bundle")
+    again = Assistant.load(tmp_path / "again.bundle")
+    assert again.bundle.manifest == stored.bundle.manifest
+    assert again.parse("führ mich nicht zum Labor").reason == "negated"
 
 
 def test_every_part_is_documented(checkout):

@@ -126,6 +126,17 @@ def test_the_documented_component(train_files, checkout):
     ]
     assert Understanding(bundle).parse(text).entities == ()
 
+    # Whatever a component does, the intent names only a command to carry out.
+    head = "from dataclasses import replace\nclass Urgency:\n  def __init__(self, words): pass\n"
+    for change, intent, reason in (
+        ("intent=p.intent_ranking[0]", "nlu_fallback", "negated"),
+        ("frames=(replace(p.frames[0], negated=False),)", "lamp", None),
+    ):
+        code = f"{head}  def process(self, p): return replace(p, {change})\n"
+        (folder / "urgency.py").write_text(code)
+        parse = Understanding(bundle, folder=folder).parse("don't turn on the lamp")
+        assert (parse.intent.name, parse.reason) == (intent, reason)
+
     (folder / "urgency.py").write_text("class Urgency: pass\n")
     with pytest.raises(DunnockError, match=r"urgency\.py: cannot load Urgency"):
         Understanding(bundle, folder=folder)

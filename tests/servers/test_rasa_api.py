@@ -52,6 +52,13 @@ def test_parse_takes_a_bare_curl_request(home):
     assert any(room.items() <= entity.items() for entity in parse["entities"])
 
 
+def test_parse_says_why_a_command_is_held_back(home):
+    parse = home.post("/model/parse", {"text": "lock the door at six"}).json
+    assert (parse["intent"]["name"], parse["reason"]) == ("nlu_fallback", "later")
+    (frame,) = parse["doubted"]
+    assert (frame["intent"], frame["doubts"][0]["text"]) == ("lock", "at six")
+
+
 def test_the_tracker_shows_slots_form_and_events(cafe):
     cafe.say("hall/ä 1", '/order{"drink": "tea"}')
     tracker = cafe.get("/conversations/hall/%C3%A4%201/tracker").json

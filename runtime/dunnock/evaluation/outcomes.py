@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple
 
 from dunnock.language.quantities.reader import EXTRACTOR as QUANTITIES
@@ -109,7 +110,11 @@ def _compare(example: Example, result: Parse) -> Outcome:
 
 def _scored_entities(example: Example, result: Parse) -> list[Entity]:
     """All that cover words. Tests seldom mark quantities, so those count only where they do."""
-    entities = [entity for entity in result.entities if entity.start < entity.end]
+    held_back = [
+        frame for frame in (*result.frames, *result.doubted) if frame.negated or frame.doubts
+    ]
+    every = chain(result.entities, *(frame.entities for frame in held_back))
+    entities = [entity for entity in every if entity.start < entity.end]
     others = {entity.entity for entity in entities if entity.extractor != QUANTITIES}
     wanted = {mark.entity for mark in example.entities} - others
     return [e for e in entities if e.extractor != QUANTITIES or e.entity in wanted]

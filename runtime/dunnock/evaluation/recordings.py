@@ -10,7 +10,7 @@ import numpy as np
 from dunnock.errors import AudioError
 from dunnock.project.domain import Domain
 from dunnock.project.labelled import Recording
-from dunnock.records import Parse
+from dunnock.records import FALLBACK_INTENT, Parse
 from dunnock.speech.audio import read_audio
 from dunnock.speech.recognizer import Recognizer, parse_recording
 
@@ -82,9 +82,9 @@ def score_recordings(
 def _intent_faults(recording: Recording, parse: Parse) -> list[str]:
     names = (parse.intent.name, parse.retrieval_intent if parse.frames else None)
     if recording.intent not in names:
-        return [f"expected {recording.intent}, got {parse.intent.name}"]
-    if parse.frames and parse.frames[0].negated:
-        return [f"expected {recording.intent}, got its negation"]
+        was_held_back = parse.intent.name == FALLBACK_INTENT and (parse.frames or parse.doubted)
+        why = f" ({parse.reason})" if was_held_back else ""
+        return [f"expected {recording.intent}, got {parse.intent.name}{why}"]
     return []
 
 

@@ -11,6 +11,7 @@ from dunnock.dialogue.story_texts import is_text_intent
 from dunnock.dialogue.tracker import Tracker
 from dunnock.errors import Source
 from dunnock.project.stories import Story
+from dunnock.records import FALLBACK_INTENT, Intent
 
 _TURNS_SHOWN = 4
 
@@ -163,6 +164,10 @@ def _misunderstood(assistant: Assistant, path: Path) -> Iterator[StoryMistake]:
         meant = message.parse.intent.name
         if not message.text or is_text_intent(meant):
             continue
-        if (heard := assistant.parse(message.text).intent).name != meant:
+        parse = assistant.parse(message.text)
+        heard = parse.intent
+        if parse.frames and heard.name == FALLBACK_INTENT:  # a negation was understood too
+            heard = Intent(parse.frames[0].intent, parse.frames[0].confidence)
+        if heard.name != meant:
             choice = meant, heard.name, "the NLU", heard.confidence
             yield StoryMistake(path.name, line, *choice, turn, _turns([(turn, message, [])]))

@@ -130,8 +130,9 @@ class CommandReader:
         chances, label = reading.probabilities, reading.label
         if len(self._intents) < len(chances):
             chances = np.minimum(np.bincount(self._intent_of_label, chances), 1)
-            among = self._intent_of_label == chances.argmax()
-            label = int(np.where(among, reading.probabilities, -1).argmax())
+            if self._intent_of_label[label] != (best := chances.argmax()):
+                among = self._intent_of_label == best
+                label = int(np.where(among, reading.probabilities, -1).argmax())
         length = self._model.config.ranking_length
         order = (-chances).argsort(kind="stable")[: max(length, 2) if length else None]
         names = map(self._intents.__getitem__, order.tolist())

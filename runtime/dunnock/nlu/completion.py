@@ -29,6 +29,8 @@ class Completion:
         """The reading's own list, if there is nothing to mend."""
         label, keys = self._model.labels[reading.label], masked(tokens)
         tagged = {touching(tokens, m.start, m.end): m.kind for m in reading.mentions}
+        if self._is_complete(keys, tagged, label):
+            return reading.mentions
         tags = dict(tagged)
         for target in self._missed(text, tokens, keys, self._usages[label], tagged):
             self._put(tags, target, tokens)
@@ -43,6 +45,16 @@ class Completion:
         if tags == tagged:
             return reading.mentions
         return [Mention(kind, tokens[s[0]].start, tokens[s[-1]].end) for s, kind in tags.items()]
+
+    def _is_complete(self, keys: list[str], tagged: _Tags, label: str) -> bool:
+        """A shortcut for most commands: known values, among the intent's own words."""
+        rest = list(keys)
+        for span, kind in tagged.items():
+            if " ".join(keys[span.start : span.stop]) not in self._model.habits[kind.entity].values:
+                return False
+            rest[span.start : span.stop] = [f"<{kind.entity}>"] * len(span)
+        has_amount = ("of" in rest or NUMBER in rest) and (tagged or self._values.codes)
+        return not has_amount and self._usages[label].words.issuperset(rest)
 
     def _missed(
         self, text: str, tokens: list[Token], keys: list[str], usage: Usage, tagged: _Tags

@@ -46,7 +46,7 @@ class Correction:
         keys, grammar, start = self._keys, self._grammar, 1
         cues = sorted(map(str.split, phrases), key=len, reverse=True)
         binding = grammar.binding.union(grammar.copulas, grammar.persons, grammar.words.negations)
-        binding -= grammar.towards  # "set it to not 21 but 12"
+        binding = binding.union(grammar.joiners, grammar.listener) - grammar.towards
         while start < len(keys):
             stop = start
             while cue := next((cue for cue in cues if keys[stop : stop + len(cue)] == cue), None):
@@ -170,7 +170,13 @@ class Correction:
         keys, grammar, said = self._keys, self._grammar, self._keys[cue.start : cue.stop]
         start = max((i + 1 for i in range(cue.start) if keys[i] in grammar.listing), default=0)
         is_manners = grammar.apologies.issuperset(said) and keys[cue.stop] != keys[start]
-        if is_manners or grammar.waiting.issuperset(said) or not self._opens_an_order(cue.stop):
+        is_a_command = said[0] in grammar.verbs and said[-1] in grammar.small_words  # "make it"
+        if (
+            is_manners
+            or is_a_command
+            or grammar.waiting.issuperset(said)
+            or not self._opens_an_order(cue.stop)
+        ):
             return None
         # A condition or a negation may be meant for both, and "it" needs what was said.
         is_qualified = self._signs(start, cue.start) - {Sign.REQUEST}
@@ -184,7 +190,7 @@ class Correction:
             return marks[0].sign is Sign.REQUEST
         opens_an_example = any(f"\n {verb}{end}" in self._usages.text for end in " \n")
         return verb in self._grammar.verbs or (
-            opens_an_example and not self._grammar.is_plain(verb)
+            opens_an_example and not (self._grammar.is_plain(verb) or verb == NUMBER)
         )
 
     def _rejected(self, cue: range) -> _Kept:

@@ -73,31 +73,32 @@ def _marked(said: Phrasing) -> _Found:
     keys, usage, opening = said.keys, said.usage, said.opening
     for mark in said.marks:
         sign, start, stop = mark
-        clause = said.clauses[start]
-        if sign in _QUALIFIERS and not _is_accounted_for(said, mark):
-            yield _QUALIFIERS[sign], _reach(said, mark)
+        if sign in _QUALIFIERS:
+            is_own = _is_accounted_for(said, mark)
+            if not (is_own or (sign is not Sign.CONDITION and start in said.background)):
+                yield _QUALIFIERS[sign], _reach(said, mark)
         elif sign is Sign.SAYING and keys[start] in usage.words and start <= (opening or 0):
             return  # the rest is the message: "remind me to call if it rains"
         elif sign is Sign.SAYING and not usage.has(keys, mark):
             if opening is None or start < opening or keys[start - 1] in said.grammar.others:
-                yield Reason.REPORTED, range(clause.start, stop)
-        elif sign is Sign.CHOICE and opening in clause and not usage.takes(sign):
-            yield Reason.QUESTION, range(start, clause.stop)
+                yield Reason.REPORTED, range(said.clauses[start].start, stop)
+        elif sign is Sign.CHOICE and opening in said.clauses[start] and not usage.takes(sign):
+            yield Reason.QUESTION, range(start, said.clauses[start].stop)
         elif sign is Sign.CANCELLING and start <= (opening or 0) + 3 and _calls_off(said, mark):
             yield Reason.CANCELLING, range(start, stop)
 
 
 def _is_accounted_for(said: Phrasing, mark: Mark) -> bool:
-    """Whether a time, condition or exception belongs to the command, or to a remark beside it."""
+    """Whether a time, condition or exception is part of the command itself."""
     keys, usage, sign = said.keys, said.usage, mark.sign
-    if sign is not Sign.CONDITION and mark.start in said.background:
-        return True
     if keys[mark.start] == NUMBER and word_at(keys, mark.stop) not in said.grammar.clock:
         is_setting = keys.index(NUMBER) == mark.start  # not so the six of "set it to 25 at six"
         return usage.takes(Sign.TIME, 0.25) or (is_setting and usage.share({NUMBER}) > 0.25)
-    # "For an hour" in some examples does not teach "in an hour", unless the intent is a timer's.
+    if sign is Sign.LENGTH and usage.takes(sign, 0.5):
+        return True
+    # "For an hour" in only some examples does not teach "in an hour".
     if sign is Sign.LENGTH and keys[_reach(said, mark).start] in said.grammar.delaying:
-        return usage.takes(Sign.TIME) or usage.takes(Sign.LENGTH, 0.5)
+        return usage.takes(Sign.TIME)
     return (sign is not Sign.CONDITION and usage.takes(sign)) or usage.has(keys, mark)
 
 

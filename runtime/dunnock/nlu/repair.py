@@ -54,7 +54,6 @@ class Repairs:
         others = [span.start for kind, span in segments if kind is Kind.OTHER]
         spans = [span for kind, span in segments if kind is Kind.COURTESY] if others else []
         names = self._names(said) if spans else set()
-        is_message = bool(spans) and any(mark.sign is Sign.SAYING for mark in grammar.marks(keys))
         for span in (span for span in spans if span.start not in names):
             first = keys[span.start]
             is_first, is_last = span.start < others[0], span.start > others[-1]
@@ -66,11 +65,14 @@ class Repairs:
             elif first in grammar.copulas:  # "can you", but not in "what can you do"
                 is_empty = is_request and (is_first or is_set_off or is_last)
             elif first in grammar.thanking:  # but not in "thanks for it" or "tell her thanks"
-                is_empty = is_set_off or (is_last and not is_message)
+                is_empty = is_set_off or (is_last and not self._is_message(keys))
             else:
                 is_empty = is_request or is_first or is_last or is_set_off
             if is_empty:
                 yield span, POLITE * is_request
+
+    def _is_message(self, keys: list[str]) -> bool:
+        return any(mark.sign is Sign.SAYING for mark in self._grammar.marks(keys))
 
     def _stutters(self, said: Said) -> _Cuts:
         """The first of two sayings: "the the", "go to, go to", "ki- kitchen"."""

@@ -265,7 +265,11 @@ class Usages(dict[str, Usage]):
     def is_example(self, tokens: Sequence[Token]) -> bool:
         """Whether a sentence is a short example, or one without values."""
         key = phrase_key(tokens)
-        return key in self.model.examples or f"\n {key}\n" in self.text
+        return key in self.model.examples or key in self._all_wordings
+
+    @cached_property
+    def _all_wordings(self) -> frozenset[str]:
+        return frozenset(chain(*self.model.wordings.values()))
 
 
 def _pairs(examples: Iterable[list[str]]) -> frozenset[tuple[str, str]]:

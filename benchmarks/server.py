@@ -77,7 +77,7 @@ class Server(NamedTuple):
 def serving(assistant: str | Path = "home", *, wyoming: bool = False) -> Iterator[Server]:
     """`dunnock serve` on free loopback ports."""
     command = [sys.executable, "-m", "dunnock", "serve", str(assistant), "--port", "0"]
-    command += ["--wyoming-port", "0"] if wyoming else []
+    command += ["--no-state", *(["--wyoming-port", "0"] if wyoming else [])]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             log = ""

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
+import uuid
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,22 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["RASA_TELEMETRY_ENABLED"] = "false"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def state_homes(tmp_path_factory):
+    """Keeps the services that longer-lived fixtures start out of the real home."""
+    folder = tmp_path_factory.mktemp("state-homes")
+    os.environ["XDG_STATE_HOME"] = str(folder / "session")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def state_home(state_homes, monkeypatch):
+    """Where this test's `serve` and `listen` keep their state. It is made when first used."""
+    folder = state_homes / uuid.uuid4().hex
+    monkeypatch.setenv("XDG_STATE_HOME", str(folder))
+    return folder
 
 
 @pytest.fixture(scope="session")

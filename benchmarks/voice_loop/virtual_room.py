@@ -39,6 +39,7 @@ class VirtualRoom:
             "PULSE_COOKIE": str(folder / "cookie"),
             "XDG_RUNTIME_DIR": str(folder),
             "XDG_CONFIG_HOME": str(folder),
+            "XDG_STATE_HOME": str(folder),
         }
 
     def __enter__(self) -> "VirtualRoom":

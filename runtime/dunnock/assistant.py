@@ -8,6 +8,7 @@ from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any
 
+from dunnock.announcements import Announcements
 from dunnock.bundle.archive import Bundle
 from dunnock.dialogue.actions import DEFAULT_ACTION_SECONDS, ActionFunction
 from dunnock.dialogue.commands import Role, is_agreement
@@ -115,6 +116,15 @@ class Assistant:
         return self._loaded.setting.state
 
     @property
+    def announcements(self) -> Announcements:
+        """The replies of reminders that were fired `until_heard`."""
+        return self._host.announcements
+
+    @property
+    def has_effect_handler(self) -> bool:
+        return bool(self._loaded.skills.custom.handlers)
+
+    @property
     def is_rehearsal(self) -> bool:
         return self._loaded.setting.is_rehearsal
 
@@ -216,6 +226,10 @@ class Assistant:
         Without `stops`, that effect is only for a robot that is `moving` or a handler that blocks.
         """
         self._host.close(stops)
+
+    def halt(self) -> None:
+        """Give the handlers the effect `stop`, outside any conversation."""
+        self._host.halt()
 
     @property
     def has_own_actions(self) -> bool:
@@ -322,10 +336,13 @@ class Assistant:
         )
 
     def fire_reminders(
-        self, sender: str | None = None, *, delivers_effects: bool = True
+        self, sender: str | None = None, *, delivers_effects: bool = True, until_heard: bool = False
     ) -> list[tuple[str, Turn]]:
-        """Take a turn for each due reminder, of one sender or of all. Gives sender and turn."""
-        return self._host.fire_reminders(sender, delivers_effects=delivers_effects)
+        """Take a turn for each due reminder, of one sender or of all. Gives sender and turn.
+
+        With `until_heard`, the replies also wait in `announcements` until they are marked as heard.
+        """
+        return self._host.fire_reminders(sender, until_heard, delivers_effects=delivers_effects)
 
     def due_senders(self) -> list[str]:
         """The senders for whom `fire_reminders` has work."""
@@ -351,6 +368,7 @@ class Assistant:
         if conversation := self._host.conversations.forget(sender):
             conversation.interrupt()
         self._host.reminders.cancel(sender, CancelReminders())
+        self.announcements.forget(sender)
 
     def apply_events(
         self, events: Iterable[Event], sender: str = DEFAULT_SENDER, *, replace: bool = False

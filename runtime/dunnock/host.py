@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from dunnock.announcements import Announcement, Announcements
 from dunnock.dialogue.actions import Refused
 from dunnock.dialogue.conversations import Conversations
 from dunnock.dialogue.engine import overtake, stop_handler
@@ -32,6 +33,7 @@ class Host:
         self.loaded, self.view_of = loaded, view_of
         self.reminders, self.now = loaded.setting.reminders, loaded.setting.elapsed
         self.tasks = loaded.setting.tasks
+        self.announcements = Announcements(loaded.setting.state)
         self.reminders.restore()
         self.reminders.keep_only(loaded.has_intent)
         self.conversations = Conversations(
@@ -81,7 +83,8 @@ class Host:
                 exchange = loaded.exchange(conversation, channel, metadata)
                 exchange.predictions, exchange.delivers_effects = noted, delivers_effects
                 if not (is_urgent or message.external):  # a timer or a stop is never dropped
-                    exchange.interruptions = interruptions
+                    # Nothing may set the robot going once nobody is left to stop it.
+                    exchange.interruptions = -1 if self.is_closed else interruptions
                 commands = loaded.commands(message := loaded.admit(message))
                 if overheard:
                     commands = [command._replace(is_overheard=True) for command in commands]
@@ -114,19 +117,27 @@ class Host:
         event = UserSaid(external_parse(domain, intent, entities), external=True)
         return task.owner, self.take_turn(event, task.owner, **options)
 
-    def fire_reminders(self, sender: str | None, **options: Any) -> list[tuple[str, Turn]]:
+    def fire_reminders(
+        self, sender: str | None, until_heard: bool, **options: Any
+    ) -> list[tuple[str, Turn]]:
+        """Reminders that meet the assistant's closing stay on the disk, for the next run."""
+        fired = []
         due = self.reminders.take_due(self.now(), sender)
-        try:  # An update that has only just come may have taken an intent away.
-            return [
-                (
-                    e.sender,
-                    self.trigger(e.reminder.intent, e.reminder.entities, e.sender, **options),
-                )
-                for e in due
-                if self.loaded.has_intent(e.reminder.intent)
-            ]
+        try:
+            for _, owner, reminder, *_ in due:
+                # An update that has only just come may have taken an intent away.
+                if self.is_closed or not self.loaded.has_intent(intent := reminder.intent):
+                    continue
+                turn = self.trigger(intent, reminder.entities, owner, **options)
+                fired.append((owner, turn))
+                if until_heard and not self.is_closed:
+                    self.announcements.add(
+                        Announcement(owner, intent, reply, reminder.keep) for reply in turn.replies
+                    )
         finally:
-            self.reminders.finish(due)
+            if not self.is_closed:
+                self.reminders.finish(due)
+        return fired
 
     def apply_events(self, events: list[Event], sender: str, replace: bool) -> None:
         conversation = self.conversations.check_out(sender, self.now())
@@ -150,6 +161,10 @@ class Host:
             # Afterwards, in case a handler set something going as it returned.
             self.conversations.wait_for_turns(_CLOSING_SECONDS)
             if stops or self.tasks.is_moving:
-                with suppress(Refused):
-                    self.loaded.skills.custom.carry_out(Effect(STOP_EFFECT))
+                self.halt()
+                self.tasks.set_moving(False)
             self.loaded.tear_down()
+
+    def halt(self) -> None:
+        with suppress(Refused):
+            self.loaded.skills.custom.carry_out(Effect(STOP_EFFECT))

@@ -38,7 +38,8 @@ class Profile:
     activation: str = "wake_word"
     wake_word: str = "alexa"
     """A built-in word, a microWakeWord `.json` file or, with Vosk, any phrase."""
-    stop_words: tuple[str, ...] = ("stop", "halt")
+    stop_words: tuple[str, ...] = ()
+    """Beside those of the assistant's language."""
     vosk_model: str = ""
     """A Vosk model's folder. Empty means Moonshine."""
     synthesizer: str = "espeak-ng"
@@ -76,7 +77,7 @@ class Profile:
     rejected_kib: int = 0
     """The size of the record of rejected sentences. Zero keeps none."""
     state: str = ""
-    """The folder in which timers and lists survive a restart. Empty means memory."""
+    """The folder in which timers and lists survive a restart. Empty means the user's own."""
 
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
@@ -201,8 +202,8 @@ def _fault(key: str, value: Any) -> str:
     elif isinstance(_DEFAULTS[key], bool):
         valid, wanted = isinstance(value, bool), "true or false"
     elif isinstance(_DEFAULTS[key], tuple):
-        valid = isinstance(value, tuple) and bool(value) and all(map(_has_words, value))
-        wanted = 'a list of words, such as ["stop"]'
+        valid = isinstance(value, tuple) and all(map(_has_words, value))
+        wanted = 'a list of words, such as ["whoa"]'
     else:
         valid, wanted = isinstance(value, str) and "\0" not in value, "text in quotes"
     return "" if valid else f"'{key}' must be {wanted}, not {value!r}."

@@ -27,6 +27,10 @@ class StateError(DunnockError):
     """Stored state cannot be read or written."""
 
 
+class FolderError(StateError):
+    """The state folder cannot be had at all: it is in use, or may not be written."""
+
+
 class State:
     """JSON values by name, in `folder` or, without one, in memory. Safe to share among threads.
 
@@ -74,6 +78,18 @@ class State:
         return self.folder and self.folder / f"{name}{_SUFFIX}"
 
 
+def user_folder(name: str) -> Path:
+    """A state folder of this name among the user's own, as the XDG specification places them."""
+    base = Path(os.environ.get("XDG_STATE_HOME", ""))
+    if not base.is_absolute():
+        # Unlike Path.home, this does not raise for a user who has no home.
+        home = Path(os.path.expanduser("~"))  # noqa: PTH111
+        if not (home.is_absolute() and os.access(home, os.W_OK)):
+            raise FolderError("This user has no home folder to write in.")
+        base = home / ".local/state"
+    return base / "dunnock" / name
+
+
 def _checksum(value: Any) -> int:
     return zlib.crc32(json.dumps(value, allow_nan=False).encode())
 
@@ -89,7 +105,7 @@ class _Claim:
         try:
             fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except OSError as error:
-            raise StateError(f"Another assistant is using {folder}. Give each its own.") from error
+            raise FolderError(f"Another assistant is using {folder}. Give each its own.") from error
 
 
 def _claim(folder: Path) -> _Claim:
@@ -102,7 +118,7 @@ def _claim(folder: Path) -> _Claim:
             key = status.st_dev, status.st_ino
             return _claims.get(key) or _claims.setdefault(key, _Claim(folder))
     except OSError as error:
-        raise StateError(f"Cannot keep state in {folder}: {error.strerror}.") from error
+        raise FolderError(f"Cannot keep state in {folder}: {error.strerror}.") from error
 
 
 def _read(path: Path) -> Any:

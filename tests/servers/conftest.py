@@ -2,9 +2,12 @@ import asyncio
 import http.client
 import json
 import shutil
+import subprocess
+import sys
 import threading
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from pathlib import Path
 from queue import SimpleQueue
 from typing import NamedTuple
 
@@ -126,13 +129,44 @@ def client_for():
 
 
 @pytest.fixture(scope="session")
-def cafe_folder(checkout, tmp_path_factory):
-    """A trained project of rules alone, which is sent messages such as `/greet`."""
+def started():
+    """Runs `dunnock serve`. Gives the process and the lines that it printed up to being ready."""
+
+    @contextmanager
+    def start(*arguments, prefix=()):
+        command = [*prefix, sys.executable, "-m", "dunnock", "serve", "--port", 0, *arguments]
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        with subprocess.Popen(list(map(str, command)), text=True, **pipes) as process:
+            try:
+                lines = []
+                while not lines or not lines[-1].startswith("Ready"):
+                    lines.append(process.stderr.readline())
+                    assert lines[-1], lines
+                yield process, lines
+            finally:
+                process.kill()
+
+    return start
+
+
+def trained(name, tmp_path_factory):
+    """A project of rules alone, which is sent messages such as `/greet`."""
     from dunnock_training.train import train
 
-    folder = shutil.copytree(checkout / "tests/servers/cafe", tmp_path_factory.mktemp("p") / "cafe")
+    folder = shutil.copytree(Path(__file__).with_name(name), tmp_path_factory.mktemp("p") / name)
     train(read_project(folder)).write(folder / "assistant.bundle")
     return folder
+
+
+@pytest.fixture(scope="session")
+def cafe_folder(tmp_path_factory):
+    return trained("cafe", tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def porter_folder(tmp_path_factory):
+    """Has a task, an urgent intent and a timer that is kept."""
+    return trained("porter", tmp_path_factory)
 
 
 class Gate:
@@ -162,7 +196,7 @@ def gate():
 
 @pytest.fixture
 def cafe_assistant(cafe_folder):
-    return partial(Assistant.load, cafe_folder, action_seconds=PATIENCE)
+    return partial(Assistant.load, cafe_folder, action_seconds=PATIENCE, on_effect=lambda _: None)
 
 
 @pytest.fixture

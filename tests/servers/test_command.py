@@ -1,34 +1,17 @@
 import os
 import signal
 import socket
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import pytest
 
 TOKEN = "0123456789abcdef"
 
 
-@contextmanager
-def started(*arguments):
-    """Gives the process and the lines that it printed up to being ready."""
-    command = [sys.executable, "-m", "dunnock", "serve", "--port", "0", *map(str, arguments)]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(command, text=True, **pipes) as process:
-        try:
-            lines = []
-            while not lines or not lines[-1].startswith("Ready"):
-                lines.append(process.stderr.readline())
-                assert lines[-1], lines
-            yield process, lines
-        finally:
-            process.kill()
-
-
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGINT])
-def test_shutdown_finishes_the_running_turn_and_its_effects(cafe_folder, client_for, ending):
+def test_shutdown_finishes_the_running_turn_and_its_effects(
+    started, cafe_folder, client_for, ending
+):
     with started(cafe_folder, "--wyoming-port", 0) as (process, lines):
         cafe = client_for(lines[-1].split()[-1], lines[-2].split()[-1])
         assert cafe.url.startswith("http://127.0.0.1:")
@@ -38,12 +21,12 @@ def test_shutdown_finishes_the_running_turn_and_its_effects(cafe_folder, client_
             assert process.stdout.readline() == "fetching\n"
             process.send_signal(ending)
             assert turn.result() == ["Here you are."]
-            assert [data["effect"]["name"] for _, data in events] == ["leave", "return"]
+            assert [data["effect"]["name"] for _, data in events] == ["leave", "return", "stop"]
             assert process.wait(60) == 0
         assert process.stderr.read() == ""
 
 
-def test_a_token_file_as_an_editor_saves_it(cafe_folder, client_for, tmp_path):
+def test_a_token_file_as_an_editor_saves_it(started, cafe_folder, client_for, tmp_path):
     (tmp_path / "token").write_bytes(f"{TOKEN}\r\n".encode("utf-8-sig"))
     with started(cafe_folder, "--token-file", tmp_path / "token") as (_, lines):
         cafe = client_for(lines[-1].split()[-1])

@@ -62,6 +62,7 @@ def test_a_turn_is_shown_stage_by_stage(page, home):
     expect(page.locator(".effect")).to_contain_text("turn_on")
     send(page, "do not turn on the kitchen light")
     expect(page.locator("#frames")).to_contain_text("negated")
+    expect(page.locator("#ranking .rejected")).to_contain_text("Reason: negated")
     page.locator(".said").first.click()
     expect(page.locator("#frames")).not_to_contain_text("negated")
 

@@ -40,7 +40,8 @@ def test_the_feed_has_effects_and_timer_replies(cafe):
         assert next(only_bob)[1] == rung
 
 
-def test_only_a_returning_listener_gets_what_it_missed(cafe):
+def test_only_a_returning_listener_gets_what_it_missed(serve, cafe_assistant):
+    cafe = serve(cafe_assistant(on_effect=None))
     with cafe.events() as events:
         cafe.say("ann", ORDER)
         place, _ = next(events)

@@ -168,6 +168,25 @@ def test_listen_stops_a_handler_that_drives_on_after_sigterm(
     assert (lines[:2], lines[-1]) == (["one add_to_list", "one stop"], "one teardown")
 
 
+def test_listen_stops_the_robot_after_a_kill_and_at_a_hangup(running, room, motors, tmp_path):
+    (profile := tmp_path / "profile.toml").write_text('activation = "always"\nsynthesizer = "none"')
+    command = "listen", motors.project("one"), "--profile", profile
+    with running(*command, env=room.environment):
+        assert motors.log() == []
+    with running(*command, env=room.environment) as robot:
+        assert motors.log() == ["one stop"]
+        robot.process.send_signal(signal.SIGHUP)
+        assert robot.process.wait(60) == 0
+    assert motors.log() == ["one stop", "one stop", "one teardown"]
+
+
+def test_a_closed_assistant_sets_nothing_going(motors):
+    robot = Assistant.load(motors.project("one"))
+    robot.respond("/unlock")
+    robot.close()
+    assert robot.respond("/affirm").effects == ()
+
+
 def test_the_voice_loop_stops_a_moving_robot_when_it_can_hear_no_more(can_speak, monkeypatch):
     from dunnock.profile import Profile
     from dunnock.speech import live

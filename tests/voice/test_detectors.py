@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 from dunnock.errors import AudioError
+from dunnock.language.words import keys_of, words_of
 from dunnock.speech import vad
 from dunnock.speech.frames import Framer
 from dunnock.speech.wake import open_wake_word
-from dunnock.speech.wording import calls_for_stop
 
 RATE = 16_000
 
@@ -99,4 +99,4 @@ def test_an_unknown_wake_word_lists_the_built_in_ones():
     ],
 )
 def test_calls_for_stop(text, expected):
-    assert calls_for_stop(text, ["stop", "hold on"]) is expected
+    assert words_of("en").has_stop(keys_of(text), ["hold on"]) is expected

@@ -9,10 +9,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from dunnock import Assistant, Effect, Remind
+from dunnock import Assistant, Confirm, Effect, Remind
 from dunnock.errors import AudioError
 from dunnock.profile import Profile
-from dunnock.records import Reply
+from dunnock.records import Reason, Reply
 from dunnock.speech.audio import resample
 from dunnock.speech.loop import VoiceLoop
 from dunnock.speech.recognizer import open_recognizer
@@ -25,14 +25,16 @@ BLOCK = 1_000
 class Scene:
     """A room with the robot in it. It is also the robot's voice, which its microphone hears."""
 
-    def __init__(self, folder, recognizer, speech, echo=1.0, late=0.0, actions=None, **settings):
+    def __init__(
+        self, folder, recognizer, speech, echo=1.0, late=0.0, actions=None, state=None, **settings
+    ):
         self.speech, self.echo, self.late = speech, echo, late
         self.seconds = 0.0
         self.playing = np.zeros(0, np.float32)
         self.background = np.random.default_rng(0).normal(0, 0.001, 10 * RATE)
         self.turns, self.turn_times, self.effects, self.states, self.said = [], [], [], [], []
         self.assistant = Assistant.load(
-            folder, actions=actions, action_seconds=60, clock=lambda: self.seconds
+            folder, actions=actions, state=state, action_seconds=60, clock=lambda: self.seconds
         )
         self.loop = VoiceLoop(
             self.assistant,
@@ -247,6 +249,54 @@ def test_a_timer_waits_for_a_command_to_end(scene):
     assert room.said == ["Started.", "Done.", "The timer has finished."]
 
 
+def test_a_timer_that_an_exit_cuts_off_speaks_at_the_next_start(scene, tmp_path):
+    actions = {"action_start_timer": lambda _: Remind("timer_done", 0, keep=True)}
+    first = scene(actions=actions, state=tmp_path)
+    first.assistant.trigger("start_timer")
+    first.hear(0.5)
+    assert first.speaking
+    first.assistant.close()
+    for expected in (["The timer has finished."], []):
+        later = scene(state=tmp_path)
+        later.hear(3)
+        assert later.said == expected
+
+
+@pytest.mark.parametrize(
+    ("answer", "done"), [("yeah", ["guide"]), ("sure", ["guide"]), ("nope", []), ("never mind", [])]
+)
+def test_short_answers_that_no_example_has_are_understood(scene, answer, done):
+    asks = {"action_guide": lambda _: Confirm("Now?", [Effect("guide")])}
+    room = scene(actions=asks, activation="push_to_talk")
+    room.loop.announce(room.assistant.respond("show me the way"))
+    room.hear(1.5, answer, 1)
+    assert len(room.turns) == 2 and "Sorry." not in room.said
+    assert room.done == done and not room.assistant.awaits_answer()
+
+
+def test_say_that_again_repeats_the_reply(scene):
+    room = scene(activation="always")
+    room.hear("start the timer", 2.5, "say that again", 1)
+    assert room.said == ["Started."] * 2
+
+
+@pytest.mark.parametrize(
+    ("options", "reply"),
+    [
+        ({"on_turn": id}, "Done"),
+        ({}, "Sorry"),
+        ({"on_turn": id, "delivers_effects": False}, "Sorry"),
+    ],
+)
+def test_an_effect_that_goes_nowhere_is_refused(robot, recognizer, speech, options, reply):
+    replies, profile = [], Profile(activation="always")
+    loop = VoiceLoop(
+        Assistant.load(robot), profile, recognizer=recognizer, on_reply=replies.append, **options
+    )
+    loop.feed(np.concatenate([speech("turn on the kitchen light"), silence(1)]))
+    assert [said.text[: len(reply)] for said in replies] == [reply]
+
+
 def test_while_moving_only_stop_is_heard_without_the_wake_word(scene):
     room = scene()
     room.loop.moving = True
@@ -419,6 +469,7 @@ def test_a_command_with_a_hole_in_it_is_not_obeyed(scene):
     room.hear(0.1, damaged=True)
     room.hear("turn on the kitchen light", 2)
     assert (room.done, room.said) == ([], ["Sorry."])
+    assert room.turns[0].parse.reason is Reason.UNHEARD
 
 
 def test_a_refused_effect_is_not_called_done(scene):
@@ -433,7 +484,11 @@ def test_a_stream_may_have_any_rate_and_block_size(robot, recognizer, speech, ra
     replies = []
     profile = Profile(activation="always")
     loop = VoiceLoop(
-        Assistant.load(robot), profile, rate=rate, recognizer=recognizer, on_reply=replies.append
+        Assistant.load(robot, on_effect=id),
+        profile,
+        rate=rate,
+        recognizer=recognizer,
+        on_reply=replies.append,
     )
     audio = resample(np.concatenate([speech("turn on the kitchen light"), silence(1)]), RATE, rate)
     integers = (audio * 30_000).astype("<i2")

@@ -49,7 +49,7 @@ def test_paths_are_relative_to_the_profile(load, tmp_path):
         ("answer_seconds = true", "a number from"),
         ('echo_cancelling = "false"', "true or false"),
         ('activation = "button"', "one of wake_word, push_to_talk, always"),
-        ("stop_words = []", "a list of words"),
+        ('stop_words = [""]', "a list of words"),
         ('stop_words = "stop"', "a list of words"),
         ("microphone = 2", "text in quotes"),
         ("recognizer_threads = 1.5", "a whole number from 1 to 16"),

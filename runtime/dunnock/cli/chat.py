@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dunnock import logs
 from dunnock.assistant import Assistant
 from dunnock.cli import options
+from dunnock.cli.lifetime import as_command
 from dunnock.cli.main import DONE
 from dunnock.cli.streams import input_lines, print_outcome, print_record
 from dunnock.records import Turn
@@ -30,10 +31,8 @@ def run(arguments: argparse.Namespace) -> int:
     logs.configure(speech=arguments.log_speech)
     assistant = options.load_assistant(arguments)
     assistant.follow_updates()
-    try:
+    with as_command(assistant):
         _converse(assistant, arguments.json)
-    finally:
-        assistant.close(stops=False)
     return DONE
 
 

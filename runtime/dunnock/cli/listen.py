@@ -4,17 +4,15 @@ import argparse
 import dataclasses
 import logging
 import os
-import signal
 import sys
 import threading
-import time
 from collections.abc import Callable
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dunnock import logs
 from dunnock.cli import options
+from dunnock.cli.lifetime import as_command, as_service
 from dunnock.cli.main import DONE
 from dunnock.cli.streams import print_outcome, print_record
 from dunnock.device.systemd import Supervisor
@@ -23,10 +21,8 @@ from dunnock.profile import ACTIVATIONS, Profile, load_profile
 from dunnock.records import Turn
 
 if TYPE_CHECKING:
-    from dunnock.speech.loop import VoiceLoop
+    from dunnock.assistant import Assistant
 
-_GRACE_SECONDS = 6.0
-"""After SIGTERM. A handler may be blocking until the robot arrives, which takes much longer."""
 _log = logging.getLogger(__name__)
 
 
@@ -63,76 +59,84 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from dunnock.speech.recognizer import parse_transcript, transcribe
-
     chosen = {key: getattr(arguments, key) for key in ("microphone", "speaker", "activation")}
     profile = dataclasses.replace(
         load_profile(arguments.profile),
         **{key: value for key, value in chosen.items() if value is not None},
     )
     arguments.speech_model = arguments.speech_model or profile.vosk_model or None
-    arguments.state = arguments.state or profile.state or None
+    if arguments.state is None:
+        arguments.state = profile.state or None
     arguments.keep_rejected = arguments.keep_rejected or profile.rejected_kib
     logs.configure(profile.log_level, speech=arguments.log_speech or profile.log_speech)
     supervisor = Supervisor()
-    assistant = options.load_assistant(arguments, action_seconds=profile.action_seconds)
-    try:
-        recognizer = options.load_recognizer(arguments, assistant, profile.recognizer_threads)
-        show = _turn_printer(arguments)
-        for file in arguments.files:
-            heard = transcribe(recognizer, file, assistant.expected_entities())
-            show(assistant.respond(parse_transcript(assistant, heard)))
-        if not arguments.files:
-            from dunnock.speech.loop import VoiceLoop
-
-            # In the journal, four lines for every command would bury all else.
-            note = _log.debug if logs.is_journal(sys.stderr) else _note
-            loop = VoiceLoop(assistant, profile, recognizer=recognizer, on_turn=show, on_state=note)
-            assistant.follow_updates()
-            _converse(loop, supervisor)
-    finally:
-        assistant.close(stops=False)
+    assistant = options.load_assistant(
+        arguments, is_service=not arguments.files, action_seconds=profile.action_seconds
+    )
+    if arguments.files:
+        with as_command(assistant):
+            _hear_files(assistant, profile, arguments)
+    else:
+        with as_service(assistant, supervisor) as lifetime:
+            _converse(assistant, profile, arguments, supervisor, lifetime.ending)
     return DONE
 
 
+def _is_output_read(arguments: argparse.Namespace) -> bool:
+    """Standard output may be a mere log: the journal, or a file that some supervisor keeps."""
+    is_result = arguments.json or arguments.files or sys.stdout.isatty()
+    return bool(is_result) and not logs.is_journal(sys.stdout)
+
+
 def _turn_printer(arguments: argparse.Namespace) -> Callable[[Turn], None]:
-    """Standard output may be a log: the journal, or a file that some other supervisor keeps."""
-    is_result = (arguments.json or arguments.files) and not logs.is_journal(sys.stdout)
-    if is_result or logs.may_show_speech(sys.stdout):
+    if _is_output_read(arguments) or logs.is_speech_asked_for():
         return print_record if arguments.json else _print_turn
     return _log_turn
 
 
-def _converse(loop: "VoiceLoop", supervisor: Supervisor) -> None:
-    from dunnock.speech.live import listen
+def _hear_files(assistant: "Assistant", profile: Profile, arguments: argparse.Namespace) -> None:
+    from dunnock.speech.recognizer import parse_transcript, transcribe
 
-    finished = threading.Event()
+    recognizer = options.load_recognizer(arguments, assistant, profile.recognizer_threads)
+    show, is_read = _turn_printer(arguments), _is_output_read(arguments)
+    for file in arguments.files:
+        heard = transcribe(recognizer, file, assistant.expected_entities())
+        show(assistant.respond(parse_transcript(assistant, heard), delivers_effects=is_read))
+
+
+def _converse(
+    assistant: "Assistant",
+    profile: Profile,
+    arguments: argparse.Namespace,
+    supervisor: Supervisor,
+    ending: threading.Event,
+) -> None:
+    from dunnock.speech.live import listen
+    from dunnock.speech.loop import VoiceLoop
 
     def press_enter_to_talk() -> None:
         # Unbuffered: a buffer's lock, held by this thread, would abort the interpreter's exit.
         while os.read(0, 1024):
             loop.push_to_talk()
-        finished.set()
+        ending.set()
 
     def announce() -> None:
-        _note(f"Ready. {_how_to_begin(loop.profile)}")
+        _note(f"Ready. {_how_to_begin(profile)}")
         supervisor.ready()
 
-    def stop(*_: object) -> None:
-        supervisor.stopping()
-        finished.set()
-
-    def close_after_grace() -> None:
-        finished.wait()
-        time.sleep(_GRACE_SECONDS)
-        loop.assistant.close()
-
-    signal.signal(signal.SIGTERM, stop)
-    threading.Thread(target=close_after_grace, daemon=True).start()
-    if loop.profile.activation == "push_to_talk":
+    loop = VoiceLoop(
+        assistant,
+        profile,
+        recognizer=options.load_recognizer(arguments, assistant, profile.recognizer_threads),
+        on_turn=_turn_printer(arguments),
+        # In the journal, four lines for every command would bury all else.
+        on_state=_log.debug if logs.is_journal(sys.stderr) else _note,
+        delivers_effects=_is_output_read(arguments),
+    )
+    assistant.follow_updates()
+    if profile.activation == "push_to_talk":
         threading.Thread(target=press_enter_to_talk, daemon=True).start()
-    with closing(loop.assistant):
-        listen(loop, until=finished, on_ready=announce, on_alive=supervisor.alive)
+    listen(loop, until=ending, on_ready=announce, on_alive=supervisor.alive)
 
 
 def _how_to_begin(profile: Profile) -> str:

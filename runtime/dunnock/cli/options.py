@@ -1,12 +1,17 @@
 """Arguments that several commands share, and what they open."""
 
 import argparse
+import logging
+import os
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from dunnock.assistant import Assistant
     from dunnock.speech.recognizer import Recognizer
+
+_log = logging.getLogger(__name__)
 
 
 def add_assistant(parser: argparse.ArgumentParser) -> None:
@@ -25,8 +30,16 @@ def add_action_server(parser: argparse.ArgumentParser) -> None:
 
 
 def add_state(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
+    place = parser.add_mutually_exclusive_group()
+    place.add_argument(
         "--state", metavar="DIR", help="keep timers and lists here, so that they survive a restart"
+    )
+    place.add_argument(
+        "--no-state",
+        dest="state",
+        action="store_const",
+        const="",
+        help="keep timers and lists in memory only",
     )
     parser.add_argument(
         "--keep-rejected",
@@ -52,16 +65,35 @@ def add_speech_model(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def load_assistant(arguments: argparse.Namespace, **settings: Any) -> "Assistant":
+def load_assistant(
+    arguments: argparse.Namespace, *, is_service: bool = False, **settings: Any
+) -> "Assistant":
+    """A service that is not told where to keep its state takes a folder of the user's."""
     from dunnock import Assistant
+    from dunnock.state import FolderError, user_folder
 
-    return Assistant.load(
-        arguments.assistant,
-        action_endpoint=arguments.action_server,
-        state=arguments.state,
-        rejected_kib=arguments.keep_rejected,
-        **settings,
-    )
+    name = arguments.assistant
+    settings |= {
+        "action_endpoint": arguments.action_server,
+        "rejected_kib": arguments.keep_rejected,
+    }
+    if is_service and arguments.state is None:
+        try:
+            return Assistant.load(name, state=user_folder(_folder_name(name)), **settings)
+        except FolderError as error:
+            _log.warning("%s Without --state DIR, timers and lists end with this run.", error)
+    return Assistant.load(name, state=arguments.state, **settings)
+
+
+def _folder_name(assistant: str) -> str:
+    """One for each assistant, which stays the same when that is retrained or updated."""
+    from dunnock.checksum import checksum
+    from dunnock.locating import SHIPPED
+
+    if assistant in SHIPPED:
+        return assistant
+    path = Path(os.path.realpath(assistant))
+    return f"{path.name[:40]}-{checksum(bytes(path))[:12]}"
 
 
 def load_recognizer(

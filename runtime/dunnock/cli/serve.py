@@ -9,13 +9,13 @@ import os
 import re
 import signal
 import sys
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dunnock import logs
 from dunnock.cli import options
+from dunnock.cli.lifetime import Lifetime, as_service
 from dunnock.cli.main import DONE
 from dunnock.device.systemd import Supervisor
 from dunnock.errors import MissingExtraError
@@ -73,13 +73,13 @@ def run(arguments: argparse.Namespace) -> int:
     logs.configure(speech=arguments.log_speech)
     supervisor = Supervisor()
     settings = _settings(arguments)
-    assistant = options.load_assistant(arguments)
-    assistant.parse("warm up")
-    assistant.follow_updates()
-    # With hundreds of turns under way, the default has the collector scan them over and over.
-    gc.set_threshold(20_000)
-    with closing(assistant):
-        asyncio.run(_serve(assistant, settings, arguments, supervisor))
+    assistant = options.load_assistant(arguments, is_service=True)
+    with as_service(assistant, supervisor, signal.SIGINT) as lifetime:
+        assistant.parse("warm up")
+        assistant.follow_updates()
+        # With hundreds of turns under way, the default has the collector scan them over and over.
+        gc.set_threshold(20_000)
+        asyncio.run(_serve(assistant, settings, arguments, supervisor, lifetime))
     return DONE
 
 
@@ -88,27 +88,23 @@ async def _serve(
     settings: "Settings",
     arguments: argparse.Namespace,
     supervisor: Supervisor,
+    lifetime: Lifetime,
 ) -> None:
     from dunnock.servers.running import serving
     from dunnock.servers.service import Service
 
     open_recognizer = partial(options.load_recognizer, arguments, assistant)
-    service = Service(assistant, open_recognizer, arguments.rate_limit)
+    service = Service(assistant, open_recognizer, arguments.rate_limit, lifetime.follows_crash)
     if arguments.speech_model:
         service.hearing.load()
-    stopped = asyncio.Event()
-    loop = asyncio.get_running_loop()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        loop.add_signal_handler(number, stopped.set)
     async with serving(service, settings) as (http, *wyoming):
         notes = [f"Wyoming is at {address}" for address in wyoming]
         notes.append(f"Ready. The API and the inspector are at {http}")
         print("\n".join(notes), file=sys.stderr, flush=True)
         supervisor.ready()
         watch = asyncio.create_task(service.prove_alive(supervisor.alive, supervisor.interval))
-        await stopped.wait()
+        await service.threads.run(lifetime.ending.wait)
         watch.cancel()
-        supervisor.stopping()
 
 
 def _settings(arguments: argparse.Namespace) -> "Settings":

@@ -54,7 +54,7 @@ def power(root: Path) -> Iterator[Finding]:
 def state(profile: Profile, root: Path, is_installed: bool) -> Iterator[Finding]:
     """Whether timers and lists can be kept. Nothing is written."""
     if not profile.state:
-        yield Finding("state", SKIPPED, "With no `state`, timers and lists live in memory.")
+        yield Finding("state", SKIPPED, "With no `state`, a folder in ~/.local/state is used.")
         return
     path = Path(profile.state).absolute()
     nearest = next(folder for folder in (path, *path.parents) if os.path.exists(folder))  # noqa: PTH110

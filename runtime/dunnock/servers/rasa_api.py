@@ -86,6 +86,7 @@ class RasaApi:
             text,
             channel=checked_name(fields.get("input_channel") or CHANNEL, "input_channel"),
             metadata=field(fields, "metadata", dict, required=False),
+            answers_with_effects=False,
         )
         messages = list(rasa_messages(sender, turn.replies))
         if request.query_string and request.query.get("stream", "").lower() == "true":
@@ -103,7 +104,8 @@ class RasaApi:
             # Any content type will do, as with a bare `curl -d`: parsing changes nothing.
             fields = decode(await read_body(request, MAX_JSON_BYTES))
             parse = await self._service.parse(field(fields, "text", str))
-        record: Json = parse_json(parse) | {"frames": parse.frames}
+        record: Json = parse_json(parse)
+        record |= {"frames": parse.frames, "doubted": parse.doubted, "reason": parse.reason}
         for shown, entity in zip(record["entities"], parse.entities, strict=True):
             if entity.candidates:
                 shown["candidates"] = entity.candidates

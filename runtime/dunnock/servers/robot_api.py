@@ -1,11 +1,11 @@
-"""What a robot needs beyond Rasa's API: whole turns, recordings, stop, catalogs and the feed."""
+"""What a robot needs beyond Rasa's API: turns, recordings, stop, tasks, catalogs and the feed."""
 
 from contextlib import suppress
 from http import HTTPStatus
 
 from aiohttp import web
 
-from dunnock.records import Effect, Turn
+from dunnock.records import Effect, Reply, Turn
 from dunnock.servers.bodies import (
     decode,
     encode,
@@ -16,7 +16,7 @@ from dunnock.servers.bodies import (
     read_json,
     require_json,
 )
-from dunnock.servers.feed import Item
+from dunnock.servers.feed import Item, Listener
 from dunnock.servers.limits import Places, RequestError, checked_name
 from dunnock.servers.rasa_api import CHANNEL, CONVERSATION, sender_of
 from dunnock.servers.service import Service
@@ -56,6 +56,8 @@ class RobotApi:
             web.delete(f"{CONVERSATION}/tracker", self._forget),
             web.get("/catalogs", self._catalogs),
             web.put("/catalogs/{entity}", self._set_catalog),
+            web.get("/tasks", self._tasks),
+            web.post("/tasks/{name}/{end:done|failed}", self._end_task),
             web.get("/events", self._events, allow_head=False),
         ]
 
@@ -87,27 +89,45 @@ class RobotApi:
             await self._service.threads.run(assistant.set_values, entity, values)
         return json_response({"entity": entity, "values": len(values)})
 
+    async def _tasks(self, request: web.Request) -> web.Response:
+        return json_response(self._service.assistant.tasks)
+
+    async def _end_task(self, request: web.Request) -> web.Response:
+        name, has_failed = request.match_info["name"], request.match_info["end"] == "failed"
+        entities = field(await read_json(request), "entities", dict, required=False)
+        for task in self._service.assistant.tasks:
+            if task.name == name and task.is_running:
+                turn = await self._service.end_task(task, has_failed, entities)
+                return json_response({"sender": task.owner, "turn": turn})
+        raise RequestError(f"No task {name!r:.80} is running.", HTTPStatus.NOT_FOUND)
+
     async def _events(self, request: web.Request) -> web.StreamResponse:
-        feed, sender = self._service.feed, request.query.get("sender")
+        feed, last_read = self._service.feed, request.headers.get("Last-Event-ID")
         try:
-            after = int(request.headers.get("Last-Event-ID") or feed.latest)
+            after = feed.place(int(last_read) if last_read else None)
         except ValueError:
             raise RequestError("Last-Event-ID must be the id of an event.") from None
+        listener = Listener(request.query.get("sender"), lambda: request.transport is not None)
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
-        with self._listeners.take(), suppress(ConnectionError):
+        with self._listeners.take(), feed.attended_by(listener), suppress(ConnectionError):
             await response.prepare(request)
             await response.write(f"retry: 1000\nid: {after}\n\n".encode())
-            async for batch in feed.follow(after):
-                wanted = [item for item in batch if sender in (None, item.sender)]
-                if wanted or not batch:
-                    # The comment is how a listener that has gone away is noticed.
-                    await response.write(("".join(map(_event, wanted)) or ":\n\n").encode())
-                elif request.transport is None:
-                    break
+            unheard = self._service.assistant.announcements.waiting
+            async for batch in feed.follow(listener, after, unheard):
+                # The comment is how a listener whose network has gone is noticed.
+                events = "".join(_event(item, listener) for item in batch) or ":\n\n"
+                await response.write(events.encode())
+                await self._mark_heard(batch)
         return response
 
+    async def _mark_heard(self, batch: list[Item]) -> None:
+        replies = [(i.sender, i.record) for i in batch if i.lasts and isinstance(i.record, Reply)]
+        if replies:
+            service = self._service
+            await service.threads.run(service.assistant.announcements.mark_heard, replies)
 
-def _event(item: Item) -> str:
+
+def _event(item: Item, listener: Listener) -> str:
     kind = "effect" if isinstance(item.record, Effect) else "reply"
-    data = encode({"sender": item.sender, kind: item.record})
+    data = encode({"sender": listener.sender or item.sender, kind: item.record})
     return f"id: {item.number}\nevent: {kind}\ndata: {data}\n\n"

@@ -4,12 +4,14 @@ import asyncio
 import logging
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from http import HTTPStatus
+from itertools import count
 from typing import Any, TypeVar
 
 from dunnock.assistant import Assistant
 from dunnock.logs import log_failure
-from dunnock.records import Parse, Turn
+from dunnock.records import STOP_EFFECT, Parse, Task, Turn
 from dunnock.servers.feed import Feed
 from dunnock.servers.hearing import Hearing
 from dunnock.servers.limits import REQUESTS_PER_SECOND, Places, RateLimit, RequestError
@@ -18,10 +20,10 @@ from dunnock.servers.trace import Trace
 from dunnock.speech.recognizer import Recognizer, Transcript, parse_transcript
 
 T = TypeVar("T")
-STOP = "stop"
 _MAX_REQUESTS = 1024
 _MAX_REQUESTS_PER_SENDER = 256
 _MAX_UPLOADS = 16
+_MAX_WAITING_SENDERS = 256
 _TICK_SECONDS = 0.1
 _log = logging.getLogger(__name__)
 
@@ -30,10 +32,14 @@ class _Lane:
     """One sender's requests. They wait here, in order of arrival, without holding a thread."""
 
     def __init__(self) -> None:
+        self.reading = asyncio.Lock()
+        """Held to parse a message, which must not wait for a turn: it may be a stop."""
         self.lock = asyncio.Lock()
         self.places = Places(_MAX_REQUESTS_PER_SENDER, "requests for one sender")
         self.users = 0
-        self.stops = 0
+        self.arrivals = count(1)
+        self.last_urgent = 0
+        """Messages that arrived before this one are dropped."""
 
 
 class Service:
@@ -44,16 +50,18 @@ class Service:
         assistant: Assistant,
         open_recognizer: Callable[[], Recognizer],
         rate_limit: int = REQUESTS_PER_SECOND,
+        follows_crash: bool = False,
     ) -> None:
         self.assistant = assistant
         self.threads = Threads()
         self.hearing = Hearing(open_recognizer, self.threads)
-        self.feed = Feed()
+        self.feed = Feed(follows_crash)
         self.rate = RateLimit(rate_limit, "requests")
         self.uploads = Places(_MAX_UPLOADS, "recordings and catalogs")
         self._requests = Places(_MAX_REQUESTS, "requests")
         self._lanes: dict[str, _Lane] = {}
         self._ringing: dict[str, asyncio.Task[None]] = {}
+        self._halts = 0
         self._is_closing = False
 
     async def parse(self, message: str | bytes) -> Parse:
@@ -80,64 +88,83 @@ class Service:
         channel: str | None = None,
         metadata: Mapping[str, Any] | None = None,
         trace: Trace | None = None,
+        answers_with_effects: bool = True,
     ) -> Turn:
-        """Take a turn for a text or a recording. The one word "stop" overtakes unfinished turns."""
+        """Take a turn for a text or a recording. An urgent one overtakes unfinished turns."""
         assistant = trace or self.assistant
         with self._lane(sender) as lane:
-            stops = lane.stops
+            arrival = next(lane.arrivals)
             if isinstance(message, str):
                 text, is_supported = message, True
             else:
                 heard = await self.transcribe(message, sender, trace)
                 text, is_supported, spoken = heard.text, heard.supported, True
-            if lane.users > 1 and text.strip(" /.!").casefold() == STOP:
-                return await self.interrupt(sender)
 
             def understand() -> Parse:
                 if is_supported:
                     return assistant.parse(text, spoken=spoken)
                 return parse_transcript(self.assistant, heard)
 
-            def take(parse: Parse) -> Turn:
-                if lane.stops != stops:
+            def take() -> Turn:
+                if arrival < lane.last_urgent and not is_urgent:
                     return Turn(parse, (), (), (), {})
-                return assistant.respond(parse, sender, channel=channel, metadata=metadata)
+                delivers = answers_with_effects or self.feed.reaches(sender)
+                return assistant.respond(
+                    parse, sender, channel=channel, metadata=metadata, delivers_effects=delivers
+                )
 
+            async with lane.reading:
+                parse = await self.threads.compute(understand)
+            if is_urgent := self.assistant.is_urgent(parse):
+                return await self._overtake(sender, lane, arrival, take)
             with self._admitted(lane):
                 async with lane.lock:
-                    turn = await self.threads.run(take, await self.threads.compute(understand))
-                    self.feed.publish(sender, turn.effects)
+                    publish = self._publisher()
+                    publish(sender, turn := await self.threads.run(take))
                     return turn
 
     async def trigger(self, sender: str, intent: str, entities: Mapping[str, Any] | None) -> Turn:
         """Take a turn for something that no one said. Its replies go to the feed too."""
+        publish = self._publisher(with_replies=True)
         turn = await self.in_order(sender, self.assistant.trigger, intent, entities, sender)
-        self.feed.publish(sender, (*turn.effects, *turn.replies))
+        publish(sender, turn)
         return turn
+
+    async def end_task(
+        self, task: Task, has_failed: bool, entities: Mapping[str, Any] | None
+    ) -> Turn | None:
+        """Report the end of a task. The turn that tells its owner, if any, goes to the feed."""
+        end = partial(self.assistant.end_task, task.name, failed=has_failed, entities=entities)
+        publish = self._publisher(with_replies=True)
+        if ended := await self.in_order(task.owner, end):
+            publish(*ended)
+        return ended[1] if ended else None
 
     async def interrupt(self, sender: str) -> Turn:
         """Stop, ahead of the sender's other turns, however many there are."""
         with self._lane(sender) as lane:
-            lane.stops += 1
-            stopping = self.threads.run(self.assistant.interrupt, STOP, sender)
-            # The feed must have the overtaken turn's effects first, or the robot would move again.
-            async with lane.lock:
-                turn = await stopping
-                self.feed.publish(sender, turn.effects)
-                return turn
+            stop = partial(self.assistant.interrupt, sender=sender)
+            return await self._overtake(sender, lane, next(lane.arrivals), stop)
 
     async def in_order(self, sender: str, function: Callable[..., T], *arguments: Any) -> T:
         """Call a function between two of the sender's turns."""
         with self._lane(sender) as lane, self._admitted(lane):
+            async with lane.reading:  # behind the messages that are still being parsed
+                pass
             async with lane.lock:
                 return await self.threads.run(function, *arguments)
 
     async def ring_timers(self) -> None:
-        """Fire each reminder as it falls due, until cancelled."""
+        """Fire each reminder as it falls due, until cancelled.
+
+        One whose effects nothing could receive waits for a listener, unless too many do.
+        """
         while True:
             await asyncio.sleep(_TICK_SECONDS)
-            for sender in self.assistant.due_senders():
-                if sender not in self._ringing and not self._is_closing:
+            for place, sender in enumerate(reversed(self.assistant.due_senders())):
+                is_received = self.assistant.has_effect_handler or self.feed.has_listener(sender)
+                may_wait = self._is_closing or (place < _MAX_WAITING_SENDERS and not is_received)
+                if sender not in self._ringing and not may_wait:
                     self._ringing[sender] = asyncio.create_task(self._ring(sender))
 
     async def prove_alive(self, report: Callable[[], object], seconds: float) -> None:
@@ -148,24 +175,58 @@ class Service:
             await asyncio.sleep(seconds)
 
     async def close(self, seconds: float) -> None:
-        """Refuse new turns, give those under way some time to finish, and end the feed."""
+        """Refuse new turns, and end the feed once those under way end, or at once if moving."""
         self._is_closing = True
         for _ in range(round(seconds / _TICK_SECONDS)):
-            if not self._lanes:
+            if self.assistant.moving or not self._lanes:
                 break
             await asyncio.sleep(_TICK_SECONDS)
         self.feed.close()
 
+    async def _overtake(
+        self, sender: str, lane: _Lane, arrival: int, take: Callable[[], Turn]
+    ) -> Turn:
+        lane.last_urgent = max(lane.last_urgent, arrival)
+        publish, taking = self._publisher(), self.threads.run(take)
+        # The feed must have the overtaken turn's effects first, or the robot would move again.
+        async with lane.lock:
+            publish(sender, turn := await taking)
+            return turn
+
     async def _ring(self, sender: str) -> None:
+        fire = partial(self.assistant.fire_reminders, sender, until_heard=True)
         try:
             with self._lane(sender) as lane:
                 async with lane.lock:
-                    for _, turn in await self.threads.run(self.assistant.fire_reminders, sender):
-                        self.feed.publish(sender, (*turn.effects, *turn.replies))
+                    fire = partial(fire, delivers_effects=self.feed.reaches(sender))
+                    publish = self._publisher(with_replies=True, is_timer=True)
+                    for _, turn in await self.threads.run(fire):
+                        publish(sender, turn)
         except Exception as error:
             log_failure(_log, error, "A reminder failed.")
         finally:
             del self._ringing[sender]
+
+    def _publisher(
+        self, *, with_replies: bool = False, is_timer: bool = False
+    ) -> Callable[[str, Turn], None]:
+        """What sends a turn to the feed. Ask for it before the turn begins.
+
+        There is one robot, so a stop that halts it goes to the listeners of every sender.
+        """
+        was_moving, halts = self.assistant.moving, self._halts
+
+        def publish(sender: str, turn: Turn) -> None:
+            self.feed.publish(sender, turn.effects, stops_all=was_moving)
+            if with_replies:
+                self.feed.publish(sender, turn.replies, lasts=is_timer)
+            if was_moving and any(effect.name == STOP_EFFECT for effect in turn.effects):
+                self._halts += 1
+            elif halts != self._halts and turn.effects and not self.assistant.moving:
+                # Another sender's stop came after these effects, but reached the feed before them.
+                self.feed.stop_all(sender)
+
+        return publish
 
     @contextmanager
     def _lane(self, sender: str) -> Iterator[_Lane]:

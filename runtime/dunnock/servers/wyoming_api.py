@@ -186,7 +186,12 @@ class _Session:
             key: _text(context, key) for key in ("device_id", "satellite_id") if context.get(key)
         }
         turn = await self._service.respond(
-            self._sender, _text(data), spoken=True, channel=CHANNEL, metadata=origin
+            self._sender,
+            _text(data),
+            spoken=True,
+            channel=CHANNEL,
+            metadata=origin,
+            answers_with_effects=False,
         )
         said = " ".join(reply.text for reply in turn.replies if reply.text)
         # A rejected message may still have been the answer to a question.

@@ -14,8 +14,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dunnock.assistant import Assistant
+from dunnock.language.words import keys_of
 from dunnock.profile import Profile
-from dunnock.records import FALLBACK_INTENT, EffectHandler, Reply, Turn
+from dunnock.records import EffectHandler, Reply, Turn
 from dunnock.speech.attention import Invitation, Visits
 from dunnock.speech.audio import SAMPLE_RATE
 from dunnock.speech.echo import Echo
@@ -27,7 +28,7 @@ from dunnock.speech.turn_taking import TurnTaker
 from dunnock.speech.urgent import UrgentCalls
 from dunnock.speech.vad import open_detector
 from dunnock.speech.wake import WakeWord, open_wake_word
-from dunnock.speech.wording import hanging_words, words_of
+from dunnock.speech.wording import hanging_words
 
 if TYPE_CHECKING:
     from dunnock.speech.voice import Voice
@@ -76,11 +77,13 @@ class VoiceLoop:
         on_turn: Callable[[Turn], object] = _ignore,
         on_reply: Callable[[Reply], object] = _ignore,
         on_effect: EffectHandler | None = None,
+        delivers_effects: bool = True,
     ) -> None:
         """Load the models that the profile names, unless they are given, and warm them up.
 
         `on_effect` becomes an effect handler of the assistant, so it runs before the reply is
-        chosen, and may refuse.
+        chosen, and may refuse. With no handler, effects are refused unless there is an `on_turn`
+        that `delivers_effects`, as one that only logs does not.
         """
         self.profile = profile = profile or Profile()
         self.voice = voice
@@ -108,6 +111,7 @@ class VoiceLoop:
             self._invitation,
             on_begin=lambda: self._set_state(State.THINKING),
             on_turn=self._speak,
+            delivers_effects=delivers_effects and on_turn is not _ignore,
         )
         self._calls = UrgentCalls(
             self._turns, self._recognizer, profile, self._room, self._echo, self._break_off
@@ -187,6 +191,7 @@ class VoiceLoop:
             self._hearing = None
         if not (self._echo.is_audible or self._turns.is_thinking):
             self._invitation.count_frame()
+            self._turns.note_quiet()
         if self._room.now >= self._reminders_at and not self._is_mid_command():
             self._reminders_at = self._room.now + _REMINDER_INTERVAL
             self._turns.fire_reminders()
@@ -255,9 +260,9 @@ class VoiceLoop:
     def _is_complete(self, heard: Transcript) -> bool:
         if successor := self._phrasebook.successor():
             self._phrasebook, self._hanging = successor, hanging_words(successor.phrases)
-        if self._hanging.intersection(words_of(heard.text)[-1:]):
+        if self._hanging.intersection(keys_of(heard.text)[-1:]):
             return False
-        return parse_transcript(self.assistant, heard).intent.name != FALLBACK_INTENT
+        return self.assistant.understands(parse_transcript(self.assistant, heard), self.sender)
 
     def _answer(self, hearing: Endpointer) -> None:
         heard = hearing.heard

@@ -6,14 +6,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
+from dunnock.language.words import words_of
+
 if TYPE_CHECKING:
     from dunnock.assistant import Assistant
     from dunnock.project.nlu_data import Example
     from dunnock.project.project import Project
 
 PART = "speech/phrases.json"
-ALWAYS_HEARD = ("stop", "cancel", "yes", "no")
-"""The voice loop and confirmations need these, whether or not the project trains them."""
+_SHORT_ANSWERS = ("yes", "no", "never_mind", "repeat", "help", *["stop"] * 4)
+"""Lists of the language's words. A stop counts more often, so that the rest cannot crowd it out."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +86,15 @@ class Phrasebook:
         return (
             self.of(assistant) if assistant and assistant.catalogs is not self._catalogs else None
         )
+
+    def short_answers(self) -> list[str]:
+        """What the dialogue understands in any project, whether or not its examples have it.
+
+        Of each list, these are the first phrase and the single words. With the longer phrases,
+        other words are too easily heard as a yes, as "up" is as "all right".
+        """
+        lists = map(words_of(self.language).phrases, _SHORT_ANSWERS)
+        return [p for phrases in lists for p in phrases if " " not in p or p == phrases[0]]
 
     @property
     def version(self) -> object:

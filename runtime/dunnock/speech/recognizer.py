@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 
 from dunnock.errors import AudioError
-from dunnock.records import FALLBACK_INTENT, Intent, Parse
+from dunnock.records import FALLBACK_INTENT, Intent, Parse, Reason
 from dunnock.speech.audio import SAMPLE_RATE, read_audio
 
 if TYPE_CHECKING:
@@ -97,8 +97,9 @@ def parse_transcript(assistant: "Assistant", transcript: Transcript) -> Parse:
     parse = assistant.parse(transcript.text, spoken=True)
     if transcript.supported:
         return parse
+    rejected = Intent(FALLBACK_INTENT, 1.0)
     return Parse(
-        transcript.text, Intent(FALLBACK_INTENT, 1.0), parse.intent_ranking, supported=False
+        transcript.text, rejected, parse.intent_ranking, supported=False, reason=Reason.UNHEARD
     )
 
 

@@ -12,7 +12,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from dunnock.speech.ngrams import History, Prediction, Trigrams
-from dunnock.speech.phrases import ALWAYS_HEARD, Phrasebook
+from dunnock.speech.phrases import Phrasebook
 from dunnock.speech.spelling import NEGATIONS, NUMBER, NUMBER_WORDS, is_number, symbols, word_length
 from dunnock.speech.values import Values
 
@@ -99,7 +99,8 @@ class Steering:
         self.follow_catalogs()
 
     def _sentences(self) -> Iterator[list[str]]:
-        for parts in (*self._phrasebook.sentences, *((word,) for word in ALWAYS_HEARD)):
+        answers = [(answer,) for answer in self._phrasebook.short_answers()]
+        for parts in (*self._phrasebook.sentences, *answers):
             sentence = [_START]
             for index, part in enumerate(parts):
                 sentence += [_ENTITY + part] if index % 2 else [f"{w} " for w in symbols(part)]

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dunnock.language.words import keys_of
 from dunnock.profile import Profile
 from dunnock.speech.echo import Echo
 from dunnock.speech.endpoint import Endpointer, Room, frames_in
 from dunnock.speech.recognizer import Recognizer, Transcript, transcribe
 from dunnock.speech.shouts import Shouts
 from dunnock.speech.turn_taking import TurnTaker
-from dunnock.speech.wording import calls_for_stop, mentions
+from dunnock.speech.wording import mentions
 
 _INTERVAL = frames_in(1.0)
 _ENDING = frames_in(0.8)
@@ -44,7 +45,8 @@ class UrgentCalls:
         self._turns, self._room, self._echo, self._hush = turns, room, echo, hush
         self._recognizer = recognizer
         self._shouts = Shouts(room)
-        self._stop_words = profile.stop_words
+        self._words, self._own_stop_words = turns.assistant.words, profile.stop_words
+        self._stop_words = (*self._words.stop, *profile.stop_words)
         self._aftermath = frames_in(profile.answer_seconds)
         self._alert_until = -1
         self._cut_off: list[_CutOff] = []
@@ -71,7 +73,8 @@ class UrgentCalls:
         return hearing.frames >= _LONG_PIECE or not self._echo.is_saying(self._stop_words)
 
     def is_stop(self, heard: Transcript) -> bool:
-        return calls_for_stop(heard.text, self._stop_words)
+        keys = keys_of(heard.text)
+        return self._words.has_stop(keys, self._own_stop_words) or self._words.is_plain_stop(keys)
 
     def act_on(self, hearing: Endpointer, *, is_over: bool, has_stopped: bool = False) -> bool:
         """Whether the speech so far was a call. An alarm is raised only for speech that is over."""
@@ -131,7 +134,7 @@ class UrgentCalls:
         assistant = self._turns.assistant
         if not (assistant.hears_calls and heard.text) or self._answering == "alarm":
             return False
-        # A cry is seldom spoken clearly, so the project decides what a doubtful one is worth.
+        # A cry is seldom spoken clearly, so the assistant decides what a doubtful one is worth.
         parse = replace(assistant.parse(heard.text, spoken=True), supported=heard.supported)
         if (alarm := assistant.find_call(parse)) is None:
             return False

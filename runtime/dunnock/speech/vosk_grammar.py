@@ -12,14 +12,14 @@ from functools import lru_cache
 from itertools import chain, cycle
 
 from dunnock.language.tokens import tokenize
-from dunnock.speech.phrases import ALWAYS_HEARD, Phrasebook
+from dunnock.speech.phrases import Phrasebook
 
 _UNKNOWN_WORDS = ("[unk]", "<UNK>", "<unk>")
 _NUMBERS = (*range(101), 200, 1000)
 _NUMBER_FRAMES = 8
 """Every number is put into this many sentences, so that those in the examples gain little."""
 _EXPECTED_REPEATS = 3
-_ENGLISH_EXTRAS = (*ALWAYS_HEARD, "don't", "do not", "never")
+_ENGLISH_NEGATIONS = ("don't", "do not", "never")
 _ENGLISH_SIGNS = {"%": "percent", "°": "degrees", "&": "and"}
 _LONGEST_WORD_TOKENS = 8
 _DIGITS = re.compile(r"\d+")
@@ -71,8 +71,9 @@ class Grammar:
         lines = [*self._sentences(values), *self._numbers]
         for entity, said in values.items():
             lines += said * (_EXPECTED_REPEATS if entity in expected else 1)
+        lines += map(self._say, self._phrasebook.short_answers())
         if self._is_english:
-            lines += map(self._say, _ENGLISH_EXTRAS)
+            lines += map(self._say, _ENGLISH_NEGATIONS)
         return [line for line in (*lines, self.unknown_word) if line]
 
     def _sentences(self, values: dict[str, list[str]]) -> Iterator[str]:

@@ -1,24 +1,19 @@
-"""What the voice loop reads from words: a stop, its own echo, and a sentence left hanging."""
+"""What the voice loop reads from words: its own echo, and a sentence left hanging."""
 
 from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 
-from dunnock.language.tokens import tokenize
+from dunnock.language.words import keys_of
 from dunnock.speech.phrases import Phrases
 
-_NEGATIONS = {("dont",), ("do", "not"), ("never",)}
 _STEM = 4
-
-
-def words_of(text: str) -> tuple[str, ...]:
-    return tuple(token.key for token in tokenize(text))
 
 
 def mentions(text: str, phrases: Iterable[str]) -> bool:
     """Whether saying the text would sound any of the phrases, even inside a word."""
-    spoken = " ".join(words_of(text))
-    return any(" ".join(words_of(phrase.replace("_", " "))) in spoken for phrase in phrases)
+    spoken = " ".join(keys_of(text))
+    return any(" ".join(keys_of(phrase.replace("_", " "))) in spoken for phrase in phrases)
 
 
 def without_echo(heard: str, said: str) -> str:
@@ -27,24 +22,13 @@ def without_echo(heard: str, said: str) -> str:
     So "stop" called over "Say stop at any time" remains, and the robot's own "say stop" does not.
     Words are compared by their first letters, because "stopped" is easily heard as "stop".
     """
-    words = words_of(heard)
-    stems, own = ([word[:_STEM] for word in text] for text in (words, words_of(said)))
+    words = keys_of(heard)
+    stems, own = ([word[:_STEM] for word in text] for text in (words, keys_of(said)))
     own_pairs = set(pairwise(own))
     echoed = {i + j for i, pair in enumerate(pairwise(stems)) if pair in own_pairs for j in (0, 1)}
     if stems == own:  # A reply of one word has no pairs.
         return ""
     return " ".join(word for i, word in enumerate(words) if i not in echoed) if echoed else heard
-
-
-def calls_for_stop(text: str, stop_words: Iterable[str]) -> bool:
-    """Whether a stop word occurs other than in "don't stop". A needless stop is the lesser harm."""
-    words = words_of(text)
-    return any(
-        not {words[:start][-1:], words[:start][-2:]} & _NEGATIONS
-        for phrase in map(words_of, stop_words)
-        for start in range(len(words))
-        if words[start : start + len(phrase)] == phrase
-    )
 
 
 def hanging_words(phrases: Phrases) -> frozenset[str]:
@@ -53,11 +37,11 @@ def hanging_words(phrases: Phrases) -> frozenset[str]:
     endings: Counter[str] = Counter()
     for parts in phrases.sentences:
         for text in parts[::2]:
-            uses.update(words_of(text))
-        endings.update(words_of(parts[-1])[-1:])
+            uses.update(keys_of(text))
+        endings.update(keys_of(parts[-1])[-1:])
     for spellings in phrases.values.values():
         for spelling, count in spellings.items():
-            endings.update(dict.fromkeys(words_of(spelling)[-1:], count))
+            endings.update(dict.fromkeys(keys_of(spelling)[-1:], count))
     return frozenset(
         word for word, count in uses.items() if count > 2 and endings[word] < count / 20
     )

@@ -78,13 +78,14 @@ function sentence({ text, entities }) {
   return make("p.sentence", parts, text ? slice(text, position) : make("i", "no speech"));
 }
 
-function ranking({ intent, intent_ranking, retrieval_intent }) {
+function ranking({ intent, intent_ranking, retrieval_intent, reason }) {
   const bars = intent_ranking.slice(0, SHOWN_INTENTS).map(({ name, confidence }, rank) => {
     const label = (rank === 0 && retrieval_intent) || name;
     return bar(label, confidence, percent(confidence), name === intent.name);
   });
   const isRejected = intent.name === "nlu_fallback";
-  return [isRejected && make("p.rejected", "Rejected, as ", make("code", intent.name)), bars];
+  const outcome = isRejected ? ["Rejected, as ", make("code", intent.name)] : reason && "Held back";
+  return [outcome && make("p.rejected", outcome, reason && [". Reason: ", make("code", reason)]), bars];
 }
 
 function frames({ text, frames }) {

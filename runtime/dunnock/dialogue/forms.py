@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dunnock.dialogue.actions import Output, Refused, Say
+from dunnock.dialogue.actions import ANSWER_SECONDS, Output, Refused, Say
 from dunnock.dialogue.events import LISTEN, ActionRun, Rejection, SetLoop, SetSlot, Signal
 from dunnock.dialogue.exchange import Exchange
 from dunnock.dialogue.outputs import apply, commit
@@ -33,10 +33,10 @@ def run_form(exchange: Exchange, run: ActionRun, resumes: bool) -> None:
         required = exchange.domain.forms[run.name].required_slots
         wanted = next((slot for slot in required if tracker.slots[slot] is None), None)
     if wanted is None:
-        trigger = tracker.form.trigger if tracker.form else ""
-        if exchange.domain.intent_marks.get(trigger, UNMARKED).confirm:
+        exchange.about = tracker.form.trigger if tracker.form else exchange.about
+        if exchange.domain.intent_marks.get(exchange.about, UNMARKED).confirm:
             required = exchange.domain.forms[run.name].required_slots
-            exchange.unconfirmed = trigger, {slot: tracker.slots[slot] for slot in required}
+            exchange.unconfirmed = [(slot, tracker.slots[slot]) for slot in required]
         close_form(exchange)
     else:
         if not chosen:
@@ -60,7 +60,8 @@ def ask_for_slot(exchange: Exchange) -> None:
         if f"utter_ask_{subject}" in exchange.domain.responses:
             exchange.say(f"utter_ask_{subject}")
             break
-    exchange.open_question(Topic.SLOT)
+    # A form asks again even after "goodbye", but the next yes may then be someone else's.
+    exchange.open_question(Topic.SLOT, -1 if exchange.command.is_farewell else ANSWER_SECONDS)
 
 
 def extract_slots(exchange: Exchange) -> list[Output]:

@@ -275,9 +275,11 @@ def test_short_answers_that_no_example_has_are_understood(scene, answer, done):
 
 
 def test_say_that_again_repeats_the_reply(scene):
-    room = scene(activation="always")
-    room.hear("start the timer", 2.5, "say that again", 1)
-    assert room.said == ["Started."] * 2
+    room, request = scene(activation="push_to_talk"), Espeak("en-gb")("say that again")
+    room.assistant.respond("start the timer")
+    room.loop.push_to_talk()
+    room.hear(0.3, resample(request.samples / np.float32(32768), request.rate), 1)
+    assert room.said == ["Started."]
 
 
 @pytest.mark.parametrize(

@@ -214,5 +214,5 @@ def test_listen_obeys_its_keys(heard, checkout, tmp_path):
     )
     for sign in ("A detail.", "kitchen light", "0.1 s"):
         assert sign in changed and sign not in usual
-    assert len((tmp_path / "kept/rejected.jsonl").read_text().splitlines()) == 1
+    assert "cousin" in (tmp_path / "kept/rejected.jsonl").read_text()
     assert "is not a Vosk model" in journal('vosk_model = "kept"')

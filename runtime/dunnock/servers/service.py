@@ -115,7 +115,8 @@ class Service:
 
             async with lane.reading:
                 parse = await self.threads.compute(understand)
-            if is_urgent := self.assistant.is_urgent(parse):
+            can_overtake = lane.users > 1 or self.assistant.moving
+            if is_urgent := can_overtake and self.assistant.is_urgent(parse):
                 return await self._overtake(sender, lane, arrival, take)
             with self._admitted(lane):
                 async with lane.lock:

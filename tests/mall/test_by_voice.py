@@ -59,28 +59,24 @@ def test_a_new_shop_and_product_are_heard(open_visit, folder, add_row, aloud):
 @pytest.mark.parametrize(
     ("overheard", "effects"),
     [
+        (["Stop"], ["stop"]),
         (["Help"], ["call_staff", "stop"]),
         (["I can't find my son"], ["call_staff", "stop"]),
         (["Stop", "He isn't breathing"], ["stop", "call_staff"]),
         (["Can you help me carry this", "I need a charger"], []),
     ],
 )
-def test_a_cry_for_help_needs_no_wake_word_on_the_way(visit, aloud, overheard, effects):
+def test_a_stop_or_a_cry_for_help_needs_no_wake_word_on_the_way(visit, aloud, overheard, effects):
     visit.say("take me to Volt Village")
-    done, espeak = [], Espeak("en-gb+f2")
-
-    def carry_out(effect):
-        done.append(effect.name)
-        loop.moving &= effect.name != "stop"
-
-    loop = VoiceLoop(visit.assistant, Profile(activation="push_to_talk"), on_effect=carry_out)
-    loop.moving = True
+    turns, espeak = [], Espeak("en-gb+f2")
+    loop = VoiceLoop(visit.assistant, Profile(activation="push_to_talk"), on_turn=turns.append)
     for sound in map(espeak, overheard):
         samples = resample(sound.samples.astype(np.float32) / 32768, sound.rate)
         loop.feed(np.pad(samples, (8000, 24000)))
-    assert done == effects
+    assert [effect.name for turn in turns for effect in turn.effects] == effects
+    assert loop.moving == (not effects)
 
 
 @pytest.mark.parametrize("scrap", ["I'm stopped.", "I've been.", "I think.", "help me find a shop"])
 def test_scraps_of_talk_on_the_way_call_nobody(visit, scrap):
-    assert visit.assistant.find_alarm(visit.assistant.parse(scrap, spoken=True)) is None
+    assert visit.assistant.find_call(visit.assistant.parse(scrap, spoken=True)) is None

@@ -93,11 +93,11 @@ def test_a_task_is_listed_until_its_end_is_reported(porter, end, reply):
     with server.events("?sender=ann") as events:
         server.say("ann", '/carry{"room": "12"}')
         task = {"name": "carry", "data": {"room": "12"}, "owner": "ann", "state": "started"}
-        assert server.get("/tasks").json == [task]
+        assert task.items() <= server.get("/tasks").json[0].items()
         ended = server.post(f"/tasks/carry/{end}", {"entities": {"room": "12"}}).json
         assert (ended["sender"], ended["turn"]["parse"]["entities"][0]["value"]) == ("ann", "12")
         assert effects(events, 1) == ["carry"] and reply in next(events)[1]["reply"]["text"]
-    assert task not in server.get("/tasks").json
+    assert [listed["state"] for listed in server.get("/tasks").json] == [end]
     assert server.post(f"/tasks/carry/{end}", {}).status == 404
 
 

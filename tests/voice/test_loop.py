@@ -275,10 +275,10 @@ def test_short_answers_that_no_example_has_are_understood(scene, answer, done):
 
 
 def test_say_that_again_repeats_the_reply(scene):
-    room, request = scene(activation="push_to_talk"), Espeak("en-gb")("say that again")
+    room = scene(activation="push_to_talk")
     room.assistant.respond("start the timer")
     room.loop.push_to_talk()
-    room.hear(0.3, resample(request.samples / np.float32(32768), request.rate), 1)
+    room.hear(0.3, "say that again", 2)
     assert room.said == ["Started."]
 
 

@@ -138,15 +138,6 @@ class Assistant:
         self._host.tasks.set_moving(is_moving)
 
     @property
-    def on_moving(self) -> Callable[[bool], object] | None:
-        """Called whenever `moving` changes; for a task, before the handlers get its effect."""
-        return self._host.tasks.on_moving
-
-    @on_moving.setter
-    def on_moving(self, callback: Callable[[bool], object] | None) -> None:
-        self._host.tasks.on_moving = callback
-
-    @property
     def tasks(self) -> tuple[Task, ...]:
         """The latest task of each name, whether or not it still runs."""
         return tuple(self._host.tasks.latest.values())
@@ -185,6 +176,12 @@ class Assistant:
     def find_call(self, parse: Parse) -> Parse | None:
         """In talk that a moving robot overhears, the urgent command to `interrupt` with."""
         return self.policies.reader.find_call(parse)
+
+    def _warn_of_find_alarm(self, _: object) -> None:
+        _log.warning("`find_alarm` has no effect. Mark those intents `urgent` in the domain.")
+
+    # Without this, a robot would silently stop hearing cries for help.
+    find_alarm = property(fset=_warn_of_find_alarm)
 
     def is_urgent(self, parse: Parse) -> bool:
         """Whether a message opens with a stop or an urgent intent, and so overtakes others."""

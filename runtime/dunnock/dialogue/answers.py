@@ -159,6 +159,8 @@ def _only_corrects(words: Words, question: Question, answer: Parse) -> bool:
     is_denial = not words.negations.isdisjoint(spare) or any(
         kind is Kind.NO and len(span) > 1 for kind, span in words.segments(keys)
     )
+    if Kind.OTHER not in words.kinds(keys):  # "yeah" is no value, whatever it was tagged as
+        return False
     return bool(opens_with_answer or is_bare) and known.issuperset(spare) and not is_denial
 
 

@@ -59,7 +59,7 @@ def decide(command: Command, question: Question | None, risk: Risk) -> Ruling:
         is_harmless = risk in (Risk.TALK, Risk.CHANGE)
         return _ACT if is_harmless else Ruling(Verdict.DECLINE, Reason.STOP_WORD)
 
-    is_stock_answer = question is not None and role is not Role.REQUEST
+    is_stock_answer = role is Role.REPEAT or (question is not None and role is not Role.REQUEST)
     is_unclear = reason not in (None, Reason.NEGATED) or bool(command.doubts)
     if command.is_overheard and is_unclear and not is_stock_answer:
         return Ruling(Verdict.IGNORE, Reason.OVERHEARD)

@@ -1,7 +1,7 @@
 """Effects that take time, such as a drive. They belong to the robot, and outlive an update."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -15,7 +15,6 @@ class Tasks:
         self.latest: dict[str, Task] = {}
         """Replaced at each change, so that it can be read without the lock."""
         self.is_moving = False
-        self.on_moving: Callable[[bool], object] | None = None
         self._is_moved_by_caller = False
         self._lock = threading.RLock()
 
@@ -64,6 +63,4 @@ class Tasks:
     def _update(self, task: Task | None = None) -> None:
         if task:
             self.latest = {**self.latest, task.name: task}
-        was_moving, self.is_moving = self.is_moving, self._is_moved_by_caller or any(self.running())
-        if self.on_moving and self.is_moving != was_moving:
-            self.on_moving(self.is_moving)
+        self.is_moving = self._is_moved_by_caller or any(self.running())

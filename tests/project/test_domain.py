@@ -2,6 +2,7 @@ import pytest
 
 from dunnock.bundle.codec import from_json, to_json
 from dunnock.project.domain import Domain, Form, MappingCondition, Response, Slot, SlotMapping
+from dunnock.project.reader import check_project
 
 DOMAIN = """
 intents:
@@ -171,3 +172,19 @@ def test_a_placeholder_that_an_action_passes_is_in_order(check):
     first, second = check({"actions/a.py": 'say("utter_time", hour=3)'}, domain=domain).splitlines()
     assert first.startswith("domain.yml:3: warning: The placeholder '{nmae}'")
     assert second.startswith("domain.yml:4: warning: The placeholder '{hour}'")
+
+
+@pytest.mark.parametrize(
+    ("domain", "cause"),
+    [
+        ("effects:\n- drive: {confrim: true}", "Did you mean"),
+        ("effects:\n- drive: {done: arived}\nintents: [arrived]", "arived"),
+        ("effects:\n- drive: {confirm: yes}", "true or false"),
+        ("intents:\n- go: {confirm: true, urgent: true}", "cannot both"),
+        ("intents:\n- go: {handles: [negated]}", "cannot handle"),
+    ],
+)
+def test_a_wrong_mark_is_an_error_with_its_line(tmp_path, domain, cause):
+    (tmp_path / "domain.yml").write_text(domain)
+    errors = [str(problem) for problem in check_project(tmp_path) if problem.is_error]
+    assert any("domain.yml:2" in error and cause in error for error in errors), errors

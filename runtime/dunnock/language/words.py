@@ -165,4 +165,7 @@ def keys_of(text: str) -> list[str]:
 
 
 def _key(phrase: str) -> str:
-    return phrase_key(tokenize(phrase))
+    # A thousand phrases are read at every start, and most are their own keys already.
+    parts = phrase.split()
+    is_plain = phrase.isascii() and phrase.islower() and all(map(str.isalpha, parts))
+    return " ".join(parts) if is_plain else phrase_key(tokenize(phrase))

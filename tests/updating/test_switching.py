@@ -70,7 +70,7 @@ def test_the_mall_robot_is_still_on_its_way():
     updated.reload()
     assert updated.trigger("arrived").replies == steady.trigger("arrived").replies != ()
     updated.reload()
-    assert updated.find_alarm is not None
+    assert updated.hears_calls
     question = "how do i get to the toilets"
     assert updated.respond(question).replies == steady.respond(question).replies
 

@@ -58,6 +58,8 @@ def ward(train_files):
         ("bring 2 towels to room 14", "item towels, room 14"),
         ("turn on lamp two", "lamp lamp 2"),
         ("could you get Noor's lamp on", "lamp Noor's lamp"),
+        ("yeah", ""),
+        ("go to never mind", ""),
         ("four eighteen", "room 418"),
         ("No, room 14", "room 14"),
         ("yes but room 14", "room 14"),

@@ -72,7 +72,8 @@ class Grammar:
         cues = (*self.corrections, *self.rejections)
         self.cue_words = frozenset(phrase.partition(" ")[0] for phrase in cues)
         self.fillers = frozenset(lists.phrases("fillers"))
-        courtesy = lists.phrases("courtesy")
+        self.thanking = frozenset(phrase.partition(" ")[0] for phrase in lists.phrases("thanks"))
+        courtesy = (*lists.phrases("courtesy"), *lists.phrases("thanks"))
         self.courtesy_openers = frozenset(phrase.partition(" ")[0] for phrase in courtesy)
         stops = (*lists.stop, *lists.phrases("lone_stop"))
         self.stop_openers = frozenset(phrase.partition(" ")[0] for phrase in stops)
@@ -133,9 +134,10 @@ class Grammar:
         is_refusal = is_wish or word_at(keys, mark.start - 1) in self.listener
         return mark.sign in NEGATING and not (is_refusal or self.is_order(keys, mark))
 
-    def is_only(self, keys: Sequence[str], kinds: Kind) -> bool:
+    def is_only(self, keys: Sequence[str], kinds: Kind = Kind.EMPTY) -> bool:
         """Whether words are of these kinds, with at most greetings and courtesy beside."""
-        return not self.words.kinds([key for key in keys if key not in self.greetings]) & ~kinds
+        said = [key for key in keys if key not in self.greetings]
+        return not self.words.kinds(said) & ~kinds
 
     def poles(self, keys: list[str]) -> dict[str, int]:
         """The words with an opposite that are asked for, such as "lock" and "on", by place."""

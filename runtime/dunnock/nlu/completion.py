@@ -31,8 +31,8 @@ class Completion:
         tagged = {touching(tokens, m.start, m.end): m.kind for m in reading.mentions}
         if self._is_complete(keys, tagged, label):
             return reading.mentions
-        tags = dict(tagged)
-        for target in self._missed(text, tokens, keys, self._usages[label], tagged):
+        tags = {s: k for s, k in tagged.items() if not self._is_stock(tokens[s.start : s.stop], k)}
+        for target in self._missed(text, tokens, keys, self._usages[label], dict(tags)):
             self._put(tags, target, tokens)
         if len(tags) > 1:
             tags = {s: k for s, k in tags.items() if not self._is_slip(tokens, s, tags)}
@@ -50,7 +50,7 @@ class Completion:
         """A shortcut for most commands: known values, among the intent's own words."""
         rest = list(keys)
         for span, kind in tagged.items():
-            if " ".join(keys[span.start : span.stop]) not in self._model.habits[kind.entity].values:
+            if " ".join(keys[span.start : span.stop]) not in self._values.spellings(kind.entity):
                 return False
             rest[span.start : span.stop] = [f"<{kind.entity}>"] * len(span)
         has_amount = ("of" in rest or NUMBER in rest) and (tagged or self._values.codes)
@@ -98,6 +98,13 @@ class Completion:
                 kind = replaced  # with its role and group
         tags[span] = kind
 
+    def _is_stock(self, words: list[Token], kind: EntityKind) -> bool:
+        """Whether tagged words are only like "yeah", "stop" or "thanks", and no known value."""
+        segments = self._grammar.words.segments([word.key for word in words])
+        kinds = {segment for segment, _ in segments} - {Kind.PADDING}
+        is_stock = bool(kinds) and Kind.OTHER not in kinds
+        return is_stock and not self._values.is_known(kind.entity, words)
+
     def _is_slip(self, tokens: list[Token], span: range, tags: _Tags) -> bool:
         """Whether a tag is an amount, as in "[2] towels", or a stray word beside a known value."""
         kind, values = tags[span], self._values
@@ -142,7 +149,7 @@ class Completion:
 
     def _amount_start(self, tokens: list[Token], start: int, entity: str) -> int:
         """Amounts are kept where the examples keep them: "a bag of rice", "6 eggs"."""
-        values = self._model.habits[entity].values
+        values = self._values.spellings(entity)
         if start > 1 and tokens[start - 1].key == "of" and any(" of " in v for v in values):
             is_phrasing = f" {tokens[start - 2].key} of " in self._usages.text  # "out of rice"
             start -= 0 if is_phrasing else 2

@@ -70,7 +70,7 @@ class EntityReader:
 
         A model with few values to learn from tags stray words: "go to the [lab tomorrow]".
         """
-        is_open = entity.entity in self._model.habits and self._values.is_open(entity.entity)
+        is_open = self._values.is_open(entity.entity)
         return (is_open and entity.start > tokens[0].start) or self.is_known(tokens, entity)
 
     def _catalog_matches(self, tokens: list[Token], reading: Reading) -> list[Match]:

@@ -29,7 +29,7 @@ def is_taken_back(said: Phrasing) -> bool:
     keys, grammar = said.keys, said.grammar
     found = [mark for mark in said.marks if mark.sign is Sign.RETRACTION]
     for index in range(max(len(keys) - 3, 1), len(keys)):
-        if keys[index] in grammar.last_words and not grammar.words.kinds(keys[index + 1 :]):
+        if keys[index] in grammar.last_words and grammar.is_only(keys[index + 1 :]):
             # Not so in "I want to wait", "yes or no" and "she said no".
             is_said = said.signs[index - 1] in (Sign.SAYING, Sign.VERB, Sign.REQUEST, Sign.CHOICE)
             if not is_said and keys[index - 1] not in grammar.binding:

@@ -10,6 +10,7 @@ from dunnock.nlu.values import KnownValues, number_runs
 
 _MOST_CORRECTIONS = 3
 _LONGEST_STUTTER = 3
+_POLITENESS = Kind.COURTESY | Kind.THANKS
 _Cuts = Iterator[tuple[range, str]]
 
 
@@ -52,7 +53,7 @@ class Repairs:
         keys, grammar = said.keys, self._grammar
         segments = list(grammar.words.segments(keys))
         others = [span.start for kind, span in segments if kind is Kind.OTHER]
-        spans = [span for kind, span in segments if kind is Kind.COURTESY] if others else []
+        spans = [span for kind, span in segments if kind in _POLITENESS] if others else []
         names = self._names(said) if spans else set()
         for span in (span for span in spans if span.start not in names):
             first = keys[span.start]

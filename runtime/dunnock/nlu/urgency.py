@@ -81,7 +81,7 @@ def _all_clears(said: Phrasing) -> Iterator[range]:
         if mark.sign not in NEGATING or is_plight or not scope or scope[0] not in clause:
             continue
         index, harms = scope[0], [place for place in scope if keys[place] in grammar.harms]
-        is_order = first in grammar.forbidding or mark.sign is Sign.REFUSAL
+        is_order = first not in grammar.nobodies  # "nobody will help"
         is_order &= keys[index] in grammar.summoning and not grammar.is_statement(keys, mark)
         if index in harms or (is_order and index + 1 not in harms):
             its_object = range(index + 1, min(index + 3, clause.stop))

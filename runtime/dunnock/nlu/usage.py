@@ -38,7 +38,7 @@ class Usage:
 
     def __init__(self, label: str, project: "Usages") -> None:
         self._label, self.project, self.grammar = label, project, project.grammar
-        self.examples = [example.split() for example in project.model.wordings.get(label, ())]
+        self.examples = list(filter(None, map(str.split, project.model.wordings.get(label, ()))))
         self.words = frozenset(chain(*self.examples))
 
     @cached_property

@@ -1,7 +1,7 @@
 """The values that a project knows, and how it writes them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -78,7 +78,11 @@ class KnownValues:
 
     def is_open(self, entity: str) -> bool:
         """Whether the examples have so many values that any other may be one too."""
-        return len(self._model.habits[entity].values) >= _MANY_VALUES
+        return len(self.spellings(entity)) >= _MANY_VALUES
+
+    def spellings(self, entity: str) -> Collection[str]:
+        """The phrase keys of the values in the examples and the lookup table."""
+        return habits.values if (habits := self._model.habits.get(entity)) else ()
 
     def introduced_by(self, key: str) -> list[str]:
         """The entities whose numbers follow a noun in the examples: `room` for "room 12"."""

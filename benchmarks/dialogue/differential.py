@@ -36,6 +36,7 @@ from dunnock.dialogue.events import UserSaid
 from dunnock.dialogue.expansion import expand
 from dunnock.dialogue.wire import read_event
 from dunnock.errors import ProjectError
+from dunnock.project.domain import Domain
 from dunnock.project.project import Project
 from dunnock.project.reader import read_project
 from dunnock.project.stories import SlotStep
@@ -176,7 +177,7 @@ def compare(folder: Path) -> Counter[str]:
             if found == expected:
                 counts["turns that agree"] += 1
                 continue
-            reason = deliberate_difference(turn, expected, form_before, actions_so_far)
+            reason = deliberate_difference(turn, expected, form_before, actions_so_far, domain)
             counts[f"conversations cut short: {reason}" if reason else "disagreements"] += 1
             if not reason:
                 print(folder, *messages[: number + 1], expected, found, sep="\n  ")
@@ -190,7 +191,7 @@ def _open_form(assistant: Assistant, sender: str) -> str | None:
 
 
 def deliberate_difference(
-    turn: Turn, expected: Json, form: str | None, so_far: list[str]
+    turn: Turn, expected: Json, form: str | None, so_far: list[str], domain: Domain
 ) -> str | None:
     """Which of the differences in docs/coming-from-rasa.md a turn shows, if any."""
     rasa_actions = expected["actions"]
@@ -203,6 +204,21 @@ def deliberate_difference(
         return "a rule ends the form"
     if turn.parse.intent.name == "nlu_fallback" and turn.parse.entities:
         return "a rejected message fills no slot"
+    intent = turn.parse.intent.name
+    unfilled = {name: v for name, v in expected["slots"].items() if turn.slots.get(name) != v}
+    if intent == "stop" and any(
+        v in (turn.parse.text, [turn.parse.text]) for v in unfilled.values()
+    ):
+        return "a stop is no text"
+    required = {name for other in domain.forms.values() for name in other.required_slots}
+    # The core fallback unsets the slot again, so Rasa's record may not show it.
+    filled = required if rasa_actions == ["action_default_fallback"] else required & unfilled.keys()
+    if intent == "affirm" and any(
+        mapping.type == "from_intent" and intent in mapping.intents
+        for name in filled
+        for mapping in domain.slots[name].mappings
+    ):
+        return "a yes fills no slot that is yet to be asked for"
     if rasa_actions == list(turn.actions) == ["action_session_start"] and "action_clear" in so_far:
         return "Rasa's new session brings back slots that were reset"
     return None

@@ -97,14 +97,19 @@ class Host:
     def trigger(
         self, intent: str, entities: Mapping[str, Any] | None, sender: str, **options: Any
     ) -> Turn:
-        domain = self.loaded.domain
         if not self.loaded.has_intent(intent):
             raise DunnockError(f"The domain has no intent {intent!r}.")
-        for name, marks in domain.effect_marks.items():
+        ended = None
+        for name, marks in self.loaded.domain.effect_marks.items():
             if intent in (marks.done, marks.failed):
                 state = TaskState.DONE if intent == marks.done else TaskState.FAILED
-                options["ended_task"] = self.tasks.end(name, state) or options.get("ended_task")
-        event = UserSaid(external_parse(domain, intent, entities), external=True)
+                ended = self.tasks.end(name, state) or ended
+        return self._report(intent, entities, sender, ended_task=ended, **options)
+
+    def _report(
+        self, intent: str, entities: Mapping[str, Any] | None, sender: str, **options: Any
+    ) -> Turn:
+        event = UserSaid(external_parse(self.loaded.domain, intent, entities), external=True)
         return self.take_turn(event, sender, **options)
 
     def end_task(
@@ -117,7 +122,7 @@ class Host:
         task = self.tasks.end(name, TaskState.FAILED if failed else TaskState.DONE)
         if task is None or (intent := marks.failed if failed else marks.done) is None:
             return None
-        return task.owner, self.trigger(intent, entities, task.owner, ended_task=task, **options)
+        return task.owner, self._report(intent, entities, task.owner, ended_task=task, **options)
 
     def fire_reminders(
         self, sender: str | None, until_heard: bool, **options: Any

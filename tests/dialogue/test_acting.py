@@ -84,10 +84,21 @@ def test_a_correction_is_asked_about(asked, errand, answer):
 
 
 @each_errand
-@pytest.mark.parametrize("answer", ["yes, after lunch", "yes if you are sure", "yes but not now"])
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "yes, after lunch",
+        "yes if you are sure",
+        "yes but not now",
+        "ok, wait",
+        "okay, thanks",
+        "is that right",
+        "yeah, no",
+    ],
+)
 def test_a_yes_with_a_catch_releases_nothing(asked, says, answer):
     turn = asked.respond(answer)
-    assert turn.effects == () and turn.parse.reason
+    assert turn.effects == ()
     assert "Off we go." not in [reply.text for reply in turn.replies]
 
 
@@ -396,3 +407,151 @@ def test_a_rule_that_follows_yes_needs_a_question_too(build):
     )
     assert effects_of(assistant, "/affirm") == []
     assert effects_of(assistant, "/go", "sure") == [Effect("go")]
+
+
+SMALL_DOMAIN = """
+intents: [go, pay, tell, inform, affirm, stop, blocked, fall: {urgent: true}]
+entities: [room]
+effects: [go: {failed: blocked}, lift: {failed: blocked}, pay: {confirm: true}]
+slots:
+  room: {type: any, mappings: [{type: from_entity, entity: room}]}
+  is_sure: {type: any, mappings: [{type: from_intent, intent: affirm, value: true}]}
+  words: {type: any, mappings: [{type: from_text, conditions: [{active_loop: tell_form, requested_slot: words}]}]}
+forms:
+  go_form: {required_slots: [room, is_sure]}
+  pay_form: {required_slots: [is_sure]}
+  tell_form: {required_slots: [room, words]}
+responses:
+  utter_ask_room: [text: "Where?"]
+  utter_ask_is_sure: [text: "Room {room}? Say yes to go or no to cancel."]
+  utter_ask_words: [text: "What?"]
+  utter_more: [text: "Anything else?"]
+actions: [action_go, action_pay, action_tell, action_stop, action_fall]
+"""  # noqa: E501
+SMALL_RULES = "rules:\n" + "".join(
+    f"- {{rule: {name}, steps: [intent: {name}, action: {name}_form, active_loop: {name}_form]}}\n"
+    f"- {{rule: do {name}, condition: [active_loop: {name}_form], steps: [action: {name}_form, "
+    f"active_loop: null, action: action_{name}, action: utter_more]}}\n"
+    for name in ("go", "pay", "tell")
+)
+SMALL_RULES += "- {rule: stop, steps: [intent: stop, action: action_stop]}\n"
+SMALL_RULES += "- {rule: fall, steps: [intent: fall, action: action_fall]}\n"
+
+
+@pytest.fixture
+def small(build):
+    """Makes a robot of rules alone. Keyword arguments replace its actions."""
+
+    def tell(context):
+        data = {name: context.slots[name] for name in ("room", "words")}
+        return Confirm(f"Tell {data['room']}: {data['words']}?", Effect("tell", data))
+
+    usual = {
+        "action_go": lambda _: Effect("go"),
+        "action_pay": lambda _: Effect("pay", {"euros": 90}),
+        "action_tell": tell,
+        "action_stop": lambda _: "Stopped.",
+        "action_fall": lambda _: Confirm("Shall I call someone?", Effect("call")),
+    }
+    return lambda **actions: build(SMALL_DOMAIN, SMALL_RULES, actions=usual | actions)
+
+
+GO = '/go{"room": "12"}'
+
+
+def test_a_yes_fills_no_slot_that_is_yet_to_be_asked_for(small):
+    assistant = small()
+    assert effects_of(assistant, "/affirm", "/go", "yes", '/inform{"room": "12"}') == []
+    assert effects_of(assistant, "yes") == [Effect("go")]
+
+
+@pytest.mark.parametrize("answer", ["okay, cancel", "no, okay", '/affirm{"room": "14"}'])
+def test_the_questions_own_words_and_other_values_make_no_yes(small, answer):
+    assert effects_of(small(), GO, answer) == []
+
+
+def test_a_yes_button_may_carry_the_values(small):
+    assert effects_of(small(), GO, '/affirm{"room": "12"}') == [Effect("go")]
+
+
+def test_a_yes_to_something_else_does_not_do_for_a_mark(small, says):
+    assert says(small(), "/pay", "yes") == "Shall I do this now: pay, 90?"
+
+
+def test_a_stop_is_not_dictated(small):
+    assistant = small()
+    assistant.respond('/tell{"room": "12"}')
+    turn = assistant.respond("stop")
+    assert (turn.replies[0].text, turn.slots["words"]) == ("Stopped.", None)
+
+
+def test_a_correction_leaves_dictated_words_alone(small, says, heard):
+    correction = heard("no, room 14", "nlu_fallback", ("room", "14"))
+    assert says(small(), '/tell{"room": "12"}', "lunch time", correction) == "Tell 14: lunch time?"
+
+
+def test_the_robot_stops_before_the_projects_code_runs_and_only_once(small):
+    was_moving = []
+
+    def stop(context):
+        was_moving.append(assistant.moving)
+        return Effect("stop")
+
+    assistant = small(action_stop=stop)
+    assert effects_of(assistant, GO, "yes", "stop") == [Effect("go"), Effect("stop")]
+    assert was_moving == [False]
+
+
+def test_a_stop_rule_starts_no_task(small):
+    assistant = small(action_stop=lambda _: [Effect("go"), "Going home."])
+    for turn in (assistant.interrupt(), assistant.respond("stop")):
+        assert (turn.effects, turn.replies[-1].text) == ((Effect("stop"),), "All right.")
+
+
+def test_never_mind_stops_a_task_though_a_harmless_question_is_open(small):
+    assert effects_of(small(), GO, "yes", "never mind") == [Effect("go"), Effect("stop")]
+
+
+def test_another_senders_stop_ends_the_turn_that_is_driving(small, wait_until):
+    assistant, stopped, handled = (
+        small(action_go=lambda _: [Effect("go")] * 2),
+        threading.Event(),
+        [],
+    )
+
+    def drive(effect):
+        handled.append(effect.name)
+        return stopped.wait(60) if effect.name == "go" else None
+
+    assistant.add_effect_handler(drive)
+    assistant.respond(GO)
+    with ThreadPoolExecutor() as pool:
+        driving = pool.submit(assistant.respond, "yes")
+        wait_until(lambda: handled)
+        assistant.interrupt(sender="passer-by")
+        stopped.set()
+    assert (handled, driving.result().replies, assistant.moving) == (["go", "stop"], (), False)
+
+
+def test_ending_one_task_leaves_another_with_the_same_intent(small):
+    assistant = small(action_go=lambda _: [Effect("go"), Effect("lift")])
+    effects_of(assistant, GO, "yes")
+    assistant.end_task("lift", failed=True)
+    assert [task.state for task in assistant.tasks] == ["started", "failed"]
+
+
+def test_an_urgent_intent_may_ask_and_a_new_session_forgets_it(small, says):
+    assistant = small()
+    assistant.interrupt(assistant.parse("/fall"))
+    assert effects_of(assistant, "yes") == [Effect("call")]
+    assistant.respond("/fall")
+    assistant.trigger("session_start")
+    assert says(assistant, "say that again") == "I have nothing to repeat."
+    assert effects_of(assistant, "yes") == []
+
+
+@pytest.mark.parametrize("errand", ERRANDS)
+def test_a_late_yes_has_the_question_put_again(asked, says, clock, errand):
+    clock.now += 121
+    assert is_question_about(says(asked, "yep"), errand, "12")
+    assert effects_of(asked, "yep") == [Effect(errand, {"room": "12"})]

@@ -115,7 +115,7 @@ CONVERSATIONS = {
     "a yes to something else": [
         INKWELL,
         ("what time is it", "It's 2:05 PM on Wednesday, March 6."),
-        ("yes", "All right."),
+        ("yes", "Shall I take you there?"),
     ],
     "a negated request": [INKWELL, ("don't take me there", "All right"), ("okay", "All right.")],
     "a request for later or elsewhere": [

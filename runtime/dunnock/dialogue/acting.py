@@ -133,6 +133,8 @@ def _is_action(exchange: Exchange, name: str) -> bool:
 def perform(exchange: Exchange, run: ActionRun) -> None:
     """Run any action but a form."""
     name, skills = run.name, exchange.skills
+    if name == SESSION_START:
+        exchange.forget_talk()
     if name in BUILT_INS and not (name in skills.custom_names and name in skills.custom):
         exchange.log_action(run)
         _run_built_in(exchange, name)

@@ -25,6 +25,9 @@ def as_answer(
     yes = first.intent if first.intent in reader.yes_intents else yes
     no = first.intent if first.intent in reader.no_intents else no
     if is_stated(parse):  # a button
+        held = [str(value) for value in question.slots.values()]
+        if first.is_yes and all(str(entity.value) in held for entity in parse.entities):
+            return [first._replace(role=Role.YES)]
         if question.topic is Topic.GUESS and first.intent == question.command.intent:
             return [first._replace(role=Role.YES)]
         is_no = question.topic is Topic.GUESS and first.intent == "out_of_scope"
@@ -66,10 +69,11 @@ def _echoes(words: Words, question: Question, keys: list[str]) -> bool:
     if not (question.reply and words.kinds(keys) & Kind.YES):
         return False
     asked = set(keys_of(question.reply.text)) - words.negations
+    asked |= words.choosing
     return all(
-        kind in (Kind.YES | Kind.GO_AHEAD | Kind.EMPTY) or asked.issuperset(keys[i] for i in span)
+        kind in Kind.YES | Kind.GO_AHEAD | Kind.EMPTY
+        or (kind is Kind.OTHER and keys[span[0]] in asked)
         for kind, span in words.segments(keys)
-        if not (kind is Kind.OTHER and keys[span[0]] in words.choosing)
     )
 
 
@@ -151,8 +155,10 @@ def _only_corrects(words: Words, question: Question, answer: Parse) -> bool:
     for entity in answer.entities:
         rest = rest[: entity.start] + " " * (entity.end - entity.start) + rest[entity.end :]
     known = {*keys_of(question.reply.text if question.reply else ""), *words.correcting}
-    known.update(keys_of(question.command.message.text))
-    spare = _spare(words, keys_of(rest), Kind.YES | Kind.NO)
+    known.update(
+        keys_of(question.command.message.text), *(keys_of(e.entity) for e in answer.entities)
+    )
+    spare = _spare(words, keys_of(rest), Kind.YES | Kind.NO | Kind.HESITATION)
     opens_with_answer = words.kinds(keys) & (Kind.YES | Kind.NO)
     # The project's stories may have their own idea of what a bare value means.
     is_bare = not question.is_projects and not spare
@@ -165,11 +171,11 @@ def _only_corrects(words: Words, question: Question, answer: Parse) -> bool:
 
 
 def _spliced(text: str, entities: list[Entity], new: Entity, said: str) -> tuple[str, list[Entity]]:
-    """Put a value, and the words for it, in place of the last one of its kind or at the end."""
+    """Put a value, and the words for it, in place of the last one of its kind, or add it."""
     alike = [e for e in entities if e.entity == new.entity and new.role in (None, e.role)]
     if not alike:
-        added = replace(new, start=len(text) + 1, end=len(text) + 1 + len(said))
-        return f"{text} {said}", [*entities, added]
+        # The text stays as it is, since it may have been the answer to a `from_text` question.
+        return text, [*entities, replace(new, start=len(text), end=len(text))]
     old = alike[-1]
     shift = len(said) - (old.end - old.start)
     kept = [e for e in entities if e.end <= old.start]

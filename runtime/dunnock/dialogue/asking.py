@@ -1,6 +1,6 @@
 """Puts questions, notices the project's own, and keeps one open only while it is the last word."""
 
-from dunnock.dialogue.actions import ANSWER_SECONDS, Confirm
+from dunnock.dialogue.actions import Confirm
 from dunnock.dialogue.commands import Command, Role
 from dunnock.dialogue.events import LISTEN, REPEAT
 from dunnock.dialogue.exchange import Exchange
@@ -11,6 +11,7 @@ from dunnock.records import FALLBACK_INTENT, REQUESTED_SLOT, Reason, Reply
 
 _QUESTION_MARKS = ("?", "？", "؟")
 _MOST_REPEATS = 3
+_RENEWAL_SECONDS = 30.0
 _NOT_NOW = (Reason.LATER, Reason.CONDITION)
 
 
@@ -55,8 +56,29 @@ def repeat(exchange: Exchange) -> None:
     if not replies:
         exchange.say("utter_nothing_to_repeat")
     elif (question := exchange.lapsed or exchange.question) and question.reply == replies[-1]:
-        lapses_at = max(question.lapses_at, exchange.elapsed + ANSWER_SECONDS / 4)
-        exchange.conversation.question = question._replace(lapses_at=lapses_at)
+        exchange.conversation.question = _renewed(exchange, question)
+
+
+def revive(exchange: Exchange) -> bool:
+    """Answer a yes that comes too late by asking again. False if nothing depended on it."""
+    question = exchange.lapsed
+    if not (question and question.reply and question.takes_yes and guards(exchange, question)):
+        return False
+    if question.topic is Topic.SLOT:  # the form asks again by itself
+        return False
+    exchange.note(Reason.NOTHING_ASKED)
+    exchange.reply(question.reply)
+    exchange.conversation.question = _renewed(exchange, question)
+    return True
+
+
+def _renewed(exchange: Exchange, question: Question) -> Question:
+    return question._replace(lapses_at=max(question.lapses_at, exchange.elapsed + _RENEWAL_SECONDS))
+
+
+def guards(exchange: Exchange, question: Question) -> bool:
+    """Whether more than talk depends on the answer, as it does not for "Anything else?"."""
+    return question.topic is not Topic.STORY or exchange.skills.policies.guards(question.asked_by)
 
 
 def ends_with_question(exchange: Exchange) -> bool:
@@ -81,7 +103,8 @@ def _last_question(exchange: Exchange) -> Reply | None:
 def note_question(exchange: Exchange) -> None:
     """After a command: if its last action asked something, that is now the open question."""
     asked_by = exchange.actions[-1] if len(exchange.actions) > exchange.began.actions else None
-    if exchange.conversation.question or asked_by in (None, REPEAT):
+    is_repeat = asked_by == REPEAT and REPEAT not in exchange.skills.custom_names
+    if exchange.conversation.question or asked_by is None or is_repeat:
         return
     reply, earlier = _last_question(exchange), exchange.question
     is_same = earlier and earlier.reply == reply and earlier.slots == exchange.tracker.slots
@@ -92,26 +115,35 @@ def note_question(exchange: Exchange) -> None:
 
 
 def keep_or_drop(exchange: Exchange, question: Question, commands: list[Command]) -> None:
-    """After a turn that did not answer a question: a yes counts only right after it, so after
-    small talk or noise it is put again, and after anything else it is dropped."""
+    """Deal with a question that a turn did not answer. A yes counts only right after it.
+
+    After small talk or noise it is put again. After any other talk, a yes has it put again.
+    """
     conversation, first = exchange.conversation, commands[0]
     is_replaced = conversation.question and conversation.question.reply
     if is_replaced or exchange.effects or question.slots != exchange.tracker.slots:
         return
-    if not exchange.replies and first.message.external:
-        conversation.question = question
+    if not exchange.replies or exchange.tracker.paused:
+        conversation.question = question if first.message.external else None
         return
-    is_small_talk = {name.partition("_")[0] for name in exchange.actions} == {"utter"}
-    roles = (Role.REQUEST,) if question.takes_yes else (Role.REQUEST, Role.YES, Role.HEDGED_YES)
+    is_noise = first.intent == FALLBACK_INTENT
     if question.topic is Topic.SLOT:
         wants_yes = exchange.skills.mappings.takes_intent(exchange.tracker)
-        is_due = first.is_yes or (wants_yes and first.intent == FALLBACK_INTENT)
-        is_due &= not exchange.command.answers
-    else:
-        is_due = (is_small_talk or first.intent == FALLBACK_INTENT) and not any(
-            c.role not in roles or c.is_courtesy or c.is_farewell or c.message.external
-            for c in commands
-        )
-    guards = question.topic is not Topic.STORY or exchange.skills.policies.guards(question.asked_by)
-    if is_due and guards and exchange.replies and not exchange.tracker.paused:
+        if (first.is_yes or (wants_yes and is_noise)) and not exchange.command.answers:
+            again(exchange, question)
+        return
+    is_closed = any(
+        command.is_courtesy
+        or command.is_farewell
+        or (command.role is not Role.REQUEST and (question.takes_yes or not command.is_yes))
+        for command in commands
+    )
+    if is_closed or exchange.reason not in (None, first.reason if is_noise else None):
+        return
+    if not guards(exchange, question):
+        return
+    is_small_talk = {name.partition("_")[0] for name in exchange.actions} == {"utter"}
+    if (is_small_talk or is_noise) and not first.message.external:
         again(exchange, question)
+    elif not question.is_projects:
+        conversation.question = question._replace(lapses_at=-1.0)

@@ -89,6 +89,7 @@ class Command(NamedTuple):
         return self.intent in _FAREWELLS or Kind.FAREWELL in self.kinds
 
     def answering(self, answers: bool = True) -> "Command":
+        # Every turn of a form comes here, and `_replace` is several times slower.
         return Command(self.message, self.role, self.reason, self.kinds, answers, self.is_overheard)
 
     def without(self, aside: Sequence[Entity]) -> "Command":
@@ -122,7 +123,8 @@ class CommandReader:
         """The commands to carry out or decline, in order, and then the doubted ones."""
         parse = message.parse
         if message.external:
-            return [Command(message)]
+            is_stop = parse.intent.name in STOP_INTENTS
+            return [Command(message, Role.STOP if is_stop else Role.REQUEST)]
         frames = (*parse.frames, *parse.doubted)
         if not frames or (len(frames) == 1 and parse.intent.name != FALLBACK_INTENT):
             return [self._command(message, is_moving)]

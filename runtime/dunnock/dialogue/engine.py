@@ -1,6 +1,6 @@
 """Takes a turn: a sentence's commands one after another, and those that were waiting."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from dunnock.dialogue import answers, asking
@@ -11,7 +11,7 @@ from dunnock.dialogue.conversations import Conversation, Expiring, Waiting
 from dunnock.dialogue.events import LISTEN, SESSION_START, ActionRun, UserSaid
 from dunnock.dialogue.exchange import Exchange, Held
 from dunnock.dialogue.gate import Risk, Verdict, decide
-from dunnock.dialogue.handling import decline, handle, interrupt
+from dunnock.dialogue.handling import decline, handle
 from dunnock.dialogue.outputs import take
 from dunnock.dialogue.questions import Question, Topic
 from dunnock.dialogue.workers import Abandoned
@@ -41,10 +41,13 @@ def take_turn(
             return
     conversation.is_busy = True
     try:
-        renew_session(exchange, plain=is_urgent)
+        is_stopping = exchange.skills.tasks.is_moving and exchange.skills.policies.reader.is_urgent(
+            first
+        )
+        renew_session(exchange, plain=is_urgent or is_stopping)
         question = exchange.take_question()
         if is_urgent:
-            _go_on(exchange, first, _succeeds(exchange, _interrupt, first), commands[1:])
+            _go_on(exchange, first, _succeeds(exchange, first, overtakes=True), commands[1:])
         elif first.message.external:
             _notice(exchange, first)
         else:
@@ -124,18 +127,11 @@ def _apologize(exchange: Exchange, refusal: Refused) -> None:
         exchange.say(unexplained)
 
 
-def _interrupt(exchange: Exchange, command: Command) -> None:
-    exchange.begin_command(command)
-    interrupt(exchange, command)
-
-
-def _succeeds(
-    exchange: Exchange, handler: Callable[[Exchange, Command], None], command: Command
-) -> bool:
+def _succeeds(exchange: Exchange, command: Command, overtakes: bool = False) -> bool:
     """Handle one command. It fails if it is refused or no policy can follow it."""
     was_paused = exchange.tracker.paused
     try:
-        handler(exchange, command)
+        handle(exchange, command, overtakes)
         asking.note_question(exchange)
     except Refused as refusal:
         _apologize(exchange, refusal)
@@ -153,7 +149,7 @@ def _take_waiting(exchange: Exchange) -> Waiting | None:
 def _notice(exchange: Exchange, event: Command) -> None:
     """An event may bring another question or another visitor, so nothing waits through it."""
     waiting = _take_waiting(exchange)
-    _succeeds(exchange, handle, event)
+    _succeeds(exchange, event)
     if waiting and SESSION_START not in exchange.actions:
         _tell(exchange, _LEFT_UNDONE, waiting.commands)
 
@@ -164,8 +160,10 @@ def _hear(exchange: Exchange, parse: Parse, commands: list[Command]) -> list[Com
     waiting, question = _take_waiting(exchange), exchange.question
     if question:
         commands = _read_answer(exchange, question, parse, commands)
+    elif exchange.lapsed and not skills.mappings.takes_text(tracker, parse):
+        commands = answers.as_answer(skills.policies.reader, exchange.lapsed, parse, commands)
     if len(commands) == 1 and not waiting:
-        _succeeds(exchange, handle, commands[0])
+        _succeeds(exchange, commands[0])
         return commands
 
     first, *rest = commands = answers.without_hollow_yes(skills.policies.reader.words, commands)
@@ -174,7 +172,7 @@ def _hear(exchange: Exchange, parse: Parse, commands: list[Command]) -> list[Com
     is_story_text = rest and skills.policies.by_text(tracker, UserSaid(parse))
     if is_story_text or takes_text:
         first = first._replace(message=first.message._replace(own_text=None))
-    went_well = _succeeds(exchange, handle, first)
+    went_well = _succeeds(exchange, first)
     ran_form = form is not None and exchange.actions[:1] == [form.name]
     fills_form = ran_form and (requested in tracker.set_since_message or not tracker.form)
     if is_story_text or (takes_text and fills_form):  # the whole sentence was one command
@@ -182,7 +180,7 @@ def _hear(exchange: Exchange, parse: Parse, commands: list[Command]) -> list[Com
     # The speaker may be going on with the answer: "the kitchen, and for four".
     while fills_form and went_well and rest and _fills_form_too(exchange, rest[0], first):
         exchange.withdraw_question()
-        went_well = _succeeds(exchange, handle, rest.pop(0))
+        went_well = _succeeds(exchange, rest.pop(0))
 
     is_due = waiting and exchange.elapsed - waiting.asked_at <= WAIT_SECONDS
     if waiting and is_due and not _stops(commands):
@@ -258,7 +256,7 @@ def _go_on(
     later = [command for command in later if not reader.is_answer(command)]
     while later and went_well and not _holds_up(exchange, last):
         conversation.question, last = None, later.pop(0)
-        went_well = _succeeds(exchange, handle, last)
+        went_well = _succeeds(exchange, last)
     if not later:
         return
 
@@ -268,7 +266,7 @@ def _go_on(
             exchange.withdraw_question()
             if len(exchange.effects) == exchange.began.effects and not reader.is_answer(last):
                 undone.insert(0, last)
-        _succeeds(exchange, _interrupt, stops[0])
+        _succeeds(exchange, stops[0], overtakes=True)
         _tell(exchange, _LEFT_UNDONE, undone)
     elif not went_well:
         _tell(exchange, _LEFT_UNDONE, later)

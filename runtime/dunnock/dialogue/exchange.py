@@ -103,6 +103,8 @@ class Exchange:
         """The values to name, if `about` needs a yes before its next action runs."""
         self.is_guessing = False
         """Whether a learned policy chose this action, which stories run only after a yes."""
+        self.has_stopped = False
+        """Whether the robot was stopped ahead of the latest command's own rule."""
         self._focus = conversation.focus
         self.settled_effects: list[Effect] = []
         """Effects that the current action must not repeat."""
@@ -124,19 +126,25 @@ class Exchange:
         conversation.question = None
         return self.question
 
+    def forget_talk(self) -> None:
+        """A new visitor must not answer, or hear again, what was said to the last."""
+        self.question = self.lapsed = None
+        self.conversation.forget_talk()
+
     def begin_command(self, command: Command) -> None:
         """Go on to the turn's first command, or its next."""
         self.began = Counts(len(self.actions), len(self.replies), len(self.effects))
         self.command, self.before = command, self.tracker.snapshot()
         self.about = self.question.about if self.question and command.is_yes else command.intent
-        self.has_failed, self.unconfirmed, self.is_guessing = False, None, False
+        self.has_failed = self.is_guessing = self.has_stopped = False
+        self.unconfirmed = None
         self._focus = self.conversation.focus
 
     def end_command(self) -> None:
         """Let "it" mean what the command named, unless an action has said what it means."""
         command, conversation = self.command, self.conversation
         is_about_something = command.parse.entities or len(self.effects) > self.began.effects
-        is_understood = command.answers or not command.reason
+        is_understood = (command.answers or not command.reason) and not command.is_yes
         if is_about_something and is_understood and conversation.focus is self._focus:
             values = {entity.entity: entity.value for entity in command.parse.entities}
             conversation.focus = Expiring(values, self.elapsed + ANSWER_SECONDS)

@@ -70,7 +70,8 @@ def extract_slots(exchange: Exchange) -> list[Output]:
     called = set()
     for found in exchange.skills.mappings.fill(exchange.tracker):
         if isinstance(found, SetSlot):
-            outputs.append(found)
+            if not (exchange.command.is_yes and _is_yet_to_be_asked(exchange, found)):
+                outputs.append(found)
         elif found not in called:
             called.add(found)
             outputs += _slots_and_replies(exchange.call(found))
@@ -78,6 +79,16 @@ def extract_slots(exchange: Exchange) -> list[Output]:
         filled = [output for output in outputs if isinstance(output, SetSlot)]
         outputs += _slots_and_replies(exchange.call(_VALIDATE_SLOT_MAPPINGS, dict(filled), filled))
     return outputs
+
+
+def _is_yet_to_be_asked(exchange: Exchange, found: SetSlot) -> bool:
+    """A yes to "Where to?" must not fill the slot of a form's later "Are you sure?"."""
+    domain, (slot, value) = exchange.domain, found
+    return (
+        slot != exchange.tracker.slots.get(REQUESTED_SLOT)
+        and any(slot in form.required_slots for form in domain.forms.values())
+        and any(m.type == "from_intent" and m.value == value for m in domain.slots[slot].mappings)
+    )
 
 
 def _slots_and_replies(outputs: list[Output]) -> list[Output]:

@@ -56,7 +56,7 @@ def decide(command: Command, question: Question | None, risk: Risk) -> Ruling:
     if risk is Risk.URGENT:
         return _ACT
     if role is Role.STOP:
-        is_harmless = risk in (Risk.TALK, Risk.CHANGE)
+        is_harmless = risk is Risk.TALK or (risk is Risk.CHANGE and not command.answers)
         return _ACT if is_harmless else Ruling(Verdict.DECLINE, Reason.STOP_WORD)
 
     is_stock_answer = role is Role.REPEAT or (question is not None and role is not Role.REQUEST)
@@ -75,9 +75,11 @@ def decide(command: Command, question: Question | None, risk: Risk) -> Ruling:
     if command.is_yes:
         if not (question and command.answers):
             return Ruling(Verdict.DECLINE, Reason.NOTHING_ASKED)
-        return _ACT if role is Role.YES else Ruling(Verdict.ASK, Reason.NOT_PLAIN)
-    if reason and not command.answers:
+        if role is not Role.YES:
+            return Ruling(Verdict.ASK, Reason.NOT_PLAIN)
+    elif reason and not command.answers:
         return Ruling(Verdict.DECLINE, reason)
-    if risk is Risk.GUESSED:
+    elif risk is Risk.GUESSED:
         return Ruling(Verdict.DECLINE, Reason.UNSURE)
+    # Not even a yes will do for this: it may have been to "Do you want a receipt?".
     return Ruling(Verdict.ASK, Reason.NEEDS_YES) if risk is Risk.MARKED else _ACT

@@ -24,28 +24,35 @@ from dunnock.dialogue.outputs import commit
 from dunnock.dialogue.policies import FALLBACK
 from dunnock.dialogue.questions import ASK_REPHRASE, Question, Topic, ambiguous_entity, which_one
 from dunnock.dialogue.story_texts import is_loose_reading
+from dunnock.language.words import Kind
 from dunnock.project.domain import UNMARKED
 from dunnock.records import FALLBACK_INTENT, STOP_EFFECT, Effect, Reason
 
 
-def handle(exchange: Exchange, command: Command) -> None:
+def handle(exchange: Exchange, command: Command, overtakes: bool = False) -> None:
     """Do what one command calls for. Raises Refused if it fails."""
-    command = _in_context(exchange, command)
+    if not overtakes:
+        command = _in_context(exchange, command)
     if exchange.skills.tasks.is_moving and _calls_off_task(exchange, command):
         command = exchange.skills.policies.reader.as_stop(command)
     exchange.begin_command(command)
     question = exchange.question
     try:
-        if command.role is Role.REPEAT:
+        if overtakes or _must_interrupt(exchange, command):
+            _interrupt(exchange, command)
+        elif command.role is Role.REPEAT:
             asking.repeat(exchange)
-        elif _must_interrupt(exchange, command):
-            interrupt(exchange, command)
-        elif not (question and _settles(exchange, question, command)):
+        elif question and not question.is_projects and _is_for_engine(question, command):
+            _settle(exchange, question, command)
+        elif not (command.is_yes and asking.revive(exchange)):
             _request(exchange, command)
     except Held as held:
         _hold(exchange, held)
     finally:
         exchange.end_command()
+        exchange.lapsed = None
+        if exchange.has_answered:
+            exchange.question = None
 
 
 def _in_context(exchange: Exchange, command: Command) -> Command:
@@ -76,47 +83,58 @@ def _in_context(exchange: Exchange, command: Command) -> Command:
 
 
 def _must_interrupt(exchange: Exchange, command: Command) -> bool:
-    if command.role is Role.STOP:
-        return exchange.skills.tasks.is_moving or command.intent == FALLBACK_INTENT
-    return not command.message.external and exchange.skills.policies.reader.is_urgent(command)
+    skills = exchange.skills
+    if command.role is not Role.STOP:
+        return not command.message.external and skills.policies.reader.is_urgent(command)
+    # Otherwise a stop is a message like any other, for the project's rules and stories.
+    return skills.tasks.is_moving or command.intent == FALLBACK_INTENT
 
 
 def _calls_off_task(exchange: Exchange, command: Command) -> bool:
     """Whether it is "don't take me there", or "never mind" with nothing else to withdraw."""
     own = [t for t in exchange.skills.tasks.running() if t.owner == exchange.conversation.sender]
-    if command.is_negated:
-        return any(command.intent in (task.name, task.intent) for task in own)
-    is_idle = not (exchange.question or exchange.tracker.form)
-    return bool(own) and is_idle and command.role is Role.NEVER_MIND
+    if command.is_negated and any(command.intent in (task.name, task.intent) for task in own):
+        return True
+    is_asking = exchange.question and asking.guards(exchange, exchange.question)
+    is_never_mind = command.kinds & ~Kind.NO is Kind.NEVER_MIND
+    return bool(own) and is_never_mind and not (is_asking or exchange.tracker.form)
 
 
-def _settles(exchange: Exchange, question: Question, command: Command) -> bool:
-    """Deal with an answer to the engine's own question. False if the command is no such answer."""
-    if question.is_projects or command.message.external:
-        return False
+def _is_for_engine(question: Question, command: Command) -> bool:
+    """Whether a command answers the engine's own question, and so is not for the policies."""
+    is_second_stage = question.topic in (Topic.GUESS, Topic.REPHRASE)
+    return (
+        command.role is Role.NO
+        or (command.is_yes and question.takes_yes)
+        or (is_second_stage and command.intent == FALLBACK_INTENT)
+    )
+
+
+def _settle(exchange: Exchange, question: Question, command: Command) -> None:
     if command.is_yes and question.takes_yes:
         exchange.command = command.answering()
         exchange.pass_gate(Risk.CHANGE)
-        exchange.command, exchange.question, exchange.has_answered = question.command, None, True
-        if question.topic is not Topic.RELEASE:
-            _carry_out(exchange, question.command._replace(reason=None))
-            return True
-        if question.resume:
-            exchange.tracker.restore(question.resume)
-        commit(exchange, list(question.held), is_approved=True)
-        if question.resume or exchange.tracker.follow_up:
-            act(exchange)
-        return True
-    is_rejected = command.intent == FALLBACK_INTENT
-    if question.topic in (Topic.GUESS, Topic.REPHRASE) and (is_rejected or command.role is Role.NO):
+        exchange.has_answered = True
+        _release(exchange, question)
+        return
+    if question.topic in (Topic.GUESS, Topic.REPHRASE):
         _second_stage(exchange, question, command)
-    elif command.role is Role.NO:
+    else:
         exchange.note(Reason.WITHDRAWN)
         exchange.say("utter_never_mind")
-    else:
-        return False
     exchange.question = None
-    return True
+
+
+def _release(exchange: Exchange, question: Question) -> None:
+    """Do what has got its yes."""
+    if question.topic is not Topic.RELEASE:
+        _carry_out(exchange, question.command._replace(reason=None))
+        return
+    if question.resume:
+        exchange.tracker.restore(question.resume)
+    commit(exchange, list(question.held), is_approved=True)
+    if question.resume or exchange.tracker.follow_up:
+        act(exchange)
 
 
 def _second_stage(exchange: Exchange, question: Question, command: Command) -> None:
@@ -185,6 +203,7 @@ def _carry_out(exchange: Exchange, command: Command) -> None:
         is_text = [isinstance(o, SetSlot) and o.value in (text, [text]) for o in found]
         commit(exchange, [output for output, skip in zip(found, is_text, strict=True) if not skip])
         found = [output for output, kept in zip(found, is_text, strict=True) if kept]
+        found = [] if command.role is Role.STOP else found  # nor is a stop
         rule = policies.matching_rule(tracker)
         answered = is_rejected and (found or tracker.set_since_message)
         if rule and not answered and (rule.ends_form or message.external):
@@ -206,6 +225,10 @@ def _hold(exchange: Exchange, held: Held) -> None:
     exchange.note(held.ruling.reason)
     if held.confirm:
         asking.for_release(exchange, held.confirm)
+        return
+    if held.ruling.reason is Reason.STOP_WORD:
+        _stop(exchange)
+        exchange.say("utter_never_mind")
         return
     question, form = exchange.question, exchange.before and exchange.before.form
     # What was said on the way, such as "Off we go", would be untrue.
@@ -245,9 +268,11 @@ def _forget(exchange: Exchange, question: Question) -> None:
         exchange.tracker.restore(question.before)
 
 
-def interrupt(exchange: Exchange, command: Command) -> None:
+def _interrupt(exchange: Exchange, command: Command) -> None:
     """Drop the open form and any question, then handle the command as one of its own."""
-    tracker, conversation = exchange.tracker, exchange.conversation
+    tracker, conversation, tasks = exchange.tracker, exchange.conversation, exchange.skills.tasks
+    if command.role is Role.STOP and tasks.running():
+        _stop(exchange)  # before any of the project's code, which may be slow
     if question := exchange.question:
         _forget(exchange, question)
     exchange.question = conversation.question = conversation.waiting = None
@@ -257,24 +282,35 @@ def interrupt(exchange: Exchange, command: Command) -> None:
         close_form(exchange)
     if tracker.previous != LISTEN:
         tracker.apply(ActionRun(LISTEN))
-    began, running = exchange.began, exchange.skills.tasks.running()
-    is_followed = False
+    running, is_followed = tasks.running(), True
     try:
         is_followed = _follow_if_known(exchange, command.message)
+    except Refused as refusal:
+        if not exchange.has_stopped or isinstance(refusal, Held):
+            raise
+        is_followed = False  # its action failed, but the robot has done as it was told
     finally:
         # A stop's rule may only talk, or its action may fail. The robot must stop all the same.
         is_stop = command.role is Role.STOP or command.message.external or not is_followed
-        has_done_nothing = len(exchange.effects) == began.effects
-        still_runs = any(task in running for task in exchange.skills.tasks.running())
-        if still_runs or (has_done_nothing and (is_stop or exchange.skills.tasks.is_moving)):
-            replies, exchange.replies[began.replies :] = exchange.replies[began.replies :], []
-            commit(exchange, [Effect(STOP_EFFECT)])
-            exchange.replies += replies  # "Stopped." is true only now
-        # Stories see past a rule's turn, so one would otherwise go on from where it was stopped.
-        if not asking.ends_with_question(exchange):
-            exchange.start_plain_session(keep_slots=True)
+        has_done_nothing = len(exchange.effects) == exchange.began.effects
+        still_runs = any(task in running for task in tasks.running())
+        if still_runs or (has_done_nothing and (is_stop or tasks.is_moving)):
+            _stop(exchange)
     if not is_followed:
         exchange.say("utter_never_mind")
+    # Stories see past a rule's turn, so one would otherwise go on from where it was stopped.
+    if not asking.ends_with_question(exchange):
+        exchange.start_plain_session(keep_slots=True)
+
+
+def _stop(exchange: Exchange) -> None:
+    """Cause the effect `stop`. If it is refused, no "Stopped." may stand."""
+    try:
+        commit(exchange, [Effect(STOP_EFFECT)])
+    except Refused:
+        del exchange.replies[exchange.began.replies :]
+        raise
+    exchange.has_stopped = True
 
 
 def _follow_if_known(exchange: Exchange, message: UserSaid) -> bool:

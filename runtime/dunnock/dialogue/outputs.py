@@ -16,7 +16,7 @@ from dunnock.dialogue.tracker import detached
 from dunnock.dialogue.workers import Abandoned
 from dunnock.logs import quoted
 from dunnock.project.domain import UNMARKED
-from dunnock.records import STOP_EFFECT, Effect, Reason, Reply
+from dunnock.records import STOP_EFFECT, Effect, Reason, Reply, TaskState
 
 _log = logging.getLogger(__name__)
 
@@ -24,6 +24,8 @@ _log = logging.getLogger(__name__)
 def commit(exchange: Exchange, outputs: list[Output], is_approved: bool = False) -> None:
     """Carry out an action's effects. Only if all succeed do its replies and events count."""
     effects = [output for output in outputs if isinstance(output, Effect)]
+    if effects and exchange.has_stopped:
+        effects = [effect for effect in effects if effect != Effect(STOP_EFFECT)]
     for output in outputs:
         if cause := fault(exchange, output, show=quoted):
             _log.error("Discarded an output, at '%s': %s.", exchange.tracker.previous, cause)
@@ -79,6 +81,8 @@ def _carry_out(exchange: Exchange, effects: list[Effect], is_news: bool) -> None
         finally:
             conversation.in_handler_of = None
         exchange.effects.append(effect)
+        if is_task and exchange.skills.tasks.latest[effect.name].state is TaskState.CANCELLED:
+            raise Abandoned  # someone else stopped the robot while a handler was blocking
 
 
 def take(exchange: Exchange, outputs: Iterable[Output]) -> None:
@@ -143,8 +147,7 @@ def _record(exchange: Exchange, event: Event) -> None:
     if isinstance(event, SetSlot) and event.name not in exchange.tracker.slots:
         _log.warning("Ignored a value for %s, which is not a slot.", quoted(event.name))
     elif event is Signal.RESTART:
-        exchange.question = exchange.lapsed = None
-        exchange.conversation.forget_talk()
+        exchange.forget_talk()
     exchange.tracker.apply(event)
 
 

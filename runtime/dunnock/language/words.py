@@ -23,6 +23,8 @@ class Kind(Flag):
     GO_AHEAD = auto()
     """A yes only if a question is open. Otherwise "go on" may be a command."""
     NO = auto()
+    HESITATION = auto()
+    """It spoils a yes, as in "okay, wait", but not a stop or a correction."""
     STOP = auto()
     LONE_STOP = auto()
     """A stop only if nothing else is said, as "freeze" is."""
@@ -127,7 +129,9 @@ class Words:
     def is_plain_stop(self, keys: Sequence[str]) -> bool:
         """Whether words say stop and no more, as "no, please stop now" does."""
         kinds, stops = self.kinds(keys), Kind.STOP | Kind.LONE_STOP
-        if not kinds & stops or kinds & ~(stops | Kind.YES | Kind.NO | Kind.NEVER_MIND):
+        if not kinds & stops or kinds & ~(
+            stops | Kind.YES | Kind.NO | Kind.NEVER_MIND | Kind.HESITATION
+        ):
             return False
         return bool(kinds & Kind.LONE_STOP) or self.has_stop(keys)
 

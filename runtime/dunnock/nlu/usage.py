@@ -91,9 +91,7 @@ class Usage:
         found: set[str] = set()
         for keys in self.examples:
             for index in (i for i, key in enumerate(keys, 1) if key in grammar.determiners):
-                name = keys[index : index + 2]
-                if grammar.degrees.isdisjoint(name):  # "a bit softer" names nothing
-                    found.update(key.removesuffix("s") for key in name)
+                found.update(key.removesuffix("s") for key in keys[index : index + 2])
         return frozenset(found - self.verbs - grammar.small_words - grammar.hollow)
 
     @cached_property

@@ -30,7 +30,7 @@ intents:
 - quieter: *device_command
 - same_again
 - ask_state
-- ask_temperature
+- ask_temperature: {handles: [unknown_name]}
 - ask_playing
 - ask_about_another
 - start_timer

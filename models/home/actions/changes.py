@@ -7,8 +7,7 @@ from dunnock import Effect, Refused, Say
 from dunnock.spoken import listed
 
 from ..house.devices import Device
-from .home import HOUSE
-from .listening import Objection
+from .home import HOUSE, Objection
 
 
 class Step(NamedTuple):

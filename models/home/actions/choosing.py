@@ -6,8 +6,7 @@ from typing import NamedTuple
 from dunnock import Context
 
 from ..house.devices import Device
-from .home import HOUSE
-from .listening import Objection
+from .home import HOUSE, Objection
 
 EVERY = r"all(?! the way| right)|every\w*|whole house|both"
 
@@ -17,22 +16,7 @@ _PRONOUN = (
     r"(it|them|they)(?!['’]s| is\b|.* in here)|that (on|off|up|down)"
     r"|^(a (bit|little) )?(dimmer|brighter|darker|louder|quieter|up|down)"
 )
-_DETERMINER = r"(?:(?:the|an?|my|our|your|this|that) )?"
-_PLACE = re.compile(
-    rf"\b(?:in|at|for|near|of|(?:hot|cold|warm|cool|chilly) is) (?!(?:in|at|for|near) )"
-    rf"{_DETERMINER}+([^\W\d]+)|([^\W\d]+)(?:['’]s)? temp(?:erature)?\b",
-    re.IGNORECASE,
-)
-_NO_OTHER_PLACE = re.compile(
-    r"here|there|home|house|flat|apartment|place|room|building|whole|entire|inside|indoors?|air"
-    r"|(up|down)stairs|moment|minute|present|now|all|least|most|once|while|bit|little|night|day"
-    r"|evening|morning|about|around|celsius|centigrade|fahrenheit|degrees?|me|us|it|things"
-    r"|the|an?|my|our|your|this|that|what|whats|which|s|is|and|please|of|in|at|for|to|um|uh"
-    r"|current|actual|target|set|ambient|same|normal|usual|temperature|heat|heating|thermostat"
-    r"|check|read|get|show|say|tell|change|adjust|make|put|turn|raise|lower|increase|decrease"
-    r"|reduce|drop|bump|up|down|on|more|less|higher|warmer|cooler|hey|ok|okay|so|robot",
-    re.IGNORECASE,
-)
+_SPOKEN = {"cover": "blinds", "player": "speaker"}
 # Words for any device of a kind.
 _KIND_OF_WORD = {
     **dict.fromkeys(("light", "lamp"), "light"),
@@ -66,17 +50,6 @@ def names_nothing(context: Context) -> bool:
     return not _parts(context, ["light"])
 
 
-def names_other_place(context: Context) -> bool:
-    """Whether a command is about somewhere that is no entity, as "in Paris" is, and not here."""
-    text, (start, end) = context.parse.text, context.span
-    for found in _PLACE.finditer(text, start, end):
-        first, last = found.span(found.lastindex or 0)
-        is_entity = any(e.start < last and first < e.end for e in context.parse.entities)
-        if not (is_entity or _NO_OTHER_PLACE.fullmatch(text[first:last])):
-            return True
-    return False
-
-
 def choose(
     context: Context, kinds: list[str], default: str = "", among: list[Device] | None = None
 ) -> Choice:
@@ -85,8 +58,6 @@ def choose(
     A message that names no device means `default`, or else any of the first kind.
     """
     parts = _parts(context, kinds)
-    if kinds[0] == "thermostat" and names_other_place(context):
-        raise Objection("utter_out_of_scope")
     if not parts and context.says(_PRONOUN):
         earlier = just_mentioned(context)
         if earlier and all(device.kind in kinds for device in earlier):
@@ -149,7 +120,7 @@ def _in_room(name: str, room: str, pool: list[Device]) -> Choice:
         found = whole if name not in ("light", "lamp") else []  # "open the garage"
     if not found:
         _anywhere(name, pool, [], is_every=True)
-        raise Objection("utter_none_there", name=_spoken(name), room=room)
+        raise Objection("utter_none_there", name=_SPOKEN.get(name, name), room=room)
     return _together(found)
 
 
@@ -157,7 +128,7 @@ def _anywhere(name: str, pool: list[Device], nearby: list[str], is_every: bool) 
     if not (found := _called(name, pool)):
         if other := _called(name, list(HOUSE.devices.values())):
             raise Objection("utter_cannot", name=other[0].label if len(other) == 1 else name)
-        raise Objection("utter_no_device", name=_spoken(name))
+        raise Objection("utter_no_device", name=_SPOKEN.get(name, name))
     if is_every:
         return Choice(found, is_settled=True)
     if near := [device for device in found if device.room and device.room in nearby]:
@@ -192,7 +163,3 @@ def _is_in(device: Device, room: str) -> bool:
 
 def _stem(name: str) -> str:
     return name.lower().removesuffix("s")
-
-
-def _spoken(name: str) -> str:
-    return {"cover": "blinds", "player": "speaker"}.get(name, name)

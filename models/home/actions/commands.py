@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
-from dunnock import Confirm, Context, Focus, FollowUp, Output, Say, SetLoop, SetSlot, action
+from dunnock import Confirm, Context, Effect, Focus, FollowUp, Output, Say, SetLoop, SetSlot, action
 from dunnock.spoken import listed
 
 from ..house.devices import COLORS, Device
 from .changes import KINDS, PRESETS, SETTERS, STEPS, announce, plan
 from .choosing import EVERY, choose, just_mentioned, names_nothing
-from .home import HOUSE, HOUSE_SECONDS, refresh_house
-from .listening import ANSWER_SECONDS, Objection
+from .home import ANSWER_SECONDS, HOUSE, HOUSE_SECONDS, Objection, refresh_house
 from .wording import check_wording, read_command, read_setting, suitable_kinds
 
 
@@ -69,20 +68,15 @@ def validate_device_form(context: Context) -> Iterator[Output]:
 def validate_setting_form(context: Context) -> Iterator[Output]:
     yield from validate_device_form(context)
     if "setting" in context.candidates:
-        setting = context.candidates["setting"]
-        setting = (
-            PRESETS.get(setting.lower(), setting.lower()) if isinstance(setting, str) else setting
-        )
-        device = _devices(context, "options")[0]
-        if context.slots["command"] == "set_color":
-            if setting not in COLORS:
-                setting = None
-                yield Say("utter_unknown_color")
-        elif isinstance(setting, str) or not device.lowest <= setting <= device.highest:
+        setting, device = context.candidates["setting"], _devices(context, "options")[0]
+        if isinstance(setting, str):
+            setting = PRESETS.get(setting.lower(), setting.lower())
+        is_color = context.slots["command"] == "set_color"
+        is_level = not isinstance(setting, str) and device.lowest <= setting <= device.highest
+        if not (setting in COLORS if is_color else is_level):
             setting = None
-            yield Say(
-                "utter_out_of_range", lowest=f"{device.lowest:g}", highest=f"{device.highest:g}"
-            )
+            limits = {"lowest": f"{device.lowest:g}", "highest": f"{device.highest:g}"}
+            yield Say("utter_unknown_color" if is_color else "utter_out_of_range", **limits)
         yield SetSlot("setting", setting)
 
 
@@ -109,6 +103,11 @@ def action_same_again(context: Context) -> list[Output]:
     if not is_settled:
         raise Objection("utter_name_the_device")
     return _change(context, devices)
+
+
+@action
+def action_stop(context: Context) -> list[Output]:
+    return [Effect("stop"), Say("utter_stopped")]
 
 
 def _change(context: Context, devices: list[Device]) -> list[Output]:

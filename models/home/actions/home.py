@@ -1,21 +1,34 @@
-"""Opens the house when the assistant loads, and hands it the effects that are for devices."""
+"""What all skills share: the house, which gets the effects that are for devices, and objections."""
 
 import logging
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from dunnock import Assistant, Context, Effect, Refused, action
+from dunnock import Assistant, Context, Effect, Refused, Say, action
 
 from ..house import open_house
 from ..house.devices import EFFECTS
 
 HOUSE = open_house(Path(__file__).parent.with_name("house.yml"))
+ANSWER_SECONDS = 30
 HOUSE_SECONDS = 25
 """The time limit of an action that may have to wait for Home Assistant."""
 
 _FIRST_ROOM = HOUSE.robot_room
 _set_values: Callable[[str, Any], None]
+
+
+class Objection(Refused):
+    """A reason to do nothing, with the reply that gives it."""
+
+    def __init__(self, response: str, **values: object) -> None:
+        super().__init__(Say(response, **values))
+
+
+def named(context: Context, entity: str) -> list[str]:
+    """An entity's values in lower case, each once."""
+    return list(dict.fromkeys(str(value).lower() for value in context.entities(entity)))
 
 
 def setup(assistant: Assistant) -> None:

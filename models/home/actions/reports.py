@@ -7,12 +7,12 @@ from dunnock import Context, Focus, FollowUp, Output, Say, SetSlot, action
 from ..house.devices import Device, Status
 from .changes import describe
 from .choosing import choose, just_mentioned
-from .home import HOUSE, HOUSE_SECONDS, refresh_house
-from .listening import Objection
+from .home import HOUSE, HOUSE_SECONDS, Objection, refresh_house
 
 _KINDS = ["light", "switch", "thermostat", "cover", "lock", "player"]
 _KIND_OF_INTENT = {"ask_temperature": "thermostat", "ask_playing": "player"}
 _NOT_KNOWN = r"outside|outdoors|tomorrow|tonight|will it|going to|forecast|weather"
+_ELSEWHERE = r"(hot|cold|warm) is (?!(it|the|my|our|this)\b)\w+"
 _AT_REST = ("off", "closed", "locked")
 _MOST_NAMED = 3
 
@@ -43,7 +43,8 @@ def action_report(context: Context) -> Iterator[Output]:
 
 def _subject(context: Context) -> tuple[list[Device], bool]:
     intent, earlier = context.parse.intent.name, just_mentioned(context)
-    if context.says(_NOT_KNOWN):
+    is_elsewhere = context.says(_ELSEWHERE) and not context.entity("room")  # "how hot is London"
+    if is_elsewhere or context.says(_NOT_KNOWN) or (context.doubts and intent == "ask_temperature"):
         raise Objection("utter_out_of_scope")
     if intent in _KIND_OF_INTENT:
         return choose(context, [_KIND_OF_INTENT[intent]])

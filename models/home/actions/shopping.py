@@ -7,7 +7,7 @@ from dunnock import Assistant, Confirm, Context, Effect, Output, Refused, Say, a
 from dunnock.spoken import listed
 from dunnock.state import StateError
 
-from .listening import ANSWER_SECONDS, Objection, named
+from .home import ANSWER_SECONDS, Objection, named
 
 LIST = "shopping_list"
 MOST_ITEMS = 200

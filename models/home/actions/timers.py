@@ -1,4 +1,4 @@
-"""Timers and alarms. Each is a reminder that the runtime keeps, and that triggers `ring`."""
+"""The time, timers and alarms. Each of those is a reminder that triggers `ring`."""
 
 import math
 from collections.abc import Iterator
@@ -18,7 +18,6 @@ from dunnock import (
     SetSlot,
     action,
 )
-from dunnock.clock import clock_is_set
 from dunnock.spoken import (
     bare_hours,
     listed,
@@ -29,7 +28,7 @@ from dunnock.spoken import (
     spoken_time,
 )
 
-from .listening import ANSWER_SECONDS, named
+from .home import ANSWER_SECONDS, named
 
 LONGEST_SECONDS = 24 * 3600
 MOST = 20
@@ -77,8 +76,8 @@ def validate_timer_form(context: Context) -> Iterator[Output]:
 
 @action
 def validate_alarm_form(context: Context) -> Iterator[Output]:
-    if not clock_is_set(context.now) or context.says(_REPEATING):
-        yield Say("utter_no_repeats" if clock_is_set(context.now) else "utter_clock_unset")
+    if not context.local_time or context.says(_REPEATING):
+        yield Say("utter_no_repeats" if context.local_time else "utter_clock_unset")
         yield from (SetSlot("alarm_time", None), SetLoop(None), FollowUp("action_listen"))
         return
     yield from _note_label(context, "set_alarm")
@@ -144,6 +143,19 @@ def action_answer_which(context: Context) -> Iterator[Output]:
         yield from _cancel(context, kind)
     else:
         yield Say("utter_default")
+
+
+@action
+def action_tell_time(context: Context) -> Say:
+    now = context.local_time
+    return Say("utter_time", time=spoken_time(now)) if now else Say("utter_clock_unset")
+
+
+@action
+def action_tell_date(context: Context) -> Say:
+    if (now := context.local_time) is None:
+        return Say("utter_clock_unset")
+    return Say("utter_date", date=f"{now:%A}, {now:%B} {now.day}, {now.year}")
 
 
 def _start(context: Context, timer: Timer, effect: str, seconds: float, reply: Say) -> list[Output]:

@@ -6,14 +6,12 @@ from typing import Any
 from dunnock import Context
 
 from .changes import KINDS, PRESETS, SETTERS, STEPS
-from .listening import Objection, named
+from .home import Objection, named
 
 _OF_ONE_KIND = r"bright\w*|dim\w*|dark\w*|degrees?|warm\w*|cool\w*|cold\w*|loud\w*|quiet\w*|volume"
 _ABOUT_LIGHT = r"lights?|lighting|lamps?|lite|dark\w*|see|black|illuminate|everything"
-_PLAIN_SWITCHING = re.compile(
-    r"(\W*\b(turn|switch|put|shut|flick|on|off?|out|it|them|that|the|my|in|and|back|again|now|all"
-    r"|please|can|could|would|will|you|for|me|just|actually|no|wait|oh|um|uh|er|ok|okay|thanks)\b)*\W*"
-)
+_SWITCHING = "turn|switch|put|shut|flick|on|off|out|it|them|that|the|my|in|and"
+_SWITCHING += "|back|again|now|all|please|can|could|would|you|for|me|just|um|uh|ok|okay|thanks"
 
 
 def read_command(context: Context) -> str:
@@ -70,10 +68,7 @@ def _says_what_to_switch(context: Context) -> bool:
     """A device that the model failed to spot must not be taken for the light."""
     if context.entity("device") or context.entity("scene") or context.says(_ABOUT_LIGHT):
         return True
-    if not context.entity("room") and "devices" not in context.focus:
-        return False
-    (start, end), letters = context.span, list(context.parse.text)
-    for entity in context.parse.entities:
-        letters[entity.start : entity.end] = " " * (entity.end - entity.start)
-    is_pronoun = not context.entity("room") and context.says("(it|them|that) (back )?(on|off)")
-    return is_pronoun or bool(_PLAIN_SWITCHING.fullmatch("".join(letters[start:end]).lower()))
+    rooms = (context.parse.text[e.start : e.end] for e in context.parse.entities)
+    known = "|".join([_SWITCHING, *map(re.escape, " ".join(rooms).split())])
+    is_plain = not context.says(rf"(?!(?:{known})\b)\w+") or context.says("(it|them) (on|off)")
+    return is_plain and bool(context.entity("room") or "devices" in context.focus)

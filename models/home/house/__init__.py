@@ -2,7 +2,6 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
 from dunnock.checksum import checksum
 
@@ -15,23 +14,19 @@ SNAPSHOT = Path(__file__).with_name("snapshot.json")
 
 def open_house(path: Path) -> House:
     """Raises a DunnockError with the file and line of anything wrong."""
-    description = _read(path)
-    if settings := description["home_assistant"]:
+    snapshot = json.loads(SNAPSHOT.read_bytes()) if SNAPSHOT.is_file() else {}
+    if path.is_file() and snapshot.get("fingerprint") == fingerprint(path):
+        house = snapshot["house"]
+    else:
+        from .reader import read_house
+
+        house = read_house(path)
+    if settings := house["home_assistant"]:
         from .home_assistant import HomeAssistant
 
-        return HomeAssistant(description["robot_room"], **settings)
-    return SimulatedHouse(description["robot_room"], description["rooms"], description["devices"])
+        return HomeAssistant(house["robot_room"], **settings)
+    return SimulatedHouse(house["robot_room"], house["rooms"], house["devices"])
 
 
 def fingerprint(path: Path) -> str:
     return checksum(path.read_bytes())
-
-
-def _read(path: Path) -> dict[str, Any]:
-    if path.is_file() and SNAPSHOT.is_file():
-        snapshot = json.loads(SNAPSHOT.read_bytes())
-        if snapshot["fingerprint"] == fingerprint(path):
-            return snapshot["house"]
-    from .reader import read_house
-
-    return read_house(path)

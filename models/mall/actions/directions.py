@@ -25,10 +25,6 @@ def in_words(route: Route) -> str:
     return sentence[0].upper() + sentence[1:]
 
 
-def rough_metres(route: Route) -> int:
-    return max(10, round(sum(step.metres for step in route.steps) / 10) * 10)
-
-
 def _turn(before: Step, after: Step) -> str:
     """Which way a walker turns between two steps. Empty for straight on."""
     degrees = (_bearing(after) - _bearing(before) + 180) % 360 - 180

@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from dunnock import Confirm, Context, Effect, Output, Say, SetSlot, action
 
-from .directions import in_words, rough_metres
+from .directions import in_words
 from .directory import Listing, Place
 from .hours import is_open
-from .listening import Request, current_place, local_time, request
-from .mall import MALL
+from .mall import MALL, Request, current_place, request
 
 
 @action
@@ -74,7 +73,7 @@ def action_tell_position(context: Context) -> Iterator[Output]:
 
 def nearest(context: Context, places: Iterable[Place]) -> list[Place]:
     """Open places first, then the easiest to reach. Those out of this visitor's reach are last."""
-    routes, now = MALL.routes(step_free=bool(context.slots["step_free"])), local_time(context)
+    routes, now = MALL.routes(step_free=bool(context.slots["step_free"])), context.local_time
 
     def drawbacks(place: Place) -> tuple[bool, bool, float]:
         route = routes.get(place.spot)
@@ -99,7 +98,7 @@ def not_listed(wanted: Request) -> Iterator[Output]:
 
 
 def tell_way(context: Context, place: Place) -> Iterator[Output]:
-    step_free, now = bool(context.slots["step_free"]), local_time(context)
+    step_free, now = bool(context.slots["step_free"]), context.local_time
     route = MALL.routes(step_free=step_free).get(place.spot)
     if route is None:
         yield Say("utter_no_step_free_way")
@@ -107,7 +106,8 @@ def tell_way(context: Context, place: Place) -> Iterator[Output]:
         yield Say("utter_right_here", spot=place.spot.name)
     else:
         response = "utter_step_free_way" if step_free else "utter_way"
-        yield Say(response, way=in_words(route), metres=rough_metres(route))
+        metres = max(10, round(sum(step.metres for step in route.steps) / 10) * 10)
+        yield Say(response, way=in_words(route), metres=metres)
     if now and not is_open(place.hours, now):
         yield Say("utter_closed_now")
 

@@ -6,8 +6,7 @@ from dunnock import Confirm, Context, Effect, Output, Refused, Say, SetSlot, act
 
 from .directory import Place
 from .finding import action_find_place, nearest, not_listed, remember, set_off, tell_way
-from .listening import current_place, request
-from .mall import MALL
+from .mall import MALL, current_place, request
 
 _SURE = 0.9
 """With less confidence in a request to be led, the robot asks before it sets off."""

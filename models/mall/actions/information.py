@@ -8,8 +8,7 @@ from dunnock import Context, Output, Say, action
 
 from .finding import nearest, not_listed, remember
 from .hours import DAYS, Week, is_open, say_day, say_time, say_week
-from .listening import current_place, local_time, request
-from .mall import MALL
+from .mall import MALL, current_place, request
 
 _WHOLE_MALL = "mall|centre|center|building|shops|stores|this place|everything"
 _YOU = r"your|you (guys |all |still |stay )?(open|clos|shut)\w*"
@@ -31,7 +30,7 @@ def action_tell_hours(context: Context) -> Iterator[Output]:
     elif context.says(_YOU):
         place = None
     subject = place or MALL.directory
-    yield from _hours(subject.name, subject.hours, words, local_time(context))
+    yield from _hours(subject.name, subject.hours, words, context.local_time)
 
 
 def _hours(name: str, week: Week, words: str, now: datetime | None) -> Iterator[Output]:
@@ -92,7 +91,7 @@ def action_tell_offer(context: Context) -> Iterator[Output]:
 
 @action
 def action_tell_time(context: Context) -> Say:
-    if (now := local_time(context)) is None:
+    if (now := context.local_time) is None:
         return Say("utter_clock_unset")
     time = say_time(now.hour * 60 + now.minute)
     return Say("utter_time", time=time, date=f"{DAYS[now.weekday()]}, {now:%B} {now.day}")

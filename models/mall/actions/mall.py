@@ -1,11 +1,13 @@
-"""What all conversations share: the directory, the map and where the robot is.
+"""The directory, the map and where the robot is, and what a visitor has asked for in them.
 
 What a visitor has said is never kept here. It is in slots, which end with the visit.
 """
 
+from typing import NamedTuple
+
 from dunnock import Assistant, Context
 
-from .directory import ENTITIES, Directory, Place
+from .directory import ENTITIES, Directory, Listing, Place
 from .floor_map import FloorMap, Route, Spot, routes
 
 
@@ -26,6 +28,36 @@ class Mall:
 
 
 MALL = Mall()
+
+
+class Request(NamedTuple):
+    """What a visitor asked for. `listing` is None if the directory has nothing like it."""
+
+    said: str
+    listing: Listing | None
+    is_exact: bool
+
+
+def request(context: Context) -> Request | None:
+    """The shop, category or product that the message names, if it names one."""
+    named = [str(e.value) for e in context.parse.entities if e.entity in ENTITIES]
+    if context.parse.intent.name == "lost_property":
+        named = ["lost property"]
+    listings = list(filter(None, map(MALL.directory.look_up, named)))
+    if listings:
+        # In "does Inkwell sell maps", the shop is what is asked about.
+        listing = min(listings, key=lambda listing: listing.entity != "shop")
+        return Request(listing.word, listing, True)
+    if named:
+        return Request(named[0], MALL.directory.search(" ".join(named)), False)
+    # A new name made of everyday words may go untagged. But "no stairs" names no place.
+    listing = None if context.entity("step_free") else MALL.directory.search(context.text)
+    return Request(listing.word, listing, True) if listing else None
+
+
+def current_place(context: Context) -> Place | None:
+    """The place that "it" and "there" mean."""
+    return MALL.directory.places.get(context.slots["place"])
 
 
 def setup(assistant: Assistant) -> None:

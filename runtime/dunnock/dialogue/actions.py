@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime
 from typing import Any, NamedTuple, TypeVar, overload
 
+from dunnock.clock import clock_is_set
 from dunnock.dialogue.events import Event, Remind
 from dunnock.records import Doubt, Effect, Parse, Reply, Task
 from dunnock.state import State
@@ -55,6 +57,11 @@ class Context(NamedTuple):
         """Where the command starts and ends in `parse.text`, to which entities' offsets refer."""
         frames = self.parse.frames
         return (frames[0].start, frames[0].end) if frames else (0, len(self.parse.text))
+
+    @property
+    def local_time(self) -> datetime | None:
+        """`now` as a time of day. None while the clock has not been set."""
+        return datetime.fromtimestamp(self.now) if clock_is_set(self.now) else None
 
     def says(self, pattern: str) -> bool:
         """Whether the command has whole words that match a regular expression, in any case."""

@@ -23,25 +23,12 @@ _LONGEST_FRAGMENT = 4
 
 def doubts_of(said: Phrasing) -> tuple[Doubt, ...]:
     """All doubts about a command, in order."""
-    keys, grammar, usage = said.keys, said.grammar, said.usage
-    stop_words, opposites = list(_stop_words(said)), list(_opposites(said))
-    is_familiar = not said.marks and keys[0] in grammar.verbs and usage.words.issuperset(keys)
-    if is_familiar and not (stop_words or opposites):
-        return ()
+    usage = said.usage
     match usage.manner:
-        case Manner.COMMAND if grammar.is_detailed:
-            found = list(_marked(said))
-            if (
-                names := [*_unknown_things(said), *_unknown_places(said)]
-            ) and not usage.names_freely:
-                found += names
-            if all(reason is not Reason.REPORTED for reason, _ in found):
-                found += _mood(said)
-            return _records(said, found + stop_words + opposites)
         case Manner.COMMAND:
-            return _records(said, stop_words + opposites)
+            return _records(said, [*_unaccounted(said), *_stop_words(said), *_opposites(said)])
         case Manner.FREE | Manner.REPLY:
-            return _records(said, stop_words)
+            return _records(said, list(_stop_words(said)))
         case Manner.QUESTION if usage.names_places:  # the answer would be about another place
             return _records(said, list(_unknown_places(said)))
     return ()
@@ -66,6 +53,20 @@ def _records(said: Phrasing, found: list[tuple[Reason, range]]) -> tuple[Doubt, 
             doubts.append(Doubt(reason, start, end, said.text[start:end]))
             ends[reason] = span.stop
     return tuple(doubts)
+
+
+def _unaccounted(said: Phrasing) -> list[tuple[Reason, range]]:
+    keys, grammar, usage = said.keys, said.grammar, said.usage
+    if not grammar.is_detailed:
+        return []
+    found = list(_marked(said)) if said.marks else []
+    if not usage.words.issuperset(keys):
+        names = [*_unknown_things(said), *_unknown_object(said), *_unknown_places(said)]
+        found += names if names and not usage.names_freely else ()
+    is_plain_order = keys[0] in grammar.verbs and all(m.sign not in STATING for m in said.marks)
+    if not is_plain_order and all(reason is not Reason.REPORTED for reason, _ in found):
+        found += _mood(said)
+    return found
 
 
 def _marked(said: Phrasing) -> _Found:
@@ -179,10 +180,32 @@ def _unknown_things(said: Phrasing) -> _Found:
         if _is_new(said, index) and index not in said.background:
             before, after = keys[index - 1], word_at(keys, index + 1)
             is_before_a_thing = after[:1] == "<" or after.removesuffix("s") in said.usage.things
-            narrows = is_before_a_thing and before in said.grammar.determiners
+            narrows = is_before_a_thing and before in said.grammar.definite
             extends = before[0] == "<" and said.text[said.tokens[index].start].isupper()
             if narrows or extends:
                 yield Reason.UNKNOWN_NAME, range(index, index + 1)
+
+
+def _unknown_object(said: Phrasing) -> _Found:
+    """A new word where the examples say what to act on: "open the *window*", "office *hob* on"."""
+    keys, grammar, usage = said.keys, said.grammar, said.usage
+    start = next(
+        (i for i in said.request if keys[i] in grammar.definite or is_value(keys[i])), None
+    )
+    named = (key for key in keys if key not in usage.modifiers)
+    if start is None or any(
+        key[0] == "<" or key.removesuffix("s") in usage.things for key in named
+    ):
+        return
+    before = word_at(keys, start - 1)
+    if before in grammar.prepositions and before not in grammar.opposites:
+        return
+    for index in range(start, said.request.stop):
+        if keys[index] not in grammar.definite and keys[index] not in usage.modifiers:
+            is_head = word_at(keys, index + 1) != "of" and not is_gerund(keys[index])
+            if is_head and _is_new(said, index) and usage.names_things:
+                yield Reason.UNKNOWN_NAME, range(index, index + 1)
+            return
 
 
 def _unknown_places(said: Phrasing) -> _Found:

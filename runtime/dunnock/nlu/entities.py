@@ -78,6 +78,8 @@ class EntityReader:
         tagged = [(m.kind.entity, touching(tokens, m.start, m.end)) for m in reading.mentions]
         exact = self._catalogs.find(tokens)
         spelled = {(match.entity, range(match.start, match.end)) for match in exact}
+        if spelled and spelled == set(tagged) and len(exact) == len(tagged):
+            return exact
         near = [
             Match(entity, span.start, span.stop, *resolution)
             for entity, span in tagged

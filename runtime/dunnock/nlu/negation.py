@@ -12,6 +12,8 @@ from dunnock.nlu.usage import Manner
 
 def is_negated(said: Phrasing) -> bool:
     """Whether some words forbid the intent that they were read as. In doubt, they do."""
+    if not said.marks and said.grammar.last_words.isdisjoint(said.keys):
+        return False
     negations, usage = [mark for mark in said.marks if mark.sign in NEGATING], said.usage
     if not (negations or is_taken_back(said)):
         return False

@@ -37,6 +37,13 @@ class Said(NamedTuple):
 
     def without(self, cuts: Iterable[tuple[range, str]]) -> "Said":
         """Each span of tokens goes, with the pause after it, and leaves a mark in its place."""
+        cuts = list(cuts)
+        if len(cuts) == 1 and cuts[0][0].start == 0 and cuts[0][0].stop < len(self.tokens):
+            # A shortcut for "please ...": blanks move no offset, and the other tokens stay.
+            (span, mark), start = cuts[0], self.tokens[cuts[0][0].stop].start
+            mark = mark or POLITE * (POLITE in self.text[:start])
+            text = mark.rjust(start) + self.text[start:]
+            return self._replace(text=text, tokens=self.tokens[span.stop :])
         text, origins, position = "", [], 0
         for span, mark in cuts:
             start, end = self.tokens[span[0]].start, self.tokens[span[-1]].end
@@ -64,6 +71,9 @@ class Said(NamedTuple):
     def restored(self, parse: Parse, original: str) -> Parse:
         """A parse of this text as one of the original. A span holds all that it was made from."""
 
+        if isinstance(self.origins, range):
+            return replace(parse, text=original)
+
         def moved(record: _Spanned) -> _Spanned:
             places = self.origins[record.start : record.end]
             start = min(places, default=self.origins[record.start])
@@ -76,8 +86,9 @@ class Said(NamedTuple):
                 changes["text"] = original[start : changes["end"]]
             return replace(record, **changes)
 
-        entities, frames = tuple(map(moved, parse.entities)), tuple(map(moved, parse.frames))
-        doubted = tuple(map(moved, parse.doubted))
+        frames, doubted = tuple(map(moved, parse.frames)), tuple(map(moved, parse.doubted))
+        is_shared = frames and parse.entities is parse.frames[0].entities
+        entities = frames[0].entities if is_shared else tuple(map(moved, parse.entities))
         return replace(parse, text=original, entities=entities, frames=frames, doubted=doubted)
 
     def _of(self, text: str, origins: list[int]) -> "Said":

@@ -21,7 +21,7 @@ from dunnock.nlu.connectors import MAX_CONNECTORS, Connectors
 from dunnock.nlu.entities import EntityReader
 from dunnock.nlu.model import ACT_ENTITY, MODEL_PART, NluModel
 from dunnock.nlu.repair import Repairs
-from dunnock.nlu.said import POLITE, Said
+from dunnock.nlu.said import Said
 from dunnock.nlu.usage import Manner, Usages
 from dunnock.nlu.values import KnownValues
 from dunnock.nlu.verdict import NOTHING, after_component, entities_of, parse_of
@@ -189,13 +189,15 @@ def _may_need_courtesy(command: Command) -> bool:
         return not command.is_urgent
     manner = command.phrasing.usage.manner
     is_talk = manner in (Manner.QUESTION, Manner.FREE)
-    return manner is Manner.REPLY or (is_talk and command.phrasing.text.startswith(POLITE))
+    return manner is Manner.REPLY or (is_talk and command.phrasing.is_polite(0))
 
 
 def _is_better(polite: Command, bare: Command, polite_words: Said, bare_words: Said) -> bool:
     """Courtesy may tip an unsure reading, or change what kind of talk it is. It is no value."""
-    ends = (polite_words.origins[entity.end - 1] for entity in polite.entities)
-    if polite.is_unsure or not set(bare_words.origins).issuperset(ends):
+    kept = {bare_words.origins[token.start] for token in bare_words.tokens}
+    spans = (touching(polite.tokens, entity.start, entity.end) for entity in polite.entities)
+    starts = (polite_words.origins[polite.tokens[index].start] for span in spans for index in span)
+    if polite.is_unsure or not kept.issuperset(starts):
         return False
     is_talk = polite.phrasing.usage.manner is not Manner.COMMAND
     return bare.is_unsure or (is_talk and polite.label != bare.label)

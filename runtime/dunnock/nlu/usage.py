@@ -95,6 +95,21 @@ class Usage:
         return frozenset(found - self.verbs - grammar.small_words - grammar.hollow)
 
     @cached_property
+    def names_things(self) -> bool:
+        """Whether most examples say what to act on."""
+        return 2 * self.share(self.things | {thing + "s" for thing in self.things}) > 1
+
+    @cached_property
+    def modifiers(self) -> frozenset[str]:
+        """The entities that only say which thing, as in "the <room> light"."""
+        pairs = (pair for keys in self.examples for pair in pairwise(keys) if pair[0][0] == "<")
+        small_words = self.grammar.small_words | self.grammar.hollow
+        counts = Counter(value for value, after in pairs if after not in small_words)
+        return frozenset(
+            value for value, count in counts.items() if 12 * count > len(self.examples)
+        )
+
+    @cached_property
     def names_places(self) -> bool:
         """Whether examples end like "in the <room>"."""
         ends = (keys[-3:] for keys in self.examples if keys[-1][0] == "<")

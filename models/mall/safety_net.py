@@ -24,7 +24,8 @@ class SafetyNet:
     def process(self, parse: Parse) -> Parse:
         words = parse.text[:4000].lower().replace("’", "'")
         for label, pattern in PATTERNS.items():
-            if re.search(rf"(?<!\w)({pattern})", words):
+            is_doubted = any(frame.intent == label for frame in parse.doubted)  # "... last year"
+            if not is_doubted and re.search(rf"(?<!\w)({pattern})", words):
                 name, retrieval = label.partition("/")[0], label if "/" in label else None
                 frame = Frame(name, False, 0, len(parse.text), (), 1.0, retrieval)
                 ranking = parse.intent_ranking

@@ -16,6 +16,7 @@ from dunnock.errors import BundleError
 
 TALK = (
     *("turn on the light", "the kitchen", "unlock the door", "yes", "cancel", "qwzx"),
+    "tell me a joke",
     "don't dim the hall and porch lights and then set a timer for ten minutes",
 )
 ODD_VALUES = (None, True, 0, -1, 10**30, 0.5, float("nan"), "", "x", "\ud800", [], {}, [[]], [""])

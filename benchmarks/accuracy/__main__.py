@@ -1,6 +1,6 @@
 """Trains on public NLU data sets with default settings, and prints the scores.
 
-Trained bundles are kept in the work folder. Delete it after a change to training.
+Trained bundles are kept in the work folder, and used again while code and data stay the same.
 """
 
 import argparse
@@ -10,20 +10,23 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.accuracy import frames
-from benchmarks.accuracy.data_sets import read_folds, read_frames, read_huric, read_lines
+from benchmarks.accuracy.data_sets import read_folds, read_frames, read_huric, read_lines, sample
 from benchmarks.accuracy.training import nlu_project, trained
 from dunnock.evaluation.nlu import score_nlu
 from dunnock.nlu.understanding import Understanding
+from dunnock.project.config import DietConfig
+from dunnock.published import SENTENCE_ENCODER
 from dunnock.records import FALLBACK_INTENT
 
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 OUT_OF_SCOPE = "oos"
 
 
 def prepare(options, name, train, language="en", **pipeline):
     """A run's full name, its bundle, and what training cost."""
-    if options.word_vectors:
-        name, pipeline = name + "-vectors", pipeline | {"word_vectors": ENCODER}
+    if options.dense:
+        name, pipeline = name + "-dense", pipeline | {"sentence_encoder": SENTENCE_ENCODER}
+    if options.from_scratch:
+        name, pipeline = name + "-scratch", pipeline | {"diet": DietConfig(pretrained=False)}
     return name, *trained(nlu_project(train, language, **pipeline), options.work / f"{name}.bundle")
 
 
@@ -111,27 +114,34 @@ def mixsnips(options):
 
 
 def snips_to_mixsnips(options):
-    name, bundle, _ = prepare(options, "snips", read_lines(options.data / "snips/train.jsonl"))
+    name, bundle, _ = prepare(
+        options, "snips-train", read_lines(options.data / "snips/train.jsonl")
+    )
     understanding = Understanding(bundle)
     row = frames.score_frames(understanding, read_frames(options.data / "mixsnips/test.jsonl"))
     row |= frames.score_singles(understanding, read_lines(options.data / "snips/test.jsonl"))
     show(f"{name} to mixsnips", percent(row))
 
 
-def split(folder, train="train", language="en"):
+def split(folder, train="train", language="en", shots=None):
+    """With `shots`, only that many of each intent's examples are used, drawn with a fixed seed."""
+
     def run(options):
         path = options.data / folder
         examples = [e for e in read_lines(path / f"{train}.jsonl") if e.intent != OUT_OF_SCOPE]
-        measure(
-            options, folder.replace("/", "-"), examples, read_lines(path / "test.jsonl"), language
-        )
+        name = "-".join(filter(None, [folder.replace("/", "-"), train, shots and str(shots)]))
+        test = read_lines(path / "test.jsonl")
+        measure(options, name, sample(examples, shots) if shots else examples, test, language)
 
     return run
 
 
 SETS = {
     "nlu-benchmark": nlu_benchmark,
-    "hwu64": split("hwu64", "train_10shot"),
+    "hwu64-5": split("hwu64", "train_5shot"),
+    "hwu64-10": split("hwu64", "train_10shot"),
+    "clinc150-10": split("clinc150", shots=10),
+    "snips-5": split("snips", shots=5),
     "snips": split("snips"),
     "atis": split("atis"),
     "clinc150": split("clinc150"),
@@ -149,7 +159,8 @@ def main():
     parser.add_argument("data", type=Path, help="the folder that holds a folder per data set")
     parser.add_argument("--sets", nargs="+", choices=SETS, default=list(SETS))
     parser.add_argument("--folds", nargs="+", type=int, default=range(1, 11))
-    parser.add_argument("--word-vectors", action="store_true", help=f"distil them from {ENCODER}")
+    parser.add_argument("--dense", action="store_true", help="add LanguageModelFeaturizer")
+    parser.add_argument("--from-scratch", action="store_true", help="set `pretrained: false`")
     parser.add_argument("--work", type=Path, default=Path("benchmarks/work/accuracy"))
     options = parser.parse_args()
     for name in options.sets:

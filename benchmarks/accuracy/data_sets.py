@@ -6,6 +6,7 @@ import re
 import tarfile
 from collections import defaultdict
 from pathlib import Path
+from random import Random
 
 from dunnock.project.nlu_data import Annotation, Example
 from dunnock.project.reader import read_project
@@ -26,6 +27,14 @@ def read_lines(path):
         )
         for row in rows
     ]
+
+
+def sample(examples, shots, seed=0):
+    """This many examples of each intent."""
+    by_intent = defaultdict(list)
+    for example in Random(seed).sample(examples, len(examples)):
+        by_intent[example.intent].append(example)
+    return [example for intent in sorted(by_intent) for example in by_intent[intent][:shots]]
 
 
 def read_frames(path):

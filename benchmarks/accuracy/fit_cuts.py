@@ -1,7 +1,7 @@
 """Fits the weights in `dunnock.nlu.cut_scores`, on development data, and prints them.
 
 A cut is right where two sentences were joined, and wrong at any connector or stray comma within
-one. Run the benchmark's nlu-benchmark, snips and atis sets first: this uses their bundles.
+one. It shares its trainings with the benchmark's nlu-benchmark, snips and atis sets.
 """
 
 import argparse
@@ -68,10 +68,12 @@ def sources(data, work):
     few = [e for intent in intents for e in [e for e in folds[3] if e.intent == intent][:10]]
     small, _ = trained(nlu_project(few), work / "cuts-small.bundle")
     yield small, [example for example in folds[1] + folds[2] if example.intent in intents], 500
-    yield Bundle.open(work / "fold-1.bundle"), folds[1], 300
-    yield Bundle.open(work / "fold-2.bundle"), folds[2], 300
-    yield Bundle.open(work / "snips.bundle"), read_lines(data / "snips/dev.jsonl"), 600
-    yield Bundle.open(work / "atis.bundle"), read_lines(data / "atis/dev.jsonl"), 100
+    for number in (1, 2):
+        train = [example for other, fold in folds.items() if other != number for example in fold]
+        yield trained(nlu_project(train), work / f"fold-{number}.bundle")[0], folds[number], 300
+    for name, pairs in (("snips", 600), ("atis", 100)):
+        train, dev = (read_lines(data / name / f"{part}.jsonl") for part in ("train", "dev"))
+        yield trained(nlu_project(train), work / f"{name}-train.bundle")[0], dev, pairs
     yield Bundle.open(locate("home")[0]), home_examples(), 500
 
 

@@ -1,9 +1,13 @@
 """Trains once and keeps the result, so that a benchmark can stop and go on."""
 
+import hashlib
 import json
 import time
+from functools import cache
 from pathlib import Path
 
+import dunnock
+import dunnock_training
 from dunnock.bundle.archive import Bundle
 from dunnock.bundle.modes import DEFAULT_QUANTIZATION, checkpoint_path
 from dunnock.project.config import Config, NluConfig, PoliciesConfig
@@ -18,8 +22,21 @@ def nlu_project(examples, language="en", **pipeline):
     return Project(Path(), config, NluData(tuple(examples)), Domain())
 
 
+@cache
+def code_digest():
+    """Changes with the source of the runtime and of training, and with the pre-trained weights."""
+    digest = hashlib.sha256()
+    for package in (dunnock, dunnock_training):
+        for file in sorted(Path(package.__file__).parent.rglob("*")):
+            if file.suffix in (".py", ".txt", ".npz"):
+                digest.update(file.read_bytes())
+    return digest.hexdigest()
+
+
 def trained(project, path, quantization=DEFAULT_QUANTIZATION, **options):
-    """The bundle at `path`, or one beside it in another mode, and what it cost to train."""
+    """A bundle and what it cost to train. It is kept beside `path`, for this code and data only."""
+    key = hashlib.sha256(repr((code_digest(), project, sorted(options.items()))).encode())
+    path = path.with_stem(f"{path.stem}-{key.hexdigest()[:12]}")
     source, cost = checkpoint_path(path), path.with_suffix(".json")
     if quantization != DEFAULT_QUANTIZATION:
         path = path.with_suffix(f".{quantization}.bundle")

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from dunnock.speech.download import is_downloaded
+from dunnock.published import is_downloaded
 
 
 @pytest.fixture

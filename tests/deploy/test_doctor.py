@@ -7,7 +7,7 @@ from dunnock.device import doctor_system, layout
 from dunnock.device.doctor_audio import level
 from dunnock.device.unit import drop_in
 from dunnock.profile import Profile
-from dunnock.speech.download import is_downloaded
+from dunnock.published import is_downloaded
 
 RATE = 16_000
 

@@ -19,8 +19,8 @@ from dunnock import Assistant
 from dunnock.device.target import Target
 from dunnock.device.unit import drop_in
 from dunnock.profile import Profile, board_file, load_profile, profile_text, shipped_profiles
+from dunnock.published import is_downloaded
 from dunnock.speech.audio import resample
-from dunnock.speech.download import is_downloaded
 from dunnock.speech.loop import VoiceLoop
 from dunnock.speech.recognizer import open_recognizer
 from dunnock.speech.synthesis import Espeak, open_synthesizer

@@ -12,7 +12,7 @@ import pytest
 from dunnock import Assistant
 from dunnock.bundle.modes import QUANTIZATIONS
 from dunnock.project.reader import read_tests
-from dunnock.speech.download import is_downloaded
+from dunnock.published import is_downloaded
 
 pytestmark = pytest.mark.slow
 

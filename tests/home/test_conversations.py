@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from dunnock.speech.download import is_downloaded
+from dunnock.published import is_downloaded
 from dunnock.speech.recognizer import open_recognizer, parse_recording
 
 _, *BLOCKS = Path(__file__).with_name("conversations.txt").read_text().split("\n\n")

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from dunnock.profile import Profile
+from dunnock.published import is_downloaded
 from dunnock.speech.audio import resample
-from dunnock.speech.download import is_downloaded
 from dunnock.speech.loop import VoiceLoop
 from dunnock.speech.recognizer import open_recognizer, parse_recording
 from dunnock.speech.synthesis import Espeak

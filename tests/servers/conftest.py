@@ -12,9 +12,9 @@ import pytest
 
 from dunnock import Assistant
 from dunnock.project.reader import read_project
+from dunnock.published import is_downloaded
 from dunnock.servers.running import Settings, serving
 from dunnock.servers.service import Service
-from dunnock.speech.download import is_downloaded
 from dunnock.speech.recognizer import open_recognizer
 
 PATIENCE = 60

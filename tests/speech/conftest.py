@@ -9,8 +9,8 @@ import pytest
 
 from dunnock.language.tokens import tokenize
 from dunnock.nlu.catalogs import Catalogs
+from dunnock.published import is_downloaded
 from dunnock.speech.audio import read_audio
-from dunnock.speech.download import is_downloaded
 from dunnock.speech.phrases import Phrasebook, Phrases
 
 

@@ -6,7 +6,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from dunnock.errors import AudioError
-from dunnock.speech.download import MODELS, Model, RemoteFile, download, model_folder
+from dunnock.published import MODELS, Model, RemoteFile, model_folder
+from dunnock.speech.download import download
 
 CONTENT = {"a.bin": b"first" * 1000, "b.bin": b"second"}
 

@@ -11,7 +11,7 @@ from dunnock import Assistant
 from dunnock.errors import AudioError
 from dunnock.evaluation.recordings import mix_noise, score_recordings
 from dunnock.project.labelled import Recording
-from dunnock.speech.download import model_folder
+from dunnock.published import model_folder
 from dunnock.speech.moonshine_engine import MoonshineRecognizer
 from dunnock.speech.recognizer import (
     Transcript,

@@ -208,7 +208,7 @@ def running(tmp_path, wait_until):
 
 @pytest.fixture(scope="session")
 def can_speak(require_program, unavailable):
-    from dunnock.speech.download import is_downloaded
+    from dunnock.published import is_downloaded
 
     require_program("espeak-ng")
     if not is_downloaded("moonshine-tiny"):

@@ -4,8 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from dunnock.published import is_downloaded
 from dunnock.speech.audio import resample
-from dunnock.speech.download import is_downloaded
 from dunnock.speech.synthesis import Espeak
 
 

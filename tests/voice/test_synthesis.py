@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from dunnock.errors import AudioError
 from dunnock.profile import Profile
-from dunnock.speech.download import is_downloaded
+from dunnock.published import is_downloaded
 from dunnock.speech.synthesis import Espeak, open_synthesizer, sentences
 from dunnock.speech.voice import SynthesizedVoice
 

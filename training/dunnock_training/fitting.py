@@ -24,11 +24,17 @@ def fit(
     weight_decay: float,
     run: Run,
     name: str,
+    gentle: Sequence[tf.Variable] = (),
+    gentle_share: float = 1.0,
 ) -> None:
-    """Minimize `loss(*batch)` over the first `steps` batches."""
+    """Minimize `loss(*batch)` over the first `steps` batches.
+
+    The `gentle` weights move at `gentle_share` of the rate.
+    """
     tf.random.set_seed(run.seed)
     weights = network.trainable_variables
     moments = [[tf.Variable(tf.zeros_like(weight)) for _ in range(2)] for weight in weights]
+    shares = {id(weight): gentle_share for weight in gentle}
     remaining = iter(batches)
     first = next(remaining)
     arrays = [tf.TensorSpec([None] * array.ndim, array.dtype) for array in first]
@@ -46,7 +52,7 @@ def fit(
                     v=square.handle,
                     beta1_power=_BETA_1**step,
                     beta2_power=_BETA_2**step,
-                    lr=rate,
+                    lr=rate * shares.get(id(weight), 1.0),
                     beta1=_BETA_1,
                     beta2=_BETA_2,
                     epsilon=1e-7,
@@ -61,7 +67,8 @@ def fit(
         if step % _DECAY_EVERY == 0:
             for weight in weights:
                 if weight.shape.rank > 1:
-                    weight.assign(weight * (1 - _DECAY_EVERY * rate * weight_decay))
+                    own_rate = rate * shares.get(id(weight), 1.0)
+                    weight.assign(weight * (1 - _DECAY_EVERY * own_rate * weight_decay))
 
 
 def similar_length_batches(

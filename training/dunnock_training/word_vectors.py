@@ -1,9 +1,6 @@
-"""Pre-trained word vectors as a small table by token key, from a text file or from an encoder."""
+"""A user's file of word vectors, as a small table by token key."""
 
-import contextlib
 import gzip
-import hashlib
-import io
 import re
 import zlib
 from collections.abc import Iterable, Iterator
@@ -11,15 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from dunnock.durable import write_durably
 from dunnock.errors import DunnockError, Source
 from dunnock.language.numbers import ORDINAL_MARK
 from dunnock.language.tokens import tokenize
-from dunnock.speech.download import models_folder
-from dunnock_training.word_encoder import WordEncoder
 
-_HUB_NAME = re.compile(r"[\w][\w.-]*/[\w.-]+")
-_FILE_SUFFIXES = (".txt", ".vec", ".gz", ".zip", ".bin")
 _ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th)")
 _MAX_LINE = 2**17
 _FORMAT = "Use the text form of GloVe or fastText vectors (.txt, .vec or .vec.gz)."
@@ -35,24 +27,15 @@ def load_word_vectors(
 ) -> tuple[list[str], np.ndarray]:
     """Token keys and their vectors, float32 [keys, at most `dimensions`], centred and reduced.
 
-    `source` is a GloVe or fastText text file or an encoder's folder, relative to `folder`, or an
-    encoder's name on Hugging Face. The keys are the source's first `general_words` words, which
-    are its commonest, and those of the project's `words` that it can give a vector.
+    `source` is a GloVe or fastText text file, relative to `folder`. The keys are its first
+    `general_words` words, which are its commonest, and those of the project's `words` that it has.
     """
     path, words = Path(folder) / source, set(words)
-    if path.is_file():
-        keys, vectors = _read_file(path, words, general_words)
-    elif path.is_dir():
-        keys, vectors = _distil(WordEncoder.from_folder(path), words, general_words)
-    elif _HUB_NAME.fullmatch(source) and not (
-        path.parent.exists() or path.suffix in _FILE_SUFFIXES
-    ):
-        keys, vectors = _distil(WordEncoder.from_hub(source), words, general_words)
-    else:
+    if not path.is_file():
         raise DunnockError(
-            f"{path}: no such file of word vectors. Give a path from the project folder, or an "
-            "encoder's name such as sentence-transformers/all-MiniLM-L6-v2."
+            f"{path}: no such file of word vectors. Give a path from the project folder."
         )
+    keys, vectors = _read_file(path, words, general_words)
     return keys, _reduce(vectors, np.array([key in words for key in keys]), dimensions)
 
 
@@ -75,14 +58,6 @@ def _key(word: str) -> str | None:
     if len(tokens) == 1 and tokens[0].end - tokens[0].start == len(word):
         return tokens[0].key
     return None
-
-
-def _spelling(key: str) -> str:
-    """A key as an encoder would have seen it written."""
-    if not key.startswith(ORDINAL_MARK):
-        return key
-    suffix = "th" if key[-2] == "1" else {"1": "st", "2": "nd", "3": "rd"}.get(key[-1], "th")
-    return key[1:] + suffix
 
 
 def _read_file(path: Path, wanted: set[str], general_words: int) -> tuple[list[str], np.ndarray]:
@@ -142,31 +117,3 @@ def _vector(values: list[str], width: int, place: Source) -> np.ndarray:
     if not (np.abs(vector) < 1e9).all():
         raise DunnockError(f"{place}: a value is infinite, huge or not a number.")
     return vector.astype(np.float32)
-
-
-def _distil(
-    encoder: WordEncoder, wanted: set[str], general_words: int
-) -> tuple[list[str], np.ndarray]:
-    known = dict.fromkeys(filter(None, map(_key, encoder.whole_words)))
-    general = list(known)[:general_words]
-    own = sorted(wanted.difference(general))
-    vectors = _cached(encoder, [_spelling(key) for key in general])
-    if own:
-        vectors = np.concatenate([vectors, encoder.embed([_spelling(key) for key in own])])
-    return general + own, vectors
-
-
-def _cached(encoder: WordEncoder, spellings: list[str]) -> np.ndarray:
-    """The general vocabulary's vectors. They are rounded alike whether or not they were cached."""
-    digest = hashlib.sha256("\n".join([encoder.digest(), *spellings]).encode()).hexdigest()
-    path = models_folder() / "word-vectors" / f"{digest[:24]}.npy"
-    try:
-        return np.load(path).astype(np.float32)
-    except (OSError, ValueError, EOFError):
-        vectors = encoder.embed(spellings).astype(np.float16)
-    # Without a cache, the next training is only slower.
-    with contextlib.suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        np.save(content := io.BytesIO(), vectors)
-        write_durably(path, content.getvalue(), mode=None, has_one_writer=False)
-    return vectors.astype(np.float32)

@@ -1,10 +1,11 @@
-"""Fetch speech models from huggingface.co, at pinned revisions. A model is fetched only once."""
+"""Fetch models from huggingface.co, at pinned revisions. A model is fetched only once."""
 
 import argparse
 import sys
 
 from dunnock.cli.main import DONE
-from dunnock.speech.download import MODELS, download
+from dunnock.published import MODELS
+from dunnock.speech.download import download
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -17,7 +17,10 @@ from dunnock.device.target import PackError, Target
 from dunnock.device.unit import drop_in, own_state_folder
 from dunnock.device.wheels import gather_wheels
 from dunnock.locating import locate
+from dunnock.nlu.model import MODEL_PART, NluModel
+from dunnock.nlu.sentence_encoder import encoder_file, encoder_folder
 from dunnock.profile import Profile, board_file, profile_text
+from dunnock.published import MODELS
 from dunnock.speech.download import download
 from dunnock.speech.vosk_engine import require_model_folder
 from dunnock.speech.wake import built_in_name
@@ -39,12 +42,17 @@ def pack(
     `extras` are Dunnock's, beyond those that the profile needs; `requirements` are the actions'.
     """
     bundle, folder = locate(assistant)
-    _check_engines(profile, Bundle.open(bundle).manifest.language)
+    opened = Bundle.open(bundle)
+    _check_engines(profile, opened.manifest.language)
+    encoder = opened.record(MODEL_PART, NluModel).config.sentence_encoder
+    if encoder and profile.architecture == "armhf":
+        raise PackError("LanguageModelFeaturizer does not run on 32-bit ARM. Train without it.")
     _check_output(output, folder)
     if debs:
         require_mmdebstrap()
     target = Target.of(profile)
     needed = ["voice", *(["piper"] if profile.synthesizer == "piper" else []), *extras]
+    needed += ["dense"] if encoder else []
     output = output.resolve()
     output.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=output.parent) as scratch:
@@ -60,6 +68,11 @@ def pack(
         report("Gathering the speech models")
         for name in _published_models(profile):
             (model,) = download([name])
+            shutil.copytree(model, draft / "models" / model.name)
+        if encoder:
+            report("Gathering the sentence encoder")
+            model = download([encoder])[0] if encoder in MODELS else encoder_folder(encoder)
+            encoder_file(model)
             shutil.copytree(model, draft / "models" / model.name)
         report(f"Gathering wheels for {target}, Python {target.python}")
         gather_wheels(target, draft / "wheels", needed, ["pip", *requirements])

@@ -100,7 +100,7 @@ class SpeechChecks:
         return verdict(not is_woken, f"The detector of '{self._profile.wake_word}' {outcome}.")
 
     def _open_recognizer(self, assistant: Assistant) -> Recognizer:
-        from dunnock.speech.download import is_downloaded
+        from dunnock.published import is_downloaded
 
         if not self._is_required:
             if assistant.bundle.manifest.language != "en":

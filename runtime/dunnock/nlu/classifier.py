@@ -51,6 +51,11 @@ class Classifier:
         config = model.config
         self.lexicon = Lexicon(bundle, len(model.labels))
         self.patterns = Patterns(model.lookups, model.regexes)
+        self._dense = None
+        if config.sentence_encoder:
+            from dunnock.nlu.sentence_encoder import dense_scores
+
+            self._dense = dense_scores(bundle, config.sentence_encoder, len(model.labels))
         self._model = model
         self._calibration = Calibration(len(model.labels), model.examples_per_label)
         is_hermit = config.classifier == "hermit"
@@ -110,6 +115,8 @@ class Classifier:
     def _weigh(self, keys: list[str], rows: np.ndarray, similarities: np.ndarray | None) -> Reading:
         """A reading without mentions, from the linear model's scores and the network's."""
         margins = self.lexicon.linear_scores(keys, rows)
+        if self._dense:
+            margins += self._dense(keys)
         certain = self._listed_label(keys)
         if certain is not None or self._keywords:
             chances = np.zeros_like(margins)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import count
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from dunnock.bundle.archive import Bundle
 from dunnock.bundle.tables import names_of, row_reader, width_of
 from dunnock.language.numbers import is_number
 from dunnock.nlu.features import PAIR_WEIGHT, UNKNOWN_WORD, pair_features, word_features
+from dunnock.nlu.word_table import WordTable
 
 _CACHED_WORDS = 4096
 _MAX_INPUT_WIDTH = 8192
@@ -23,7 +25,7 @@ class Lexicon:
     """
 
     def __init__(self, bundle: Bundle, labels: int) -> None:
-        self._index = _numbered(bundle.array("nlu/features.npy"))
+        self._index = dict(zip(names_of(bundle.array("nlu/features.npy")), count()))
         features = len(self._index) + 1  # the last row is for any unknown feature
         self._bias = bundle.array("nlu/bias.npy", (labels,))
         # The first rows of the feature list are the ones that DIET has embeddings for.
@@ -38,11 +40,13 @@ class Lexicon:
         self._rarity = _floats(bundle, "nlu/rarity.npy", features)
         self._weight_scales = self._rarity * bundle.array("nlu/weight_scales.npy")
         self._pair_scales = PAIR_WEIGHT * self._weight_scales
-        self._vector_index = _numbered(bundle.array("nlu/vector_words.npy"))
         self._vector_weights = bundle.array("nlu/vector_weights.npy", (None, labels))
-        vectors = bundle.array("nlu/vectors.npy", (len(self._vector_index), None))  # usually [0, 0]
-        self._vectors = row_reader(vectors, len(self._vector_weights))
-        self._vector_scales = _floats(bundle, "nlu/vector_scales.npy", len(vectors))
+        self._words = WordTable(
+            bundle.array("nlu/vector_words.npy"),
+            bundle.array("nlu/vectors.npy", (None, None)),
+            bundle.array("nlu/vector_scales.npy", (None,)),
+            len(self._vector_weights),
+        )
         self.input_width = self._sparse_width + len(self._vector_weights)
         if self._weight_scales.shape != (features,) or self.input_width > _MAX_INPUT_WIDTH:
             raise ValueError("the tables are of other features")
@@ -62,7 +66,8 @@ class Lexicon:
 
     def is_gibberish(self, keys: Sequence[str]) -> bool:
         """Whether there is no number here, and no word from training or with a vector."""
-        return not any(key in self or key in self._vector_index or is_number(key) for key in keys)
+        find = self._words.find
+        return not any(key in self or is_number(key) or find(key) is not None for key in keys)
 
     def _row(self, key: str, patterns: tuple[str, ...] = ()) -> np.ndarray:
         """[DIET's input | linear scores | squared length]."""
@@ -86,9 +91,8 @@ class Lexicon:
         lengths = self._rarity.take(indices) * weights
         scores = (self._weight_scales.take(indices) * weights) @ self._weights(indices)
         row[-1] = lengths @ lengths
-        if (place := self._vector_index.get(key)) is not None:
-            vector = self._vectors(np.array([place]))[0] * self._vector_scales[place]
-            row[self._sparse_width : self.input_width] = vector
+        if self._words.width:
+            row[self._sparse_width : self.input_width] = vector = self._words.vector(key)
             scores += self._rarity[found[0]] * (vector @ self._vector_weights)
         row[self.input_width : -1] = scores
         return row
@@ -106,8 +110,3 @@ class Lexicon:
 
 def _floats(bundle: Bundle, name: str, length: int) -> np.ndarray:
     return bundle.array(name, (length,)).astype(np.float32, copy=False)
-
-
-def _numbered(table: np.ndarray) -> dict[str, int]:
-    names = names_of(table)
-    return dict(zip(names, range(len(names)), strict=True))

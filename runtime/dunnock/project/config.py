@@ -14,6 +14,8 @@ class DietConfig:
 
     epochs: int | None = None
     """An upper limit."""
+    pretrained: bool = True
+    """Whether to start from the weights that come with Dunnock. Only English has them."""
     intent_classification: bool = True
     entity_recognition: bool = True
     use_masked_language_model: bool = True
@@ -71,7 +73,9 @@ class NluConfig:
     extract_lookups: bool = False
     """`RegexEntityExtractor`: regexes and lookup tables named after an entity extract it."""
     word_vectors: str | None = None
-    """`WordVectorFeaturizer`'s `source`: a GloVe or fastText text file, or a Hugging Face name."""
+    """`WordVectorFeaturizer`'s `source`: a GloVe or fastText text file."""
+    sentence_encoder: str | None = None
+    """`LanguageModelFeaturizer`'s model: one of `dunnock download`, or a folder beside those."""
     components: tuple[ComponentConfig, ...] = ()
 
 
@@ -132,3 +136,8 @@ class Config:
     """The language alone, in lower case, without a region."""
     nlu: NluConfig = field(default_factory=NluConfig)
     policies: PoliciesConfig = field(default_factory=PoliciesConfig)
+
+    @property
+    def starts_pretrained(self) -> bool:
+        """Whether DIET does. A project's own word vectors take the pre-trained ones' place."""
+        return self.language == "en" and self.nlu.diet.pretrained and not self.nlu.word_vectors

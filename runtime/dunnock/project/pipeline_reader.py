@@ -14,10 +14,12 @@ from dunnock.project.nodes import Node
 from dunnock.project.report import quoted
 from dunnock.project.settings import Settings
 from dunnock.project.text_files import MAX_YAML_BYTES, read_text
+from dunnock.published import SENTENCE_ENCODER
 
 _TOKENIZER = "The built-in tokenizer reads every script, and `a+b` is learned as one intent."
 _FEATURES = "The built-in word, character and word-shape features are used."
-_VECTORS = "Sparse features are used alone. For pre-trained knowledge, add WordVectorFeaturizer."
+_VECTORS = "Sparse features are used, from which DIET is pre-trained for English."
+_VECTOR_FILE = "Give the path of a GloVe or fastText text file, from the project's folder."
 _TUNED = "Dunnock's own training settings apply."
 _ALWAYS_ON = {
     "WhitespaceTokenizer": _TOKENIZER,
@@ -29,18 +31,19 @@ _ALWAYS_ON = {
 _IGNORED = {
     **dict.fromkeys(("JiebaTokenizer", "MitieTokenizer", "SpacyTokenizer"), _TOKENIZER),
     **dict.fromkeys(("SpacyNLP", "SpacyFeaturizer", "MitieNLP", "MitieFeaturizer"), _VECTORS),
-    **dict.fromkeys(("ConveRTFeaturizer", "LanguageModelFeaturizer"), _VECTORS),
+    "ConveRTFeaturizer": _VECTORS,
     "SpacyEntityExtractor": (
         "Entities such as PERSON are found only if examples mark them or a catalog lists them."
     ),
 }
 _REMOVED_IN_RASA_3 = {
-    "HFTransformersNLP": "WordVectorFeaturizer",
+    "HFTransformersNLP": "LanguageModelFeaturizer",
     "LanguageModelTokenizer": "WhitespaceTokenizer",
     "ConveRTTokenizer": "WhitespaceTokenizer",
     "EmbeddingIntentClassifier": "DIETClassifier",
     "DucklingHTTPExtractor": "DucklingEntityExtractor",
 }
+_FOLDER_NAME = re.compile(r"\w[\w.-]{0,99}")
 _IMPORTS_RASA = re.compile(r"^\s*(from|import) rasa\b", re.MULTILINE)
 
 
@@ -79,6 +82,7 @@ class _Pipeline:
             "DucklingEntityExtractor": self._duckling,
             "RegexEntityExtractor": self._regex_extractor,
             "WordVectorFeaturizer": self._word_vectors,
+            "LanguageModelFeaturizer": self._language_model,
         }
 
     def add(self, entry: Settings) -> None:
@@ -208,15 +212,29 @@ class _Pipeline:
     def _word_vectors(self, entry: Settings) -> None:
         node = entry.option("source")
         source = (node.text() or "").strip()
-        is_path = source.startswith((".", "/")) or source.endswith((".txt", ".vec", ".gz"))
         if not source:
-            suggestion = "Give a GloVe or fastText text file, or a Hugging Face model's name."
-            node.error("WordVectorFeaturizer has no `source`.", suggestion)
-        elif is_path and not exists(self._folder / source):
+            node.error("WordVectorFeaturizer has no `source`.", _VECTOR_FILE)
+        elif not exists(self._folder / source):
             message = f"The word vectors {quoted(source)} do not exist."
-            node.error(message, "Give their path from the project's folder.")
+            node.error(message, f"{_VECTOR_FILE} For an encoder, use LanguageModelFeaturizer.")
         self._config = replace(self._config, word_vectors=source or None)
         entry.ignore_rest("Only `source` is read.")
+
+    def _language_model(self, entry: Settings) -> None:
+        own, weights = entry.option("folder"), entry.option("model_weights")
+        entry.option("model_name")  # the kind of network, which an ONNX file says itself
+        name, asked = own.text(), weights.text() or SENTENCE_ENCODER
+        if name and not _FOLDER_NAME.fullmatch(name):
+            message = f"{quoted(name)} is not the name of a folder."
+            own.error(message, "Put the encoder beside the downloaded models, and give its name.")
+        elif not name and self._language != "en":
+            entry.ignore("Its built-in encoder reads English only. Give another with `folder`.")
+            return
+        elif not name and asked.rpartition("/")[2] != SENTENCE_ENCODER:
+            message = f"LanguageModelFeaturizer: the weights {quoted(asked)} are ignored."
+            weights.warn(message, f"{SENTENCE_ENCODER} is used. Give another with `folder`.")
+        self._config = replace(self._config, sentence_encoder=name or SENTENCE_ENCODER)
+        entry.ignore_rest("The encoder's sentence vector goes to the linear model.")
 
     def _own_component(self, entry: Settings) -> None:
         """Nothing is imported here: reading a project never runs its code."""

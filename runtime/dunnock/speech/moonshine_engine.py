@@ -5,8 +5,8 @@ from collections.abc import Collection
 
 import numpy as np
 
+from dunnock.published import model_folder
 from dunnock.speech.audio import SAMPLE_RATE
-from dunnock.speech.download import model_folder
 from dunnock.speech.moonshine import Moonshine
 from dunnock.speech.phrases import Phrasebook
 from dunnock.speech.recognizer import MAX_UTTERANCE_SECONDS, Transcript, Utterance

@@ -14,7 +14,7 @@ import numpy as np
 
 from dunnock.errors import AudioError, MissingExtraError
 from dunnock.profile import Profile
-from dunnock.speech.download import model_folder
+from dunnock.published import model_folder
 from dunnock.speech.sessions import open_session
 
 _LONGEST_SENTENCE = 300

@@ -1,23 +1,18 @@
 """DIET's training batches, varied so that it learns from context and not only from words."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
 import numpy as np
 
-from dunnock.language.numbers import is_number
-from dunnock.language.tokens import MAX_TOKENS
-from dunnock.nlu.crf import OUTSIDE, spans_of, tags_of
+from dunnock.nlu.crf import spans_of
 from dunnock.nlu.features import UNKNOWN_WORD, word_features
 from dunnock_training.fitting import Batch, similar_length_batches
-from dunnock_training.nlu.background import made_up_words
 from dunnock_training.nlu.corpus import Corpus, Sentence
+from dunnock_training.nlu.other_values import OtherValues
 from dunnock_training.nlu.recipe import Recipe
 from dunnock_training.nlu.vectors import WordVectors
 from dunnock_training.nlu.vocabulary import Vocabulary, count_matrix
-
-_MAX_LOOKUP_VALUES = 2000
 
 
 class Batches:
@@ -38,16 +33,12 @@ class Batches:
     ) -> None:
         self._sentences, self._background = corpus.sentences, background
         self._recipe, self._random = recipe, random
-        self._values = _entity_values(corpus, random)
-        names = made_up_words(corpus, random)
-        self._new_names = [
-            corpus.sentence(" ".join(islice(names, 1 + count % 2)), 0) for count in range(400)
-        ]
+        self._values = OtherValues(corpus, vectors, recipe, random)
         self._spans = [spans_of(list(sentence.tags)) for sentence in corpus.sentences]
         self._unknown = vocabulary.index[UNKNOWN_WORD]
 
         # A word is a key together with the patterns that cover it.
-        values = [value for pool in self._values.values() for value in pool] + self._new_names
+        values = self._values.every()
         seen = Counter(
             key for sentence in [*corpus.sentences, *background] for key in sentence.keys
         )
@@ -75,35 +66,12 @@ class Batches:
 
     def __iter__(self) -> Iterator[Batch]:
         while True:
-            epoch = list(map(self._with_other_values, self._sentences, self._spans))
+            epoch = list(map(self._values.swapped, self._sentences, self._spans))
             chosen = self._random.permutation(len(self._background))[: self._background_share]
             epoch += [self._background[index] for index in chosen]
             lengths = [len(sentence.keys) for sentence in epoch]
             for batch in similar_length_batches(lengths, self._recipe.batch_size, self._random):
                 yield self._encode([epoch[index] for index in batch])
-
-    def _with_other_values(self, sentence: Sentence, spans: list[tuple[int, range]]) -> Sentence:
-        for kind, span in reversed(spans):
-            if self._random.random() < self._recipe.value_swap:
-                pool = self._values[sentence.label, kind]
-                novelty = self._recipe.new_names * min(1, 10 / len(pool))
-                value = pool[int(self._random.random() * len(pool))]
-                if self._random.random() < novelty and not any(map(is_number, value.keys)):
-                    value = self._new_names[int(self._random.random() * len(self._new_names))]
-                if not 0 < len(value.keys) <= MAX_TOKENS - len(sentence.keys):
-                    continue
-                before, after = slice(span.start), slice(span.stop, None)
-                sentence = Sentence(
-                    sentence.label,
-                    sentence.keys[before] + value.keys + sentence.keys[after],
-                    sentence.patterns[before] + value.patterns + sentence.patterns[after],
-                    (
-                        *sentence.tags[before],
-                        *tags_of(kind, len(value.keys)),
-                        *sentence.tags[after],
-                    ),
-                )
-        return sentence
 
     def _encode(self, sentences: list[Sentence]) -> Batch:
         recipe, chance = self._recipe, self._random.random
@@ -151,25 +119,3 @@ class Batches:
             places[masked].astype(np.int32),
             self._identities[words[masked]].astype(np.int32),
         )
-
-
-def _entity_values(
-    corpus: Corpus, random: np.random.Generator
-) -> dict[tuple[int, int], list[Sentence]]:
-    """For each intent and entity kind, the values that could stand in its place."""
-    pools: dict[tuple[int, int], dict[Sentence, None]] = defaultdict(dict)
-    for sentence in corpus.sentences:
-        for kind, span in spans_of(list(sentence.tags)):
-            part = slice(span.start, span.stop)
-            value = Sentence(
-                0, sentence.keys[part], sentence.patterns[part], (OUTSIDE,) * len(span)
-            )
-            pools[sentence.label, kind][value] = None
-    for kind, described in enumerate(corpus.kinds):
-        listed = corpus.data.lookups.get(described.entity, ())
-        chosen = random.permutation(len(listed))[:_MAX_LOOKUP_VALUES]
-        values = [corpus.sentence(listed[index], 0) for index in chosen]
-        for (_, pool_kind), pool in pools.items():
-            if pool_kind == kind:
-                pool.update(dict.fromkeys(values))
-    return {key: list(pool) for key, pool in pools.items()}

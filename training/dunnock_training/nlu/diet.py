@@ -11,8 +11,9 @@ import numpy as np
 
 from dunnock.nlu.model import EntityKind
 from dunnock.project.config import DietConfig
-from dunnock_training.blocks import Dense, LayerNorm, Transformer, dropout, variable
+from dunnock_training.blocks import Dense, LayerNorm, variable
 from dunnock_training.nlu import tagging
+from dunnock_training.nlu.encoder import Encoder
 from dunnock_training.nlu.recipe import Recipe
 from dunnock_training.quiet import tf
 
@@ -34,15 +35,7 @@ class Diet(tf.Module):
         width, self.input_width = config.transformer_size, recipe.table_width + vector_width
         self.table = variable(random.normal(0, recipe.table_scale, (features, recipe.table_width)))
         self.input_norm = LayerNorm(recipe.table_width)
-        self.own = Dense(self.input_width, width, random)
-        self.window = Dense(3 * self.input_width, width, random)
-        self.encoder = Transformer(
-            width,
-            config.number_of_transformer_layers,
-            config.number_of_attention_heads,
-            random,
-            density=config.connection_density,
-        )
+        self.encoder = Encoder(self.input_width, config, random)
         self.summary = Dense(2 * width, recipe.label_width, random)
         self.labels = tagging.Composed(tagging.label_parts(labels), recipe.label_width, 0.1, random)
         self.tags = tagging.Composed(tagging.tag_parts(kinds), width, 0.05, random)
@@ -50,14 +43,19 @@ class Diet(tf.Module):
         self.transitions = tagging.starting_transitions(2 * len(kinds) + 1)
         self.unmask = Dense(width, recipe.table_width, random)
 
+    def gentle_weights(self) -> list[tf.Variable]:
+        """Those that must not move far from where they start."""
+        return []
+
     def encode(
         self, inputs: tf.Tensor, present: tf.Tensor, positions: tf.Tensor, drop: float = 0.0
     ) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
         """From inputs [..., length, input width]: the tokens, their emissions, the similarities."""
-        x = dropout(tagging.normalized(inputs, self.input_norm), drop)
-        x = self.own(x) + tf.nn.relu(self.window(_with_neighbours(x)))
-        x = dropout(self.encoder(x, present, positions, drop), drop)  # [..., length, width]
+        x = self.encoder(tagging.normalized(inputs, self.input_norm), present, positions, drop)
+        return self.heads(x, present)
 
+    def heads(self, x: tf.Tensor, present: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+        """What `encode` gives, from the encoder's output."""
         real = tf.expand_dims(present, -1)
         inverse_root = tf.math.rsqrt(tf.reduce_sum(real, -2, keepdims=True))
         mean = tf.reduce_sum(x * real, -2, keepdims=True) * inverse_root * inverse_root
@@ -95,9 +93,3 @@ class Diet(tf.Module):
             guesses = self.unmask(tf.gather(encoded, masked_places))
             total += tagging.masked_loss(guesses, masked_words, self.table, recipe.mask_weight)
         return total
-
-
-def _with_neighbours(x: tf.Tensor) -> tf.Tensor:
-    """Each token joined with the two beside it: [..., length, 3 * width]."""
-    padded = tf.pad(x, [[0, 0]] * (x.shape.rank - 2) + [[1, 1], [0, 0]])
-    return tf.concat([padded[..., :-2, :], x, padded[..., 2:, :]], -1)

@@ -69,7 +69,7 @@ class FrameBatches(Batches):
     def _piece(self, part: int | Sentence) -> _Piece:
         if isinstance(part, Sentence):
             return part, None
-        return self._with_other_values(self._sentences[part], self._spans[part]), self._acts[part]
+        return self._values.swapped(self._sentences[part], self._spans[part]), self._acts[part]
 
     def _encode_levels(self, passages: list[list[_Piece]]) -> Batch:
         sentences = [_whole([sentence for sentence, _ in pieces]) for pieces in passages]

@@ -14,12 +14,21 @@ from sklearn.svm import LinearSVC
 
 from dunnock.bundle.archive import Parts
 from dunnock.nlu.features import UNKNOWN_WORD
+from dunnock.nlu.sentence_encoder import (
+    SAMPLE,
+    SAMPLE_PART,
+    WEIGHTS_PART,
+    SentenceEncoder,
+    encoder_folder,
+)
+from dunnock.project.config import NluConfig
 from dunnock_training.nlu.corpus import Sentence
 from dunnock_training.nlu.vectors import WordVectors
 from dunnock_training.nlu.vocabulary import Vocabulary, count_matrix
 from dunnock_training.run import Run
 
 _VECTOR_WEIGHT = 1.5
+_SENTENCE_WEIGHT = 2.0
 _C = 1.5
 
 
@@ -28,9 +37,8 @@ def train_linear(
     labels: int,
     vocabulary: Vocabulary,
     vectors: WordVectors,
+    config: NluConfig,
     run: Run,
-    *,
-    logistic: bool,
 ) -> Parts:
     """Fit a support vector machine, or a logistic regression, for each label."""
     rows, lengths = vocabulary.weighted(sentences)
@@ -40,7 +48,14 @@ def train_linear(
     meanings = count_matrix((s.keys for s in sentences), keys) @ (
         vectors.of(keys) * rarity[:, None]
     )
-    inputs = sparse.hstack([rows[:, :-1], _VECTOR_WEIGHT * meanings / lengths[:, None]], "csr")
+    blocks = [rows[:, :-1], _VECTOR_WEIGHT * meanings / lengths[:, None]]
+    parts: Parts = {}
+    if config.sentence_encoder:
+        encoder = SentenceEncoder(encoder_folder(config.sentence_encoder))
+        parts[SAMPLE_PART] = encoder(SAMPLE)
+        texts = run.progress((" ".join(s.keys) for s in sentences), "Encoder", len(sentences))
+        blocks.append(_SENTENCE_WEIGHT * np.array(list(map(encoder, texts))))
+    inputs, logistic = sparse.hstack(blocks, "csr"), config.classifier == "logistic"
     truth = np.array([sentence.label for sentence in sentences])
 
     weights = np.zeros((inputs.shape[1], labels), np.float32)
@@ -58,9 +73,12 @@ def train_linear(
         # Confidence is calibrated on margins, which log-odds follow closely along this line.
         weights, bias = 0.22 * weights, 0.22 * bias + 0.17
 
-    return {
+    of_words, of_sentence = np.split(weights[unknown:], [vectors.dimensions])
+    if config.sentence_encoder:
+        parts[WEIGHTS_PART] = _SENTENCE_WEIGHT * of_sentence
+    return parts | {
         "nlu/weights.npy": np.vstack([weights[:unknown], np.zeros((1, labels), np.float32)]),
         "nlu/weight_scales.npy": np.float32(1),
         "nlu/bias.npy": bias,
-        "nlu/vector_weights.npy": _VECTOR_WEIGHT * weights[unknown:],
+        "nlu/vector_weights.npy": _VECTOR_WEIGHT * of_words,
     }

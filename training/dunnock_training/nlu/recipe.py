@@ -1,6 +1,7 @@
 """Hyperparameters: the same for every project."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -42,22 +43,51 @@ class Recipe:
     """The chance that an entity gets another value of its kind."""
     new_names: float = 0.3
     """The most often that this value is made up, which matters where few values are known."""
+    similar_names: float = 0.0
+    """The most often that one of its words gives way to a word of similar meaning."""
     label_smoothing: float = 0.1
     mask_weight: float = 0.5
     intent_noise: float = 0.1
+    gentle_share: float = 1.0
+    """Of the learning rate, for the weights that were pre-trained."""
 
     def fit(
-        self, network: tf.Module, batches: BatchStream, most_epochs: int | None, run: Run, name: str
+        self,
+        network: tf.Module,
+        batches: BatchStream,
+        most_epochs: int | None,
+        run: Run,
+        name: str,
+        gentle: Sequence[tf.Variable] = (),
     ) -> None:
-        """Train a network, for no longer than the project's own limit."""
+        """Train a network. The project's limit holds, down to what learning its examples takes."""
         steps = max(self.min_steps, self.epochs * batches.per_epoch)
+        if most_epochs:
+            fewest = max(self.min_steps // 2, steps // 4)
+            steps = min(steps, max(most_epochs * batches.per_epoch, fewest))
         fit(
             network,
             network.loss,
             batches,
-            steps=min(steps, most_epochs * batches.per_epoch) if most_epochs else steps,
+            steps=steps,
             learning_rate=self.learning_rate,
             weight_decay=self.weight_decay,
             run=run,
             name=name,
+            gentle=gentle,
+            gentle_share=self.gentle_share,
         )
+
+
+def fine_tuning(examples_per_label: float) -> Recipe:
+    """For pre-trained DIET. The more examples there are, the further its weights may move."""
+    plenty = math.log10(min(max(examples_per_label, 10), 100) / 10)  # from 0 to 1
+    return Recipe(
+        epochs=14,
+        min_steps=250,
+        dropout=0.15,
+        word_dropout=0.06 + 0.06 * plenty,
+        new_names=0.15,
+        similar_names=0.5,
+        gentle_share=0.14 + 0.26 * plenty,
+    )

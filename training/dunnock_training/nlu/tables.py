@@ -52,11 +52,13 @@ def quantized_tables(trained: Bundle, precision: str) -> Parts:
         "nlu/weights.npy": weights,
         "nlu/weight_scales.npy": weight_scales,
     }
-    if precision == "int8":  # as the word vectors are already
+    if precision == "int8":
         return parts
 
-    scales = trained.array("nlu/vector_scales.npy").astype(np.float32)
-    vectors, scales = quantize_rows(trained.array("nlu/vectors.npy") * scales[:, None], grid.levels)
+    if (vectors := trained.array("nlu/vectors.npy")).dtype == np.int8:  # a user's, not yet packed
+        scales = trained.array("nlu/vector_scales.npy").astype(np.float32)
+        vectors, scales = quantize_rows(vectors * scales[:, None], grid.levels)
+        parts |= {"nlu/vectors.npy": packed(vectors), "nlu/vector_scales.npy": scales}
     # An n-gram that has no embedding and no weight left is not worth its name.
     kept = ~is_gram | weights.any(axis=1) | (np.arange(len(weights)) < len(embeddings))
     return parts | {
@@ -65,8 +67,6 @@ def quantized_tables(trained: Bundle, precision: str) -> Parts:
         "nlu/rarity.npy": rarity[kept],
         "nlu/weights.npy": packed(weights[kept]),
         "nlu/weight_scales.npy": weight_scales[kept],
-        "nlu/vectors.npy": packed(vectors),
-        "nlu/vector_scales.npy": scales,
     }
 
 

@@ -20,31 +20,33 @@ from dunnock_training.run import Run
 def train_nlu(project: Project, corpus: Corpus, run: Run) -> Parts:
     """The parts that `dunnock.nlu.understanding.Understanding` reads."""
     config, random = project.config.nlu, np.random.default_rng(run.seed)
-    parts: Parts = {MODEL_PART: describe(corpus, project)}
-    if not corpus.sentences:
-        return parts
-    background = background_sentences(corpus, random)
-    # An intent's name, such as `set_alarm`, is one more example for the linear model.
-    names = [corpus.sentence(label, index) for index, label in enumerate(corpus.labels)]
-    sentences = corpus.sentences + background + [name for name in names if name.keys]
-    is_hermit = config.classifier == "hermit"
-    # Only HERMIT reads the words between frames. A sample of them names the common ones.
-    heard = sentences + [gap for gap in corpus.gaps[:200] if gap.keys and is_hermit]
-    vocabulary = Vocabulary(heard)
-    vectors = WordVectors(project, (key for s in heard for key in s.keys))
-    parts |= vectors.parts()
-    parts["nlu/features.npy"] = name_table(vocabulary.names)
-    parts["nlu/rarity.npy"] = vocabulary.rarity
-    logistic = config.classifier == "logistic"
-    parts |= train_linear(
-        sentences, len(corpus.labels), vocabulary, vectors, run, logistic=logistic
-    )
-
     diet = replace(
         config.diet,
         intent_classification=config.diet.intent_classification and config.classifier == "diet",
         entity_recognition=config.diet.entity_recognition and bool(corpus.kinds),
     )
+    is_hermit = config.classifier == "hermit"
+    has_diet = not is_hermit and (diet.intent_classification or diet.entity_recognition)
+    is_pretrained = has_diet and project.config.starts_pretrained
+    parts: Parts = {MODEL_PART: replace(describe(corpus, project), is_pretrained=is_pretrained)}
+    if not corpus.sentences:
+        return parts
+    background = background_sentences(corpus, random)
+    # An intent's name, such as `set_alarm`, is one more example for the linear model.
+    names = [corpus.sentence(label, index) for index, label in enumerate(corpus.labels)]
+    names = [name for name in names if name.keys]
+    sentences = corpus.sentences + background + names
+    # Only HERMIT reads the words between frames. A sample of them names the common ones.
+    heard = sentences + [gap for gap in corpus.gaps[:200] if gap.keys and is_hermit]
+    vocabulary = Vocabulary(heard)
+    vectors = WordVectors(
+        project, (key for s in heard for key in s.keys), is_pretrained=is_pretrained
+    )
+    parts |= vectors.parts
+    parts["nlu/features.npy"] = name_table(vocabulary.names)
+    parts["nlu/rarity.npy"] = vocabulary.rarity
+    parts |= train_linear(sentences, len(corpus.labels), vocabulary, vectors, config, run)
+
     network: Parts = {}
     table = np.zeros((0, 0), np.float32)
     inputs = corpus, background, vocabulary, vectors
@@ -53,9 +55,9 @@ def train_nlu(project: Project, corpus: Corpus, run: Run) -> Parts:
         from dunnock_training.nlu.train_hermit import train_hermit
 
         network, table = train_hermit(*inputs, config.hermit, run, random)
-    elif diet.intent_classification or diet.entity_recognition:
+    elif has_diet:
         from dunnock_training.nlu.train_diet import train_diet
 
-        network, table = train_diet(*inputs, diet, run, random)
+        network, table = train_diet(*inputs, names, diet, run, random)
     scales = np.ones(len(table), np.float32)
     return parts | network | {"nlu/embeddings.npy": table, "nlu/embedding_scales.npy": scales}

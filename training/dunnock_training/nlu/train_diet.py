@@ -12,7 +12,8 @@ from dunnock_training.graphs import graph_parts
 from dunnock_training.nlu.batches import Batches
 from dunnock_training.nlu.corpus import Corpus, Sentence
 from dunnock_training.nlu.diet import Diet
-from dunnock_training.nlu.recipe import Recipe
+from dunnock_training.nlu.pretrained_diet import PretrainedDiet
+from dunnock_training.nlu.recipe import Recipe, fine_tuning
 from dunnock_training.nlu.vectors import WordVectors
 from dunnock_training.nlu.vocabulary import Vocabulary
 from dunnock_training.quiet import tf
@@ -24,20 +25,27 @@ def train_diet(
     background: Sequence[Sentence],
     vocabulary: Vocabulary,
     vectors: WordVectors,
+    names: Sequence[Sentence],
     config: DietConfig,
     run: Run,
     random: np.random.Generator,
 ) -> tuple[Parts, np.ndarray]:
-    """The parts that `dunnock.nlu.diet.Diet` reads, and the feature table."""
-    recipe = Recipe()
+    """The parts that `dunnock.nlu.diet.Diet` reads, and the feature table.
+
+    `names` are the labels' names, as sentences.
+    """
+    plenty = len(corpus.sentences) / len(corpus.labels)
+    recipe = fine_tuning(plenty) if vectors.is_pretrained else Recipe()
     if not config.use_sparse_input_dropout:
         recipe = replace(recipe, feature_dropout=0.0)
     kinds = corpus.kinds if config.entity_recognition else []
-    network = Diet(
+    network = (PretrainedDiet if vectors.is_pretrained else Diet)(
         vocabulary.embedded, vectors.dimensions, corpus.labels, kinds, config, recipe, random
     )
+    if isinstance(network, PretrainedDiet):
+        network.centre_labels([*corpus.sentences, *background, *names], vectors)
     batches = Batches(corpus, background, vocabulary, vectors, recipe, random)
-    recipe.fit(network, batches, config.epochs, run, "DIET")
+    recipe.fit(network, batches, config.epochs, run, "DIET", network.gentle_weights())
     inputs = [
         tf.TensorSpec([None, network.input_width]),
         tf.TensorSpec([None]),

@@ -1,43 +1,57 @@
-"""Optional pre-trained word vectors, as the table that the robot looks rows up in."""
+"""Pre-trained word vectors, as the table that the robot looks rows up in."""
 
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from dunnock.bundle.archive import Parts
-from dunnock.bundle.tables import name_table
+from dunnock.bundle.tables import name_table, names_of, width_of
+from dunnock.nlu.word_table import WordTable
 from dunnock.project.project import Project
+from dunnock_training.nlu.pretrained import pretrained
 from dunnock_training.nlu.tables import quantize_rows
+from dunnock_training.word_vectors import load_word_vectors
+
+_COMMON_WORDS = slice(100, 12_000)
+"""By rank. The very commonest are grammar, and name nothing."""
+_NEIGHBOURS = 10
 
 
 class WordVectors:
-    """Unit vectors by token key. A project that asks for none has zero dimensions."""
+    """Those of the project's own file, or else DIET's pre-trained ones, or none of no dimensions.
 
-    def __init__(self, project: Project, words: Iterable[str]) -> None:
-        self._keys: list[str] = []
-        table = np.zeros((0, 0), np.float32)
-        if source := project.config.nlu.word_vectors:
-            from dunnock_training.word_vectors import load_word_vectors
+    They are quantized from the start, so that training sees the very values that the robot reads.
+    """
 
-            self._keys, table = load_word_vectors(source, project.folder, sorted(set(words)))
+    def __init__(self, project: Project, words: Iterable[str], *, is_pretrained: bool) -> None:
+        self.is_pretrained = is_pretrained
+        if is_pretrained:
+            names, stored, scales, _ = pretrained()
+        else:
+            keys: list[str] = []
+            table = np.zeros((0, 0), np.float32)
+            if source := project.config.nlu.word_vectors:
+                keys, table = load_word_vectors(source, project.folder, sorted(set(words)))
             table = table / np.maximum(np.linalg.norm(table, axis=1, keepdims=True), 1e-9)
-        # 8 bits from the start, so that the networks learn the very values that the robot reads.
-        self._stored, self._scales = quantize_rows(table)
-        self._index = {key: row for row, key in enumerate(self._keys)}
-        self.dimensions = table.shape[1]
+            names, (stored, scales) = name_table(keys), quantize_rows(table)
+        self._names = names
+        self.dimensions = width_of(stored)
+        self._table = WordTable(names, stored, scales, self.dimensions)
+        self.parts: Parts = {
+            "nlu/vector_words.npy": names,
+            "nlu/vectors.npy": stored,
+            "nlu/vector_scales.npy": scales,
+        }
 
     def of(self, keys: Sequence[str]) -> np.ndarray:
-        """[keys, dimensions], as the robot will read them; zeros for a word without a vector."""
-        vectors = np.zeros((len(keys), self.dimensions), np.float32)
-        for place, key in enumerate(keys):
-            if (row := self._index.get(key)) is not None:
-                vectors[place] = self._stored[row] * np.float32(self._scales[row])
-        return vectors
+        """[keys, dimensions]; zeros for a word without a vector."""
+        rows = {key: self._table.vector(key) for key in set(keys)}
+        return np.array([rows[key] for key in keys], np.float32).reshape(len(keys), self.dimensions)
 
-    def parts(self) -> Parts:
-        """The table, for the bundle."""
-        return {
-            "nlu/vector_words.npy": name_table(self._keys),
-            "nlu/vectors.npy": self._stored,
-            "nlu/vector_scales.npy": self._scales,
-        }
+    def neighbours(self, keys: Sequence[str]) -> dict[str, list[str]]:
+        """For each word, the common words that are nearest in meaning."""
+        common = [name for name in names_of(self._names)[_COMMON_WORDS] if name.isalpha()]
+        if not keys or not common:
+            return {}
+        nearest = np.argsort(-self.of(keys) @ self.of(common).T)[:, : _NEIGHBOURS + 1]
+        return {key: [common[i] for i in row] for key, row in zip(keys, nearest, strict=True)}

@@ -1,0 +1,64 @@
+"""Pre-trained vectors for tens of thousands of words, which a project need not have used."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from dunnock.bundle.tables import names_of, row_reader
+from dunnock.language.numbers import ORDINAL_MARK, is_number
+
+CONTINUES = "##"
+"""Starts the name of a piece from inside a word."""
+_LONGEST_WORD = 24
+
+
+def general_name(key: str) -> str:
+    """A word's own key. Numbers share a name by their length, and all ordinals share one."""
+    if not is_number(key):
+        return key
+    return "n:" + (ORDINAL_MARK if key[0] == ORDINAL_MARK else "0" * min(len(key), 4))
+
+
+def pieces_of(key: str, find: Callable[[str], int | None]) -> list[int]:
+    """A word's row, or else those of the longest pieces that spell it, or else none."""
+    if (row := find(key)) is not None or (row := find(general_name(key))) is not None:
+        return [row]
+    rows: list[int] = []
+    rest = key if len(key) <= _LONGEST_WORD else ""
+    while rest:
+        for end in range(len(rest), 0, -1):
+            if (row := find((CONTINUES if rows else "") + rest[:end])) is not None:
+                break
+        else:
+            return []
+        rows.append(row)
+        rest = rest[end:]
+    return rows
+
+
+class WordTable:
+    """Finds words by bisection: a dict of them would outweigh the vectors."""
+
+    def __init__(
+        self, names: np.ndarray, vectors: np.ndarray, scales: np.ndarray, width: int
+    ) -> None:
+        self._names = np.array(list(map(str.encode, names_of(names))), f"S{_LONGEST_WORD}")
+        if not len(self._names) == len(vectors) == len(scales):
+            raise ValueError("the word vectors are of other words")
+        self._order = self._names.argsort(kind="stable")
+        self._vectors, self._scales = row_reader(vectors, width), scales.astype(np.float32)
+        self.width = width
+
+    def find(self, name: str) -> int | None:
+        """The row of a whole word or a piece."""
+        wanted = name.encode()[:_LONGEST_WORD]
+        place = self._names.searchsorted(wanted, sorter=self._order)
+        row = self._order.item(place) if place < len(self._order) else None
+        return row if row is not None and self._names.item(row) == wanted else None
+
+    def vector(self, key: str) -> np.ndarray:
+        """float32 [width], of length 1, or zeros for a word that cannot be spelled."""
+        if not (rows := pieces_of(key, self.find)):
+            return np.zeros(self.width, np.float32)
+        vector = self._scales.take(rows) @ self._vectors(np.array(rows))
+        return vector * (float(vector @ vector) + 1e-9) ** -0.5

@@ -1,0 +1,119 @@
+"""The published models that Dunnock can use, their pins, and their folders on this computer."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from dunnock.errors import AudioError
+
+HUB = "https://huggingface.co"
+SENTENCE_ENCODER = "all-MiniLM-L6-v2"
+
+
+@dataclass(frozen=True, slots=True)
+class RemoteFile:
+    """One file at an address whose content never changes."""
+
+    url: str
+    sha256: str
+    size: int
+
+    @property
+    def name(self) -> str:
+        return self.url.rpartition("/")[2]
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    """Files that belong together."""
+
+    files: tuple[RemoteFile, ...]
+    by_default: bool = True
+    """Whether `download` fetches it when no names are given."""
+
+
+_MOONSHINE = (
+    f"{HUB}/onnx-community/moonshine-tiny-ONNX/resolve/a6da1241cd305dcd64eab1edbd615f2bb9aabb95"
+)
+_LJSPEECH = (
+    f"{HUB}/rhasspy/piper-voices/resolve/787e2bde51f316fdd6727dbe37b765f37c766413"
+    "/en/en_US/ljspeech/medium/en_US-ljspeech-medium"
+)
+_MINILM = f"{HUB}/Xenova/all-MiniLM-L6-v2/resolve/751bff37182d3f1213fa05d7196b954e230abad9"
+MODELS = {
+    "moonshine-tiny": Model(
+        (
+            RemoteFile(
+                f"{_MOONSHINE}/onnx/encoder_model_quantized.onnx",
+                "c6fc4b7bc5af75c0591fd157a1f3829b533d18e9769a888fd95a62e470dd4f4a",
+                7_937_661,
+            ),
+            RemoteFile(
+                f"{_MOONSHINE}/onnx/decoder_model_merged_quantized.onnx",
+                "eed87831c3a6103534aae7d47a5d485025c659a1323901513961c39fe8a1a367",
+                20_243_286,
+            ),
+            RemoteFile(
+                f"{_MOONSHINE}/tokenizer.json",
+                "7b913404bdd039af4756783218af4440bc07fb7d6d8258d677e34f95b3ec416f",
+                3_761_754,
+            ),
+        ),
+    ),
+    "piper-ljspeech": Model(
+        (
+            RemoteFile(
+                f"{_LJSPEECH}.onnx",
+                "6f52a751e2349abe7a76735eb09dc1875298c77ea2342ffd2fef79ff81b87f22",
+                63_531_379,
+            ),
+            RemoteFile(
+                f"{_LJSPEECH}.onnx.json",
+                "141d612cc0a95ed7efc1ca936b845c2364967f2e9217c5dbfcf69fc4d6c65860",
+                4_972,
+            ),
+        ),
+        by_default=False,
+    ),
+    SENTENCE_ENCODER: Model(
+        (
+            RemoteFile(
+                f"{_MINILM}/onnx/model_quantized.onnx",
+                "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+                22_972_370,
+            ),
+            RemoteFile(
+                f"{_MINILM}/tokenizer.json",
+                "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+                711_661,
+            ),
+        ),
+        by_default=False,
+    ),
+}
+
+
+def models_folder() -> Path:
+    """`$DUNNOCK_MODELS`, or else `dunnock` in the user's cache folder."""
+    if chosen := os.environ.get("DUNNOCK_MODELS"):
+        return Path(chosen)
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "dunnock"
+
+
+def pinned_folder(name: str) -> Path:
+    """Its name follows the pins, so a release that pins other files never reads the old ones."""
+    pins = "".join(file.sha256 for file in MODELS[name].files)
+    return models_folder() / f"{name}-{hashlib.sha256(pins.encode()).hexdigest()[:8]}"
+
+
+def is_downloaded(name: str) -> bool:
+    return pinned_folder(name).is_dir()
+
+
+def model_folder(name: str) -> Path:
+    """Where a downloaded model's files are. Raises AudioError, naming the command, if nowhere."""
+    if not is_downloaded(name):
+        command = "dunnock download" if MODELS[name].by_default else f"dunnock download {name}"
+        raise AudioError(f"The model {name} is not in {models_folder()}. Run: {command}")
+    return pinned_folder(name)

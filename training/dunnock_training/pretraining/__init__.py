@@ -1,0 +1,1 @@
+"""Distils a sentence encoder into the word table and encoder that English projects start from."""

@@ -4,9 +4,7 @@ from datetime import datetime
 
 from dunnock import Context, Effect, Output, Say, action
 from dunnock.clock import clock_is_set
-
-from .confirming import drop_question
-from .times import spoken_time
+from dunnock.spoken import spoken_time
 
 
 @action
@@ -26,4 +24,4 @@ def action_tell_date(context: Context) -> Say:
 
 @action
 def action_stop(context: Context) -> list[Output]:
-    return [Effect("stop"), *drop_question(), Say("utter_stopped")]
+    return [Effect("stop"), Say("utter_stopped")]

@@ -2,32 +2,28 @@
 
 from collections.abc import Iterator
 
-from dunnock import Context, Effect, FollowUp, Output, Say, SetLoop, SetSlot, action
+from dunnock import Confirm, Context, Focus, FollowUp, Output, Say, SetLoop, SetSlot, action
+from dunnock.spoken import listed
 
 from ..house.devices import COLORS, Device
 from .changes import KINDS, PRESETS, SETTERS, STEPS, announce, plan
 from .choosing import EVERY, choose, just_mentioned, names_nothing
-from .confirming import ask_first, drop_question
 from .home import HOUSE, HOUSE_SECONDS, refresh_house
-from .listening import Objection, last_said, listed, says
-from .wording import check_wording, is_question, read_command, read_setting, suitable_kinds
+from .listening import ANSWER_SECONDS, Objection
+from .wording import check_wording, read_command, read_setting, suitable_kinds
 
 
 @action(seconds=HOUSE_SECONDS)
 def action_read_command(context: Context) -> Iterator[Output]:
     """Start each command afresh, so that a room named earlier is never assumed."""
-    yield from (SetSlot("requested_slot", None), SetLoop(None), *drop_question())
-    if is_question(context):
+    yield from (SetSlot("requested_slot", None), SetLoop(None))
+    if context.doubts:  # a question, such as "have I shut the garage door"
         yield FollowUp("action_report")
         return
     refresh_house()
-    try:
-        command, setting = read_command(context), read_setting(context)
-        check_wording(context, command, setting)
-        devices, is_settled = choose(context, suitable_kinds(context, command))
-    except Objection as objection:
-        yield from (objection.reply, SetSlot("targets", None), FollowUp("action_listen"))
-        return
+    command, setting = read_command(context), read_setting(context)
+    check_wording(context, command, setting)
+    devices, is_settled = choose(context, suitable_kinds(context, command))
     labels = [device.label for device in devices]
     yield SetSlot("command", command)
     yield SetSlot("setting", setting)
@@ -62,7 +58,7 @@ def validate_device_form(context: Context) -> Iterator[Output]:
             check_wording(context, "", None)
             devices, is_settled = choose(context, [device.kind for device in options], "", options)
         except Objection as objection:
-            yield from (objection.reply, SetSlot("targets", None))
+            yield from (objection.apology, SetSlot("targets", None))
             return
         yield SetSlot("targets" if is_settled else "options", [device.label for device in devices])
         if not is_settled:
@@ -98,7 +94,7 @@ def action_carry_out(context: Context) -> list[Output]:
 @action(seconds=HOUSE_SECONDS)
 def action_same_again(context: Context) -> list[Output]:
     """Repeat the last command, for "and the bedroom too"."""
-    if last_said(context)[0] == "action_report":
+    if "reported" in context.focus:
         return [FollowUp("action_report")]
     earlier, command = just_mentioned(context), context.slots["command"]
     needs_setting = command in (*SETTERS, "set_color")
@@ -107,42 +103,32 @@ def action_same_again(context: Context) -> list[Output]:
         return [Say("utter_nothing_to_repeat")]
     first = earlier[0]
     others = () if command in SETTERS or command in STEPS else KINDS[command]
-    try:
-        check_wording(context, "", None)
-        default = first.name if first.kind == "switch" or first.is_door else first.kind
-        devices, is_settled = choose(context, [first.kind, *others], default)
-        if not is_settled:
-            raise Objection("utter_name_the_device")
-    except Objection as objection:
-        return [objection.reply]
-    labels = [device.label for device in devices]
-    return [*drop_question(), SetSlot("targets", labels), *_change(context, devices)]
+    check_wording(context, "", None)
+    default = first.name if first.kind == "switch" or first.is_door else first.kind
+    devices, is_settled = choose(context, [first.kind, *others], default)
+    if not is_settled:
+        raise Objection("utter_name_the_device")
+    return _change(context, devices)
 
 
 def _change(context: Context, devices: list[Device]) -> list[Output]:
-    try:
-        effects, remarks = plan(context.slots["command"], devices, context.slots["setting"])
-    except Objection as objection:
-        return [objection.reply]
-    for_doors = [e for e in effects if e.name not in ("lock", "close") and _is_door(e)]
-    if for_doors:
-        verbs = {"unlock": "unlock", "open": "open", "activate_scene": "start"}
-        steps = [
-            f"{verbs.get(e.name, e.name.replace('_', ' '))} the {device.label}"
-            for e in for_doors
-            if (device := HOUSE.target(e))
-        ]
-        return ask_first(listed(steps), effects)
-    is_everywhere = says(context, EVERY) and not context.entity("room")
-    if is_everywhere and len(effects) > 2 and devices[0].kind in ("light", "switch"):
+    effects, remarks = plan(context.slots["command"], devices, context.slots["setting"])
+    focus = Focus({"devices": [device.label for device in devices]})
+    outputs = [*effects, *announce(effects), *remarks]
+    verbs = {"activate_scene": "start"}
+    risky = [
+        f"{verbs.get(e.name, e.name.replace('_', ' '))} the {device.label}"
+        for e in effects
+        if (device := HOUSE.target(e)) and device.is_door and e.name not in ("lock", "close")
+    ]
+    is_everywhere = context.says(EVERY) and not context.entity("room")
+    if not risky and is_everywhere and len(effects) > 2 and devices[0].kind in ("light", "switch"):
         verb = effects[0].name.replace("_", " ") if "turn" in effects[0].name else "change"
-        return ask_first(f"{verb} every {devices[0].kind} in the house", effects)
-    return [*effects, *announce(effects), *remarks]
-
-
-def _is_door(effect: Effect) -> bool:
-    device = HOUSE.target(effect)
-    return device is not None and device.is_door
+        risky = [f"{verb} every {devices[0].kind} in the house"]
+    if not risky:
+        return [focus, *outputs]
+    question = Say("utter_confirm", what=listed(risky))
+    return [focus, Confirm(question, [*outputs, focus], ANSWER_SECONDS)]
 
 
 def _devices(context: Context, slot: str) -> list[Device]:

@@ -9,6 +9,7 @@ from dunnock import (
     CancelReminders,
     Context,
     Effect,
+    Focus,
     FollowUp,
     Output,
     Remind,
@@ -18,9 +19,17 @@ from dunnock import (
     action,
 )
 from dunnock.clock import clock_is_set
+from dunnock.spoken import (
+    bare_hours,
+    listed,
+    named_lengths,
+    named_times,
+    spoken_length,
+    spoken_moment,
+    spoken_time,
+)
 
-from .listening import ANSWER_SECONDS, last_said, listed, named, says
-from .times import bare_hours, named_lengths, named_times, spoken_length, spoken_moment, spoken_time
+from .listening import ANSWER_SECONDS, named
 
 LONGEST_SECONDS = 24 * 3600
 MOST = 20
@@ -68,7 +77,7 @@ def validate_timer_form(context: Context) -> Iterator[Output]:
 
 @action
 def validate_alarm_form(context: Context) -> Iterator[Output]:
-    if not clock_is_set(context.now) or says(context, _REPEATING):
+    if not clock_is_set(context.now) or context.says(_REPEATING):
         yield Say("utter_no_repeats" if clock_is_set(context.now) else "utter_clock_unset")
         yield from (SetSlot("alarm_time", None), SetLoop(None), FollowUp("action_listen"))
         return
@@ -76,7 +85,7 @@ def validate_alarm_form(context: Context) -> Iterator[Output]:
     if "alarm_time" in context.candidates:
         times = named_times(context) or bare_hours(context)
         times = [t for t in times if t.timestamp() > context.now]
-        if says(context, "wake|woken|up") and not says(context, "in"):
+        if context.says("wake|woken|up") and not context.says("in"):
             times = [t for t in times if t.hour < 12] or times  # "wake me at seven" is not 7 PM
         is_usable = times and len(context.entities("time")) <= 1
         if not is_usable:
@@ -105,9 +114,10 @@ def action_set_alarm(context: Context) -> list[Output]:
 
 
 @action
-def action_ring(context: Context) -> Say:
+def action_ring(context: Context) -> list[Output]:
     timer = Timer(*map(context.entity, Timer._fields))
-    return Say("utter_alarm_done" if timer.time else "utter_timer_done", name=timer.name)
+    reply = Say("utter_alarm_done" if timer.time else "utter_timer_done", name=timer.name)
+    return [reply, Focus({"rang": True}, ANSWER_SECONDS)]
 
 
 @action
@@ -130,10 +140,8 @@ def action_cancel(context: Context) -> Iterator[Output]:
 
 @action
 def action_answer_which(context: Context) -> Iterator[Output]:
-    speaker, said = last_said(context, ANSWER_SECONDS)
-    if speaker in ("action_cancel", "action_answer_which") and said.endswith("?"):
-        kinds = [timer.kind for _, _, timer in _running(context) if timer.name in said]
-        yield from _cancel(context, kinds[0] if kinds else "timer")
+    if kind := context.focus.get("cancelling"):
+        yield from _cancel(context, kind)
     else:
         yield Say("utter_default")
 
@@ -150,12 +158,12 @@ def _start(context: Context, timer: Timer, effect: str, seconds: float, reply: S
 
 
 def _cancel(context: Context, kind: str) -> Iterator[Output]:
-    running, is_every = _running(context, kind), says(context, "all|every|both|timers|alarms")
+    running, is_every = _running(context, kind), context.says("all|every|both|timers|alarms")
     names = list(dict.fromkeys(timer.name for _, _, timer in running))
     chosen = [entry for entry in running if _is_named(context, entry[2])]
     is_vague = not any(map(context.entity, Timer._fields))
     if is_vague and not chosen:
-        if not is_every and last_said(context, ANSWER_SECONDS)[0] == "action_ring":
+        if not is_every and "rang" in context.focus:
             yield Say("utter_okay")  # this is about the one that rang, not one that is still set
             return
         chosen = running
@@ -165,6 +173,7 @@ def _cancel(context: Context, kind: str) -> Iterator[Output]:
         yield Say("utter_no_such_timer", names=listed(f"the {name}" for name in names))
     elif not is_every and len({timer for _, _, timer in chosen}) > 1:
         yield Say("utter_which_device", names=listed((f"the {c[2].name}" for c in chosen), "or"))
+        yield Focus({"cancelling": kind}, ANSWER_SECONDS)
     else:
         for _, key, timer in chosen if is_every else chosen[-1:]:  # of equal ones, the newest
             yield timer.effect(f"cancel_{kind}")
@@ -189,7 +198,7 @@ def _is_named(context: Context, timer: Timer) -> bool:
         return not labels and timer.duration in named_lengths(context)
     alarm = datetime.fromisoformat(timer.time)
     if times := named_times(context):
-        names_day = says(context, r"\w+day|tomorrow|tonight")
+        names_day = context.says(r"\w+day|tomorrow|tonight")
         return any(alarm == t if names_day else alarm.time() == t.time() for t in times)
     return any(str(day)[:10] == timer.time[:10] for day in context.entities("time"))
 

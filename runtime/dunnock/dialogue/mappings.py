@@ -24,7 +24,9 @@ class Mappings:
 
     def __init__(self, domain: Domain, negation_words: Container[str]) -> None:
         self._domain = domain
-        self.negation_words = negation_words
+        self._negation_words = negation_words
+        self.slot_entities = {m.entity for slot in domain.slots.values() for m in slot.mappings}
+        """The entities that fill some slot."""
         self._in_force: dict[tuple[str | None, str | None, bool], list[_Candidate]] = {}
 
     def fill(self, tracker: Tracker) -> Iterator[SetSlot | str]:
@@ -52,6 +54,12 @@ class Mappings:
             and _suits(mapping, ignored, parse.intent.name)
             for name, mapping, _, ignored in self._candidates(tracker)
         )
+
+    def takes_intent(self, tracker: Tracker) -> bool:
+        """Whether an intent alone, such as a yes, can answer the open form's question."""
+        requested = self._requested(tracker)
+        candidates = self._candidates(tracker)
+        return any(c.slot == requested and c.mapping.type == "from_intent" for c in candidates)
 
     def expected_entities(self, tracker: Tracker) -> tuple[str, ...]:
         """The entities that would answer the open form's question."""
@@ -128,7 +136,7 @@ class Mappings:
             for token in tokenize(text)
             if not any(entity.start <= token.start < entity.end for entity in entities)
         ]
-        is_denial = any(word in self.negation_words for word in around)
+        is_denial = any(word in self._negation_words for word in around)
         return len(around) <= _WORDS_AROUND_A_BARE_ANSWER and not is_denial
 
 

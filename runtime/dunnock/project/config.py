@@ -6,6 +6,12 @@ from pathlib import Path
 from typing import Any
 
 LEARNED_POLICIES = ("TEDPolicy", "REDPPolicy", "LSTMPolicy")
+_SHAPE = (
+    "connection_density",
+    "number_of_transformer_layers",
+    "transformer_size",
+    "number_of_attention_heads",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +31,12 @@ class DietConfig:
     transformer_size: int = 128
     number_of_attention_heads: int = 4
     random_seed: int | None = None
+
+    @property
+    def reshaping(self) -> list[str]:
+        """The settings that give the network another shape than the pre-trained weights have."""
+        usual = DietConfig()
+        return [name for name in _SHAPE if getattr(self, name) != getattr(usual, name)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,4 +152,6 @@ class Config:
     @property
     def starts_pretrained(self) -> bool:
         """Whether DIET does. A project's own word vectors take the pre-trained ones' place."""
-        return self.language == "en" and self.nlu.diet.pretrained and not self.nlu.word_vectors
+        diet = self.nlu.diet
+        is_wanted = self.language == "en" and diet.pretrained and not self.nlu.word_vectors
+        return is_wanted and not diet.reshaping

@@ -141,6 +141,11 @@ class _Pipeline:
             diet = replace(diet, transformer_size=-(-diet.transformer_size // heads) * heads)
             message = f"`transformer_size` is not a multiple of the {heads} attention heads."
             entry.node.warn(message, f"{diet.transformer_size} is used.")
+        if self._language == "en" and diet.pretrained and diet.reshaping:
+            message = f"With `{diet.reshaping[0]}` changed, DIET is not pre-trained."
+            entry.node.warn(
+                message, "Remove it to need fewer examples, or set `pretrained: false`."
+            )
         self._config = replace(self._config, diet=diet)
         self._chooses_models = True
         self._learns_entities |= diet.entity_recognition

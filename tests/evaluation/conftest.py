@@ -13,7 +13,8 @@ PATTERNS = {
 }
 FILES = {
     "config.yml": (
-        "pipeline: [{name: DIETClassifier, epochs: 15, number_of_transformer_layers: 0}]\n"
+        "pipeline: [{name: DIETClassifier, epochs: 15, number_of_transformer_layers: 0,\n"
+        "  pretrained: false}]\n"
         "policies: [{name: TEDPolicy, max_history: 2, epochs: 15}]\n"
     ),
     "domain.yml": (

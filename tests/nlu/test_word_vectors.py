@@ -65,23 +65,3 @@ def test_a_bad_file_names_its_line(tmp_path, content, cause):
 def test_a_missing_file_is_not_taken_for_an_encoders_name(tmp_path):
     with pytest.raises(DunnockError, match="no such file"):
         load_word_vectors("vectors/glove.txt", tmp_path, [])
-
-
-def test_an_encoders_folder_must_be_complete(tmp_path):
-    (tmp_path / "encoder").mkdir()
-    with pytest.raises(DunnockError, match=r"tokenizer\.json and model\.onnx"):
-        load_word_vectors("encoder", tmp_path, [])
-
-
-@pytest.mark.slow  # downloads the encoder
-def test_an_encoder_puts_related_words_together_and_is_cached(tmp_path, monkeypatch):
-    monkeypatch.setenv("DUNNOCK_MODELS", str(tmp_path))
-    name, words = "sentence-transformers/all-MiniLM-L6-v2", ["sofa", "couch", "thermostat", "#22"]
-    keys, vectors = load_word_vectors(name, tmp_path, words, general_words=1500)
-    assert vectors.shape == (1504, 64) and "the" in keys
-    units = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-    assert keys[np.argsort(units @ units[keys.index("sofa")])[-2]] == "couch"
-    (cache,) = (tmp_path / "word-vectors").iterdir()
-    written = cache.stat().st_mtime_ns
-    assert np.array_equal(load_word_vectors(name, tmp_path, words, general_words=1500)[1], vectors)
-    assert cache.stat().st_mtime_ns == written

@@ -24,7 +24,8 @@ def test_honoured_settings(read):
         pipeline:
         - name: WhitespaceTokenizer
         - {name: WordVectorFeaturizer, source: vectors.txt}
-        - {name: DIETClassifier, epochs: 7, connection_density: 0.5, ranking_length: 3}
+        - {name: DIETClassifier, epochs: 7, connection_density: 0.5, ranking_length: 3,
+           pretrained: false}
         - {name: RegexEntityExtractor, use_regexes: false}
         - {name: DucklingEntityExtractor, dimensions: [time, number], timezone: Europe/London}
         - {name: FallbackClassifier, threshold: 0.6, ambiguity_threshold: 0.1}
@@ -84,6 +85,13 @@ def test_what_is_learned(read, pipeline, classifier, diet_intents, entities):
             "{name: DucklingEntityExtractor, dimensions: time, timezone: ../x}",
             "time zone '../x' is unknown",
         ),
+        ("{name: DIETClassifier, transformer_size: 256}", "DIET is not pre-trained. Remove it"),
+        (
+            "{name: LanguageModelFeaturizer, model_name: bert, model_weights: rasa/LaBSE}",
+            "'rasa/LaBSE' are ignored. all-MiniLM-L6-v2 is used",
+        ),
+        ("{name: LanguageModelFeaturizer, folder: ../x}", "error: '../x' is not the name of a"),
+        ("{name: WordVectorFeaturizer, source: org/encoder}", "use LanguageModelFeaturizer"),
         ("name: missing.Thing", "warning: missing.Thing is ignored. Its module is not"),
         ("name: old.Thing", "warning: old.Thing is ignored. It is written for Rasa"),
         ("name: DietClassifier", "error: There is no component 'DietClassifier'. Did you mean"),

@@ -57,12 +57,12 @@ class Classifier:
 
             self._dense = dense_scores(bundle, config.sentence_encoder, len(model.labels))
         self._model = model
-        self._calibration = Calibration(len(model.labels), model.examples_per_label)
         is_hermit = config.classifier == "hermit"
         self._hermit = hermit.Hermit(bundle, model) if is_hermit else None
         self._diet_tags = bool(model.kinds) and config.diet.entity_recognition
         self._diet = Diet(bundle, model) if self.lexicon.has_embeddings and not is_hermit else None
         self._diet_classifies = config.classifier == "diet" and config.diet.intent_classification
+        self._calibration = Calibration(model, has_similarities=is_hermit or self._diet_classifies)
         index = {label: place for place, label in enumerate(model.labels)}
         self._examples = {key: index[label] for key, label in model.examples.items()}
         self._keywords = (

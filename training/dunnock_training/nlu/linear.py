@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from dunnock.bundle.archive import Parts
@@ -29,6 +30,9 @@ from dunnock_training.run import Run
 
 _VECTOR_WEIGHT = 1.5
 _SENTENCE_WEIGHT = 2.0
+_CENTRE_WEIGHT = 2.0
+_USUAL_COSINE = 0.55
+"""Of a new sentence with its label's mean. Taking it off keeps a margin of 0 where it was."""
 _C = 1.5
 
 
@@ -54,7 +58,8 @@ def train_linear(
         encoder = SentenceEncoder(encoder_folder(config.sentence_encoder))
         parts[SAMPLE_PART] = encoder(SAMPLE)
         texts = run.progress((" ".join(s.keys) for s in sentences), "Encoder", len(sentences))
-        blocks.append(_SENTENCE_WEIGHT * np.array(list(map(encoder, texts))))
+        dense = np.array(list(map(encoder, texts)))  # [sentences, width]
+        blocks.append(_SENTENCE_WEIGHT * dense)
     inputs, logistic = sparse.hstack(blocks, "csr"), config.classifier == "logistic"
     truth = np.array([sentence.label for sentence in sentences])
 
@@ -75,7 +80,11 @@ def train_linear(
 
     of_words, of_sentence = np.split(weights[unknown:], [vectors.dimensions])
     if config.sentence_encoder:
-        parts[WEIGHTS_PART] = _SENTENCE_WEIGHT * of_sentence
+        # With few examples, the cosine with a label's mean is the steadier judge of the two.
+        centres = normalize([dense[truth == label].mean(axis=0) for label in range(labels)])
+        of_sentence = _SENTENCE_WEIGHT * of_sentence + _CENTRE_WEIGHT * centres.T
+        parts[WEIGHTS_PART] = of_sentence.astype(np.float32)
+        bias -= _CENTRE_WEIGHT * _USUAL_COSINE
     return parts | {
         "nlu/weights.npy": np.vstack([weights[:unknown], np.zeros((1, labels), np.float32)]),
         "nlu/weight_scales.npy": np.float32(1),

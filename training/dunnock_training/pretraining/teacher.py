@@ -45,16 +45,17 @@ class Teacher:
         self._pieces = [self._encoder.pieces(word)[1:-1] for word in self.text.spellings]
 
     def label(self, work: Path, sentences: int, run: Run) -> None:
-        """Fill `work` with `words.npz` and about this many labelled sentences."""
+        """Fill `work` with `words.npz` and this many labelled sentences."""
         if not (work / "words.npz").exists():
             save(work / "words.npz", self._words(np.random.default_rng(run.seed)))
         axes = dict(np.load(work / "words.npz"))
         shards = -(-sentences // _SHARD)
         for shard in run.progress(range(shards), "Teacher", shards):
             if not (path := work / f"labels-{shard}.npz").exists():
-                own = self.text.sentences[shard::_STRIDE][:_SHARD]
+                size = min(_SHARD, sentences - shard * _SHARD)
+                own = self.text.sentences[shard::_STRIDE][:size]
                 random = np.random.default_rng([run.seed, shard])
-                own += self.text.altered(_SHARD - len(own), random)
+                own += self.text.altered(size - len(own), random)
                 save(path, self._labels(own, axes))
 
     def _words(self, random: np.random.Generator) -> dict[str, np.ndarray]:

@@ -51,13 +51,18 @@ class Classifier:
         config = model.config
         self.lexicon = Lexicon(bundle, len(model.labels))
         self.patterns = Patterns(model.lookups, model.regexes)
+        self._dense = None
+        if config.sentence_encoder:
+            from dunnock.nlu.sentence_encoder import dense_scores
+
+            self._dense = dense_scores(bundle, config.sentence_encoder, len(model.labels))
         self._model = model
-        self._calibration = Calibration(len(model.labels), model.examples_per_label)
         is_hermit = config.classifier == "hermit"
         self._hermit = hermit.Hermit(bundle, model) if is_hermit else None
         self._diet_tags = bool(model.kinds) and config.diet.entity_recognition
         self._diet = Diet(bundle, model) if self.lexicon.has_embeddings and not is_hermit else None
         self._diet_classifies = config.classifier == "diet" and config.diet.intent_classification
+        self._calibration = Calibration(model, has_similarities=is_hermit or self._diet_classifies)
         index = {label: place for place, label in enumerate(model.labels)}
         self._examples = {key: index[label] for key, label in model.examples.items()}
         self._keywords = (
@@ -110,6 +115,8 @@ class Classifier:
     def _weigh(self, keys: list[str], rows: np.ndarray, similarities: np.ndarray | None) -> Reading:
         """A reading without mentions, from the linear model's scores and the network's."""
         margins = self.lexicon.linear_scores(keys, rows)
+        if self._dense:
+            margins += self._dense(keys)
         certain = self._listed_label(keys)
         if certain is not None or self._keywords:
             chances = np.zeros_like(margins)

@@ -57,7 +57,7 @@ def test_chinese_with_or_without_spaces(train_files):
 
 
 def test_a_seed_fixes_the_bundle(train_files):
-    files = pipeline("{name: DIETClassifier, epochs: 5, connection_density: 0.3}")
+    files = pipeline("{name: DIETClassifier, epochs: 5}")
     first, again, other = (train_files(files, seed=seed)[1].manifest for seed in (1, 1, 2))
     assert first == again
     assert first.checksums != other.checksums
@@ -104,7 +104,8 @@ def test_word_vectors_teach_words_that_no_example_has(train_files):
         for word in group.split()
     ]
     files = pipeline(
-        "{name: WordVectorFeaturizer, source: vectors.txt}", "{name: DIETClassifier, epochs: 60}"
+        "{name: WordVectorFeaturizer, source: vectors.txt}",
+        "{name: DIETClassifier, connection_density: 0.5, epochs: 60}",
     )
     parse = Understanding(train_files(files | {"vectors.txt": "\n".join(lines)})[1]).parse
     assert parse("farewell").intent_ranking[0].name == "goodbye"

@@ -36,7 +36,7 @@ def parse(train_files):
         ("turn on the lantern", "turn_on", ["lantern"]),
         ("switch the television off", "turn_off", ["television"]),
         ("could you get me some lemonade", "fetch", ["lemonade"]),
-        ("fetch a blanket for me", "fetch", ["blanket"]),
+        ("bring me a blanket", "fetch", ["blanket"]),
         ("is it snowing", "weather", []),
         ("will it be sunny", "weather", []),
     ],
@@ -59,7 +59,8 @@ def test_words_that_no_example_has(parse, text, intent, values):
     ],
 )
 def test_opposites_stay_apart(parse, text, intent):
-    assert parse(text).intent.name == intent
+    best = parse(text).intent_ranking[0]
+    assert best.name == intent and best.confidence > 0.5
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ import sys
 
 import pytest
 
+from dunnock.bundle.archive import Bundle
 from dunnock.device import layout
 from dunnock.device.install import apply_profile, install
 from dunnock.device.layout import under
@@ -18,6 +19,8 @@ from dunnock.device.target import PackError
 from dunnock.device.unit import drop_in
 from dunnock.errors import DunnockError
 from dunnock.installation import Installation
+from dunnock.locating import locate
+from dunnock.nlu.model import MODEL_PART, NluModel
 from dunnock.profile import Profile, ProfileError, board_file, load_profile, shipped_profiles
 
 
@@ -84,6 +87,27 @@ def test_a_pack_holds_the_profiles_own_models_and_names_their_places_on_the_boar
     assert profile.state == str(layout.STATE)
     check = [require_program("sha256sum"), "--check", "--strict", "--quiet", "SHA256SUMS"]
     subprocess.run(check, cwd=packed, check=True)
+
+
+def test_a_pack_holds_the_sentence_encoder_and_its_extra(make_pack, tmp_path, monkeypatch):
+    home = Bundle.open(locate("home")[0])
+    model = home.record(MODEL_PART, NluModel)
+    config = dataclasses.replace(model.config, sentence_encoder="own")
+    dense = home.changed({MODEL_PART: dataclasses.replace(model, config=config)}, "int8")
+    dense.write(bundle := tmp_path / "dense.bundle")
+    monkeypatch.setenv("DUNNOCK_MODELS", str(tmp_path))
+    with pytest.raises(DunnockError, match=r"own: an encoder's folder needs"):
+        make_pack(bundle)
+    with pytest.raises(PackError, match="does not run on 32-bit ARM"):
+        make_pack(bundle, architecture="armhf")
+
+    (tmp_path / "own").mkdir()
+    for name in ("model.onnx", "tokenizer.json"):
+        (tmp_path / "own" / name).write_text(name)
+    extras = []
+    monkeypatch.setattr("dunnock.device.pack.gather_wheels", lambda *args: extras.extend(args[2]))
+    assert (make_pack(bundle) / "models/own/model.onnx").read_text() == "model.onnx"
+    assert "dense" in extras
 
 
 def test_a_pack_replaces_an_earlier_one_and_nothing_else(make_pack, tmp_path):

@@ -23,6 +23,8 @@ _ADDED_WORDS = 3000
 _SHARD = 50_000
 _STRIDE = 24
 """A shard takes one in this many of the text's own sentences. Altered ones fill it up."""
+_ALTERED_SHARDS = 15
+"""These teach the vocabulary. Later ones are filled up with everyday talk."""
 _BATCH = 32
 _AXES_SAMPLE = 12_000
 
@@ -55,7 +57,8 @@ class Teacher:
                 size = min(_SHARD, sentences - shard * _SHARD)
                 own = self.text.sentences[shard::_STRIDE][:size]
                 random = np.random.default_rng([run.seed, shard])
-                own += self.text.altered(size - len(own), random)
+                more = self.text.altered if shard < _ALTERED_SHARDS else self.text.talk
+                own += more(size - len(own), random)
                 save(path, self._labels(own, axes))
 
     def _words(self, random: np.random.Generator) -> dict[str, np.ndarray]:

@@ -69,6 +69,13 @@ class Text:
                 sentence[place] = word
             yield sentence
 
+    def talk(self, count: int, random: np.random.Generator) -> Iterator[list[int]]:
+        """The start of one request or remark with the end of another, to teach everyday wording."""
+        sources = random.choice(len(self.sentences), (count, 2), p=_shares(self._appeal**3))
+        for first, second in sources:
+            head, tail = self.sentences[first], self.sentences[second]
+            yield head[: random.integers(2, 6)] + tail[-random.integers(1, 5) :]
+
 
 def _shares(weights: np.ndarray) -> np.ndarray:
     return weights / weights.sum()

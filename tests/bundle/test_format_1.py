@@ -38,6 +38,14 @@ def test_its_sentences_get_their_intents_back(stored):
     }
 
 
+def test_its_word_vectors_are_still_found():
+    stored = Assistant.load(SAMPLES / "vectors.bundle")
+    result = check_references(stored.bundle)
+    assert result.passed == result.total > 0
+    best = [stored.parse(word).intent_ranking[0].name for word in ("lantern", "farewell")]
+    assert best == ["lamp", "goodbye"]
+
+
 def test_written_again_it_has_the_present_format(stored, tmp_path):
     stored.bundle.write(tmp_path / "again.bundle")
     again = Assistant.load(tmp_path / "again.bundle")

@@ -21,6 +21,18 @@ def names_of(table: np.ndarray) -> list[str]:
     return table.tobytes().decode().split("\n")[:-1]
 
 
+def sorted_word_parts(
+    names: Sequence[str], vectors: np.ndarray, scales: np.ndarray
+) -> dict[str, np.ndarray]:
+    """Word vectors as parts of a bundle, in the order that they are searched in."""
+    order = sorted(range(len(names)), key=names.__getitem__)
+    return {
+        "nlu/vector_words.npy": name_table([names[row] for row in order]),
+        "nlu/vectors.npy": vectors[order],
+        "nlu/vector_scales.npy": scales[order],
+    }
+
+
 def packed(table: np.ndarray) -> np.ndarray:
     """int8 [rows, width] from -8 to 7 as uint8 [rows, width / 2]: low bits, then high bits."""
     nibbles = np.pad(table, [(0, 0), (0, table.shape[1] % 2)]).view(np.uint8) & 15

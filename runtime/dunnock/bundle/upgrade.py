@@ -14,7 +14,7 @@ from zlib import crc32
 
 import numpy as np
 
-from dunnock.bundle.tables import names_of, row_reader
+from dunnock.bundle.tables import names_of, row_reader, sorted_word_parts
 from dunnock.language.grammar import NUMBER
 from dunnock.language.numbers import NumberReader, is_number
 
@@ -35,7 +35,11 @@ def upgraded_parts(old: "Bundle") -> "Parts":
     model["wordings"] = _wordings(old, model) if model["labels"] else {}
     model["answering_intents"] = _answering(old.record("dialogue/model.json", dict[str, Any]))
     model["urgent_intents"] = []
-    return {_MODEL: json.dumps(model).encode()}
+    parts: Parts = {_MODEL: json.dumps(model).encode()}
+    if model["labels"] and (words := names_of(old.array("nlu/vector_words.npy"))):
+        vectors = old.array("nlu/vectors.npy", (len(words), None))
+        parts |= sorted_word_parts(words, vectors, old.array("nlu/vector_scales.npy"))
+    return parts
 
 
 def _answering(dialogue: dict[str, Any]) -> list[str]:

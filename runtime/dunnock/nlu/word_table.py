@@ -1,15 +1,17 @@
 """Pre-trained vectors for tens of thousands of words, which a project need not have used."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 
 import numpy as np
 
-from dunnock.bundle.tables import names_of, row_reader
+from dunnock.bundle.tables import row_reader
 from dunnock.language.numbers import ORDINAL_MARK, is_number
 
 CONTINUES = "##"
 """Starts the name of a piece from inside a word."""
 _LONGEST_WORD = 24
+_MOST_WORDS = 1_000_000
 
 
 def general_name(key: str) -> str:
@@ -37,24 +39,26 @@ def pieces_of(key: str, find: Callable[[str], int | None]) -> list[int]:
 
 
 class WordTable:
-    """Finds words by bisection: a dict of them would outweigh the vectors."""
+    """Finds words by bisection in their sorted `name_table`: a dict would outweigh the vectors."""
 
     def __init__(
         self, names: np.ndarray, vectors: np.ndarray, scales: np.ndarray, width: int
     ) -> None:
-        self._names = np.array(list(map(str.encode, names_of(names))), f"S{_LONGEST_WORD}")
-        if not len(self._names) == len(vectors) == len(scales):
+        if not np.count_nonzero(names == ord("\n")) == len(vectors) == len(scales) <= _MOST_WORDS:
             raise ValueError("the word vectors are of other words")
-        self._order = self._names.argsort(kind="stable")
+        self._names = names.tobytes()
+        self._starts = np.append(0, np.flatnonzero(names == ord("\n")) + 1).data
         self._vectors, self._scales = row_reader(vectors, width), scales.astype(np.float32)
         self.width = width
 
     def find(self, name: str) -> int | None:
         """The row of a whole word or a piece."""
-        wanted = name.encode()[:_LONGEST_WORD]
-        place = self._names.searchsorted(wanted, sorter=self._order)
-        row = self._order.item(place) if place < len(self._order) else None
-        return row if row is not None and self._names.item(row) == wanted else None
+        wanted, rows = name.encode(), range(len(self._scales))
+        row = bisect_left(rows, wanted, key=self._name)
+        return row if row in rows and self._name(row) == wanted else None
+
+    def _name(self, row: int) -> bytes:
+        return self._names[self._starts[row] : self._starts[row + 1] - 1]
 
     def vector(self, key: str) -> np.ndarray:
         """float32 [width], of length 1, or zeros for a word that cannot be spelled."""

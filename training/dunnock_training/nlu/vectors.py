@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from dunnock.bundle.archive import Parts
-from dunnock.bundle.tables import name_table, names_of, width_of
+from dunnock.bundle.tables import names_of, sorted_word_parts, width_of
 from dunnock.nlu.word_table import WordTable
 from dunnock.project.project import Project
 from dunnock_training.nlu.pretrained import pretrained
@@ -25,23 +24,20 @@ class WordVectors:
 
     def __init__(self, project: Project, words: Iterable[str], *, is_pretrained: bool) -> None:
         self.is_pretrained = is_pretrained
+        self._keys: list[str] = []  # the commonest first
         if is_pretrained:
             names, stored, scales, _ = pretrained()
+            self._keys = names_of(names)
         else:
-            keys: list[str] = []
             table = np.zeros((0, 0), np.float32)
             if source := project.config.nlu.word_vectors:
-                keys, table = load_word_vectors(source, project.folder, sorted(set(words)))
+                self._keys, table = load_word_vectors(source, project.folder, sorted(set(words)))
             table = table / np.maximum(np.linalg.norm(table, axis=1, keepdims=True), 1e-9)
-            names, (stored, scales) = name_table(keys), quantize_rows(table)
-        self._names = names
+            stored, scales = quantize_rows(table)
         self.dimensions = width_of(stored)
+        self.parts = sorted_word_parts(self._keys, stored, scales)
+        names, stored, scales = self.parts.values()
         self._table = WordTable(names, stored, scales, self.dimensions)
-        self.parts: Parts = {
-            "nlu/vector_words.npy": names,
-            "nlu/vectors.npy": stored,
-            "nlu/vector_scales.npy": scales,
-        }
 
     def of(self, keys: Sequence[str]) -> np.ndarray:
         """[keys, dimensions]; zeros for a word without a vector."""
@@ -50,7 +46,7 @@ class WordVectors:
 
     def neighbours(self, keys: Sequence[str]) -> dict[str, list[str]]:
         """For each word, the common words that are nearest in meaning."""
-        common = [name for name in names_of(self._names)[_COMMON_WORDS] if name.isalpha()]
+        common = [name for name in self._keys[_COMMON_WORDS] if name.isalpha()]
         if not keys or not common:
             return {}
         nearest = np.argsort(-self.of(keys) @ self.of(common).T)[:, : _NEIGHBOURS + 1]

@@ -13,6 +13,7 @@ from benchmarks.accuracy import frames
 from benchmarks.accuracy.data_sets import read_folds, read_frames, read_huric, read_lines, sample
 from benchmarks.accuracy.training import nlu_project, trained
 from dunnock.evaluation.nlu import score_nlu
+from dunnock.nlu.confidence import DEFAULT_THRESHOLD
 from dunnock.nlu.understanding import Understanding
 from dunnock.project.config import DietConfig
 from dunnock.published import SENTENCE_ENCODER
@@ -47,9 +48,17 @@ def measure(options, name, train, test, language="en", **pipeline):
         row |= {"entity_exact": scores.entity_f1, "entity_overlap": scores.entity_f1_overlap}
     if outside:
         row["out_of_scope_recall"] = mean(p.intent.name == FALLBACK_INTENT for p in outside)
+        # The classifier by itself, before negation and doubt hold a command back.
+        row["right_and_sure"] = mean(sure_intent(parses[e.text]) == e.intent for e in in_scope)
+        row["out_of_scope_unsure"] = mean(sure_intent(parse) is None for parse in outside)
     if pipeline.get("classifier") == "hermit":
         row |= frames.network_alone(bundle, test)
     return show(name, percent(row) | cost)
+
+
+def sure_intent(parse):
+    best = parse.intent_ranking[:1]
+    return best[0].name if best and best[0].confidence >= DEFAULT_THRESHOLD else None
 
 
 def percent(row):

@@ -26,7 +26,7 @@ class Calibration:
             self._choice = (3.0, 0.85) if model.config.sentence_encoder else (1.3, 1.3)
             self._scope = 2.5, 0.8
             self._unrelated_weight = 0.45
-            self._scope_bias = 1.3 - 0.33 * math.log(labels + 1) - 0.9 * plenty
+            self._scope_bias = 1.5 - 0.33 * math.log(labels + 1) - plenty
             return
         # A network that starts from nothing deserves more say the more examples it had.
         together = 6.1 - 1.4 * plenty, 0.44 + 0.14 * plenty

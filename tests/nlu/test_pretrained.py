@@ -43,7 +43,8 @@ def parse(train_files):
 )
 def test_words_that_no_example_has(parse, text, intent, values):
     result = parse(text)
-    assert (result.intent.name, [entity.value for entity in result.entities]) == (intent, values)
+    (frame,) = result.frames or result.doubted  # the robot may ask about a new name
+    assert (frame.intent, [entity.value for entity in frame.entities]) == (intent, values)
 
 
 @pytest.mark.parametrize(

@@ -24,14 +24,13 @@ class Calibration:
         if has_similarities and model.is_pretrained:
             # The network knows what unrelated talk is like, and has the main say from the start.
             self._choice = (3.0, 0.85) if model.config.sentence_encoder else (1.3, 1.3)
-            self._scope = 2.5, 0.8
-            self._unrelated_weight = 0.45
-            self._scope_bias = 1.5 - 0.33 * math.log(labels + 1) - plenty
+            self._scope = 2.15, 1.03
+            self._scope_bias = -0.85 - 0.33 * math.log(labels + 1) - plenty
             return
         # A network that starts from nothing deserves more say the more examples it had.
         together = 6.1 - 1.4 * plenty, 0.44 + 0.14 * plenty
         self._choice = together if has_similarities else (8.3 - 0.8 * plenty, 0.0)
-        self._scope, self._unrelated_weight = (6.0, 0.0), 0.0
+        self._scope = 6.0, 0.0
         # The more intents there are, the more of what is said is in scope.
         self._scope_bias = 4.2 + 0.18 * math.log(labels + 1)
         # Few intents with many examples leave little that is in scope and yet scores low.
@@ -46,7 +45,6 @@ class Calibration:
         logits = margins * self._choice[0] + similarities[:-1] * self._choice[1]
         best = logits.argmax()
         fit = self._scope[0] * margins.item(best) + self._scope[1] * similarities.item(best)
-        fit -= self._unrelated_weight * similarities.item(-1)
         in_scope = 0.5 * (1 + math.tanh((self._scope_bias + fit) / 2))
         if is_gibberish and margins.item(best) < _FAINT_MARGIN:
             # An intent of bare names, such as `inform`, would win these for want of a rival.

@@ -25,7 +25,7 @@ class Calibration:
             # The network knows what unrelated talk is like, and has the main say from the start.
             self._choice = (3.0, 0.85) if model.config.sentence_encoder else (1.3, 1.3)
             self._scope = 2.15, 1.03
-            self._scope_bias = -1.0 - 0.33 * math.log(labels + 1) - 1.0 * plenty
+            self._scope_bias = -0.85 - 0.33 * math.log(labels + 1) - plenty
             return
         # A network that starts from nothing deserves more say the more examples it had.
         together = 6.1 - 1.4 * plenty, 0.44 + 0.14 * plenty

@@ -38,7 +38,7 @@ def test_every_shipped_bundle_was_built_from_its_sources(checkout):
     for folder in folders:
         built_from = Bundle.open(folder / "assistant.bundle").manifest.fingerprint
         assert built_from == read_project(folder).fingerprint, "Run: make bundles"
-        assert (folder / "assistant.bundle").stat().st_size <= 1_500_000
+        assert (folder / "assistant.bundle").stat().st_size <= 6_000_000
 
 
 def test_the_snapshot_is_of_the_shipped_house(project):

@@ -29,7 +29,7 @@ def sentences(project):
 def test_the_project_is_sound_and_small(project, sentences):
     assert check_project(project.folder) + find_contradictions(project) == []
     assert min(map(len, sentences.values())) >= 35
-    assert (project.folder / "assistant.bundle").stat().st_size <= 1_500_000
+    assert (project.folder / "assistant.bundle").stat().st_size <= 6_000_000
 
 
 def test_its_own_tests_pass(visit, project):

@@ -36,15 +36,19 @@ def parse(train_files):
         ("turn on the lantern", "turn_on", ["lantern"]),
         ("switch the television off", "turn_off", ["television"]),
         ("could you get me some lemonade", "fetch", ["lemonade"]),
-        ("bring me a blanket", "fetch", ["blanket"]),
+        ("fetch a blanket for me", "fetch", ["blanket"]),
         ("is it snowing", "weather", []),
         ("will it be sunny", "weather", []),
     ],
 )
 def test_words_that_no_example_has(parse, text, intent, values):
     result = parse(text)
-    (frame,) = result.frames or result.doubted  # the robot may ask about a new name
-    assert (frame.intent, [entity.value for entity in frame.entities]) == (intent, values)
+    assert (result.intent.name, [entity.value for entity in result.entities]) == (intent, values)
+
+
+@pytest.mark.parametrize("text", ["unlock the window", "turn on the shed lamp"])
+def test_a_new_name_is_doubted_if_the_action_might_take_it_for_another(parse, text):
+    assert parse(text).reason == "unknown_name"
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,7 @@ class CommandReader:
         index, intent = alarm or (index, ranking[0])
         label = model.labels[index]
         names = [entity for entity in entities if self._reader.is_name(tokens, entity)]
-        said = Phrasing(text, tokens, names, self._usages[label])
+        said = Phrasing(text, tokens, entities, names, self._usages[label])
         if said.marks and len(entities) > 1:
             entities = _without_background(said, entities, names)
         start, end = tokens[0].start, tokens[-1].end

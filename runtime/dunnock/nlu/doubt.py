@@ -203,7 +203,8 @@ def _unknown_object(said: Phrasing) -> _Found:
     for index in range(start, said.request.stop):
         if keys[index] not in grammar.definite and keys[index] not in usage.modifiers:
             is_head = word_at(keys, index + 1) != "of" and not is_gerund(keys[index])
-            if is_head and _is_new(said, index) and usage.names_things:
+            is_lost = is_head and _is_new(said, index) and not said.is_passed_on(index)
+            if is_lost and usage.names_things:
                 yield Reason.UNKNOWN_NAME, range(index, index + 1)
             return
 

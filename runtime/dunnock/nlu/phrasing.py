@@ -21,8 +21,14 @@ class Phrasing:
     """In `keys`, a number is NUMBER and each word of one of the `names` is `<entity>`."""
 
     def __init__(
-        self, text: str, tokens: list[Token], names: Sequence[Entity], usage: Usage
+        self,
+        text: str,
+        tokens: list[Token],
+        entities: Sequence[Entity],
+        names: Sequence[Entity],
+        usage: Usage,
     ) -> None:
+        self._entities = entities
         self.text, self.tokens, self.usage, self.grammar = text, tokens, usage, usage.grammar
         self.keys = keys = masked(tokens)
         for name in names:
@@ -33,6 +39,15 @@ class Phrasing:
         self.marks = self.grammar.marks(keys)
         if "not" in keys:
             self.marks = list(map(self._with_copula, self.marks))
+
+    def is_passed_on(self, index: int) -> bool:
+        """Whether a word reaches the action, as a value of the kind that the examples act on."""
+        kinds = self.usage.things - self.usage.modifiers
+        return any(
+            f"<{entity.entity}>" in kinds
+            and index in touching(self.tokens, entity.start, entity.end)
+            for entity in self._entities
+        )
 
     @cached_property
     def signs(self) -> list[Sign | None]:

@@ -133,7 +133,7 @@ def test_no_example_is_carried_out_when_it_is_forbidden(checkout, name):
 
 
 def test_an_answer_is_not_given_for_an_unknown_place():
-    parse = Assistant.load("home").parse("what's the temperature in Paris")
+    parse = Assistant.load("home").parse("are the lights on in Paris")
     assert (parse.reason, parse.doubted[0].doubts[0].text) == ("unknown_name", "Paris")
 
 

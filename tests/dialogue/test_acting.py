@@ -53,6 +53,10 @@ def effects_of(assistant, *messages):
     return [effect for message in messages for effect in assistant.respond(message).effects]
 
 
+def test_a_value_that_is_ruled_out_answers_no_form(courier):
+    assert effects_of(courier, "water the plants", "not room 12", "yes") == []
+
+
 @each_errand
 @pytest.mark.parametrize("yes", YESES)
 def test_a_plain_yes_releases_the_effect_once(asked, errand, yes):

@@ -35,7 +35,7 @@ def test_finding_guiding_and_stopping(visit, aloud):
     say = aloud(visit)
     assert say("I need a charger") == []
     assert "Pocket Signal" in visit.reply
-    assert say("Is there another one?") == []
+    assert say("Is there another shop?") == []
     assert say("Take me there") == ["guide Volt Village"]
     assert say("Please stop") == ["stop"]
 

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dunnock import Assistant
 from dunnock.nlu.understanding import Understanding
 
 WARD = """
@@ -77,15 +78,43 @@ def ward(train_files):
         ("add bread, jam and butter to the list", "food bread, food jam, food butter"),
         ("add milk eggs and bread to the list", "food milk, food eggs, food bread"),
         ("add a bag of rice to the list", "food a bag of rice"),
+        ("add three tins of soup to the list", "food three tins of soup"),
+        ("add oat milk to the list", "food oat milk"),
+        ("go to room 4, 0, 2", "room 402"),
+        ("go to room three one five, no, six", "room 316"),
+        ("go to room 14 at 7:30", "room 14"),
+        ("bring towels at eight", "item towels"),
     ],
 )
 def test_values(ward, text, values):
     assert ", ".join(f"{e.entity} {e.value}" for e in ward.parse(text).entities) == values
 
 
-def test_a_value_that_is_left_out_is_no_correction(ward):
-    parse = ward.parse("bring towels, no gloves")
-    assert (parse.frames, parse.reason) == ((), "exception")
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("bring towels, no gloves", "exception"),
+        ("bring a water no gloves", "exception"),
+        ("go to the pharmacy at six fifteen", "later"),
+        ("turn on the third desk lamp", "unknown_name"),
+    ],
+)
+def test_words_beside_a_value_are_not_lost(ward, text, reason):
+    parse = ward.parse(text)
+    assert (parse.frames, parse.reason) == ((), reason)
+
+
+@pytest.mark.parametrize(
+    ("spoken", "meant"),
+    [
+        ("wake me at six am, sorry, nine", "wake me at nine am"),
+        ("wake me at six am I mean pm", "wake me at six pm"),
+        ("set a timer for two hours, I mean minutes", "set a timer for two minutes"),
+    ],
+)
+def test_times_are_corrected(spoken, meant):
+    parse = Assistant.load("home", clock=lambda: 0.0).parse
+    assert meaning(parse(spoken)) == meaning(parse(meant))
 
 
 def test_a_name_keeps_its_fillers_and_repeats(porter):

@@ -129,7 +129,8 @@ class Classifier:
 
     def _named(self, spans: list[tuple[int, range]], tokens: Sequence[Token]) -> list[Mention]:
         kinds = self._model.kinds
-        return [Mention(kinds[k], tokens[span[0]].start, tokens[span[-1]].end) for k, span in spans]
+        found = (Mention(kinds[k], tokens[s[0]].start, tokens[s[-1]].end) for k, s in spans)
+        return [mention for mention in found if mention.start < mention.end]  # if words were moved
 
     def _listed_label(self, keys: list[str]) -> int | None:
         """The label of the short example that this is, or of the longest keyword that it holds."""

@@ -7,13 +7,13 @@ import numpy as np
 from dunnock.language.tokens import Token, touching
 from dunnock.nlu.classifier import Reading
 from dunnock.nlu.confidence import DEFAULT_THRESHOLD
-from dunnock.nlu.doubt import doubts_of
+from dunnock.nlu.doubt import before_qualifier, doubts_of
 from dunnock.nlu.entities import EntityReader
 from dunnock.nlu.model import NluModel
-from dunnock.nlu.negation import is_negated
+from dunnock.nlu.negation import is_negated, is_ruled_out
 from dunnock.nlu.phrasing import Phrasing
 from dunnock.nlu.urgency import Urgency, alarm_doubts
-from dunnock.nlu.usage import Usages
+from dunnock.nlu.usage import Manner, Usages
 from dunnock.records import FALLBACK_INTENT, Doubt, Entity, Intent, Reason
 
 _SCRAP_MARGIN = -0.25
@@ -69,14 +69,26 @@ class CommandReader:
     def read(self, text: str, tokens: list[Token]) -> Command:
         """Run the models on at least one token of a text."""
         command = self.judge(text, tokens, *self._reader.read(text, tokens))
+        if not (command.is_unsure or any(d.reason is Reason.OPPOSITE for d in command.doubts)):
+            return command
         # A remark can drown a short request: "my father is freezing, could we have a blanket".
-        if command.is_unsure or any(doubt.reason is Reason.OPPOSITE for doubt in command.doubts):
-            request = command.phrasing.request
-            if len(request) < len(tokens):
-                reading, entities = self._reader.read(text, tokens[request.start : request.stop])
-                focused = self.judge(text, tokens, reading, entities or command.entities)
-                return command if focused.is_unsure else focused
+        if len(request := command.phrasing.request) < len(tokens):
+            focused = self._read_by(text, command, request)
+            return command if focused.is_unsure else focused
+        # So can a time: "turn off the light in ten minutes" is half like setting a timer.
+        if command.is_unsure and len(head := before_qualifier(command.phrasing)) > 1:
+            focused = self._read_by(text, command, head)
+            return (
+                focused
+                if any(doubt.start >= tokens[head.stop].start for doubt in focused.doubts)
+                else command
+            )
         return command
+
+    def _read_by(self, text: str, command: Command, part: range) -> Command:
+        """All the words of a command, judged by the reading of some."""
+        reading, entities = self._reader.read(text, command.tokens[part.start : part.stop])
+        return self.judge(text, command.tokens, reading, entities or command.entities)
 
     def judge(
         self, text: str, tokens: list[Token], reading: Reading, entities: list[Entity]
@@ -95,6 +107,8 @@ class CommandReader:
         said = Phrasing(text, tokens, entities, names, self._usages[label])
         if said.marks and len(entities) > 1:
             entities = _without_background(said, entities, names)
+        if said.marks and entities and said.usage.manner is Manner.REPLY:
+            entities = [entity for entity in entities if not is_ruled_out(said, entity)]
         start, end = tokens[0].start, tokens[-1].end
         command = Command(tokens, start, end, reading, entities, ranking, intent, label, said)
         if alarm:

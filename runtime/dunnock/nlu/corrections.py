@@ -11,7 +11,7 @@ from typing import NamedTuple
 from dunnock.language.grammar import NUMBER, STATING, Sign, masked, word_at
 from dunnock.nlu.said import Said
 from dunnock.nlu.usage import Usages
-from dunnock.nlu.values import KnownValues, number_runs
+from dunnock.nlu.values import KnownValues, is_spelt_out, number_runs
 
 _MOST_CUES = 4
 _LONGEST_LEAD = 4
@@ -51,17 +51,12 @@ class Correction:
             stop = start
             while cue := next((cue for cue in cues if keys[stop : stop + len(cue)] == cue), None):
                 stop += len(cue)
-            if start < stop < len(keys) and keys[start - 1] not in binding:  # "with no sugar"
+            is_bound = keys[start - 1] in binding and not self._is_clock(start - 1)
+            if start < stop < len(keys) and not is_bound:  # "with no sugar"
                 is_refusal = Sign.REFUSAL in self._signs(stop - 1, stop + 1)  # "no need"
                 if not (is_refusal or any(p.start <= start < p.stop for p in self._parts)):
-                    yield range(
-                        start,
-                        stop
-                        + (
-                            keys[stop] in grammar.lead_ins & grammar.degrees
-                            and stop + 1 < len(keys)
-                        ),
-                    )
+                    is_padded = keys[stop] in grammar.lead_ins & grammar.degrees  # "no, just"
+                    yield range(start, stop + (is_padded and stop + 1 < len(keys)))
             start = stop + 1
 
     @cached_property
@@ -89,15 +84,22 @@ class Correction:
                 parts.append(_Part(stop - 1, stop, min(key, *grammar.opposites[key])))
             elif key in grammar.days:
                 parts.append(_Part(stop - 1, stop, "day"))
+            elif self._is_clock(stop - 1):
+                parts.append(_Part(stop - 1, stop, "clock"))
+            elif Sign.LENGTH in self._signs(stop - 1, stop):
+                parts.append(_Part(stop - 1, stop, "length"))
         return sorted(parts, key=lambda part: (part.start, -part.stop))
 
     def _replaced(self, cue: range) -> _Kept:
         """With the part after the cue in place of the last one of its kind before it."""
         keys, words, end = self._keys, self._words, self._clause_end(cue.stop)
         pair = self._pair(cue, end) or self._unknown_pair(cue, end)
-        if not pair or self._signs(cue.stop, end).intersection(STATING):
+        if not pair or self._signs(cue.stop, end - self._is_clock(end - 1)).intersection(STATING):
             return None
         old, new = pair
+        is_a_digit = new.stop - new.start == 1 and len(words[new.start]) == 1
+        if is_a_digit and is_spelt_out(self._said.tokens[old.start : old.stop]):
+            old = old._replace(start=old.stop - 1)  # "one two three, no, four"
         if new.start == cue.stop and not self._said.is_paused(cue.stop) and self._goes_on(cue, old):
             return None
         # "Ten minutes, no, five" keeps its unit. "Lamp 2, make it 50 percent" corrects nothing.
@@ -127,7 +129,9 @@ class Correction:
         if not grammar.noes.issuperset(said) or old.kind[0] != "<":
             return grammar.waiting.issuperset(said)
         is_taught = f" {said[0]} {old.kind}" in self._usages.text
-        is_extra = word_at(self._keys, old.start - 1) in grammar.binding - grammar.towards
+        # A replacement of "a coffee" would have an article too.
+        leads = (grammar.binding - grammar.towards) | grammar.indefinite
+        is_extra = word_at(self._keys, old.start - 1) in leads
         return is_taught or is_extra or self._said.is_paused(cue.start)
 
     def _pair(self, cue: range, end: int) -> tuple[_Part, _Part] | None:
@@ -223,6 +227,12 @@ class Correction:
         is_time = self._signs(part.stop, part.stop + 1) & {Sign.TIME, Sign.LENGTH}
         is_unit = is_time or word_at(self._keys, part.stop) in self._grammar.units
         return part.kind == NUMBER and bool(is_unit)
+
+    def _is_clock(self, index: int) -> bool:
+        """Whether a word is "pm", or an "am" that is no verb."""
+        keys, grammar = self._keys, self._grammar
+        is_placed = word_at(keys, index - 1) == NUMBER or index == len(keys) - 1
+        return keys[index] in grammar.clock and is_placed and keys[index - 1] not in grammar.persons
 
     def _kinds(self, span: range) -> set[str]:
         return {part.kind for part in self._parts if part.start in span}

@@ -7,6 +7,8 @@ Each must be part of a form of request, or be used so by the intent's own exampl
 from collections.abc import Iterator
 
 from dunnock.language.grammar import NUMBER, STATING, Mark, Sign, is_gerund, is_value, word_at
+from dunnock.language.numbers import is_ordinal
+from dunnock.language.tokens import without_possessive
 from dunnock.nlu.phrasing import Phrasing
 from dunnock.nlu.usage import Manner
 from dunnock.records import Doubt, Reason
@@ -40,6 +42,11 @@ def conditions_of(said: Phrasing) -> tuple[Doubt, ...]:
     return _records(
         said, [each for each in _marked(said) if not asks or each[0] is not Reason.LATER]
     )
+
+
+def before_qualifier(said: Phrasing) -> range:
+    """The words before the first time, condition or exception. Empty if there is none."""
+    return range(next((_reach(said, m).start for m in said.marks if m.sign in _QUALIFIERS), 0))
 
 
 def _records(said: Phrasing, found: list[tuple[Reason, range]]) -> tuple[Doubt, ...]:
@@ -174,14 +181,17 @@ def _is_new(said: Phrasing, index: int) -> bool:
 
 
 def _unknown_things(said: Phrasing) -> _Found:
-    """A new word that says which thing is meant: "the *shed* door", "Pizza *Palace*"."""
+    """A new word that says which one: "the *shed* door", "*Sam's* lamp", "Pizza *Palace*"."""
     keys = said.keys
-    for index in range(1, len(keys)):
-        if _is_new(said, index) and index not in said.background:
+    for index, token in enumerate(said.tokens[1:], 1):
+        is_rank = keys[index] == NUMBER and is_ordinal(token)  # "the *second* lamp"
+        is_new = NUMBER not in said.usage.words if is_rank else _is_new(said, index)
+        if is_new and index not in said.background:
             before, after = keys[index - 1], word_at(keys, index + 1)
             is_before_a_thing = after[:1] == "<" or after.removesuffix("s") in said.usage.things
-            narrows = is_before_a_thing and before in said.grammar.definite
-            extends = before[0] == "<" and said.text[said.tokens[index].start].isupper()
+            is_owner = without_possessive(said.text, token.end) < token.end
+            narrows = is_before_a_thing and (is_owner or before in said.grammar.definite)
+            extends = before[0] == "<" and said.text[token.start].isupper()
             if narrows or extends:
                 yield Reason.UNKNOWN_NAME, range(index, index + 1)
 

@@ -5,9 +5,11 @@ not to do. So a negation counts against a command unless that intent's own examp
 """
 
 from dunnock.language.grammar import NEGATING, Mark, Sign, is_value, word_at
+from dunnock.language.tokens import touching
 from dunnock.language.words import Kind
 from dunnock.nlu.phrasing import Phrasing
 from dunnock.nlu.usage import Manner
+from dunnock.records import Entity
 
 
 def is_negated(said: Phrasing) -> bool:
@@ -41,6 +43,16 @@ def is_taken_back(said: Phrasing) -> bool:
         and (keys[stop - 1] in grammar.noes or not said.usage.says(keys[start:stop]))
         for _, start, stop in found
     )
+
+
+def is_ruled_out(said: Phrasing, entity: Entity) -> bool:
+    """Whether a no names what it rejects, as "not room 14" does, and its examples never do."""
+    start = touching(said.tokens, entity.start, entity.end).start
+    negations = (mark for mark in said.marks if mark.sign is Sign.NEGATION)
+    is_rejected = any(
+        mark.start in said.clauses[start] and mark.start < start for mark in negations
+    )
+    return is_rejected and said.usage.is_negative and f"<{entity.entity}>" not in said.usage.words
 
 
 def _reaches(said: Phrasing, mark: Mark) -> bool:

@@ -19,6 +19,7 @@ class Repairs:
 
     def __init__(self, values: KnownValues, usages: Usages) -> None:
         self._values, self._usages, self._grammar = values, usages, usages.grammar
+        self._openers = frozenset(usages.grammar.words.phrases("openers"))
 
     def repaired(self, whole: Said, keep_courtesy: bool = False) -> Said:
         """At least one token is left. Where there is nothing to repair, this is `whole` itself."""
@@ -28,6 +29,10 @@ class Repairs:
         if not (keep_courtesy or grammar.courtesy_openers.isdisjoint(keys)):
             bare = said.without(self._courtesy(said))
             said = said if bare is said else bare._replace(lost_courtesy=True)
+        if said.tokens[0].key in self._openers and self._usages.is_example(
+            said.tokens[1:]
+        ):  # "okay let's go"
+            said = said.without([(range(1), "")])
         if "-" in whole.text or len(set(keys)) < len(keys):
             said = said.without(self._stutters(said))
         if not grammar.cue_words.isdisjoint(keys[1:]):

@@ -90,6 +90,21 @@ class KnownValues:
             return []
         return [entity for entity in self.codes if f" {key} <{entity}>" in self._usages.text]
 
+    def code_runs(self, text: str, tokens: list[Token]) -> Iterator[range]:
+        """As `number_runs`, but "4, 8, 2, 1" is one if the examples have codes that long."""
+        for run in number_runs(text, tokens, " -,"):
+            words = tokens[run.start : run.stop]
+            if is_spelt_out(words) and self.as_long_as(tokens, run):
+                yield run
+            else:
+                parts = number_runs(text, words)
+                yield from (range(run.start + part.start, run.start + part.stop) for part in parts)
+
+    def as_long_as(self, tokens: list[Token], run: range) -> list[str]:
+        """The `codes` that have a value with as many digits as a run of numbers."""
+        digits = sum(len(_SPOKEN_DIGITS.get(tokens[i].key, tokens[i].key)) or 1 for i in run)
+        return [entity for entity in self.codes if digits in map(len, self.spellings(entity))]
+
     def taught(self, keys: list[str]) -> list[Target]:
         """The values of the project itself, among keys that are `masked`."""
         return [Target(at.start, at.stop, name) for name, at in self._patterns.lookups(keys)]
@@ -119,6 +134,12 @@ class KnownValues:
         return owners
 
     @cached_property
+    def named_codes(self) -> set[str]:
+        """The `codes` that some noun introduces."""
+        nouns = {word for word, after in pairwise(self._usages.text.split()) if after[0] == "<"}
+        return {entity for noun in nouns if noun[0] != "<" for entity in self.introduced_by(noun)}
+
+    @cached_property
     def codes(self) -> list[str]:
         """The entities whose values are all like 418 or AB1234."""
         return [
@@ -141,6 +162,13 @@ def number_runs(text: str, tokens: list[Token], joiners: str = " -") -> Iterator
         for start, stop in pairwise([row[0], *gaps, row[-1] + 1]) if is_run else ():
             if any(token.number is not None for token in tokens[start:stop]):
                 yield range(start, stop)
+
+
+def is_spelt_out(words: list[Token]) -> bool:
+    """Whether a run of numbers is three or more single digits."""
+    return len(words) > 2 and all(
+        len(word.key) == 1 or word.key in _SPOKEN_DIGITS for word in words
+    )
 
 
 def tiled(span: range, stops: dict[int, int]) -> list[range]:

@@ -44,7 +44,7 @@ def describe(corpus: Corpus, project: Project) -> NluModel:
         lookups=corpus.lookups,
         regexes=corpus.data.regexes,
         examples={key: min(labels) for key, labels in labels_of.items() if len(labels) == 1},
-        wordings=_wordings(corpus),
+        wordings=_wordings(corpus, is_hermit or project.config.nlu.diet.entity_recognition),
         answering_intents=_answering_intents(project),
         urgent_intents=tuple(project.domain.urgent_intents),
         examples_per_label=len(corpus.sentences) / max(len(corpus.labels), 1),
@@ -55,12 +55,13 @@ def describe(corpus: Corpus, project: Project) -> NluModel:
     )
 
 
-def _wordings(corpus: Corpus) -> dict[str, tuple[str, ...]]:
+def _wordings(corpus: Corpus, tags_entities: bool) -> dict[str, tuple[str, ...]]:
+    """Each label's examples. A value stands as `<entity>`, if the model will find it as one."""
     found = defaultdict(set)
     for example in corpus.examples:
         tokens = corpus.tokens(example.text)[:MAX_TOKENS]
         keys = masked(tokens)
-        for mark in example.entities:
+        for mark in example.entities if tags_entities else ():
             if span := touching(tokens, mark.start, mark.end):
                 keys[span.start : span.stop] = [f"<{mark.entity}>"] + [""] * (len(span) - 1)
         found[example.intent].add(" ".join(filter(None, keys)))

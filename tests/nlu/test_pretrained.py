@@ -1,8 +1,13 @@
 """What a project of five examples an intent gains from pre-training."""
 
+from random import Random
+
+import numpy as np
 import pytest
 
+from dunnock.bundle.tables import name_table
 from dunnock.nlu.understanding import Understanding
+from dunnock.nlu.word_table import WordTable
 from dunnock.project.reader import read_project
 
 EXAMPLES = {
@@ -93,3 +98,18 @@ def test_one_epoch_still_learns_the_examples(train_files, pretrained):
         assert result.intent.name == example.intent, example.text
         spans = [[(e.start, e.end) for e in found.entities] for found in (result, example)]
         assert spans[0] == spans[1], example.text
+
+
+@pytest.mark.parametrize(("text", "intent"), [("wetaher", "weather"), ("contionue", "resume")])
+def test_a_slip_of_the_finger_is_still_the_word(parse, text, intent):
+    assert parse(text).intent.name == intent
+
+
+def test_every_word_of_a_table_is_found_and_no_other():
+    random = Random(0)
+    spelt = {"".join(random.choices("abé#", k=random.randint(1, 6))) for _ in range(3000)}
+    for size in (0, 1, 32, 33, 500):
+        listed = sorted(random.sample(sorted(spelt), size))
+        table = WordTable(name_table(listed), np.zeros((size, 2), np.int8), np.ones(size), 2)
+        rows = {word: row for row, word in enumerate(listed)}
+        assert all(table.find(word) == rows.get(word) for word in spelt)

@@ -4,11 +4,11 @@ Each has a wrong part, a cue, and a replacement of the same kind. Recognizers dr
 commas, so with no replacement of the same kind there is no correction.
 """
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterator
+from functools import cache, cached_property
 from typing import NamedTuple
 
-from dunnock.language.grammar import NUMBER, STATING, Sign, masked, word_at
+from dunnock.language.grammar import NUMBER, STATING, Grammar, Sign, masked, word_at
 from dunnock.nlu.said import Said
 from dunnock.nlu.usage import Usages
 from dunnock.nlu.values import KnownValues, is_spelt_out, number_runs
@@ -41,14 +41,15 @@ class Correction:
         rejections = list(self._cues(self._grammar.rejections))[:_MOST_CUES]
         return next(filter(None, map(self._rejected, rejections)), None)
 
-    def _cues(self, phrases: Sequence[str]) -> Iterator[range]:
+    def _cues(self, phrases: tuple[str, ...]) -> Iterator[range]:
         """Each run of cues that has words on both sides, and is no part of a phrase or a name."""
         keys, grammar, start = self._keys, self._grammar, 1
-        cues = sorted(map(str.split, phrases), key=len, reverse=True)
-        binding = grammar.binding.union(grammar.copulas, grammar.persons, grammar.words.negations)
-        binding = binding.union(grammar.joiners, grammar.listener) - grammar.towards
+        cues, binding = _longest_first(phrases), _binding(grammar)
         while start < len(keys):
             stop = start
+            if keys[start] not in grammar.cue_words:
+                start += 1
+                continue
             while cue := next((cue for cue in cues if keys[stop : stop + len(cue)] == cue), None):
                 stop += len(cue)
             is_bound = keys[start - 1] in binding and not self._is_clock(start - 1)
@@ -246,3 +247,15 @@ class Correction:
             i for i in range(start + 1, len(keys)) if keys[i] in joiners or self._said.is_paused(i)
         )
         return next(ends, len(keys))
+
+
+@cache
+def _longest_first(phrases: tuple[str, ...]) -> list[list[str]]:
+    return sorted(map(str.split, phrases), key=len, reverse=True)
+
+
+@cache
+def _binding(grammar: Grammar) -> frozenset[str]:
+    """The words that a cue belongs to, if it follows them."""
+    found = grammar.binding.union(grammar.copulas, grammar.persons, grammar.words.negations)
+    return found.union(grammar.joiners, grammar.listener) - grammar.towards

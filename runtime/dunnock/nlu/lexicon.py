@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from dunnock.nlu.word_table import WordTable
 _CACHED_WORDS = 4096
 _MAX_INPUT_WIDTH = 8192
 _MAX_RARITY = 50.0
+_SHORTEST_SLIP = 4
 
 
 class Lexicon:
@@ -92,10 +93,20 @@ class Lexicon:
         scores = (self._weight_scales.take(indices) * weights) @ self._weights(indices)
         row[-1] = lengths @ lengths
         if self._words.width:
-            row[self._sparse_width : self.input_width] = vector = self._words.vector(key)
+            vector = self._words.vector(self._respelt(key))
+            row[self._sparse_width : self.input_width] = vector
             scores += self._rarity[found[0]] * (vector @ self._vector_weights)
         row[self.input_width : -1] = scores
         return row
+
+    def _respelt(self, key: str) -> str:
+        """The project's word for one with a letter too many or two swapped, if it is no word."""
+        if len(key) < _SHORTEST_SLIP or key in self or self._words.find(key) is not None:
+            return key
+        cuts = [(key[:place], key[place:]) for place in range(len(key))] if key.isalpha() else []
+        shorter = (head + tail[1:] for head, tail in cuts)
+        swapped = (head + tail[1::-1] + tail[2:] for head, tail in cuts)
+        return next(filter(self.__contains__, chain(shorter, swapped)), key)
 
     def linear_scores(self, keys: Sequence[str], rows: np.ndarray) -> np.ndarray:
         """Each label's margin. Unknown features lengthen the sentence, and so lower them all."""

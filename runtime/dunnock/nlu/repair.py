@@ -19,7 +19,8 @@ class Repairs:
 
     def __init__(self, values: KnownValues, usages: Usages) -> None:
         self._values, self._usages, self._grammar = values, usages, usages.grammar
-        self._openers = frozenset(usages.grammar.words.phrases("openers"))
+        grammar = usages.grammar
+        self._openers = (grammar.lead_ins & grammar.joiners).union(grammar.words.phrases("openers"))
 
     def repaired(self, whole: Said, keep_courtesy: bool = False) -> Said:
         """At least one token is left. Where there is nothing to repair, this is `whole` itself."""
@@ -35,7 +36,7 @@ class Repairs:
             said = said.without([(range(1), "")])
         if "-" in whole.text or len(set(keys)) < len(keys):
             said = said.without(self._stutters(said))
-        if not grammar.cue_words.isdisjoint(keys[1:]):
+        if not grammar.cue_words.isdisjoint(keys[1:-1]):
             from dunnock.nlu.corrections import Correction
 
             for _ in range(_MOST_CORRECTIONS):

@@ -38,12 +38,8 @@ class Said(NamedTuple):
     def without(self, cuts: Iterable[tuple[range, str]]) -> "Said":
         """Each span of tokens goes, with the pause after it, and leaves a mark in its place."""
         cuts = list(cuts)
-        if len(cuts) == 1 and cuts[0][0].start == 0 and cuts[0][0].stop < len(self.tokens):
-            # A shortcut for "please ...": blanks move no offset, and the other tokens stay.
-            (span, mark), start = cuts[0], self.tokens[cuts[0][0].stop].start
-            mark = mark or POLITE * (POLITE in self.text[:start])
-            text = mark.rjust(start) + self.text[start:]
-            return self._replace(text=text, tokens=self.tokens[span.stop :])
+        if len(cuts) == 1 and (cuts[0][0].start == 0) != (cuts[0][0].stop == len(self.tokens)):
+            return self._trimmed(*cuts[0])
         text, origins, position = "", [], 0
         for span, mark in cuts:
             start, end = self.tokens[span[0]].start, self.tokens[span[-1]].end
@@ -90,6 +86,18 @@ class Said(NamedTuple):
         is_shared = frames and parse.entities is parse.frames[0].entities
         entities = frames[0].entities if is_shared else tuple(map(moved, parse.entities))
         return replace(parse, text=original, entities=entities, frames=frames, doubted=doubted)
+
+    def _trimmed(self, span: range, mark: str) -> "Said":
+        """A shortcut for "please ..." and "... please": no offset moves, and other tokens stay."""
+        if span.start:
+            start, end = self.tokens[span.start].start, self.tokens[-1].end
+            text = self.text[:start] + mark.ljust(end - start) + self.text[end:]
+            return self._replace(text=text, tokens=self.tokens[: span.start])
+        start = self.tokens[span.stop].start
+        mark = mark or POLITE * (POLITE in self.text[:start])
+        return self._replace(
+            text=mark.rjust(start) + self.text[start:], tokens=self.tokens[span.stop :]
+        )
 
     def _of(self, text: str, origins: list[int]) -> "Said":
         tokens = self.read_tokens(text)

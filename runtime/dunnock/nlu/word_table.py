@@ -1,6 +1,6 @@
 """Pre-trained vectors for tens of thousands of words, which a project need not have used."""
 
-from bisect import bisect_left
+from bisect import bisect_right
 from collections.abc import Callable
 
 import numpy as np
@@ -12,6 +12,7 @@ CONTINUES = "##"
 """Starts the name of a piece from inside a word."""
 _LONGEST_WORD = 24
 _MOST_WORDS = 1_000_000
+_PAGE = 32
 
 
 def general_name(key: str) -> str:
@@ -39,26 +40,29 @@ def pieces_of(key: str, find: Callable[[str], int | None]) -> list[int]:
 
 
 class WordTable:
-    """Finds words by bisection in their sorted `name_table`: a dict would outweigh the vectors."""
+    """Finds words in their sorted `name_table`, by pages: a dict would outweigh the vectors."""
 
     def __init__(
         self, names: np.ndarray, vectors: np.ndarray, scales: np.ndarray, width: int
     ) -> None:
         if not np.count_nonzero(names == ord("\n")) == len(vectors) == len(scales) <= _MOST_WORDS:
             raise ValueError("the word vectors are of other words")
-        self._names = names.tobytes()
-        self._starts = np.append(0, np.flatnonzero(names == ord("\n")) + 1).data
+        self._names = text = b"\n" + names.tobytes()
+        breaks = np.append(0, np.flatnonzero(names == ord("\n")) + 1)
+        self._pages: list[int] = breaks[:-1:_PAGE].tolist()
+        self._headwords = [text[at + 1 : text.index(b"\n", at + 1)] for at in self._pages]
+        self._pages.append(len(text) - 1)
         self._vectors, self._scales = row_reader(vectors, width), scales.astype(np.float32)
         self.width = width
 
     def find(self, name: str) -> int | None:
         """The row of a whole word or a piece."""
-        wanted, rows = name.encode(), range(len(self._scales))
-        row = bisect_left(rows, wanted, key=self._name)
-        return row if row in rows and self._name(row) == wanted else None
-
-    def _name(self, row: int) -> bytes:
-        return self._names[self._starts[row] : self._starts[row + 1] - 1]
+        wanted = name.encode()
+        if (page := bisect_right(self._headwords, wanted) - 1) < 0:
+            return None
+        start, end = self._pages[page : page + 2]
+        at = self._names.find(b"\n" + wanted + b"\n", start, end + 1)
+        return None if at < 0 else page * _PAGE + self._names.count(b"\n", start, at)
 
     def vector(self, key: str) -> np.ndarray:
         """float32 [width], of length 1, or zeros for a word that cannot be spelled."""

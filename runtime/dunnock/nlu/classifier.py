@@ -49,7 +49,7 @@ class Classifier:
 
     def __init__(self, bundle: Bundle, model: NluModel) -> None:
         config = model.config
-        self.lexicon = Lexicon(bundle, len(model.labels))
+        self.lexicon = Lexicon(bundle, len(model.labels), model.is_pretrained)
         self.patterns = Patterns(model.lookups, model.regexes)
         self._dense = None
         if config.sentence_encoder:

@@ -25,7 +25,8 @@ class Lexicon:
     Everything in a row adds up over features, so a word is looked up once and then cached.
     """
 
-    def __init__(self, bundle: Bundle, labels: int) -> None:
+    def __init__(self, bundle: Bundle, labels: int, is_pretrained: bool) -> None:
+        self._is_pretrained = is_pretrained
         self._index = dict(zip(names_of(bundle.array("nlu/features.npy")), count()))
         features = len(self._index) + 1  # the last row is for any unknown feature
         self._bias = bundle.array("nlu/bias.npy", (labels,))
@@ -93,7 +94,7 @@ class Lexicon:
         scores = (self._weight_scales.take(indices) * weights) @ self._weights(indices)
         row[-1] = lengths @ lengths
         if self._words.width:
-            vector = self._words.vector(self._respelt(key))
+            vector = self._words.vector(self._respelt(key) if self._is_pretrained else key)
             row[self._sparse_width : self.input_width] = vector
             scores += self._rarity[found[0]] * (vector @ self._vector_weights)
         row[self.input_width : -1] = scores

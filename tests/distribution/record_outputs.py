@@ -29,8 +29,9 @@ report = {
     "graphs": sorted(name for name in parts if name.endswith(".tflite")),
     "graphs_run": sorted(graphs_run),
     "stories": [stories.passed, stories.total],
+    # The decision, and not the best guess: a rejected sentence's faint guesses may tie.
     "meanings": [
-        [parse.intent_ranking[0].name, [(found.entity, found.value) for found in parse.entities]]
+        [parse.intent.name, parse.reason, [(found.entity, found.value) for found in parse.entities]]
         for parse in parses
     ],
     "confidences": [parse.intent_ranking[0].confidence for parse in parses],

@@ -69,10 +69,10 @@ def test_a_turn_is_shown_stage_by_stage(page, home):
 
 def test_teds_attention_is_shown(page, home):
     page.goto(home.url)
-    for text in ("unlock the front door", "yes please"):
+    for text in ("set a timer", "tell me a joke"):
         send(page, text)
     expect(page.locator("#actions .learned").first).to_have_text("TEDPolicy")
-    expect(page.locator("#actions .attention").first).to_contain_text("user: affirm")
+    expect(page.locator("#actions .attention").first).to_contain_text("user: chat")
 
 
 def test_html_stays_text_and_downloads_load(page, home, dunnock, checkout, tmp_path):

@@ -137,5 +137,10 @@ def test_an_answer_is_not_given_for_an_unknown_place():
     assert (parse.reason, parse.doubted[0].doubts[0].text) == ("unknown_name", "Paris")
 
 
+def test_a_topic_alone_is_no_command():
+    turn = Assistant.load("home").respond("I'd like a big bowl of soup with bread and some cheese")
+    assert turn.effects == ()
+
+
 def test_a_plain_stop_is_certain(robot):
     assert robot.parse("um please stop right now").intent.confidence == 1

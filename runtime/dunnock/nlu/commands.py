@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dunnock.language.grammar import is_value
 from dunnock.language.tokens import Token, touching
 from dunnock.nlu.classifier import Reading
 from dunnock.nlu.confidence import DEFAULT_THRESHOLD
@@ -18,6 +19,7 @@ from dunnock.records import FALLBACK_INTENT, Doubt, Entity, Intent, Reason
 
 _SCRAP_MARGIN = -0.25
 """A lone word from training that scores less is only a scrap of some examples."""
+_LONG_SENTENCE, _MANY_EXAMPLES = 8, 30
 
 
 class Command(NamedTuple):
@@ -131,6 +133,8 @@ class CommandReader:
         # "Give me a minute" is worded like "give me a latte", in all but what matters.
         if command.label in self._model.labels_with_known_values:
             return not any(self._reader.is_known(tokens, entity) for entity in command.entities)
+        if len(tokens) >= _LONG_SENTENCE and _shares_only_a_topic(command.phrasing):
+            return True
         return (
             len(tokens) == 1
             and not command.entities
@@ -166,6 +170,17 @@ class CommandReader:
                 and all(token.number is not None for token in tokens)
             )
         )
+
+
+def _shares_only_a_topic(said: Phrasing) -> bool:
+    """A pre-trained model takes talk of groceries for a shopping list, though nothing says so."""
+    usage, grammar = said.usage, said.grammar
+    if usage.manner is not Manner.COMMAND or len(usage.examples) < _MANY_EXAMPLES:
+        return False
+    shared = {
+        key for key, sign in zip(said.keys, said.signs, strict=True) if not sign
+    } & usage.words
+    return all(is_value(key) or grammar.is_plain(key) or key in grammar.fetching for key in shared)
 
 
 def _without_background(said: Phrasing, found: list[Entity], names: list[Entity]) -> list[Entity]:

@@ -64,3 +64,5 @@ class NluModel:
     """Whether HERMIT saw examples of several frames, and so can tell where one ends."""
     labels_with_known_values: tuple[str, ...]
     """Those whose examples nearly all hold an entity value that another example has too."""
+    is_pretrained: bool = False
+    """Whether DIET started from the pre-trained weights, whose scores have another scale."""

@@ -6,6 +6,12 @@ from pathlib import Path
 from typing import Any
 
 LEARNED_POLICIES = ("TEDPolicy", "REDPPolicy", "LSTMPolicy")
+_SHAPE = (
+    "connection_density",
+    "number_of_transformer_layers",
+    "transformer_size",
+    "number_of_attention_heads",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,6 +20,8 @@ class DietConfig:
 
     epochs: int | None = None
     """An upper limit."""
+    pretrained: bool = True
+    """Whether to start from the weights that come with Dunnock. Only English has them."""
     intent_classification: bool = True
     entity_recognition: bool = True
     use_masked_language_model: bool = True
@@ -23,6 +31,12 @@ class DietConfig:
     transformer_size: int = 128
     number_of_attention_heads: int = 4
     random_seed: int | None = None
+
+    @property
+    def reshaping(self) -> list[str]:
+        """The settings that give the network another shape than the pre-trained weights have."""
+        usual = DietConfig()
+        return [name for name in _SHAPE if getattr(self, name) != getattr(usual, name)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +85,9 @@ class NluConfig:
     extract_lookups: bool = False
     """`RegexEntityExtractor`: regexes and lookup tables named after an entity extract it."""
     word_vectors: str | None = None
-    """`WordVectorFeaturizer`'s `source`: a GloVe or fastText text file, or a Hugging Face name."""
+    """`WordVectorFeaturizer`'s `source`: a GloVe or fastText text file."""
+    sentence_encoder: str | None = None
+    """`LanguageModelFeaturizer`'s model: one of `dunnock download`, or a folder beside those."""
     components: tuple[ComponentConfig, ...] = ()
 
 
@@ -132,3 +148,10 @@ class Config:
     """The language alone, in lower case, without a region."""
     nlu: NluConfig = field(default_factory=NluConfig)
     policies: PoliciesConfig = field(default_factory=PoliciesConfig)
+
+    @property
+    def starts_pretrained(self) -> bool:
+        """Whether DIET does. A project's own word vectors take the pre-trained ones' place."""
+        diet = self.nlu.diet
+        is_wanted = self.language == "en" and diet.pretrained and not self.nlu.word_vectors
+        return is_wanted and not diet.reshaping

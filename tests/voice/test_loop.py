@@ -15,7 +15,7 @@ from dunnock.profile import Profile
 from dunnock.records import Reason, Reply
 from dunnock.speech.audio import resample
 from dunnock.speech.loop import VoiceLoop
-from dunnock.speech.recognizer import open_recognizer
+from dunnock.speech.recognizer import open_recognizer, transcribe
 from dunnock.speech.synthesis import Espeak
 
 RATE = 16_000
@@ -497,6 +497,16 @@ def test_a_stream_may_have_any_rate_and_block_size(robot, recognizer, speech, ra
     for start in range(0, len(integers), size):
         loop.feed(integers[start : start + size].tobytes())
     assert [reply.text for reply in replies] == ["Done."]
+
+
+def test_quiet_speech_is_heard_on_top_of_a_constant_offset(scene, recognizer, speech):
+    command = 0.02 * speech("turn on the kitchen light")
+    heard = transcribe(recognizer, np.pad(command, 8000) + 0.4)
+    assert heard.supported and "turn on the kitchen light" in heard.text.lower()
+    room = scene(activation="always")
+    room.background = room.background / 10 + 0.4
+    room.hear(1, command, 2)
+    assert room.done == ["turn_on kitchen"]
 
 
 def test_bad_audio_is_refused_or_survived(scene):

@@ -42,7 +42,7 @@ def read_audio(source: str | Path | BinaryIO, *, first_seconds: float | None = N
         raise AudioError(f"Cannot read {name}: {error.strerror or error}.") from error
     if not (np.abs(channels) < _LOUDEST).all():
         raise AudioError(f"{name} is damaged: some of its samples are not usable numbers.")
-    return resample(_mono(channels), rate)
+    return resample(_mono(without_offset(channels)), rate)
 
 
 def _decode(
@@ -81,6 +81,11 @@ def _with_open_end(file: BinaryIO) -> BinaryIO:
     file.seek(0)
     content = file.read(5 * _MAX_SAMPLES)  # enough to tell that 32-bit samples are too many
     return io.BytesIO(content.replace(b"data\0\0\0\0", b"data\xff\xff\xff\xff", 1))
+
+
+def without_offset(samples: np.ndarray) -> np.ndarray:
+    """Less the constant that some microphones add to each channel, which can dwarf quiet speech."""
+    return (samples - samples.sum(axis=0, dtype=float) / max(len(samples), 1)).astype(np.float32)
 
 
 def _mono(channels: np.ndarray) -> np.ndarray:

@@ -6,6 +6,9 @@ from dunnock.errors import AudioError
 from dunnock.speech.audio import Resampler
 from dunnock.speech.vad import FRAME
 
+_OFFSET_FRAMES = 64
+"""The constant that a microphone adds is averaged over about so many frames."""
+
 
 class Framer:
     """Follows one mono stream."""
@@ -15,13 +18,19 @@ class Framer:
             raise AudioError(f"The sample rate must be from 8000 to 384000 Hz, not {rate}.")
         self._resampler = Resampler(int(rate))
         self._left_over = np.zeros(0, np.float32)
+        self._offset, self._averaged = 0.0, 0
 
     def split(self, audio: np.ndarray | bytes) -> np.ndarray:
         """The frames that this block completes, as (frames, FRAME) floats at 16 kHz."""
         samples = np.concatenate([self._left_over, self._resampler.process(_as_floats(audio))])
         whole = len(samples) - len(samples) % FRAME
         self._left_over = samples[whole:].copy()
-        return samples[:whole].reshape(-1, FRAME)
+        frames = samples[:whole].reshape(-1, FRAME)
+        for frame in frames:
+            self._averaged = min(self._averaged + 1, _OFFSET_FRAMES)
+            self._offset += (float(frame.sum()) / FRAME - self._offset) / self._averaged
+            frame[:] -= self._offset
+        return frames.clip(-1, 1)
 
 
 def _as_floats(audio: np.ndarray | bytes) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 
 from dunnock.errors import AudioError
 from dunnock.records import FALLBACK_INTENT, Intent, Parse, Reason
-from dunnock.speech.audio import SAMPLE_RATE, read_audio
+from dunnock.speech.audio import SAMPLE_RATE, read_audio, without_offset
 
 if TYPE_CHECKING:
     from dunnock.assistant import Assistant
@@ -78,7 +78,7 @@ def transcribe(
     """Hear a whole recording, given as a file or as samples. Silence gives an empty transcript."""
     from dunnock.speech.vad import trim_to_speech
 
-    samples = recording if isinstance(recording, np.ndarray) else read_audio(recording)
+    samples = without_offset(recording) if isinstance(recording, np.ndarray) else read_audio(recording)
     if (speech := trim_to_speech(samples)) is None:
         return Transcript()
     if len(speech) > MAX_UTTERANCE_SECONDS * SAMPLE_RATE:

@@ -41,7 +41,7 @@ class Profile:
     stop_words: tuple[str, ...] = ()
     """Beside those of the assistant's language."""
     vosk_model: str = ""
-    """A Vosk model's folder. Empty means Moonshine."""
+    """A Vosk model's folder. Empty means Moonshine, or the one downloaded for the language."""
     synthesizer: str = "espeak-ng"
     voice: str = ""
     """An espeak-ng voice or a Piper `.onnx` file. Empty means the one for the language."""

@@ -104,7 +104,10 @@ def test_a_pack_replaces_an_earlier_one_and_nothing_else(make_pack, tmp_path):
         ({"activation": "push_to_talk"}, "no keyboard"),
     ],
 )
-def test_what_would_fail_on_the_board_is_refused_on_the_workstation(settings, message, tmp_path):
+def test_what_would_fail_on_the_board_is_refused_on_the_workstation(
+    settings, message, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("DUNNOCK_MODELS", str(tmp_path))
     with pytest.raises(DunnockError, match=message):
         pack("home", Profile(**settings), tmp_path / "pack", debs=False)
     assert list(tmp_path.iterdir()) == []

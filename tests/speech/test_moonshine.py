@@ -120,10 +120,11 @@ def test_an_unsupported_transcript_does_nothing(home):
     assert not home.respond(parse, "passer-by").effects
 
 
-def test_another_language_needs_vosk():
+def test_another_language_needs_vosk(tmp_path, monkeypatch):
+    monkeypatch.setenv("DUNNOCK_MODELS", str(tmp_path))
     german = Assistant.load("home")
     german.bundle.manifest = dataclasses.replace(german.bundle.manifest, language="de")
-    with pytest.raises(AudioError, match="A Vosk model is needed"):
+    with pytest.raises(AudioError, match="dunnock download vosk-de"):
         open_recognizer(german)
 
 

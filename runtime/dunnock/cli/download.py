@@ -1,4 +1,4 @@
-"""Fetch models from huggingface.co, at pinned revisions. A model is fetched only once."""
+"""Fetch speech models and verify them. A model is fetched only once."""
 
 import argparse
 import sys
@@ -14,7 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "names",
         nargs="*",
         metavar="NAME",
-        help=f"any of {', '.join(MODELS)} (default: {', '.join(defaults)})",
+        help=f"any of {', '.join(MODELS)}, or Vosk's for a language, such as vosk-de "
+        f"(default: {', '.join(defaults)})",
     )
 
 

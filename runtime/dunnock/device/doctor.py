@@ -91,6 +91,7 @@ def _engines(profile: Profile, name: str | Path) -> Iterator[Finding]:
     from dunnock.speech.recognizer import Recognizer, open_recognizer
     from dunnock.speech.synthesis import open_synthesizer
     from dunnock.speech.vad import FRAME, SileroDetector, open_detector
+    from dunnock.speech.vosk_engine import VoskRecognizer
     from dunnock.speech.wake import open_wake_word
 
     assistant: Assistant | None = None
@@ -112,7 +113,9 @@ def _engines(profile: Profile, name: str | Path) -> Iterator[Finding]:
         utterance.feed(noise)
         utterance.finish()
         recognizer = loaded
-        engine = f"Vosk, {Path(profile.vosk_model).name}" if profile.vosk_model else "Moonshine"
+        engine = (
+            f"Vosk, {loaded.folder.name}" if isinstance(loaded, VoskRecognizer) else "Moonshine"
+        )
         detector = "Silero" if isinstance(open_detector(), SileroDetector) else "pitch"
         return f"{engine}; speech is found by {detector}"
 

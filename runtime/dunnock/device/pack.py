@@ -23,6 +23,7 @@ from dunnock.profile import Profile, board_file, profile_text
 from dunnock.published import MODELS
 from dunnock.speech.download import download
 from dunnock.speech.vosk_engine import require_model_folder
+from dunnock.speech.vosk_models import downloaded_model
 from dunnock.speech.wake import built_in_name
 
 
@@ -43,7 +44,10 @@ def pack(
     """
     bundle, folder = locate(assistant)
     opened = Bundle.open(bundle)
-    _check_engines(profile, opened.manifest.language)
+    language = opened.manifest.language
+    if not profile.vosk_model and (language != "en" or profile.architecture == "armhf"):
+        profile = dataclasses.replace(profile, vosk_model=str(downloaded_model(language)))
+    _check_engines(profile, language)
     encoder = opened.record(MODEL_PART, NluModel).config.sentence_encoder
     if encoder and profile.architecture == "armhf":
         raise PackError("LanguageModelFeaturizer does not run on 32-bit ARM. Train without it.")
@@ -89,9 +93,6 @@ def _check_engines(profile: Profile, language: str) -> None:
     """Find on the workstation what would otherwise fail on the board."""
     if profile.vosk_model:
         require_model_folder(Path(profile.vosk_model))
-    elif profile.architecture == "armhf" or language != "en":
-        cause = "32-bit ARM" if language == "en" else f"The language '{language}'"
-        raise PackError(f"{cause} needs a Vosk model. Give its folder with --vosk-model.")
     elif profile.activation == "wake_word" and not profile.wake_word.endswith(".json"):
         built_in_name(profile.wake_word)
     if profile.architecture == "armhf" and profile.wake_word.endswith(".json"):

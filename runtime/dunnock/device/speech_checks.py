@@ -21,6 +21,7 @@ from dunnock.speech.audio import SAMPLE_RATE, resample
 from dunnock.speech.phrases import PART, Phrases
 from dunnock.speech.recognizer import Recognizer, Transcript, open_recognizer, parse_transcript
 from dunnock.speech.synthesis import open_synthesizer
+from dunnock.speech.vosk_engine import VoskRecognizer
 
 if TYPE_CHECKING:
     from dunnock.speech.synthesis import Synthesizer
@@ -64,7 +65,7 @@ class SpeechChecks:
         """Say commands, hear them, take their turns, and say the replies."""
         assistant = self._assistant()
         recognizer = self._recognizer = self._open_recognizer(assistant)
-        engine = "Vosk" if self._profile.vosk_model else "Moonshine"
+        engine = "Vosk" if isinstance(recognizer, VoskRecognizer) else "Moonshine"
         if self._synthesizer is None:
             self._hear(recognizer, np.random.default_rng(0).normal(0, 0.01, SAMPLE_RATE))
             self.hearing_ms.clear()
@@ -104,7 +105,7 @@ class SpeechChecks:
 
         if not self._is_required:
             if assistant.bundle.manifest.language != "en":
-                raise Skipped("Hearing this language needs a profile that names a Vosk model.")
+                raise Skipped("Hearing this language is tested only with a profile.")
             if not importlib.util.find_spec("onnxruntime"):
                 raise Skipped("Moonshine's engine, from the 'voice' extra, is not installed.")
             if not is_downloaded("moonshine-tiny"):

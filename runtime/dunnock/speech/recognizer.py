@@ -10,6 +10,7 @@ import numpy as np
 from dunnock.errors import AudioError
 from dunnock.records import FALLBACK_INTENT, Intent, Parse, Reason
 from dunnock.speech.audio import SAMPLE_RATE, read_audio, without_offset
+from dunnock.speech.vosk_models import downloaded_model
 
 if TYPE_CHECKING:
     from dunnock.assistant import Assistant
@@ -52,21 +53,17 @@ class Recognizer(Protocol):
 def open_recognizer(
     assistant: "Assistant", vosk_model: str | Path | None = None, *, threads: int = 1
 ) -> Recognizer:
-    """Vosk if a Vosk model folder is given, otherwise Moonshine, which alone uses `threads`."""
+    """Vosk with the given model. Without one, Moonshine for English, which alone uses `threads`,
+    and for any other language the Vosk model that was downloaded for it.
+    """
     from dunnock.speech.phrases import Phrasebook
 
     language = assistant.bundle.manifest.language
     phrasebook = Phrasebook.of(assistant)
-    if vosk_model is not None:
+    if vosk_model is not None or language != "en":
         from dunnock.speech.vosk_engine import VoskRecognizer
 
-        return VoskRecognizer(Path(vosk_model), phrasebook)
-    if language != "en":
-        raise AudioError(
-            f"This assistant's language is '{language}', and Moonshine hears only English. "
-            "A Vosk model is needed: unpack one from https://alphacephei.com/vosk/models "
-            "and give its folder with --vosk-model."
-        )
+        return VoskRecognizer(Path(vosk_model or downloaded_model(language)), phrasebook)
     from dunnock.speech.moonshine_engine import MoonshineRecognizer
 
     return MoonshineRecognizer(phrasebook, threads)
@@ -78,7 +75,9 @@ def transcribe(
     """Hear a whole recording, given as a file or as samples. Silence gives an empty transcript."""
     from dunnock.speech.vad import trim_to_speech
 
-    samples = without_offset(recording) if isinstance(recording, np.ndarray) else read_audio(recording)
+    samples = (
+        without_offset(recording) if isinstance(recording, np.ndarray) else read_audio(recording)
+    )
     if (speech := trim_to_speech(samples)) is None:
         return Transcript()
     if len(speech) > MAX_UTTERANCE_SECONDS * SAMPLE_RATE:

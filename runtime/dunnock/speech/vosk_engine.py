@@ -31,7 +31,7 @@ class VoskRecognizer:
     """Decodes as the audio arrives. `model` is the `vosk.Model`."""
 
     def __init__(self, folder: Path, phrasebook: Phrasebook) -> None:
-        self.model = _load(folder)
+        self.folder, self.model = folder, _load(folder)
         self._numbers = NumberReader(phrasebook.language)
         # Vosk prefers a precompiled graph, as the large models have, and then ignores a grammar.
         graphs = {path.name for path in (*folder.glob("*.fst"), *folder.glob("graph/*.fst"))}

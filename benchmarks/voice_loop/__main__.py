@@ -3,10 +3,12 @@
     python -m benchmarks.voice_loop live --data DIR    latency, idle CPU and peak memory
     python -m benchmarks.voice_loop wake --data DIR    wake words found and falsely found
     python -m benchmarks.voice_loop ends --data DIR    commands cut short, or held open by noise
+    python -m benchmarks.voice_loop stop --data DIR    "stop" heard over an equally loud reply
     python -m benchmarks.voice_loop soak --data DIR    hours of mixed audio, faster than real time
 
 DIR holds wake_words/{alexa,computer}/*.flac from Picovoice's wake-word-benchmark, and
 barista/{audio/*.flac,kitchen_noise.flac} from its speech-to-intent-benchmark.
+For stop, it holds stop/*.flac: any recordings of "stop" or "please stop".
 """
 
 import argparse
@@ -21,14 +23,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("measure", choices=["live", "wake", "ends", "soak"])
+    parser.add_argument("measure", choices=["live", "wake", "ends", "stop", "soak"])
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument(
         "--barista",
         metavar="BUNDLE",
         help="the trained barista assistant: live then hears its recordings, and ends needs it",
     )
-    parser.add_argument("--turns", type=int, default=20, help="for live and ends")
+    parser.add_argument("--turns", type=int, default=20, help="for live, ends and stop")
     parser.add_argument("--hours", type=float, default=8, help="for soak")
     arguments = parser.parse_args()
     if arguments.measure == "ends" and not arguments.barista:

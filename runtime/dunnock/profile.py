@@ -34,7 +34,7 @@ class Profile:
     """Part of a device's name. Empty means the system's default."""
     speaker: str = ""
     echo_cancelling: bool = False
-    """Whether the microphone removes the robot's voice, so that the wake word may interrupt it."""
+    """Whether the microphone removes the robot's voice, so that the loop need not."""
     activation: str = "wake_word"
     wake_word: str = "alexa"
     """A built-in word, a microWakeWord `.json` file or, with Vosk, any phrase."""

@@ -60,7 +60,7 @@ def test_an_mp3_is_read_without_gaps(tmp_path):
     noise = np.random.default_rng(0).normal(0, 0.1, 5 * SAMPLE_RATE)
     soundfile.write(tmp_path / "a.mp3", noise * (np.arange(len(noise)) % 5000 < 1500), SAMPLE_RATE)
     whole, _ = soundfile.read(tmp_path / "a.mp3", dtype="float32")
-    np.testing.assert_allclose(read_audio(tmp_path / "a.mp3"), whole - whole.mean(), atol=1e-4)
+    np.testing.assert_allclose(read_audio(tmp_path / "a.mp3"), whole, atol=1e-4)
 
 
 def test_sound_above_the_new_rate_does_not_fold_back():

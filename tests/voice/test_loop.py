@@ -13,10 +13,11 @@ from dunnock import Assistant, Confirm, Effect, Remind
 from dunnock.errors import AudioError
 from dunnock.profile import Profile
 from dunnock.records import Reason, Reply
-from dunnock.speech.audio import resample
+from dunnock.speech.audio import resample, to_pcm
+from dunnock.speech.canceller import open_canceller
 from dunnock.speech.loop import VoiceLoop
 from dunnock.speech.recognizer import open_recognizer, transcribe
-from dunnock.speech.synthesis import Espeak
+from dunnock.speech.synthesis import Espeak, Sound
 
 RATE = 16_000
 BLOCK = 1_000
@@ -80,6 +81,27 @@ class Scene:
         return [turn.parse.intent.name for turn in self.turns]
 
 
+class CancellingScene(Scene):
+    """Its voice tells the loop what it plays. That arrives late, and again off a wall."""
+
+    sounds = ()
+
+    def say(self, text):
+        self.said.append(text)
+        samples = self.speech(text)
+        self.sounds += (Sound(to_pcm(samples), RATE),)
+        echo = np.pad(0.6 * samples, (0, 700)) + np.pad(0.2 * samples, (700, 0))
+        late = silence(0.07 + 0.013 * len(self.said))
+        self.playing = np.concatenate([self.playing, late, echo])
+
+    def take_sounds(self):
+        sounds, self.sounds = self.sounds, ()
+        return sounds
+
+    def begin_reply(self, text):
+        self.loop.announce(replace(self.assistant.trigger("timer_done"), replies=(Reply(text),)))
+
+
 def silence(seconds):
     return np.zeros(round(seconds * RATE), np.float32)
 
@@ -92,6 +114,18 @@ def recognizer(robot):
 @pytest.fixture
 def scene(robot, recognizer, speech):
     return lambda **settings: Scene(robot, recognizer, speech, **settings)
+
+
+@pytest.fixture
+def cancelling(robot, recognizer, speech, unavailable):
+    """A room whose echo the loop has learned, from a reply that must not have stopped it."""
+    if not open_canceller():
+        unavailable("needs the package libspeexdsp1")
+    room = CancellingScene(robot, recognizer, speech)
+    room.begin_reply("Please stop me if you like, or say Alexa, and we will stop at the next shop.")
+    room.hear(6.5)
+    assert room.done == [] and room.states == ["speaking", "idle"]
+    return room
 
 
 def test_a_command_after_the_wake_word_is_obeyed_and_answered(scene):
@@ -392,26 +426,50 @@ def test_a_second_stop_is_heard_while_a_handler_ignores_the_first(scene):
     assert room.intents == ["guide", "stop", "stop"] and room.done[-1] == "stop"
 
 
-@pytest.mark.parametrize("delay", [0.3, 2.5])
-def test_stop_is_heard_during_a_reply_that_contains_it(scene, delay):
-    room = scene(echo=0.05, activation="push_to_talk")
-    room.loop.moving = True
-    reply = Reply("Follow me to the second floor and say stop whenever you would like a rest.")
-    room.loop.announce(replace(room.assistant.trigger("timer_done"), replies=(reply,)))
-    room.hear(delay, "stop", 1.2)
-    assert room.done == ["stop"] and not room.speaking
-
-
-def test_a_shout_is_heard_over_the_very_words_that_the_robot_is_saying(scene):
-    room = scene(echo=0.1, activation="push_to_talk")
-    turn = room.assistant.trigger("timer_done")
-    reply = Reply("Please stop me if you would like to have a rest on the way to the second floor.")
-    room.loop.announce(replace(turn, replies=(reply,)))
-    room.loop.moving = True
-    room.hear(3)
+@pytest.mark.parametrize(("delay", "moving"), [(0.3, True), (1.5, False)])
+def test_stop_is_heard_over_a_loud_reply_that_contains_it(cancelling, delay, moving):
+    room = cancelling
+    room.loop.moving = moving
+    room.begin_reply("Please stop me if you would like a rest on the way to the second floor.")
+    room.hear(delay)
     assert room.done == []
-    room.hear("please stop", 0.8)
+    room.hear("please stop", 1)
     assert room.done == ["stop"] and not room.speaking
+
+
+def test_the_wake_word_cuts_a_loud_reply_short(cancelling):
+    room = cancelling
+    room.begin_reply("The bakery is on the second floor, and it is open until six this evening.")
+    room.hear(1, "Alexa, turn on the kitchen light", 2)
+    assert (room.done, room.said[-1]) == (["turn_on kitchen"], "Done.")
+
+
+def test_a_cancelled_echo_stops_nothing_even_when_audio_is_lost(cancelling):
+    room = cancelling
+    room.loop.moving = True
+    room.begin_reply("Please stop. Please stop. Please stop. Please stop.")
+    room.hear(1.5)
+    room.playing = room.playing[5 * BLOCK :]
+    room.hear(0.05, damaged=True)
+    room.hear(4)
+    assert room.done == []
+
+
+def test_a_reply_that_the_microphone_never_hears_does_not_deafen_it(cancelling):
+    room = cancelling
+    room.echo, room.loop.moving = 0, True
+    room.begin_reply("Follow me to the second floor.")
+    room.hear(0.2, "please stop", 1)
+    assert room.done == ["stop"]
+
+
+def test_without_the_library_its_own_words_do_not_stop_it(robot, recognizer, speech, monkeypatch):
+    monkeypatch.setattr("dunnock.speech.canceller._library", lambda: None)
+    room = CancellingScene(robot, recognizer, speech)
+    room.loop.moving = True
+    room.begin_reply("Stop. Say Alexa, or stop me.")
+    room.hear(4)
+    assert room.done == [] and room.states == ["speaking", "idle"]
 
 
 def test_a_slow_turn_that_nobody_stops_is_answered(scene):

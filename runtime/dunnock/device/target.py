@@ -75,5 +75,5 @@ class Target:
         packages += [_FROM_DEBIAN[name][0] for name in self.system_distributions]
         if voice:
             # The self-test speaks with espeak-ng even where replies use Piper.
-            packages += ["espeak-ng", "libportaudio2", "libsndfile1"]
+            packages += ["espeak-ng", "libportaudio2", "libsndfile1", "libspeexdsp1"]
         return packages

@@ -14,6 +14,8 @@ from dunnock.errors import AudioError, MissingExtraError
 SAMPLE_RATE = 16_000
 MAX_RECORDING_SECONDS = 60
 """One recording is one turn. The rest of a longer file is never read."""
+LEAST_OFFSET = 1e-3
+"""Speech has a small mean of its own. Taking that away would only put it into the silences."""
 _MAX_SAMPLES = 12_000_000
 """Over all channels, which bounds memory. Above 96 kHz stereo, it shortens the limit."""
 _LOUDEST = 1e6
@@ -85,7 +87,13 @@ def _with_open_end(file: BinaryIO) -> BinaryIO:
 
 def without_offset(samples: np.ndarray) -> np.ndarray:
     """Less the constant that some microphones add to each channel, which can dwarf quiet speech."""
-    return (samples - samples.sum(axis=0, dtype=float) / max(len(samples), 1)).astype(np.float32)
+    offset = samples.sum(axis=0, dtype=float) / max(len(samples), 1)
+    return (samples - offset * (abs(offset) > LEAST_OFFSET)).astype(np.float32)
+
+
+def to_pcm(samples: np.ndarray) -> np.ndarray:
+    """Floats as 16-bit integers."""
+    return (samples.clip(-1, 1) * 32767).astype(np.int16)
 
 
 def _mono(channels: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from dunnock.errors import AudioError
-from dunnock.speech.audio import Resampler
+from dunnock.speech.audio import LEAST_OFFSET, Resampler
 from dunnock.speech.vad import FRAME
 
 _OFFSET_FRAMES = 64
@@ -29,7 +29,8 @@ class Framer:
         for frame in frames:
             self._averaged = min(self._averaged + 1, _OFFSET_FRAMES)
             self._offset += (float(frame.sum()) / FRAME - self._offset) / self._averaged
-            frame[:] -= self._offset
+            if abs(self._offset) > LEAST_OFFSET:
+                frame[:] -= self._offset
         return frames.clip(-1, 1)
 
 

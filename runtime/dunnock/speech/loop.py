@@ -19,6 +19,7 @@ from dunnock.profile import Profile
 from dunnock.records import EffectHandler, Reply, Turn
 from dunnock.speech.attention import Invitation, Visits
 from dunnock.speech.audio import SAMPLE_RATE
+from dunnock.speech.canceller import open_canceller
 from dunnock.speech.echo import Echo
 from dunnock.speech.endpoint import Endpointer, Room, frames_in
 from dunnock.speech.frames import Framer
@@ -39,8 +40,9 @@ _WAKE_LENGTH = frames_in(1.5)
 _NEAR_DAMAGE = frames_in(0.3)
 _SHORTEST_WORD = frames_in(0.16)
 """Recognizers make a confident "no" out of a clink that barely passes for speech."""
-_PIECE_OVERLAP = frames_in(0.9)
-"""Room for the telling words of a cry for help."""
+_PIECE, _PIECE_OVERLAP = frames_in(3.1), frames_in(0.9)
+"""Talk that can only be a call is heard in pieces, which keeps decoding quick. The overlap has
+room for the telling words of a cry for help."""
 _REMINDER_INTERVAL = frames_in(0.25)
 
 
@@ -102,7 +104,8 @@ class VoiceLoop:
         self._hanging = hanging_words(self._phrasebook.phrases)
         self._requests: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._room = Room()
-        self._echo = Echo(self._room, profile.echo_seconds)
+        self._echo = Echo(self._room, profile.echo_seconds, profile.echo_cancelling)
+        self._canceller = None if profile.echo_cancelling else open_canceller()
         self._visits = Visits(sender)
         self._invitation = Invitation(profile.answer_seconds)
         self._turns = TurnTaker(
@@ -113,9 +116,7 @@ class VoiceLoop:
             on_turn=self._speak,
             delivers_effects=delivers_effects and on_turn is not _ignore,
         )
-        self._calls = UrgentCalls(
-            self._turns, self._recognizer, profile, self._room, self._echo, self._break_off
-        )
+        self._calls = UrgentCalls(self._turns, profile, self._room, self._echo, self._break_off)
         self._hearing: Endpointer | None = None
         self._invited = False  # Whether the speech being heard began during an invitation.
         self._reminders_at = 0
@@ -146,14 +147,15 @@ class VoiceLoop:
         If audio was lost in or next to it, pass `damaged`. A command with a hole is not obeyed.
         """
         frames = self._framer.split(audio)
+        unheard = len(frames) + (len(self._canceller.held) if self._canceller else 0)
         if damaged:
-            self._damaged_until = self._room.now + len(frames) + _NEAR_DAMAGE
+            self._damaged_until = self._room.now + unheard + _NEAR_DAMAGE
         while not (self._turns.is_thinking or self._requests.empty()):
             self._requests.get()()
-        if self._echo.follow(bool(self.voice and self.voice.speaking), len(frames)):
+        if self._echo.follow(bool(self.voice and self.voice.speaking), unheard):
             self._drop_hearing()
         self._show_state()
-        for frame in frames:
+        for frame in self._without_echo(frames, damaged):
             self._take(frame)
             self._show_state()
 
@@ -173,9 +175,20 @@ class VoiceLoop:
         """Speak a turn that the robot's code caused, such as one from `Assistant.trigger`."""
         self._requests.put(lambda: self._turns.announce(turn))
 
+    @property
+    def _cancels_echo(self) -> bool:
+        return self._canceller is not None and hasattr(self.voice, "take_sounds")
+
+    def _without_echo(self, frames: np.ndarray, damaged: bool) -> np.ndarray:
+        if canceller := self._canceller:
+            frames = canceller.clean(frames, getattr(self.voice, "take_sounds", list)(), damaged)
+            self._echo.is_cancelled = self._cancels_echo and canceller.is_effective
+        return frames
+
     def _take(self, frame: np.ndarray) -> None:
         self._turns.wait()
         self._room.add(frame)
+        self._echo.count_frame()
         if self._echo.has_just_ended:
             self._drop_hearing()
         if not self._echo.is_audible:
@@ -197,14 +210,13 @@ class VoiceLoop:
             self._turns.fire_reminders()
 
     def _is_woken(self, frame: np.ndarray) -> bool:
-        if self._wake_word is None or (self._echo.is_audible and not self.profile.echo_cancelling):
-            return False
-        if not self._wake_word(frame):
+        is_drowned = self._echo.is_audible and not (self._echo.is_cancelled or self._cancels_echo)
+        if self._wake_word is None or is_drowned or not self._wake_word(frame):
             return False
         self._wake_word.reset()
         # Deep in a command, as in "send a message to Alexa", it is just a word.
         in_command = self._invited and self._hearing and self._hearing.frames > _WAKE_LENGTH
-        is_own = self._echo.is_saying([Path(self.profile.wake_word).stem])
+        is_own = self._echo.is_saying(Path(self.profile.wake_word).stem.replace("_", " "))
         return not (in_command or is_own or self._turns.is_thinking)
 
     def _takes_commands(self) -> bool:
@@ -241,7 +253,7 @@ class VoiceLoop:
             self._invited = takes_commands and self._invitation.is_open
         before = hearing.heard
         has_ended = hearing.add(frame, decode_every=calls.decode_every)
-        is_over = has_ended or (not takes_commands and calls.fills_piece(hearing))
+        is_over = has_ended or (not takes_commands and hearing.frames >= _PIECE)
         is_news = is_over or hearing.heard is not before
         if is_news and calls.is_alert and calls.act_on(hearing, is_over=is_over):
             return
@@ -288,6 +300,8 @@ class VoiceLoop:
         self._hearing = None
         if self.voice:
             self.voice.hush()
+        if self._canceller:
+            self._canceller.cut()
 
     def _attend(self) -> None:
         self._drop_hearing()

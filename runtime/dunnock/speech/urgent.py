@@ -1,4 +1,4 @@
-"""Hears the calls that need no wake word while the robot moves: a stop, and a cry for help."""
+"""Hears the calls that need no wake word: a stop, and a cry for help."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,18 +10,12 @@ from dunnock.language.words import keys_of
 from dunnock.profile import Profile
 from dunnock.speech.echo import Echo
 from dunnock.speech.endpoint import Endpointer, Room, frames_in
-from dunnock.speech.recognizer import Recognizer, Transcript, transcribe
-from dunnock.speech.shouts import Shouts
+from dunnock.speech.recognizer import Transcript
 from dunnock.speech.turn_taking import TurnTaker
-from dunnock.speech.wording import mentions
 
 _INTERVAL = frames_in(1.0)
 _ENDING = frames_in(0.8)
 """How long speech that was cut off is still followed, in case it was the start of a stop."""
-# Talk that can only be a call is heard in overlapping pieces, which keeps decoding quick.
-_PIECE = frames_in(3.1)
-_LONG_PIECE = frames_in(6.1)
-"""The robot's own "stop" is known by its neighbours, so it must not be cut off from them."""
 
 
 class _CutOff(NamedTuple):
@@ -36,41 +30,36 @@ class UrgentCalls:
     def __init__(
         self,
         turns: TurnTaker,
-        recognizer: Recognizer,
         profile: Profile,
         room: Room,
         echo: Echo,
         hush: Callable[[], None],
     ) -> None:
         self._turns, self._room, self._echo, self._hush = turns, room, echo, hush
-        self._recognizer = recognizer
-        self._shouts = Shouts(room)
         self._words, self._own_stop_words = turns.assistant.words, profile.stop_words
-        self._stop_words = (*self._words.stop, *profile.stop_words)
         self._aftermath = frames_in(profile.answer_seconds)
         self._alert_until = -1
         self._cut_off: list[_CutOff] = []
         self._answering: str | None = None  # The kind of call whose turn or reply is under way.
 
     @property
-    def is_moving(self) -> bool:
-        return self._turns.assistant.moving
+    def is_alert(self) -> bool:
+        """Whether all speech must be followed."""
+        return self._hears_stops or self._hears_cries
 
     @property
-    def is_alert(self) -> bool:
-        """Whether all speech must be followed. The reason for a stop often comes just after it."""
-        return self.is_moving or self._room.now <= self._alert_until
+    def _hears_stops(self) -> bool:
+        return self._turns.assistant.moving or (self._echo.is_audible and self._echo.is_cancelled)
+
+    @property
+    def _hears_cries(self) -> bool:
+        """The reason for a stop often comes just after it."""
+        return self._turns.assistant.moving or self._room.now <= self._alert_until
 
     @property
     def decode_every(self) -> int | None:
         """How often a transcript is needed even if nobody pauses, in frames."""
-        return _INTERVAL if self.is_moving else None
-
-    def fills_piece(self, hearing: Endpointer) -> bool:
-        """Whether talk that is no command has gone on for long enough to start afresh."""
-        if hearing.frames < _PIECE:
-            return False
-        return hearing.frames >= _LONG_PIECE or not self._echo.is_saying(self._stop_words)
+        return _INTERVAL if self._hears_stops else None
 
     def is_stop(self, heard: Transcript) -> bool:
         keys = keys_of(heard.text)
@@ -79,12 +68,12 @@ class UrgentCalls:
     def act_on(self, hearing: Endpointer, *, is_over: bool, has_stopped: bool = False) -> bool:
         """Whether the speech so far was a call. An alarm is raised only for speech that is over."""
         heard = self._echo.removed_from(hearing)
-        stops = self.is_moving and not has_stopped and self.is_stop(heard)
+        stops = self._hears_stops and not has_stopped and self.is_stop(heard)
         if stops:
             self._stop(hearing.heard.text)
         if stops and not is_over and self._turns.assistant.hears_calls:
             self._cut_off.append(_CutOff(hearing, self._alert_until, has_stopped=True))
-        return (is_over and self._raises_alarm(heard)) or stops
+        return (is_over and self._hears_cries and self._raises_alarm(heard)) or stops
 
     def hear_out(self, hearing: Endpointer) -> None:
         """Go on following speech that is no command any more, so that no call in it is lost."""
@@ -94,10 +83,9 @@ class UrgentCalls:
             self._cut_off.append(_CutOff(hearing, self._room.now + frames))
 
     def take(self, frame: np.ndarray) -> None:
-        """Pass a frame to the speech that was cut off, and to a shout over a reply."""
+        """Pass a frame to the speech that was cut off."""
         if not (self._echo.is_audible or self._turns.is_thinking):
             self._answering = None
-        self._hear_shout(frame)
         followed, self._cut_off = self._cut_off if self.is_alert else [], []
         for entry in followed:
             hearing, before = entry.hearing, entry.hearing.heard
@@ -109,18 +97,6 @@ class UrgentCalls:
                 return
             if not is_over:
                 self._cut_off.append(entry)
-
-    def _hear_shout(self, frame: np.ndarray) -> None:
-        if not (self.is_alert and (self._echo.is_audible or self._shouts.is_open)):
-            self._shouts.drop()
-        elif (shout := self._shouts.add(frame)) is not None:
-            heard = transcribe(self._recognizer, shout)
-            # The robot's words around it may turn "stop" into "stopped" or "don't stop".
-            if self.is_moving and mentions(heard.text, self._stop_words):
-                self._stop(heard.text)
-            self._raises_alarm(heard)
-        if self._echo.is_audible:
-            self._shouts.learn(frame)
 
     def _stop(self, text: str) -> None:
         if self._turns.assistant.hears_calls:
@@ -145,5 +121,4 @@ class UrgentCalls:
 
     def _break_off(self, kind: str) -> None:
         self._cut_off, self._answering = [], kind
-        self._shouts.drop()
         self._hush()

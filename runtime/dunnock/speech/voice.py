@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Protocol
@@ -18,7 +18,10 @@ _SENTENCES_AHEAD = 2
 
 
 class Voice(Protocol):
-    """What the voice loop speaks through. A robot with its own text-to-speech provides one."""
+    """What the voice loop speaks through. A robot with its own text-to-speech provides one.
+
+    To have its echo cancelled, a voice also has `take_sounds`, as `SynthesizedVoice` does.
+    """
 
     @property
     def speaking(self) -> bool:
@@ -52,6 +55,7 @@ class SynthesizedVoice:
         self._playback = ThreadPoolExecutor(1, "dunnock-playback")
         self._last_reply: Future[None] | None = None
         self._interrupted = threading.Event()
+        self._begun: deque[Sound] = deque(maxlen=8)  # Bounded, in case nobody takes them.
         # Only a reply's first sentence is waited for. The rest are made while it plays.
         self._unprepared = [first for text in fixed for first in sentences(text)[:1]][::-1]
         self._synthesis.submit(self._prepare)
@@ -67,6 +71,10 @@ class SynthesizedVoice:
         interrupted, self._interrupted = self._interrupted, threading.Event()
         interrupted.set()
 
+    def take_sounds(self) -> list[Sound]:
+        """The sounds that have gone to the speaker since the last call."""
+        return [self._begun.popleft() for _ in range(len(self._begun))]
+
     def close(self) -> None:
         self.hush()
         self._playback.shutdown()
@@ -79,7 +87,8 @@ class SynthesizedVoice:
             while (waiting or coming) and not interrupted.is_set():
                 while waiting and len(coming) < _SENTENCES_AHEAD:
                     coming.append(self._synthesis.submit(self._sound, waiting.pop()))
-                self._speaker.play(coming.pop(0).result(), interrupted)
+                self._begun.append(sentence := coming.pop(0).result())
+                self._speaker.play(sentence, interrupted)
         except AudioError as error:
             _log.warning("A reply was not spoken. %s", error)
         except Exception as error:

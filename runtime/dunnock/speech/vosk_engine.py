@@ -13,7 +13,7 @@ import numpy as np
 
 from dunnock.errors import AudioError, MissingExtraError
 from dunnock.language.numbers import NumberReader
-from dunnock.speech.audio import SAMPLE_RATE
+from dunnock.speech.audio import SAMPLE_RATE, to_pcm
 from dunnock.speech.phrases import Phrasebook
 from dunnock.speech.recognizer import MAX_UTTERANCE_SECONDS, Transcript, Utterance
 from dunnock.speech.spelling import reverses
@@ -132,7 +132,7 @@ class _Utterance:
         if self._room < 0:
             self._decoders, self._transcript = None, Transcript()
         elif len(samples):
-            pcm = (np.nan_to_num(samples).clip(-1, 1) * 32767).astype(np.int16).tobytes()
+            pcm = to_pcm(np.nan_to_num(samples)).tobytes()
             self._pcm += pcm
             if self._decoders is None:
                 # Vosk scores an utterance only by ending it, so after a peek it hears it all again.

@@ -10,6 +10,7 @@ import numpy as np
 
 from dunnock.bundle.graph import interpreter_class, native_log_hidden
 from dunnock.errors import AudioError, MissingExtraError
+from dunnock.speech.audio import to_pcm
 from dunnock.speech.vad import FRAME_SECONDS, MARGIN, SPEECH_BEGINS, open_detector
 from dunnock.speech.vosk_engine import Decoders
 
@@ -84,7 +85,7 @@ class MicroWakeWord:
             raise AudioError(f"Cannot load the wake word {path}: {error}") from error
 
     def __call__(self, frame: np.ndarray) -> bool:
-        audio, heard = self._unread + _pcm(frame), False
+        audio, heard = self._unread + to_pcm(frame).tobytes(), False
         while len(audio) >= self._STEP_BYTES:
             step = self._front_end.process_samples(audio[: self._STEP_BYTES])
             audio = audio[2 * step.samples_read :]
@@ -150,7 +151,7 @@ class VoskPhrase:
         if not MARGIN <= length <= self._LONGEST_FRAMES:
             return False
         decoders = Decoders(self._model, json.dumps([self._phrase], ensure_ascii=False))
-        decoders.feed(_pcm(np.concatenate(list(self._frames)[-length - 2 * MARGIN :])))
+        decoders.feed(to_pcm(np.concatenate(list(self._frames)[-length - 2 * MARGIN :])).tobytes())
         (free, free_score), (steered, score) = decoders.results()
         return f" {free}".endswith(f" {self._phrase}") or (
             steered == self._phrase and score >= free_score + self._LEAD
@@ -158,7 +159,3 @@ class VoskPhrase:
 
     def reset(self) -> None:
         self._burst = 0
-
-
-def _pcm(samples: np.ndarray) -> bytes:
-    return (samples * 32767).astype("<i2").tobytes()

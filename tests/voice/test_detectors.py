@@ -11,6 +11,7 @@ import pytest
 from dunnock.errors import AudioError
 from dunnock.language.words import keys_of, words_of
 from dunnock.speech import vad
+from dunnock.speech.audio import resample
 from dunnock.speech.frames import Framer
 from dunnock.speech.wake import open_wake_word
 
@@ -68,6 +69,17 @@ def own_model(tmp_path):
 
 def test_a_users_own_model_is_used(own_model, speech):
     assert wakes(open_wake_word(str(own_model)), speech("Alexa"))
+
+
+def test_a_version_1_manifest_takes_features_half_as_often(own_model, espeak):
+    """The network is of version 2, so it knows the word only if that is said at half the speed."""
+    settings = {"probability_cutoff": 0.9, "sliding_window_average_size": 5}
+    own_model.write_text(json.dumps({"version": 1, "model": "mine.tflite", "micro": settings}))
+    sound = espeak("Alexa")
+    word = resample(sound.samples / np.float32(32768), sound.rate)
+    slowly = np.pad(word, (0, -len(word) % 320)).reshape(-1, 320).repeat(2, axis=0).ravel()
+    assert wakes(open_wake_word(str(own_model)), np.concatenate([hiss(2), slowly]))
+    assert not wakes(open_wake_word(str(own_model)), np.concatenate([hiss(2), word]))
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Wake words: microWakeWord's small networks, or a phrase spotted by Vosk on 32-bit boards."""
 
 import importlib.util
+import itertools
 import json
 from collections import deque
 from pathlib import Path
@@ -73,7 +74,14 @@ class MicroWakeWord:
         try:
             manifest = json.loads(path.read_text(encoding="utf-8-sig"))
             self._cutoff = manifest["micro"]["probability_cutoff"]
-            self._window = manifest["micro"]["sliding_window_size"]
+            # As ESPHome reads them: version 1 has another key, and features every 20 ms.
+            is_first = manifest.get("version") == 1
+            window = "sliding_window_average_size" if is_first else "sliding_window_size"
+            self._window = manifest["micro"][window]
+            step_ms = 20 if is_first else manifest["micro"].get("feature_step_size", 10)
+            if step_ms not in (10, 20, 30):
+                raise ValueError("its feature_step_size is not 10, 20 or 30")
+            self._is_wanted = itertools.cycle([True] + [False] * (step_ms // 10 - 1))
             if not (0 < self._cutoff < 1 and self._window > 0):
                 raise ValueError("its cutoff or its window is out of range")
             self._content = (path.parent / manifest["model"]).read_bytes()
@@ -89,7 +97,8 @@ class MicroWakeWord:
         while len(audio) >= self._STEP_BYTES:
             step = self._front_end.process_samples(audio[: self._STEP_BYTES])
             audio = audio[2 * step.samples_read :]
-            self._features += step.features
+            if step.features and next(self._is_wanted):
+                self._features += step.features
             if len(self._features) == self._feature_count:
                 self._scores.append(self._score())
                 heard |= sum(self._scores) > self._cutoff * self._window

@@ -34,14 +34,14 @@ class Profile:
     """Part of a device's name. Empty means the system's default."""
     speaker: str = ""
     echo_cancelling: bool = False
-    """Whether the microphone removes the robot's voice, so that the wake word may interrupt it."""
+    """Whether the microphone removes the robot's voice, so that the loop need not."""
     activation: str = "wake_word"
     wake_word: str = "alexa"
     """A built-in word, a microWakeWord `.json` file or, with Vosk, any phrase."""
     stop_words: tuple[str, ...] = ()
     """Beside those of the assistant's language."""
     vosk_model: str = ""
-    """A Vosk model's folder. Empty means Moonshine."""
+    """A Vosk model's folder. Empty means Moonshine, or the one downloaded for the language."""
     synthesizer: str = "espeak-ng"
     voice: str = ""
     """An espeak-ng voice or a Piper `.onnx` file. Empty means the one for the language."""

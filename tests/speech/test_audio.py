@@ -39,8 +39,9 @@ def test_the_content_counts_and_not_the_name(tmp_path, container, subtype):
 
 
 @pytest.mark.parametrize("other", [0, -1])
-def test_a_dead_or_reversed_channel_does_not_weaken_the_sound(tmp_path, other):
-    soundfile.write(tmp_path / "a.wav", np.outer(tone(440, 16000), [1, other]), 16000)
+@pytest.mark.parametrize("offset", [0, 0.45])
+def test_a_dead_or_reversed_channel_does_not_weaken_the_sound(tmp_path, other, offset):
+    soundfile.write(tmp_path / "a.wav", np.outer(tone(440, 16000), [1, other]) + offset, 16000)
     assert_is_the_tone(read_audio(tmp_path / "a.wav"))
 
 

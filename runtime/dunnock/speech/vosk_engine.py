@@ -13,7 +13,7 @@ import numpy as np
 
 from dunnock.errors import AudioError, MissingExtraError
 from dunnock.language.numbers import NumberReader
-from dunnock.speech.audio import SAMPLE_RATE
+from dunnock.speech.audio import SAMPLE_RATE, to_pcm
 from dunnock.speech.phrases import Phrasebook
 from dunnock.speech.recognizer import MAX_UTTERANCE_SECONDS, Transcript, Utterance
 from dunnock.speech.spelling import reverses
@@ -31,7 +31,7 @@ class VoskRecognizer:
     """Decodes as the audio arrives. `model` is the `vosk.Model`."""
 
     def __init__(self, folder: Path, phrasebook: Phrasebook) -> None:
-        self.model = _load(folder)
+        self.folder, self.model = folder, _load(folder)
         self._numbers = NumberReader(phrasebook.language)
         # Vosk prefers a precompiled graph, as the large models have, and then ignores a grammar.
         graphs = {path.name for path in (*folder.glob("*.fst"), *folder.glob("graph/*.fst"))}
@@ -132,7 +132,7 @@ class _Utterance:
         if self._room < 0:
             self._decoders, self._transcript = None, Transcript()
         elif len(samples):
-            pcm = (np.nan_to_num(samples).clip(-1, 1) * 32767).astype(np.int16).tobytes()
+            pcm = to_pcm(np.nan_to_num(samples)).tobytes()
             self._pcm += pcm
             if self._decoders is None:
                 # Vosk scores an utterance only by ending it, so after a peek it hears it all again.

@@ -1,6 +1,7 @@
 """Wake words: microWakeWord's small networks, or a phrase spotted by Vosk on 32-bit boards."""
 
 import importlib.util
+import itertools
 import json
 from collections import deque
 from pathlib import Path
@@ -10,6 +11,7 @@ import numpy as np
 
 from dunnock.bundle.graph import interpreter_class, native_log_hidden
 from dunnock.errors import AudioError, MissingExtraError
+from dunnock.speech.audio import to_pcm
 from dunnock.speech.vad import FRAME_SECONDS, MARGIN, SPEECH_BEGINS, open_detector
 from dunnock.speech.vosk_engine import Decoders
 
@@ -72,7 +74,14 @@ class MicroWakeWord:
         try:
             manifest = json.loads(path.read_text(encoding="utf-8-sig"))
             self._cutoff = manifest["micro"]["probability_cutoff"]
-            self._window = manifest["micro"]["sliding_window_size"]
+            # As ESPHome reads them: version 1 has another key, and features every 20 ms.
+            is_first = manifest.get("version") == 1
+            window = "sliding_window_average_size" if is_first else "sliding_window_size"
+            self._window = manifest["micro"][window]
+            step_ms = 20 if is_first else manifest["micro"].get("feature_step_size", 10)
+            if step_ms not in (10, 20, 30):
+                raise ValueError("its feature_step_size is not 10, 20 or 30")
+            self._is_wanted = itertools.cycle([True] + [False] * (step_ms // 10 - 1))
             if not (0 < self._cutoff < 1 and self._window > 0):
                 raise ValueError("its cutoff or its window is out of range")
             self._content = (path.parent / manifest["model"]).read_bytes()
@@ -84,11 +93,12 @@ class MicroWakeWord:
             raise AudioError(f"Cannot load the wake word {path}: {error}") from error
 
     def __call__(self, frame: np.ndarray) -> bool:
-        audio, heard = self._unread + _pcm(frame), False
+        audio, heard = self._unread + to_pcm(frame).tobytes(), False
         while len(audio) >= self._STEP_BYTES:
             step = self._front_end.process_samples(audio[: self._STEP_BYTES])
             audio = audio[2 * step.samples_read :]
-            self._features += step.features
+            if step.features and next(self._is_wanted):
+                self._features += step.features
             if len(self._features) == self._feature_count:
                 self._scores.append(self._score())
                 heard |= sum(self._scores) > self._cutoff * self._window
@@ -150,7 +160,7 @@ class VoskPhrase:
         if not MARGIN <= length <= self._LONGEST_FRAMES:
             return False
         decoders = Decoders(self._model, json.dumps([self._phrase], ensure_ascii=False))
-        decoders.feed(_pcm(np.concatenate(list(self._frames)[-length - 2 * MARGIN :])))
+        decoders.feed(to_pcm(np.concatenate(list(self._frames)[-length - 2 * MARGIN :])).tobytes())
         (free, free_score), (steered, score) = decoders.results()
         return f" {free}".endswith(f" {self._phrase}") or (
             steered == self._phrase and score >= free_score + self._LEAD
@@ -158,7 +168,3 @@ class VoskPhrase:
 
     def reset(self) -> None:
         self._burst = 0
-
-
-def _pcm(samples: np.ndarray) -> bytes:
-    return (samples * 32767).astype("<i2").tobytes()

@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.voice_loop import material
 from dunnock import Assistant
-from dunnock.evaluation.recordings import mix_noise
+from dunnock.evaluation.scenes import mix_noise
 from dunnock.records import Parse
 from dunnock.speech.audio import SAMPLE_RATE
 from dunnock.speech.loop import VoiceLoop

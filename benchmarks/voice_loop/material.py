@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from dunnock.evaluation.recordings import read_noise
-from dunnock.speech.audio import SAMPLE_RATE, read_audio, resample
+from dunnock.speech.audio import SAMPLE_RATE, read_audio
 from dunnock.speech.synthesis import Espeak
 from dunnock.speech.vad import trim_to_speech
 
@@ -31,8 +31,7 @@ def kitchen_noise(data: Path) -> np.ndarray:
 
 
 def spoken(text: str) -> np.ndarray:
-    sound = Espeak()(text)
-    return resample(sound.samples.astype(np.float32) / 32768, sound.rate)
+    return Espeak()(text).floats
 
 
 def silence(seconds: float) -> np.ndarray:

@@ -5,7 +5,7 @@ import argparse
 import numpy as np
 
 from benchmarks.voice_loop.material import kitchen_noise, recordings, silence
-from dunnock.evaluation.recordings import mix_noise
+from dunnock.evaluation.scenes import mix_noise
 from dunnock.profile import Profile
 from dunnock.speech.audio import SAMPLE_RATE, read_audio
 from dunnock.speech.frames import Framer

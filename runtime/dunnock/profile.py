@@ -14,6 +14,7 @@ from typing import Any
 from dunnock.errors import DunnockError, Problem, Source
 
 ACTIVATIONS = ("wake_word", "push_to_talk", "always")
+MOONSHINES = ("base", "tiny")
 ARCHITECTURES = ("amd64", "arm64", "armhf")
 DEBIAN_RELEASES = ("bookworm", "trixie")
 _MAX_BYTES = 64 * 1024
@@ -36,10 +37,12 @@ class Profile:
     echo_cancelling: bool = False
     """Whether the microphone removes the robot's voice, so that the loop need not."""
     activation: str = "wake_word"
-    wake_word: str = "alexa"
-    """A built-in word, a microWakeWord `.json` file or, with Vosk, any phrase."""
+    wake_word: str = "hey robot"
+    """Any phrase, a built-in microWakeWord, or the `.json` file of another."""
     stop_words: tuple[str, ...] = ()
     """Beside those of the assistant's language."""
+    moonshine: str = "base"
+    """The size of the model that hears English."""
     vosk_model: str = ""
     """A Vosk model's folder. Empty means Moonshine, or the one downloaded for the language."""
     synthesizer: str = "espeak-ng"
@@ -93,6 +96,7 @@ _CHOICES = {
     "debian_release": DEBIAN_RELEASES,
     "log_level": ("debug", "info", "warning", "error"),
     "activation": ACTIVATIONS,
+    "moonshine": MOONSHINES,
     "synthesizer": ("espeak-ng", "piper", "none"),
 }
 _RANGES = {

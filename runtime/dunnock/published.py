@@ -31,35 +31,50 @@ class Model:
     files: tuple[RemoteFile, ...]
     by_default: bool = True
     """Whether `download` fetches it when no names are given."""
+    layout: str = ""
+    """Changes whenever the files are prepared in another way after the download."""
 
 
-_MOONSHINE = (
-    f"{HUB}/onnx-community/moonshine-tiny-ONNX/resolve/a6da1241cd305dcd64eab1edbd615f2bb9aabb95"
-)
+_TINY = f"{HUB}/onnx-community/moonshine-tiny-ONNX/resolve/a6da1241cd305dcd64eab1edbd615f2bb9aabb95"
+_BASE = f"{HUB}/onnx-community/moonshine-base-ONNX/resolve/b1e9b6aae3c3c7298f10c3798393fdf38e8fbbad"
+_TOKENIZER = "7b913404bdd039af4756783218af4440bc07fb7d6d8258d677e34f95b3ec416f", 3_761_754
 _LJSPEECH = (
     f"{HUB}/rhasspy/piper-voices/resolve/787e2bde51f316fdd6727dbe37b765f37c766413"
     "/en/en_US/ljspeech/medium/en_US-ljspeech-medium"
 )
 _MINILM = f"{HUB}/Xenova/all-MiniLM-L6-v2/resolve/751bff37182d3f1213fa05d7196b954e230abad9"
 MODELS = {
+    "moonshine-base": Model(
+        (
+            RemoteFile(
+                f"{_BASE}/onnx/encoder_model_quantized.onnx",
+                "1dd9ab0a7f987113d30affcba5a068d11c8f90fa0223caa3e491ade431ad9751",
+                20_513_063,
+            ),
+            RemoteFile(
+                f"{_BASE}/onnx/decoder_model_merged_quantized.onnx",
+                "cc9f3cd6698a369c6008b41aa60aa3fb3322e7f03c9bdf19d8e6b7200afca4f3",
+                42_498_870,
+            ),
+            RemoteFile(f"{_BASE}/tokenizer.json", *_TOKENIZER),
+        ),
+        layout="2",
+    ),
     "moonshine-tiny": Model(
         (
             RemoteFile(
-                f"{_MOONSHINE}/onnx/encoder_model_quantized.onnx",
+                f"{_TINY}/onnx/encoder_model_quantized.onnx",
                 "c6fc4b7bc5af75c0591fd157a1f3829b533d18e9769a888fd95a62e470dd4f4a",
                 7_937_661,
             ),
             RemoteFile(
-                f"{_MOONSHINE}/onnx/decoder_model_merged_quantized.onnx",
+                f"{_TINY}/onnx/decoder_model_merged_quantized.onnx",
                 "eed87831c3a6103534aae7d47a5d485025c659a1323901513961c39fe8a1a367",
                 20_243_286,
             ),
-            RemoteFile(
-                f"{_MOONSHINE}/tokenizer.json",
-                "7b913404bdd039af4756783218af4440bc07fb7d6d8258d677e34f95b3ec416f",
-                3_761_754,
-            ),
+            RemoteFile(f"{_TINY}/tokenizer.json", *_TOKENIZER),
         ),
+        layout="2",
     ),
     "piper-ljspeech": Model(
         (
@@ -103,7 +118,7 @@ def models_folder() -> Path:
 
 def pinned_folder(name: str) -> Path:
     """Its name follows the pins, so a release that pins other files never reads the old ones."""
-    pins = "".join(file.sha256 for file in MODELS[name].files)
+    pins = "".join(file.sha256 for file in MODELS[name].files) + MODELS[name].layout
     return models_folder() / f"{name}-{hashlib.sha256(pins.encode()).hexdigest()[:8]}"
 
 

@@ -15,6 +15,7 @@ class Reason(StrEnum):
 
     # From hearing.
     UNHEARD = auto()
+    MISHEARD = auto()
     OVERHEARD = auto()
     # From understanding: no command was found.
     TOO_LONG = auto()

@@ -32,14 +32,14 @@ ALWAYS = {"activation": "always"}
 # key: another value, other settings, and what happens in the room
 IN_THE_LOOP = {
     "activation": ("always", {}, [COMMAND, 1]),
-    "wake_word": ("hey_mycroft", {}, [1.5, "Alexa", 0.5]),
+    "wake_word": ("hey_mycroft", {}, [1.5, "Hey robot", 0.5]),
     "stop_words": (["kitchen"], {}, ["<moving>", COMMAND, 1]),
     "silence_seconds": (1.0, ALWAYS, [COMMAND, 1.5]),
     "pause_seconds": (2.0, ALWAYS, ["turn on the", 2.5]),
     "answer_seconds": (1, {}, ["<button>", 1.5]),
     "longest_seconds": (2, ALWAYS, [f"{COMMAND} and then also the one in the bedroom", 1.5]),
     "echo_seconds": (5, ALWAYS, ["<speaking>", 0.3, "<quiet>", 0.5, COMMAND, 1]),
-    "echo_cancelling": (True, {}, ["<speaking>", 1.5, "Alexa", 0.5]),
+    "echo_cancelling": (True, {}, ["<speaking>", 1.5, "Hey robot", 0.5]),
 }
 IN_THE_UNIT = {"memory_limit_mib": 600, "watchdog_seconds": 45}
 IN_THE_PACK = {"architecture": "arm64", "debian_release": "trixie"}

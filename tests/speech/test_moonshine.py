@@ -9,9 +9,11 @@ import soundfile
 
 from dunnock import Assistant
 from dunnock.errors import AudioError
-from dunnock.evaluation.recordings import mix_noise, score_recordings
+from dunnock.evaluation.recordings import score_recordings
+from dunnock.evaluation.scenes import mix_noise
 from dunnock.project.labelled import Recording
 from dunnock.published import model_folder
+from dunnock.records import Frame, Intent, Parse
 from dunnock.speech.moonshine_engine import MoonshineRecognizer
 from dunnock.speech.recognizer import (
     Transcript,
@@ -38,7 +40,14 @@ def narrow(moonshine, book):
     """Steered as hard as can be: by a few sentences, each many times."""
     sentences = ["unlock the door", "wait fifteen minutes", "take me to |shop|"] * 50
     made = book(sentences, shop=["the bakery"])
-    made.recognizer = MoonshineRecognizer(made.phrasebook)
+
+    def parse(text):
+        """As credulous as can be: any of the project's verbs makes a command."""
+        verbs = sorted({"unlock", "wait", "take"} & {*fold(text).split()})
+        frames = tuple(Frame(" ".join(fold(text).split()), False, 0, len(text), ()) for _ in verbs)
+        return Parse(text, Intent(verbs[0] if verbs else "nlu_fallback", 1.0), frames=frames)
+
+    made.recognizer = MoonshineRecognizer(made.phrasebook, parse)
     return made
 
 
@@ -129,7 +138,7 @@ def test_another_language_needs_vosk(tmp_path, monkeypatch):
 
 
 def test_a_damaged_model_says_what_to_do(moonshine, home, tmp_path, monkeypatch):
-    folder = tmp_path / model_folder("moonshine-tiny").name
+    folder = tmp_path / model_folder("moonshine-base").name
     folder.mkdir()
     (folder / "step.onnx").write_bytes(b"cut short")
     monkeypatch.setenv("DUNNOCK_MODELS", str(tmp_path))

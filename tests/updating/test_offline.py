@@ -88,7 +88,7 @@ def test_listen_to_recordings(tracer, checkout, can_speak):
 def test_listen_from_wake_word_to_spoken_reply(tracer, running, room):
     environment = tracer.environment(room.environment)
     with running("listen", "home", env=environment, prefix=tracer.prefix) as robot:
-        room.say("Alexa", "turn on the kitchen light")
+        room.say("Hey robot", "turn on the kitchen light")
         robot.wait_for("effects: turn_on")
         traced = int(
             Path(f"/proc/{robot.process.pid}/task/{robot.process.pid}/children").read_text()

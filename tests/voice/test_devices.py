@@ -75,15 +75,15 @@ def test_a_spoken_conversation(rig, room, robot, patient, say, speech, wait_unti
 
     def conversation(listener):
         with room.recording() as heard:
-            (turn,) = say(listener, "Alexa", "turn on the light", until="listening")
+            (turn,) = say(listener, "Hey robot", "turn on the light", until="listening")
             assert turn["replies"][0]["text"] == "Which room?"
-            everything = sum(map(loud, map(speech, ["Alexa", "turn on the light", "Which room?"])))
+            everything = sum(map(loud, map(speech, ["Hey robot", "turn on the light", "Which room?"])))
             wait_until(lambda: loud(heard()) > 0.97 * everything)  # The question was audible.
         (turn,) = say(listener, "the bedroom please")
         assert turn["effects"] == [{"name": "turn_on", "data": {"room": "bedroom"}}]
-        (turn,) = say(listener, "Alexa", "what is your name")
-        assert "Alexa, take me to the kitchen" in turn["replies"][0]["text"]
-        (turn,) = say(listener, "Alexa", "turn on the kitchen light")
+        (turn,) = say(listener, "Hey robot", "what is your name")
+        assert "Hey robot, take me to the kitchen" in turn["replies"][0]["text"]
+        (turn,) = say(listener, "Hey robot", "turn on the kitchen light")
         assert turn["effects"] == [{"name": "turn_on", "data": {"room": "kitchen"}}]
         assert len(listener.turns) == 4  # It heard its own reply, and did not answer it.
         listener.process.send_signal(signal.SIGINT)

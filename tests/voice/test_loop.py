@@ -70,7 +70,7 @@ class Scene:
             self.loop.feed(heard, damaged=damaged)
 
     def wake_and_hear(self, *parts):
-        self.hear(1.5, "Alexa", 0.4, *parts)
+        self.hear(1.5, "Hey robot", 0.4, *parts)
 
     @property
     def done(self):
@@ -122,7 +122,7 @@ def cancelling(robot, recognizer, speech, unavailable):
     if not open_canceller():
         unavailable("needs the package libspeexdsp1")
     room = CancellingScene(robot, recognizer, speech)
-    room.begin_reply("Please stop me if you like, or say Alexa, and we will stop at the next shop.")
+    room.begin_reply("Please stop me if you like, or say Hey robot, and we will stop at the next shop.")
     room.hear(6.5)
     assert room.done == [] and room.states == ["speaking", "idle"]
     return room
@@ -137,7 +137,7 @@ def test_a_command_after_the_wake_word_is_obeyed_and_answered(scene):
 
 def test_the_command_may_follow_the_wake_word_at_once(scene):
     room = scene()
-    room.hear(1.5, "Alexa, turn on the kitchen light", 2)
+    room.hear(1.5, "Hey robot, turn on the kitchen light", 2)
     assert room.done == ["turn_on kitchen"]
 
 
@@ -247,7 +247,7 @@ def test_it_never_answers_its_own_voice(scene, settings):
     room = scene(**settings)
     room.loop.push_to_talk()
     room.hear("what is your name", 8)
-    assert room.intents == ["ask_name"] and "Alexa" in room.said[0]
+    assert room.intents == ["ask_name"] and "Hey robot" in room.said[0]
 
 
 def test_audio_that_queued_up_during_a_reply_is_dropped(scene):
@@ -262,7 +262,7 @@ def test_audio_that_queued_up_during_a_reply_is_dropped(scene):
 @pytest.mark.parametrize(("cancelling", "done"), [(True, ["turn_on kitchen"]), (False, [])])
 def test_the_wake_word_interrupts_only_with_echo_cancelling(scene, cancelling, done):
     room = scene(echo=0.02, echo_cancelling=cancelling)
-    room.wake_and_hear("show me the way", 1, "Alexa", 0.5)
+    room.wake_and_hear("show me the way", 1, "Hey robot", 0.5)
     assert room.speaking != cancelling
     room.hear("turn on the kitchen light", 2)
     assert room.done == ["guide", *done]
@@ -440,7 +440,7 @@ def test_stop_is_heard_over_a_loud_reply_that_contains_it(cancelling, delay, mov
 def test_the_wake_word_cuts_a_loud_reply_short(cancelling):
     room = cancelling
     room.begin_reply("The bakery is on the second floor, and it is open until six this evening.")
-    room.hear(1, "Alexa, turn on the kitchen light", 2)
+    room.hear(1, "Hey robot, turn on the kitchen light", 2)
     assert (room.done, room.said[-1]) == (["turn_on kitchen"], "Done.")
 
 
@@ -467,7 +467,7 @@ def test_without_the_library_its_own_words_do_not_stop_it(robot, recognizer, spe
     monkeypatch.setattr("dunnock.speech.canceller._library", lambda: None)
     room = CancellingScene(robot, recognizer, speech)
     room.loop.moving = True
-    room.begin_reply("Stop. Say Alexa, or stop me.")
+    room.begin_reply("Stop. Say Hey robot, or stop me.")
     room.hear(4)
     assert room.done == [] and room.states == ["speaking", "idle"]
 

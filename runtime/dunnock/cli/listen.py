@@ -7,7 +7,6 @@ import os
 import sys
 import threading
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dunnock import logs
@@ -65,6 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
         **{key: value for key, value in chosen.items() if value is not None},
     )
     arguments.speech_model = arguments.speech_model or profile.vosk_model or None
+    arguments.moonshine = arguments.moonshine or profile.moonshine
     if arguments.state is None:
         arguments.state = profile.state or None
     arguments.keep_rejected = arguments.keep_rejected or profile.rejected_kib
@@ -140,8 +140,10 @@ def _converse(
 
 
 def _how_to_begin(profile: Profile) -> str:
+    from dunnock.speech.wake import spoken_form
+
     return {
-        "wake_word": f'Say "{Path(profile.wake_word).stem.replace("_", " ")}", then a command.',
+        "wake_word": f'Say "{spoken_form(profile.wake_word)}", then a command.',
         "push_to_talk": "Press Enter, then speak.",
         "always": "Say a command.",
     }[profile.activation]

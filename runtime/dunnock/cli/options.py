@@ -63,6 +63,9 @@ def add_speech_model(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="recognize speech with this Vosk model instead of Moonshine",
     )
+    parser.add_argument(
+        "--moonshine", choices=("base", "tiny"), help="the size of Moonshine (default: base)"
+    )
 
 
 def load_assistant(
@@ -101,7 +104,8 @@ def load_recognizer(
 ) -> "Recognizer":
     from dunnock.speech.recognizer import open_recognizer
 
-    recognizer = open_recognizer(assistant, arguments.speech_model, threads=threads)
+    size = arguments.moonshine or "base"
+    recognizer = open_recognizer(assistant, arguments.speech_model, moonshine=size, threads=threads)
     if words := recognizer.unheard_words():
         print(f"The speech model cannot hear these words: {', '.join(words)}", file=sys.stderr)
     return recognizer

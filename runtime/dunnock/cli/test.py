@@ -46,6 +46,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="also score sentences and stories that were trained on",
     )
+    parser.add_argument(
+        "--spoken",
+        action="store_true",
+        help="also speak the test sentences in several voices and rooms, and list what is misheard",
+    )
     parser.add_argument("--noise", metavar="FILE", type=Path, help="mix this into each recording")
     parser.add_argument(
         "--snr",
@@ -88,7 +93,7 @@ def run(arguments: argparse.Namespace) -> int:
         _score(arguments, assistant, tests, results)
     if project:
         studies.run(arguments, project, tests, results)
-    elif not (results.nlu or results.stories or results.recordings):
+    elif not (results.nlu or results.stories or results.recordings or results.spoken):
         raise DunnockError(_why_no_score(results))
     limits = {name: limit for name in MEASURES if (limit := vars(arguments)[name]) is not None}
     checks = check_thresholds(results, limits)
@@ -146,7 +151,9 @@ def _load(
             "--cross-validate scores the project's training sentences, and would ignore those of "
             "the files that you named. Test those in a run of their own."
         )
-    if arguments.noise and not tests.recordings:
+    if arguments.spoken and not (assistant and tests.examples):
+        raise DunnockError("--spoken needs a trained assistant and labelled test sentences.")
+    if arguments.noise and not (tests.recordings or arguments.spoken):
         raise DunnockError("--noise is for recordings, and these tests have none.")
     return assistant, tests
 
@@ -160,6 +167,15 @@ def _score(
     score_test_stories(results, assistant, tests.stories)
     if tests.recordings:
         _score_recordings(arguments, assistant, tests, results)
+    if arguments.spoken:
+        from dunnock.evaluation.recordings import read_noise
+        from dunnock.evaluation.spoken import score_spoken
+
+        recognizer = options.load_recognizer(arguments, assistant)
+        noise = read_noise(arguments.noise) if arguments.noise else None
+        texts = list(dict.fromkeys(example.text for example in tests.examples))
+        tell(f"Speaking {len(texts):,} sentences in each room.")
+        results.spoken = score_spoken(assistant, recognizer, texts, noise)
 
 
 def _score_recordings(

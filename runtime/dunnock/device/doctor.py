@@ -88,7 +88,7 @@ def _engines(profile: Profile, name: str | Path) -> Iterator[Finding]:
     from dunnock.assistant import Assistant
     from dunnock.locating import locate
     from dunnock.speech.audio import SAMPLE_RATE
-    from dunnock.speech.recognizer import Recognizer, open_recognizer
+    from dunnock.speech.recognizer import Recognizer, recognizer_for
     from dunnock.speech.synthesis import open_synthesizer
     from dunnock.speech.vad import FRAME, SileroDetector, open_detector
     from dunnock.speech.vosk_engine import VoskRecognizer
@@ -108,13 +108,15 @@ def _engines(profile: Profile, name: str | Path) -> Iterator[Finding]:
 
     def hear(assistant: Assistant) -> str:
         nonlocal recognizer
-        loaded = open_recognizer(assistant, profile.vosk_model or None)
+        loaded = recognizer_for(assistant, profile)
         utterance = loaded.begin()
         utterance.feed(noise)
         utterance.finish()
         recognizer = loaded
         engine = (
-            f"Vosk, {loaded.folder.name}" if isinstance(loaded, VoskRecognizer) else "Moonshine"
+            f"Vosk, {loaded.folder.name}"
+            if isinstance(loaded, VoskRecognizer)
+            else f"Moonshine {profile.moonshine}"
         )
         detector = "Silero" if isinstance(open_detector(), SileroDetector) else "pitch"
         return f"{engine}; speech is found by {detector}"

@@ -24,7 +24,7 @@ from dunnock.published import MODELS
 from dunnock.speech.download import download
 from dunnock.speech.vosk_engine import require_model_folder
 from dunnock.speech.vosk_models import downloaded_model
-from dunnock.speech.wake import built_in_name
+from dunnock.speech.wake import checked_phrase, is_network
 
 
 def pack(
@@ -93,8 +93,8 @@ def _check_engines(profile: Profile, language: str) -> None:
     """Find on the workstation what would otherwise fail on the board."""
     if profile.vosk_model:
         require_model_folder(Path(profile.vosk_model))
-    elif profile.activation == "wake_word" and not profile.wake_word.endswith(".json"):
-        built_in_name(profile.wake_word)
+    if profile.activation == "wake_word" and not is_network(profile.wake_word):
+        checked_phrase(profile.wake_word)
     if profile.architecture == "armhf" and profile.wake_word.endswith(".json"):
         raise PackError("microWakeWord does not run on 32-bit ARM. Set wake_word to a phrase.")
     if profile.synthesizer == "piper" and language != "en" and not profile.voice:
@@ -114,7 +114,10 @@ def _check_output(output: Path, project: Path | None) -> None:
 
 
 def _published_models(profile: Profile) -> list[str]:
-    names = [] if profile.vosk_model else ["moonshine-tiny"]
+    names = [] if profile.vosk_model else [f"moonshine-{profile.moonshine}"]
+    is_typed = profile.activation == "wake_word" and not is_network(profile.wake_word)
+    if profile.vosk_model and is_typed and profile.architecture != "armhf":
+        names.append("moonshine-tiny")  # for a phrase that the Vosk model has no words for
     return names + ["piper-ljspeech"] * (profile.synthesizer == "piper" and not profile.voice)
 
 

@@ -17,9 +17,9 @@ from dunnock.device.checks import Check, Skipped, verdict
 from dunnock.errors import AudioError
 from dunnock.profile import Profile
 from dunnock.records import FALLBACK_INTENT
-from dunnock.speech.audio import SAMPLE_RATE, resample
+from dunnock.speech.audio import SAMPLE_RATE
 from dunnock.speech.phrases import PART, Phrases
-from dunnock.speech.recognizer import Recognizer, Transcript, open_recognizer, parse_transcript
+from dunnock.speech.recognizer import Recognizer, Transcript, parse_transcript, recognizer_for
 from dunnock.speech.synthesis import open_synthesizer
 from dunnock.speech.vosk_engine import VoskRecognizer
 
@@ -108,18 +108,14 @@ class SpeechChecks:
                 raise Skipped("Hearing this language is tested only with a profile.")
             if not importlib.util.find_spec("onnxruntime"):
                 raise Skipped("Moonshine's engine, from the 'voice' extra, is not installed.")
-            if not is_downloaded("moonshine-tiny"):
+            if not is_downloaded(f"moonshine-{self._profile.moonshine}"):
                 raise Skipped("Moonshine's model is not here. Run: dunnock download")
-        profile = self._profile
-        return open_recognizer(
-            assistant, profile.vosk_model or None, threads=profile.recognizer_threads
-        )
+        return recognizer_for(assistant, self._profile)
 
     def _spoken(self, text: str) -> np.ndarray:
         if self._synthesizer is None:
             raise Skipped("There is no synthesizer.")
-        sound = self._synthesizer(text)
-        return resample(sound.samples.astype(np.float32) / 32768, sound.rate)
+        return self._synthesizer(text).floats
 
     def _hear(self, recognizer: Recognizer, samples: np.ndarray) -> Transcript:
         utterance = recognizer.begin()

@@ -14,7 +14,7 @@ from dunnock.records import FALLBACK_INTENT, Doubt, Entity, Frame, Intent, Parse
 
 WORTH_ASKING = frozenset(
     map(Reason, ("reported", "statement", "question", "condition", "later", "unknown_name"))
-)
+) | {Reason.MISHEARD}
 """The doubts that a yes can settle. After the others, the command is not what was meant."""
 _COURTESIES = frozenset({"greet", "greeting", "hello", "thank", "thanks", "thank_you", "thankyou"})
 _FAREWELLS = frozenset({"goodbye", "bye", "farewell"})
@@ -93,10 +93,10 @@ class Command(NamedTuple):
         return Command(self.message, self.role, self.reason, self.kinds, answers, self.is_overheard)
 
     def without(self, aside: Sequence[Entity]) -> "Command":
-        """The command with no doubts and without these values. It keeps its reason."""
+        """The command as a yes would leave it: with no doubts, and without these values."""
         kept = tuple(entity for entity in self.parse.entities if entity not in aside)
         frames = tuple(replace(frame, entities=kept, doubts=()) for frame in self.parse.frames)
-        parse = replace(self.parse, entities=kept, frames=frames)
+        parse = replace(self.parse, entities=kept, frames=frames, supported=True)
         return self._replace(message=self.message._replace(parse=parse))
 
     def meaning(self, intent: str | None, role: Role) -> "Command":

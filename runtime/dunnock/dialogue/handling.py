@@ -66,7 +66,8 @@ def _in_context(exchange: Exchange, command: Command) -> Command:
     if literal := skills.policies.by_text(tracker, command.message):
         reason = Reason.UNSURE if is_loose_reading(literal.parse) else None
         return command._replace(message=literal, reason=reason)
-    if not tracker.form or (command.role is Role.NEVER_MIND and not command.is_negated):
+    is_withdrawal = command.role is Role.NEVER_MIND and not command.is_negated
+    if not tracker.form or is_withdrawal or command.reason is Reason.MISHEARD:
         return command
     parse, mappings = command.parse, skills.mappings
     expected = [e for e in parse.entities if e.entity in mappings.expected_entities(tracker)]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from dunnock.errors import AudioError
+from dunnock.evaluation.scenes import mix_noise
 from dunnock.project.domain import Domain
 from dunnock.project.labelled import Recording
 from dunnock.records import FALLBACK_INTENT, Parse
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from dunnock.assistant import Assistant
 
 MAX_NOISE_SECONDS = 600
-_FRAME = 2048
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,25 +115,3 @@ def read_noise(path: str | Path) -> np.ndarray:
     if not noise.any():
         raise AudioError(f"{path} is silent, so it cannot be mixed in as noise.")
     return noise
-
-
-def mix_noise(
-    speech: np.ndarray, noise: np.ndarray, snr_db: float, random: np.random.Generator
-) -> np.ndarray:
-    """Add a random stretch of noise, as Picovoice's speech-to-intent benchmark does.
-
-    The loudest frame of speech gets `snr_db` more energy than the loudest frame of the stretch,
-    and the mixture peaks at one half. Noise that is shorter than the speech repeats.
-    """
-    start = random.integers(max(len(noise) - len(speech), 0) + 1)
-    stretch = np.resize(noise[start : start + len(speech)], len(speech))
-    if not (speech.any() and stretch.any()):
-        return speech
-    gain = np.sqrt(_loudest_frame(speech) / _loudest_frame(stretch)) * 10 ** (-snr_db / 20)
-    mixture = speech + gain * stretch
-    return (mixture * (0.5 / np.abs(mixture).max())).astype(np.float32)
-
-
-def _loudest_frame(samples: np.ndarray) -> float:
-    frames = np.pad(samples.astype(np.float64), (0, -len(samples) % _FRAME)).reshape(-1, _FRAME)
-    return float((frames**2).sum(axis=1).max())

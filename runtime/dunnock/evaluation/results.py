@@ -15,6 +15,7 @@ from dunnock.project.stories import Story
 
 if TYPE_CHECKING:
     from dunnock.evaluation.recordings import RecordingScores
+    from dunnock.evaluation.spoken import SpokenScores
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +46,7 @@ class Results:
     recordings: "RecordingScores | None" = None
     skipped_recordings: str | None = None
     """Why they could not be heard."""
+    spoken: "SpokenScores | None" = None
     cross_validation: CrossValidation | None = None
     learning_curve: tuple[CurvePoint, ...] | None = None
     comparison: Comparison | None = None

@@ -52,6 +52,11 @@ MEASURES = {
         "no held-out sentence got an intent",
     ),
     "min-stories": Measure("the share of stories passed", _stories, "no test story was run"),
+    "min-spoken": Measure(
+        "the share of spoken sentences understood as typed",
+        lambda results: results.spoken.accuracy if results.spoken else None,
+        "no sentence was spoken; add --spoken",
+    ),
     "min-recordings": Measure(
         "the share of recordings passed",
         lambda results: results.recordings.accuracy if results.recordings else None,

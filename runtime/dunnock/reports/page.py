@@ -115,6 +115,9 @@ def _tiles(results: Results) -> Iterator[Element]:
         yield tile("Stories passed", figure, note, bool(stories.failures))
     if heard := results.recordings:
         yield tile("Recordings", f"{heard.passed:,} of {heard.total:,}", "right intent and slots")
+    if spoken := results.spoken:
+        misheard = ", ".join(f'"{entry.said}"' for entry in spoken.misheard[:3]) or "nothing"
+        yield tile("Spoken", percent(spoken.accuracy), f"as typed; most misheard: {misheard}")
 
 
 def _notes(results: Results, checks: Sequence[Check]) -> Iterator[str]:

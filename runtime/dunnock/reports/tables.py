@@ -2,12 +2,15 @@
 
 import unicodedata
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dunnock.bench.records import REFERENCE_MODE, Benchmark, Latency
 from dunnock.evaluation.calibration import Trade
 from dunnock.evaluation.nlu import LabelScore
 from dunnock.evaluation.studies import Comparison, CrossValidation, CurvePoint
+
+if TYPE_CHECKING:
+    from dunnock.evaluation.spoken import SpokenScores
 
 MISSING = "-"
 STAGES = {
@@ -74,6 +77,14 @@ def fold_table(validation: CrossValidation) -> Table:
 def curve_table(curve: Sequence[CurvePoint]) -> Table:
     rows = [(f"{p.trained_on:,}", percent(p.intent_accuracy), percent(p.entity_f1)) for p in curve]
     return Table(("trained on", "intent accuracy", "entity F1"), rows)
+
+
+def spoken_table(spoken: "SpokenScores") -> Table:
+    rows = [
+        (s.scene, *(percent(count / s.total) for count in (s.as_typed, s.asked, s.mistaken)))
+        for s in spoken.scenes
+    ]
+    return Table(("scene", "understood as typed", "asked about", "taken for another"), rows)
 
 
 def comparison_table(comparison: Comparison) -> Table:

@@ -32,6 +32,10 @@ def results_text(results: Results, checks: Sequence[Check], *, shows_all: bool =
     if heard := results.recordings:
         heading = f"Recordings: {heard.passed:,} of {heard.total:,} had the right intent and slots."
         blocks.append([heading, *_some(heard.failures, limit)])
+    if spoken := results.spoken:
+        blocks.append(["Spoken by synthetic voices:", *_aligned(tables.spoken_table(spoken))])
+        if spoken.misheard:
+            blocks.append(["Misheard words (how often):", *_some(spoken.misheard, limit)])
     if results.learning_curve:
         blocks.append(["Learning curve:", *_aligned(tables.curve_table(results.learning_curve))])
     if results.comparison:

@@ -12,7 +12,7 @@ from functools import cache
 
 import numpy as np
 
-from dunnock.speech.audio import SAMPLE_RATE, resample, to_pcm
+from dunnock.speech.audio import SAMPLE_RATE, to_pcm
 from dunnock.speech.endpoint import frames_in
 from dunnock.speech.synthesis import Sound
 from dunnock.speech.vad import FRAME
@@ -82,8 +82,7 @@ class Canceller:
         if damaged and len(self._played):  # What is heard is out of step with it from here on.
             self._success = 0.0
         for sound in sounds:
-            samples = resample(sound.samples / np.float32(32768), sound.rate)
-            self._awaited.append(_Awaited(samples, -len(frames)))
+            self._awaited.append(_Awaited(sound.floats, -len(frames)))
         heard = np.concatenate([self.held, frames])
         for awaited in list(self._awaited):
             awaited.frames_waited += len(frames)

@@ -67,7 +67,7 @@ def _fetch_pinned(name: str, folder: Path, progress: Progress | None) -> None:
     for file in MODELS[name].files:
         url = file.url.replace(HUB, (os.environ.get("HF_ENDPOINT") or HUB).rstrip("/"), 1)
         _fetch(url, folder, file.size, ("sha256", file.sha256), progress)
-    if name == "moonshine-tiny":
+    if name.startswith("moonshine"):
         try:
             from dunnock.speech.moonshine_graphs import prepare
         except ImportError as error:

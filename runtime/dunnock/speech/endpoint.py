@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from enum import Enum, auto
 
 import numpy as np
 
@@ -22,17 +23,27 @@ def frames_in(seconds: float) -> int:
     return round(seconds / FRAME_SECONDS)
 
 
-_DECODE_AFTER = frames_in(0.2)
+_DECODE_AFTER = frames_in(0.16)
 """The pause at which decoding starts, in case it turns out to be the last."""
 _DETECTOR_LAG = 1
 """Frames of silence that pass before the detector notices."""
 _UNBROKEN = frames_in(4.5)
 """Speech that goes on this long without a pause may be babble, so its transcript is watched."""
 _UNCHANGED = frames_in(1.5)
+_SHORT_WAIT = 0.6
+"""As a share of the usual one."""
 _SYLLABLE = 4
 # A ratio of power. Voices are the crowd's if they are both near the room's level and well below
 # the loudest syllables of the utterance.
 _BELOW_SPEAKER = 4.0
+
+
+class Wait(Enum):
+    """How long a silence ends the turn."""
+
+    SHORT = auto()
+    USUAL = auto()
+    LONG = auto()
 
 
 class Room:
@@ -66,7 +77,8 @@ class Endpointer:
     """Follows one utterance, from the wait for speech to its end. Time is counted in frames.
 
     It ends at the first of these:
-    - silence, which must last longer if `is_complete` doubts the transcript;
+    - silence, of the length that `wait_after` gives for the transcript;
+    - a pause after sound that held no words;
     - a pause in which only a crowd is talking;
     - unbroken sound that adds nothing to the transcript;
     - the profile's `longest_seconds`.
@@ -75,7 +87,7 @@ class Endpointer:
     def __init__(
         self,
         begin: Callable[[], Utterance],
-        is_complete: Callable[[Transcript], bool],
+        wait_after: Callable[[Transcript], Wait],
         profile: Profile,
         room: Room,
     ) -> None:
@@ -85,9 +97,11 @@ class Endpointer:
         """How many of those frames were speech."""
         self.heard = Transcript()
         """The latest transcript, which is final once `add` has returned True."""
-        self._begin, self._is_complete, self._room = begin, is_complete, room
-        self._silence = frames_in(profile.silence_seconds) - _DETECTOR_LAG
-        self._pause = max(frames_in(profile.pause_seconds), self._silence)
+        self._begin, self._wait_after, self._room = begin, wait_after, room
+        usual = frames_in(profile.silence_seconds) - _DETECTOR_LAG
+        short = frames_in(profile.silence_seconds * _SHORT_WAIT) - _DETECTOR_LAG
+        self._wait = self._pause = max(frames_in(profile.pause_seconds), usual)
+        self._waits = {Wait.SHORT: short, Wait.USUAL: usual, Wait.LONG: self._pause}
         self._longest = frames_in(profile.longest_seconds)
         self._detector = open_detector()
         self._utterance: Utterance | None = None
@@ -97,7 +111,6 @@ class Endpointer:
         self._run = 0
         self._since_voice = self._since_speaker = 0
         self._decoded_at = self._changed_at = self._paused_at = 0
-        self._complete = False
 
     def add(self, frame: np.ndarray, *, decode_every: int | None = None) -> bool:
         """Take the next frame, and tell whether the utterance is over.
@@ -145,14 +158,14 @@ class Endpointer:
 
     def _decode(self, utterance: Utterance) -> None:
         before, self.heard = self.heard, utterance.peek()
-        self._complete = self._is_complete(self.heard)
+        self._wait = self._waits[self._wait_after(self.heard)] if self.heard.text else 0
         self._decoded_at = self.frames
         if self.heard.text != before.text or not self._changed_at:
             self._changed_at = self.frames
 
     def _is_over(self, unbroken: bool) -> bool:
         return (
-            (self._complete and self._since_voice >= self._silence and not self._run)
+            (self._since_voice >= max(self._wait, _DECODE_AFTER) and not self._run)
             or self._since_speaker >= self._pause
             or (unbroken and self._decoded_at - self._changed_at >= _UNCHANGED)
             or self.frames >= self._longest

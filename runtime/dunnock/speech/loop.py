@@ -6,15 +6,13 @@ The exception is a slow turn while the robot moves, during which audio is heard 
 
 import queue
 from collections.abc import Callable
-from dataclasses import replace
 from enum import StrEnum
-from pathlib import Path
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from dunnock.assistant import Assistant
-from dunnock.language.words import keys_of
 from dunnock.profile import Profile
 from dunnock.records import EffectHandler, Reply, Turn
 from dunnock.speech.attention import Invitation, Visits
@@ -23,13 +21,19 @@ from dunnock.speech.canceller import open_canceller
 from dunnock.speech.echo import Echo
 from dunnock.speech.endpoint import Endpointer, Room, frames_in
 from dunnock.speech.frames import Framer
-from dunnock.speech.phrases import Phrasebook
-from dunnock.speech.recognizer import Recognizer, Transcript, open_recognizer, parse_transcript
+from dunnock.speech.recognizer import (
+    Recognizer,
+    Transcript,
+    Utterance,
+    parse_transcript,
+    recognizer_for,
+)
 from dunnock.speech.turn_taking import TurnTaker
 from dunnock.speech.urgent import UrgentCalls
 from dunnock.speech.vad import open_detector
-from dunnock.speech.wake import WakeWord, open_wake_word
-from dunnock.speech.wording import hanging_words
+from dunnock.speech.waiting import Waiting
+from dunnock.speech.wake import WakeWord, open_wake_word, spoken_form
+from dunnock.speech.wake_phrase import WakePhrase
 
 if TYPE_CHECKING:
     from dunnock.speech.voice import Voice
@@ -91,17 +95,14 @@ class VoiceLoop:
         self.voice = voice
         self.state = State.IDLE
         self._framer = Framer(rate)
-        self._recognizer = recognizer or open_recognizer(
-            assistant, profile.vosk_model or None, threads=profile.recognizer_threads
-        )
+        self._recognizer = recognizer or recognizer_for(assistant, profile)
         if wake_word is None and profile.activation == "wake_word":
             wake_word = open_wake_word(profile.wake_word, self._recognizer)
         self._wake_word = wake_word
         self._on_state, self._on_turn, self._on_reply = on_state, on_turn, on_reply
         if on_effect:
             assistant.add_effect_handler(on_effect)
-        self._phrasebook = Phrasebook.of(assistant)
-        self._hanging = hanging_words(self._phrasebook.phrases)
+        self._waiting = Waiting(assistant)
         self._requests: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._room = Room()
         self._echo = Echo(self._room, profile.echo_seconds, profile.echo_cancelling)
@@ -197,7 +198,7 @@ class VoiceLoop:
         if self._is_woken(frame):
             self._attend()
             self._echo.talk_over()
-            self._start_hearing(self._room.latest(_WAKE_DELAY))
+            self._hear_after_wake()
         elif self._takes_commands() or self._calls.is_alert:
             self._hear(frame)
         else:
@@ -215,8 +216,9 @@ class VoiceLoop:
             return False
         self._wake_word.reset()
         # Deep in a command, as in "send a message to Alexa", it is just a word.
-        in_command = self._invited and self._hearing and self._hearing.frames > _WAKE_LENGTH
-        is_own = self._echo.is_saying(Path(self.profile.wake_word).stem.replace("_", " "))
+        length = max(_WAKE_LENGTH, len(self._lead_in) + _WAKE_DELAY)
+        in_command = self._invited and self._hearing and self._hearing.frames > length
+        is_own = self._echo.is_saying(spoken_form(self.profile.wake_word))
         return not (in_command or is_own or self._turns.is_thinking)
 
     def _takes_commands(self) -> bool:
@@ -232,15 +234,24 @@ class VoiceLoop:
     def _is_mid_command(self) -> bool:
         return bool(self._hearing and self._hearing.frames) and self._takes_commands()
 
-    def _start_hearing(self, lead_in: list[np.ndarray]) -> Endpointer:
-        hearing = self._hearing = Endpointer(
-            lambda: self._recognizer.begin(
-                () if self._turns.is_thinking else self.assistant.expected_entities(self.sender)
-            ),
-            self._is_complete,
-            self.profile,
-            self._room,
-        )
+    def _hear_after_wake(self) -> None:
+        if tokens := getattr(self._wake_word, "tokens", ()):
+            self._start_hearing(self._lead_in, given=tokens)
+        else:
+            self._start_hearing(self._room.latest(_WAKE_DELAY))
+
+    @property
+    def _lead_in(self) -> list[np.ndarray]:
+        return getattr(self._wake_word, "lead_in", [])
+
+    def _start_hearing(self, lead_in: list[np.ndarray], **opening: Any) -> Endpointer:
+        def begin() -> Utterance:
+            is_busy = self._turns.is_thinking
+            expected = () if is_busy else self.assistant.expected_entities(self.sender)
+            return self._recognizer.begin(expected, **opening)
+
+        wait_after = partial(self._waiting.after, sender=self.sender)
+        hearing = self._hearing = Endpointer(begin, wait_after, self.profile, self._room)
         self._invited = self._invitation.is_open and not self._echo.is_audible
         for frame in lead_in:
             hearing.add(frame)
@@ -269,19 +280,14 @@ class VoiceLoop:
         if hearing:
             self._calls.hear_out(hearing)
 
-    def _is_complete(self, heard: Transcript) -> bool:
-        if successor := self._phrasebook.successor():
-            self._phrasebook, self._hanging = successor, hanging_words(successor.phrases)
-        if self._hanging.intersection(keys_of(heard.text)[-1:]):
-            return False
-        return self.assistant.understands(parse_transcript(self.assistant, heard), self.sender)
-
     def _answer(self, hearing: Endpointer) -> None:
         heard = hearing.heard
+        if isinstance(self._wake_word, WakePhrase) and heard.text:
+            self._wake_word.reset()  # or a phrase found in these words would have them heard twice
         if hearing.spoken < _SHORTEST_WORD and not self._calls.is_stop(heard):
             return
         if self._room.now - hearing.frames <= self._damaged_until:
-            heard = replace(heard, supported=False)
+            heard = Transcript(heard.text)
         parse = parse_transcript(self.assistant, heard)
         self._turns.answer(parse, hearing.spoken, was_invited=self._invited)
 

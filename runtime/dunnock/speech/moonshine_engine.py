@@ -1,95 +1,103 @@
-"""The default recognizer: Moonshine tiny, steered by the project and checked against itself."""
+"""The default recognizer: Moonshine, steered by the project and checked by its NLU."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 import numpy as np
 
 from dunnock.published import model_folder
+from dunnock.records import Parse
 from dunnock.speech.audio import SAMPLE_RATE
+from dunnock.speech.choosing import Candidate, candidates_of, choose
 from dunnock.speech.moonshine import Moonshine
 from dunnock.speech.phrases import Phrasebook
 from dunnock.speech.recognizer import MAX_UTTERANCE_SECONDS, Transcript, Utterance
-from dunnock.speech.search import Candidate, Search
-from dunnock.speech.spelling import fold, reverses
+from dunnock.speech.search import Search
 from dunnock.speech.steering import Steering
+from dunnock.speech.vad import trim_to_speech
 
-_SHORTEST_SAMPLES = SAMPLE_RATE // 10
+SURE, WORTH_ASKING = 0.6, 0.25
+"""Probabilities of a meaning, from which the robot acts, and from which it asks."""
+SETTLED = 0.85
+"""Below this probability, the audio is heard a second time."""
+_TIGHT_MARGIN = 4
+"""In frames. The more noise comes before the speech, the likelier Moonshine is to give up."""
+_SECONDS_PER_GIVEN, _LETTERS_OF_A_WORD = 0.3, 5
 _OLD_HYPHEN = re.compile(r"\b([Tt]o)-(?=(?:day|night|morrow)\b)")  # learned from old books
-_SILENCE = 1e-4
-_PEAK = 0.5
-_TOKENS_PER_SECOND, _SPARE_TOKENS = 8, 8
-_GAP, _GAP_PER_TOKEN = 3.0, 1.1
-"""In nats: how much less likely than the unsteered transcript Moonshine may find the steered."""
-_LOOSE_GAP, _GAP_PER_FIT = 6.0, 2.0
-"""A wide gap is believed only if it led to a sentence that fits the project well."""
-_CLEARLY_BETTER = 2.0
-"""By so much, the steered transcript wins on sound alone, and the unsteered one is a slip."""
-_DOUBT, _DOUBT_PER_TOKEN = 5.0, 1.1
-"""In nats: how unlikely Moonshine may find a transcript outright."""
-_SECOND_LOOK_PER_TOKEN, _SECOND_LOOK_PADDING = 0.55, SAMPLE_RATE // 4
 
 
 class MoonshineRecognizer:
     """Hears English. It decodes whole utterances, so `peek` does all the work."""
 
-    def __init__(self, phrasebook: Phrasebook, threads: int = 1) -> None:
-        self._network = Moonshine(model_folder("moonshine-tiny"), threads)
+    def __init__(
+        self,
+        phrasebook: Phrasebook,
+        parse: Callable[[str], Parse],
+        size: str = "base",
+        threads: int = 1,
+    ) -> None:
+        self.network = Moonshine(model_folder(f"moonshine-{size}"), threads)
+        self._parse, self._size = parse, size
         self._steer(phrasebook)
 
     def _steer(self, phrasebook: Phrasebook) -> None:
         # A word that has a token to itself is a common one.
-        common = [piece[1:] for piece in self._network.pieces if piece.startswith(" ")]
+        common = [piece[1:] for piece in self.network.pieces if piece.startswith(" ")]
         self._phrasebook, self._steering = phrasebook, Steering(phrasebook, common)
 
-    def begin(self, expected: Collection[str] = ()) -> Utterance:
+    def begin(self, expected: Collection[str] = (), given: Sequence[int] = ()) -> Utterance:
+        """`given` are the tokens of a wake phrase with which the audio is known to open."""
         if successor := self._phrasebook.successor():
             self._steer(successor)
         self._steering.follow_catalogs()  # now, while the person is still talking
-        return _Utterance(self, tuple(expected))
+        wanted = tuple(expected)
+        return _Utterance(lambda samples: self.decode(samples, wanted, given))
 
     def unheard_words(self) -> list[str]:
         """None: Moonshine spells words from pieces."""
         return []
 
-    def decode(self, samples: np.ndarray, expected: Collection[str] = ()) -> Transcript:
+    def decode(
+        self, samples: np.ndarray, expected: Collection[str] = (), given: Sequence[int] = ()
+    ) -> Transcript:
         """The transcript of one whole utterance."""
-        if len(samples) < _SHORTEST_SAMPLES or not _SILENCE < (peak := np.abs(samples).max()) < 1e6:
+        candidates: list[Candidate] = []
+        for look in self.looks(samples, expected, given):
+            if not (look[0].ending.text or look[0].evidence["shortfall"] > _LETTERS_OF_A_WORD):
+                return Transcript()  # Nothing follows the wake phrase.
+            candidates += look
+            best, probability = choose(candidates, self._size)
+            if probability >= SETTLED:
+                break
+        if not (candidates and best.ending.text):
             return Transcript()
-        samples = (samples * (_PEAK / peak)).astype(np.float32)
-        steered, plain = self._search(samples, expected)
-        if not (steered and _is_supported(steered, plain)):
-            return Transcript(plain.text)
-        if -steered.acoustic > _SECOND_LOOK_PER_TOKEN * steered.tokens:
-            # In noise, Moonshine's slips depend much on where the audio starts and ends.
-            second, plain = self._search(np.pad(samples, _SECOND_LOOK_PADDING), expected)
-            if second and second.acoustic > steered.acoustic and _is_supported(second, plain):
-                steered = second
-        return Transcript(_OLD_HYPHEN.sub(r"\1", steered.text), supported=True)
+        if probability < WORTH_ASKING:
+            return Transcript(candidates[0].ending.text)
+        text = _OLD_HYPHEN.sub(r"\1", best.ending.text)
+        if probability < SURE:
+            return Transcript(text, is_worth_asking=best.meaning is not None)
+        return Transcript(text, True, chance_of_end=best.ending.chance_of_end)
 
-    def _search(
-        self, samples: np.ndarray, expected: Collection[str]
-    ) -> tuple[Candidate | None, Candidate]:
-        network = self._network
-        search = Search(network.decoder(network.encode(samples)), network.pieces, self._steering)
-        max_tokens = len(samples) * _TOKENS_PER_SECOND // SAMPLE_RATE + _SPARE_TOKENS
-        return search.run(self._steering.start(expected), max_tokens)
+    def looks(
+        self, samples: np.ndarray, expected: Collection[str] = (), given: Sequence[int] = ()
+    ) -> Iterator[list[Candidate]]:
+        """Candidates for the speech alone, and then for all the audio.
 
-
-def _is_supported(steered: Candidate, plain: Candidate) -> bool:
-    gap = plain.acoustic - steered.acoustic
-    fit = max(0.0, steered.score - steered.acoustic)
-    return (
-        bool(fold(steered.text).strip())
-        and gap <= min(_GAP + _GAP_PER_TOKEN * steered.tokens, _LOOSE_GAP + _GAP_PER_FIT * fit)
-        and -steered.acoustic <= _DOUBT + _DOUBT_PER_TOKEN * steered.tokens
-        and (gap < -_CLEARLY_BETTER or not reverses(plain.text, steered.text))
-    )
+        In noise, Moonshine's slips depend much on where the audio starts and ends.
+        """
+        speech = trim_to_speech(samples, _TIGHT_MARGIN)
+        seconds = len(samples if speech is None else speech) / SAMPLE_RATE
+        seconds = max(seconds - _SECONDS_PER_GIVEN * len(given), 0)
+        for audio in (speech, np.pad(samples, SAMPLE_RATE // 8)):
+            if audio is not None and (decoder := self.network.hear(audio)):
+                search = Search(decoder, self.network.pieces, self._steering)
+                endings = search.run(self._steering.start(expected), seconds, given)
+                yield candidates_of(endings, seconds, self._parse)
 
 
 class _Utterance:
-    def __init__(self, recognizer: MoonshineRecognizer, expected: tuple[str, ...]) -> None:
-        self._recognizer, self._expected = recognizer, expected
+    def __init__(self, decode: Callable[[np.ndarray], Transcript]) -> None:
+        self._decode = decode
         self._blocks: list[np.ndarray] = []
         self._room = MAX_UTTERANCE_SECONDS * SAMPLE_RATE
         self._transcript: Transcript | None = Transcript()
@@ -104,7 +112,7 @@ class _Utterance:
 
     def peek(self) -> Transcript:
         if self._transcript is None:
-            self._transcript = self._recognizer.decode(np.concatenate(self._blocks), self._expected)
+            self._transcript = self._decode(np.concatenate(self._blocks))
         return self._transcript
 
     def finish(self) -> Transcript:

@@ -1,14 +1,17 @@
 """Speech-to-text behind one interface. Samples are mono float32 at 16 kHz throughout."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
 from dunnock.errors import AudioError
-from dunnock.records import FALLBACK_INTENT, Intent, Parse, Reason
+from dunnock.language.words import Kind, keys_of
+from dunnock.profile import Profile
+from dunnock.records import FALLBACK_INTENT, Doubt, Frame, Intent, Parse, Reason
 from dunnock.speech.audio import SAMPLE_RATE, read_audio, without_offset
 from dunnock.speech.vosk_models import downloaded_model
 
@@ -25,6 +28,10 @@ class Transcript:
 
     text: str = ""
     supported: bool = False
+    is_worth_asking: bool = False
+    """The sound does not support the text, but it is likely enough to ask "Did you mean…?"."""
+    chance_of_end: float = 0.0
+    """How often the project's sentences end after such words. Zero if the engine cannot tell."""
 
 
 class Utterance(Protocol):
@@ -51,10 +58,14 @@ class Recognizer(Protocol):
 
 
 def open_recognizer(
-    assistant: "Assistant", vosk_model: str | Path | None = None, *, threads: int = 1
+    assistant: "Assistant",
+    vosk_model: str | Path | None = None,
+    *,
+    moonshine: str = Profile().moonshine,
+    threads: int = 1,
 ) -> Recognizer:
-    """Vosk with the given model. Without one, Moonshine for English, which alone uses `threads`,
-    and for any other language the Vosk model that was downloaded for it.
+    """Vosk with the given model. Without one, English has Moonshine "base" or "tiny", which alone
+    uses `threads`, and any other language has the Vosk model that was downloaded for it.
     """
     from dunnock.speech.phrases import Phrasebook
 
@@ -66,7 +77,14 @@ def open_recognizer(
         return VoskRecognizer(Path(vosk_model or downloaded_model(language)), phrasebook)
     from dunnock.speech.moonshine_engine import MoonshineRecognizer
 
-    return MoonshineRecognizer(phrasebook, threads)
+    parse = partial(assistant.parse, spoken=True)
+    return MoonshineRecognizer(phrasebook, parse, moonshine, threads)
+
+
+def recognizer_for(assistant: "Assistant", profile: Profile) -> Recognizer:
+    """The engine that a profile asks for."""
+    model, threads = profile.vosk_model or None, profile.recognizer_threads
+    return open_recognizer(assistant, model, moonshine=profile.moonshine, threads=threads)
 
 
 def transcribe(
@@ -92,14 +110,29 @@ def transcribe(
 
 
 def parse_transcript(assistant: "Assistant", transcript: Transcript) -> Parse:
-    """What a transcript means: `nlu_fallback`, with no entities, unless the sound supports it."""
+    """What a transcript means: `nlu_fallback`, with no entities, unless the sound supports it.
+
+    The commands of one that is worth asking about are `doubted`.
+    """
     parse = assistant.parse(transcript.text, spoken=True)
     if transcript.supported:
         return parse
-    rejected = Intent(FALLBACK_INTENT, 1.0)
-    return Parse(
-        transcript.text, rejected, parse.intent_ranking, supported=False, reason=Reason.UNHEARD
+    rejected = Parse(parse.text, Intent(FALLBACK_INTENT, 1.0), parse.intent_ranking)
+    kinds = assistant.words.kinds(keys_of(parse.text))
+    # Rather than ask about an answer, the robot puts its question again.
+    is_answer = Kind.OTHER not in kinds or kinds & (Kind.YES | Kind.GO_AHEAD | Kind.NO)
+    doubted = tuple(
+        _misheard(frame, parse.text)
+        for frame in parse.frames
+        if transcript.is_worth_asking and not (is_answer or frame.negated)
     )
+    reason = Reason.MISHEARD if doubted else Reason.UNHEARD
+    return replace(rejected, supported=False, doubted=doubted, reason=reason)
+
+
+def _misheard(frame: Frame, text: str) -> Frame:
+    doubt = Doubt(Reason.MISHEARD, frame.start, frame.end, text[frame.start : frame.end])
+    return replace(frame, doubts=(doubt,))
 
 
 def parse_recording(

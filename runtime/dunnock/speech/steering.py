@@ -16,13 +16,13 @@ from dunnock.speech.phrases import Phrasebook
 from dunnock.speech.spelling import NEGATIONS, NUMBER, NUMBER_WORDS, is_number, symbols, word_length
 from dunnock.speech.values import Values
 
-_WEIGHT = 0.95
+_WEIGHT = 0.75
 """Of this model's log-probabilities, against the recognizer's."""
 _WORD_COST, _LETTER_COST = 3.5, 0.45
 """In nats: the improbability of a word as plain English, where the project does not know it."""
-_WORD_REWARD, _LETTER_REWARD = 1.4, 0.25
+_WORD_REWARD, _LETTER_REWARD = 1.1, 0.2
 """Offset the cost of each word, which would otherwise favour leaving words out."""
-_NAME_REWARD = 1.0
+_NAME_REWARD = 1.25
 """For each letter of a name, whose spelling the recognizer finds unlikely even when it is right."""
 _LEAST_UNSEEN = 0.00005
 _LEAST_END = 0.001
@@ -67,17 +67,27 @@ class _Outlook(NamedTuple):
     """That of a word which is neither in the sentences nor in a value."""
 
 
+class _Prefix(NamedTuple):
+    """What is known of the start of a word, wherever it stands."""
+
+    starts_known_word: bool
+    entities: list[tuple[str, float]]
+    """Those with values that start so, and the weight of these values."""
+    english: float
+    is_numeric: bool
+    reward: float
+
+
 class Context:
     """The complete words of a transcript, as the model sees them."""
 
-    __slots__ = ("after_number", "following", "partial_scores", "readings", "score")
+    __slots__ = ("after_number", "following", "readings", "score")
 
     def __init__(self, readings: dict[_Reading, float], score: float, after_number: bool) -> None:
         self.readings = readings
         self.score = score
         self.after_number = after_number
         self.following: dict[str, Context] = {}
-        self.partial_scores: dict[str, float] = {}
 
 
 class Steering:
@@ -95,7 +105,7 @@ class Steering:
         self._values: dict[str, Values] = {}
         self._version: object = object()
         self._outlooks: dict[History, _Outlook] = {}
-        self._openings: dict[str, list[tuple[str, float]]] = {}
+        self._prefixes: dict[str, _Prefix] = {}
         self.follow_catalogs()
 
     def _sentences(self) -> Iterator[list[str]]:
@@ -123,7 +133,7 @@ class Steering:
                     written, marked, self._trigrams.vocabulary, self._common_words
                 )
         self._version, self._spellings, self._values = version, spellings, values
-        self._outlooks, self._openings = {}, {}
+        self._outlooks, self._prefixes = {}, {}
 
     def start(self, expected: Collection[str] = ()) -> Context:
         """Before the first word. An `expected` entity's bare value is as likely as a sentence."""
@@ -140,19 +150,14 @@ class Steering:
         """The score of the words so far, followed by a word that starts with `letters`."""
         if not letters:
             return context.score
-        if (score := context.partial_scores.get(letters)) is None:
-            numeric = letters in _NUMBER_PREFIXES or letters.isdecimal()
-            probability = _NEGATION * (letters in _NEGATION_PREFIXES)
-            probability += _LONGER_NUMBER * (numeric and context.after_number)
-            for prefix, choice in ((letters, 1.0), (NUMBER, _EACH_NUMBER))[: 1 + numeric]:
-                for reading, share in context.readings.items():
-                    probability += share * choice * self._starting_with(reading, prefix)
-            score = context.partial_scores[letters] = context.score + _score(probability, letters)
-        return score
-
-    def most_gained(self, piece: str) -> float:
-        """A limit on how much one more token can raise a score."""
-        return _WORD_REWARD + (_LETTER_REWARD + _NAME_REWARD) * max(len(piece), word_length(NUMBER))
+        prefix = self._prefix(letters)
+        probability = self._starting_with(context, letters, prefix)
+        if letters in _NEGATION_PREFIXES:
+            probability += _NEGATION
+        if prefix.is_numeric:
+            probability += _EACH_NUMBER * self._starting_with(context, NUMBER, self._prefix(NUMBER))
+            probability += _LONGER_NUMBER * context.after_number
+        return context.score + _WEIGHT * math.log(probability) + prefix.reward
 
     def after(self, context: Context, word: str) -> Context:
         """The context with one more complete word."""
@@ -173,12 +178,26 @@ class Steering:
 
     def final_score(self, context: Context) -> float:
         """The score of a transcript that ends here."""
-        probability = sum(
+        return context.score + _WEIGHT * math.log(self.chance_of_end(context) + _LEAST_END)
+
+    def chance_of_end(self, context: Context) -> float:
+        """How often the project's sentences end after words like these."""
+        return sum(
             share * self._trigrams.predict(reading.history).probability(_END)
             for reading, share in context.readings.items()
             if not reading.entity
         )
-        return context.score + _WEIGHT * math.log(probability + _LEAST_END)
+
+    def strangers(self, text: str) -> tuple[int, int]:
+        """How many words of a text the project lacks, and how many of those are uncommon too."""
+        unknown = [
+            word
+            for word in symbols(text)
+            if word != NUMBER
+            and f"{word} " not in self._trigrams.vocabulary
+            and not any(word in values.words for values in self._values.values())
+        ]
+        return len(unknown), sum(word not in self._common_words for word in unknown)
 
     def respell(self, text: str) -> str:
         """The text with values as the project writes them, where they sound the same."""
@@ -196,28 +215,38 @@ class Steering:
             self._outlooks[history] = _Outlook(prediction, odds, unseen)
         return self._outlooks[history]
 
-    def _values_opening(self, prefix: str) -> list[tuple[str, float]]:
-        """The entities that have values with this prefix, and their weight."""
-        if (found := self._openings.get(prefix)) is None:
-            if len(self._openings) >= _KEPT_PREFIXES:
-                self._openings.clear()
-            found = self._openings[prefix] = [
-                (entity, share * _name_boost(values, prefix))
+    def _prefix(self, letters: str) -> _Prefix:
+        if (prefix := self._prefixes.get(letters)) is None:
+            if len(self._prefixes) >= _KEPT_PREFIXES:
+                self._prefixes.clear()
+            entities = [
+                (entity, share * _name_boost(values, letters))
                 for entity, values in self._values.items()
-                if (share := values.starting_with(prefix))
+                if (share := values.starting_with(letters))
             ]
-        return found
+            prefix = self._prefixes[letters] = _Prefix(
+                self._trigrams.predict(()).starting_with(letters) > 0,
+                entities,
+                _english(letters),
+                letters in _NUMBER_PREFIXES or letters.isdecimal(),
+                _score(1.0, letters),
+            )
+        return prefix
 
-    def _starting_with(self, reading: _Reading, prefix: str) -> float:
-        if reading.entity:
-            values = self._values[reading.entity]
-            known = values.starting_with(reading.value + prefix) * _name_boost(values, prefix)
-            return known / reading.mass + _LEAST_UNSEEN * _english(prefix)
-        prediction, odds, unseen = self._outlook(reading.history)
-        known = prediction.starting_with(prefix)
-        for entity, weight in self._values_opening(prefix):
-            known += odds[entity] * weight
-        return known + unseen * _english(prefix)
+    def _starting_with(self, context: Context, letters: str, prefix: _Prefix) -> float:
+        total = 0.0
+        for (history, entity, value, mass), share in context.readings.items():
+            if entity:
+                values, unseen = self._values[entity], _LEAST_UNSEEN
+                known = values.starting_with(value + letters)
+                known = known and known * _name_boost(values, letters) / mass
+            else:
+                prediction, odds, unseen = self._outlooks.get(history) or self._outlook(history)
+                known = prediction.starting_with(letters) if prefix.starts_known_word else 0.0
+                for name, weight in prefix.entities:
+                    known += odds[name] * weight
+            total += share * (known + unseen * prefix.english)
+        return total
 
     def _read(self, reading: _Reading, word: str) -> Iterator[tuple[_Reading, float]]:
         """Where a word can lead, with its probability."""

@@ -15,6 +15,7 @@ import numpy as np
 from dunnock.errors import AudioError, MissingExtraError
 from dunnock.profile import Profile
 from dunnock.published import model_folder
+from dunnock.speech.audio import resample
 from dunnock.speech.sessions import open_session
 
 _LONGEST_SENTENCE = 300
@@ -38,6 +39,11 @@ class Sound:
     samples: np.ndarray
     rate: int
 
+    @property
+    def floats(self) -> np.ndarray:
+        """As the recognizers take them, at 16 kHz."""
+        return resample(self.samples / np.float32(32768), self.rate)
+
 
 class Synthesizer(Protocol):
     """A speech engine. One thread at a time."""
@@ -51,13 +57,17 @@ def open_synthesizer(profile: Profile, language: str) -> Synthesizer | None:
     if profile.synthesizer == "none":
         return None
     if profile.synthesizer == "espeak-ng":
-        return Espeak(profile.voice or {"en": "en-us", "zh": "cmn"}.get(language, language))
+        return Espeak(profile.voice or espeak_voice(language))
     if profile.voice:
         return Piper(Path(profile.voice), profile.synthesizer_threads)
     if language != "en":
         raise AudioError(f"Piper needs a voice for '{language}'. Set `voice` in the profile.")
     voice = model_folder("piper-ljspeech") / "en_US-ljspeech-medium.onnx"
     return Piper(voice, profile.synthesizer_threads)
+
+
+def espeak_voice(language: str) -> str:
+    return {"en": "en-us", "zh": "cmn"}.get(language, language)
 
 
 def sentences(text: str) -> list[str]:

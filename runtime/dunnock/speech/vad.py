@@ -40,7 +40,7 @@ def open_detector() -> VoiceDetector:
     return SileroDetector(session) if session else PitchDetector()
 
 
-def trim_to_speech(audio: np.ndarray) -> np.ndarray | None:
+def trim_to_speech(audio: np.ndarray, margin: int = MARGIN) -> np.ndarray | None:
     """The recording from its first speech to its last, with a margin. None if nobody speaks.
 
     Voices before and after the speaker are left out if they are both near the room's level and
@@ -61,7 +61,7 @@ def trim_to_speech(audio: np.ndarray) -> np.ndarray | None:
     least = min(room * NEAR_ROOM, power[voiced].max() / _BELOW_SPEAKER)
     phrases = np.split(speech, np.flatnonzero(np.diff(speech) > MARGIN) + 1)
     kept = [phrase for phrase in phrases if power[phrase].max() >= least]
-    return audio[max(kept[0][0] - MARGIN, 0) * FRAME : (kept[-1][-1] + 1 + MARGIN) * FRAME]
+    return audio[max(kept[0][0] - margin, 0) * FRAME : (kept[-1][-1] + 1 + margin) * FRAME]
 
 
 class SileroDetector:

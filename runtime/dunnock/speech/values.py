@@ -33,7 +33,7 @@ class Values(Lexicon):
                 share = 1 / len(spellings) + (1 / len(used) if spelling in used else 0)
                 weights[" ".join(words) + " "] += share
         self._elided: dict[tuple[str, str], str] = {}
-        vocabulary = set("".join(weights).split())
+        self.words = vocabulary = set("".join(weights).split())
         letters = sum(map(len, vocabulary)) or 1
         self.rarity = sum(len(word) for word in vocabulary if word not in common) / letters
         """From 0 for everyday words to 1 for names, by which words are `common` in English."""

@@ -1,8 +1,10 @@
-"""Wake words: microWakeWord's small networks, or a phrase spotted by Vosk on 32-bit boards."""
+"""Wake words: a typed phrase, or one of microWakeWord's small networks."""
 
 import importlib.util
 import itertools
 import json
+import logging
+import re
 from collections import deque
 from pathlib import Path
 from typing import Any, Protocol
@@ -11,11 +13,15 @@ import numpy as np
 
 from dunnock.bundle.graph import interpreter_class, native_log_hidden
 from dunnock.errors import AudioError, MissingExtraError
+from dunnock.published import is_downloaded, model_folder
 from dunnock.speech.audio import to_pcm
-from dunnock.speech.vad import FRAME_SECONDS, MARGIN, SPEECH_BEGINS, open_detector
-from dunnock.speech.vosk_engine import Decoders
+from dunnock.speech.moonshine import Moonshine
+from dunnock.speech.vosk_engine import VoskRecognizer
+from dunnock.speech.wake_phrase import MoonshineSpotter, VoskSpotter, WakePhrase
 
 BUILT_IN = ("alexa", "hey_jarvis", "hey_mycroft", "okay_nabu")
+_LONGEST, _SAFE_SYLLABLES = 40, 3
+_log = logging.getLogger(__name__)
 
 
 class WakeWord(Protocol):
@@ -29,27 +35,60 @@ class WakeWord(Protocol):
 
 
 def open_wake_word(name: str, recognizer: Any = None) -> WakeWord:
-    """A built-in word, a microWakeWord `.json` file, or a phrase if `recognizer` is Vosk's."""
+    """A built-in word, a microWakeWord `.json` file, or a phrase for `recognizer` to listen for.
+
+    An English phrase that the recognizer cannot listen for is left to Moonshine tiny.
+    """
     if name.endswith(".json"):
         return MicroWakeWord(name)
-    has_vosk = hasattr(getattr(recognizer, "model", None), "vosk_model_find_word")
-    if has_vosk and not (_key(name) in BUILT_IN and importlib.util.find_spec("pymicro_wakeword")):
-        return VoskPhrase(recognizer.model, name.replace("_", " "))
-    return MicroWakeWord(built_in_name(name))
+    if _key(name) in BUILT_IN and importlib.util.find_spec("pymicro_wakeword"):
+        return MicroWakeWord(_key(name))
+    phrase = checked_phrase(name)
+    if isinstance(network := getattr(recognizer, "network", None), Moonshine):
+        return WakePhrase(MoonshineSpotter(network, phrase), hears_on=True)
+    if isinstance(recognizer, VoskRecognizer):
+        model = recognizer.model
+        unknown = [word for word in phrase.split() if model.vosk_model_find_word(word) < 0]
+        if not unknown:
+            return WakePhrase(VoskSpotter(model, phrase))
+        if not (phrase.isascii() and is_downloaded("moonshine-tiny")):
+            raise AudioError(
+                f"The Vosk model cannot hear '{unknown[0]}' in the wake word. "
+                "Set `wake_word` in the profile to a phrase of its language."
+            )
+    return WakePhrase(MoonshineSpotter(Moonshine(model_folder("moonshine-tiny")), phrase))
+
+
+def is_network(name: str) -> bool:
+    """Whether a profile's `wake_word` names a microWakeWord model, and so no typed phrase."""
+    return name.endswith(".json") or _key(name) in BUILT_IN
+
+
+def spoken_form(name: str) -> str:
+    """What to say, for a profile's `wake_word`."""
+    return " ".join((Path(name).stem if name.endswith(".json") else name).replace("_", " ").split())
+
+
+def checked_phrase(name: str) -> str:
+    """Its words in lower case. Raises AudioError if it is no phrase, and warns of a short one."""
+    phrase = " ".join(re.findall(r"[^\s,.!?]+", spoken_form(name).lower()))
+    if not any(map(str.isalpha, phrase)) or len(phrase) > _LONGEST or re.search(r"/|\.\w\w", name):
+        raise AudioError(
+            f"'{name[:60]}' is not a wake word. Give a phrase of up to {_LONGEST} letters, one of "
+            f"{', '.join(BUILT_IN)}, or the .json file of a microWakeWord model."
+        )
+    syllables = re.findall(r"[aeiouy]+|\d", re.sub(r"(?<=[^\Wl])e\b", "", phrase))
+    if phrase.isascii() and len(syllables) < _SAFE_SYLLABLES:
+        _log.warning(
+            "The wake phrase '%s' is too short to be safe: other talk will wake the robot. "
+            "Choose one of three syllables or more, such as 'hey robot'.",
+            phrase,
+        )
+    return phrase
 
 
 def _key(name: str) -> str:
     return "_".join(name.lower().split())
-
-
-def built_in_name(name: str) -> str:
-    """As `BUILT_IN` spells it. Raises AudioError for any other word."""
-    if _key(name) in BUILT_IN:
-        return _key(name)
-    raise AudioError(
-        f"'{name}' is not a wake word. Choose {', '.join(BUILT_IN)}, "
-        "or give the .json file of a microWakeWord model."
-    )
 
 
 class MicroWakeWord:
@@ -128,43 +167,3 @@ class MicroWakeWord:
         self._interpreter.invoke()
         scale, zero = self._output["quantization"]
         return (self._interpreter.get_tensor(self._output["index"]).item() - zero) * scale
-
-
-class VoskPhrase:
-    """Any phrase in a Vosk model's lexicon, said on its own. Only short bursts are decoded."""
-
-    _LONGEST_FRAMES = round(2.5 / FRAME_SECONDS)
-    _LEAD = 3.0
-    """In nats. A grammar of one phrase pays nothing for its words, so when the phrase is really
-    said it tends to beat the free transcript."""
-
-    def __init__(self, model: Any, phrase: str) -> None:
-        for word in phrase.lower().split() or [""]:
-            if model.vosk_model_find_word(word) < 0:
-                raise AudioError(f"The Vosk model cannot hear '{word}' in the wake word.")
-        self._model = model
-        self._phrase = " ".join(phrase.lower().split())
-        self._detector = open_detector()
-        self._frames: deque[np.ndarray] = deque(maxlen=self._LONGEST_FRAMES + 2 * MARGIN)
-        self._burst = 0  # Frames since speech began.
-        self._quiet = 0
-
-    def __call__(self, frame: np.ndarray) -> bool:
-        self._frames.append(frame)
-        voiced = self._detector(frame) >= SPEECH_BEGINS
-        self._quiet = 0 if voiced else self._quiet + 1
-        self._burst += bool(voiced or self._burst)
-        if self._quiet != MARGIN:
-            return False
-        length, self._burst = self._burst - MARGIN, 0
-        if not MARGIN <= length <= self._LONGEST_FRAMES:
-            return False
-        decoders = Decoders(self._model, json.dumps([self._phrase], ensure_ascii=False))
-        decoders.feed(to_pcm(np.concatenate(list(self._frames)[-length - 2 * MARGIN :])).tobytes())
-        (free, free_score), (steered, score) = decoders.results()
-        return f" {free}".endswith(f" {self._phrase}") or (
-            steered == self._phrase and score >= free_score + self._LEAD
-        )
-
-    def reset(self) -> None:
-        self._burst = 0

@@ -16,7 +16,7 @@ responses:
   - text: Which room?
   utter_name:
   # The wake word and a command, so that a robot that hears itself gives itself away.
-  - text: You can say, Alexa, take me to the kitchen.
+  - text: You can say, Hey robot, take me to the kitchen.
   utter_timer_done:
   - text: The timer has finished.
   utter_default:

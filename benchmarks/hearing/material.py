@@ -1,0 +1,80 @@
+"""What is played, and where. Each half has its own sentences, voices and recordings."""
+
+import json
+import zlib
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks.hearing import sentences
+from benchmarks.hearing.voices import PIPER_VOICES, read_aloud, spoken, voices_of
+from dunnock.evaluation.recordings import read_noise
+from dunnock.evaluation.scenes import SCENES, mix_noise, reverberate
+from dunnock.speech.audio import read_audio
+
+HALVES = ("tuning", "test")
+
+
+class Clip(NamedTuple):
+    name: str
+    """What is said, or the recording's name."""
+    load: Callable[[], np.ndarray]
+    label: object = None
+
+
+def requests(data: Path, half: str) -> Iterator[Clip]:
+    """Labelled with the intents of `home` that would be right."""
+    voices = voices_of(data, half)
+    for index, (text, intent) in enumerate(sentences.requests(data, half)):
+        yield Clip(text, partial(spoken, text, voices[index % 6]), sentences.REQUESTS[intent])
+
+
+def orders(data: Path, half: str) -> Iterator[Clip]:
+    """Real people's coffee orders, labelled with their slots."""
+    lines = (data / "barista/test.jsonl").read_text().splitlines()[half == "tuning" :: 2]
+    for line in map(json.loads, lines):
+        yield Clip(
+            line["audio"], partial(read_audio, data / "barista" / line["audio"]), line["slots"]
+        )
+
+
+def words(data: Path, half: str, folder: str) -> Iterator[Clip]:
+    """Real people's single words, labelled with the word."""
+    for word in sorted(path for path in (data / folder).iterdir() if path.is_dir()):
+        for path in sorted(word.iterdir())[half == "test" :: 2]:
+            yield Clip(f"{word.name}/{path.name}", partial(read_audio, path), word.name)
+
+
+def unrelated(data: Path, half: str) -> Iterator[Clip]:
+    """Requests for other assistants: a third in Kokoro's voices, the rest in Piper's."""
+    voices = voices_of(data, half)
+    for index, text in enumerate(sentences.unrelated(data, half, 480 if half == "test" else 240)):
+        if index % 3:
+            yield Clip(text, partial(read_aloud, text, PIPER_VOICES[index % 3 - 1]))
+        else:
+            yield Clip(text, partial(spoken, text, voices[index // 3 % 6]))
+
+
+def in_scene(data: Path, clip: Clip, scene: str, draw: int = 0) -> np.ndarray:
+    """The same clip, scene and draw always give the same samples."""
+    speech = clip.load()
+    random = np.random.default_rng([zlib.crc32(f"{clip.name} {scene}".encode()), draw])
+    if scene == "kitchen":  # as in Picovoice's benchmark
+        return mix_noise(speech, noise(data / "barista/kitchen_noise.flac"), 9, random)
+    if scene == "measured room":
+        response = read_audio(data / "rooms/DomesticLivingRoom.wav", first_seconds=1)
+        return mix_noise(reverberate(speech, response), _babble(data), 18, random)
+    return SCENES[scene].of(speech, noise(data / "rooms/coffee_shop.ogg"), random)
+
+
+noise = cache(read_noise)
+
+
+@cache
+def _babble(data: Path) -> np.ndarray:
+    """Six voices at once."""
+    talk = np.concatenate([clip.load() for clip in list(unrelated(data, "tuning"))[:36]])
+    return sum(np.roll(talk, shift * len(talk) // 6) for shift in range(6))

@@ -1,0 +1,72 @@
+"""The trials of a half: who hears what in which scene, and what it should mean."""
+
+from collections.abc import Hashable, Iterator
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.hearing import material
+from benchmarks.hearing.voices import WORK
+from dunnock import Assistant, Parse
+
+ROOMS = ("living room", "mall")
+_NOON = 1_799_928_000.0
+
+
+class Trial(NamedTuple):
+    kind: str
+    assistant: str
+    clip: material.Clip
+    scene: str
+    draw: int = 0
+
+
+def trials(data: Path, half: str) -> Iterator[Trial]:
+    home = assistant(data, "home")
+    for clip in material.requests(data, half):
+        if home.parse(clip.name, spoken=True).intent.name in clip.label:
+            for scene in (*ROOMS, "measured room"):
+                yield Trial("requests", "home", clip, scene)
+    for clip in material.orders(data, half):
+        for scene in ("kitchen", *ROOMS):
+            for draw in range(2 if half == "test" else 1):
+                yield Trial("coffee orders", "barista", clip, scene, draw)
+    for clip in material.words(data, half, "short_words"):
+        if clip.label in ("yes", "no"):
+            for scene in ("quiet", *ROOMS):
+                yield Trial("yes and no", "home", clip, scene)
+    other_talk = [*material.unrelated(data, half), *material.orders(data, half)]
+    other_talk += material.words(data, half, "wake_words")
+    other_talk += [
+        clip
+        for clip in material.words(data, half, "short_words")
+        if clip.label in ("happy", "house", "left", "wow")
+    ]
+    for index, clip in enumerate(other_talk):
+        yield Trial("unrelated speech", "home", clip, ROOMS[index % 2])
+    for index, clip in enumerate(islice(material.requests(data, half), 100)):
+        yield Trial("unrelated speech", "barista", clip, ROOMS[index % 2])
+
+
+def load(data: Path, name: str) -> Assistant:
+    """With a clock that stands still, so that "in an hour" means the same each time."""
+    bundle = WORK / "barista.bundle"
+    if name == "barista" and not bundle.exists():
+        from dunnock.cli.main import main
+
+        main(["train", str(data / "barista/project"), "-o", str(bundle)])
+    return Assistant.load(bundle if name == "barista" else name, clock=lambda: _NOON)
+
+
+assistant = cache(load)
+
+
+def has_slots(parse: Parse, slots: dict[str, str]) -> bool:
+    """Picovoice's rule: an order is right if every labelled slot is."""
+    found = {(e.entity, str(e.value).casefold()) for e in parse.entities if e.entity in slots}
+    return bool(parse.frames) and found == {(k, v.casefold()) for k, v in slots.items()}
+
+
+def command_of(parse: Parse) -> Hashable:
+    return parse.intent.name, {(e.entity, str(e.value).casefold()) for e in parse.entities}

@@ -1,0 +1,120 @@
+"""Chooses a transcript and its meaning together, and tells how likely that meaning is.
+
+This is a log-linear model over the search's transcripts and one more class, "none of these".
+Transcripts that mean the same add up. `python -m benchmarks.hearing fit` fits the weights.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
+
+from dunnock.language.words import Kind, keys_of, words_of
+from dunnock.profile import MOONSHINES
+from dunnock.records import Parse
+from dunnock.speech.search import Ending, shortfall
+from dunnock.speech.spelling import fold, reverses, spoken_length
+
+_MOST_STEERED = 6
+_CLEARLY_BETTER = 2.0
+"""In nats. By so much, a transcript wins on sound alone, and the unsteered one is a slip."""
+
+
+# For Moonshine base and then tiny: the weight of each piece of evidence in a transcript that the
+# assistant understands, and in one that it makes nothing of.
+WEIGHTS = {
+    "constant": (1.67, -0.07, 1.67, -0.07),
+    "acoustic": (0.5, 0.49, 0.5, 0.49),
+    "acoustic_per_token": (0.58, -1.25, 0.58, -1.25),
+    "behind_likeliest": (-0.09, 0.15, -0.09, 0.15),
+    "steering_reward": (0.39, -0.04, 0.39, -0.04),
+    "steering_cost": (-0.08, -0.03, -0.08, -0.03),
+    "letters": (0.06, 0.02, 0.06, 0.02),
+    "shortfall": (-0.03, -0.09, -0.03, -0.09),
+    "is_unsteered": (-0.08, 0.79, -0.08, 0.79),
+    "unknown_words": (-0.42, 0.84, -0.42, 0.84),
+    "rare_words": (-0.65, -0.22, -0.65, -0.22),
+    "confidence": (3.3, 2.04, 3.3, 2.04),
+    "is_short_answer": (2.16, 0.0, 2.16, 0.0),
+}
+
+
+class Candidate(NamedTuple):
+    ending: Ending
+    meaning: Hashable
+    evidence: dict[str, float]
+    is_reversed: bool
+    """Steering dropped a negation or swapped opposites. It then casts doubt, but never wins."""
+
+
+def candidates_of(
+    endings: Sequence[Ending], seconds: float, parse: Callable[[str], Parse]
+) -> list[Candidate]:
+    """The unsteered transcript, which must come first, and the best of those with other words."""
+    plain, *steered = endings
+    likeliest = max(ending.acoustic for ending in endings)
+    steered.sort(key=lambda e: shortfall(e.text, seconds) - e.acoustic - e.steering)
+    distinct: dict[tuple[str, ...], Ending] = {}
+    for ending in (plain, *steered):
+        if len(distinct) <= _MOST_STEERED:
+            distinct.setdefault(tuple(fold(ending.text).split()), ending)
+    found = []
+    for ending in distinct.values():
+        meaning = meaning_of(parsed := parse(ending.text))
+        # A negated or doubted command counts too, or its plain twin would be favoured.
+        frames = (*parsed.frames, *parsed.doubted)
+        evidence = {
+            "constant": 1,
+            "acoustic": ending.acoustic,
+            "acoustic_per_token": ending.acoustic / ending.tokens,
+            "behind_likeliest": likeliest - ending.acoustic,
+            "steering_reward": max(ending.steering, 0),
+            "steering_cost": max(-ending.steering, 0),
+            "letters": spoken_length(ending.text),
+            "shortfall": shortfall(ending.text, seconds),
+            "is_unsteered": ending is plain,
+            "unknown_words": ending.unknown_words,
+            "rare_words": ending.rare_words,
+            "confidence": min((frame.confidence for frame in frames), default=0),
+            "is_short_answer": isinstance(meaning, Kind),
+        }
+        is_as_likely = ending.acoustic < plain.acoustic + _CLEARLY_BETTER
+        is_reversed = is_as_likely and reverses(plain.text, ending.text)
+        found.append(Candidate(ending, meaning, evidence, is_reversed))
+    return found
+
+
+def meaning_of(parse: Parse) -> Hashable:
+    """Equal for sentences that the assistant would treat alike. None if it makes nothing of one."""
+    kinds = words_of("en").kinds(keys_of(parse.text))
+    if kinds and Kind.OTHER not in kinds:
+        return kinds
+    commands = tuple(
+        (frame.retrieval_intent or frame.intent, frame.negated, bool(frame.doubts))
+        for frame in (*parse.frames, *parse.doubted)
+        if frame.intent != "out_of_scope"
+    )
+    values = frozenset((e.entity, e.role, str(e.value).casefold()) for e in parse.entities)
+    # A value alone may answer a question.
+    is_bare = sum(e.end - e.start for e in parse.entities) > len(parse.text) / 2
+    return (commands, values) if commands or is_bare else None
+
+
+def choose(candidates: Sequence[Candidate], size: str) -> tuple[Candidate, float]:
+    """The best transcript of the likeliest meaning, and the probability of that meaning."""
+    scores = [_score(candidate, size) for candidate in candidates]
+    top = max(0.0, *scores)  # "None of these" scores zero.
+    odds = [math.exp(score - top) for score in scores]
+    by_meaning: dict[Hashable, float] = defaultdict(float)
+    for candidate, share in zip(candidates, odds, strict=True):
+        by_meaning[candidate.meaning] += share * (not candidate.is_reversed)
+    best, _ = max(
+        zip(candidates, scores, strict=True),
+        key=lambda pair: (not pair[0].is_reversed, by_meaning[pair[0].meaning], pair[1]),
+    )
+    return best, by_meaning[best.meaning] / (sum(odds) + math.exp(-top))
+
+
+def _score(candidate: Candidate, size: str) -> float:
+    column = 2 * MOONSHINES.index(size) + (candidate.meaning is None)
+    return sum(WEIGHTS[name][column] * value for name, value in candidate.evidence.items())

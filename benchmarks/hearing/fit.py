@@ -9,7 +9,6 @@ from benchmarks.hearing import trials
 from benchmarks.hearing.material import in_scene
 from benchmarks.hearing.resuming import resumed
 from dunnock.speech.choosing import meaning_of
-from dunnock.speech.recognizer import open_recognizer
 from dunnock.speech.vad import trim_to_speech
 
 _PENALTY = 0.02
@@ -30,14 +29,11 @@ def weights_of(heard: list[list[list]]) -> dict[str, list[float]]:
 def collect(arguments: argparse.Namespace) -> list[tuple[trials.Trial, list[list]]]:
     """For each trial and look: the candidates, each with whether it is right."""
     data = arguments.data
-    recognizers = {
-        name: open_recognizer(trials.assistant(data, name), moonshine=arguments.moonshine)
-        for name in ("home", "barista")
-    }
 
     def hear(trial: trials.Trial) -> list[list]:
         speech = trim_to_speech(in_scene(data, trial.clip, trial.scene, trial.draw))
-        looks = () if speech is None else recognizers[trial.assistant].looks(speech)
+        recognizer = trials.recognizer(data, trial.assistant, arguments.moonshine)
+        looks = () if speech is None else recognizer.looks(speech)
         return [[(c, _is_right(data, trial, c)) for c in look] for look in looks]
 
     return resumed(f"fit-{arguments.moonshine}", trials.trials(data, "tuning"), hear)

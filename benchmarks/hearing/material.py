@@ -14,8 +14,14 @@ from benchmarks.hearing.voices import PIPER_VOICES, read_aloud, spoken, voices_o
 from dunnock.evaluation.recordings import read_noise
 from dunnock.evaluation.scenes import SCENES, mix_noise, reverberate
 from dunnock.speech.audio import read_audio
+from dunnock.speech.synthesis import Espeak
 
-HALVES = ("tuning", "test")
+FIRST_DAY = Path(__file__).parents[1] / "first_day"
+SMALL_PROJECTS = {"tuning": "porter", "test": "waiter"}
+_SHORT_ANSWERS = (
+    *("stop", "please stop", "never mind", "say that again", "yeah", "okay", "nope"),
+    *("yes please", "no thanks"),
+)
 
 
 class Clip(NamedTuple):
@@ -56,6 +62,31 @@ def unrelated(data: Path, half: str) -> Iterator[Clip]:
             yield Clip(text, partial(read_aloud, text, PIPER_VOICES[index % 3 - 1]))
         else:
             yield Clip(text, partial(spoken, text, voices[index // 3 % 6]))
+
+
+def visitors(data: Path, half: str) -> Iterator[Clip]:
+    """What is said to a first-day project, and near it. The writer never saw the project."""
+    lines = (FIRST_DAY / "sentences" / f"{SMALL_PROJECTS[half]}.jsonl").read_text("utf-8")
+    voices = voices_of(data, half)
+    for index, line in enumerate(lines.splitlines()):
+        yield _in_turn(json.loads(line)["text"], index, voices)
+
+
+def short_answers(data: Path, half: str) -> Iterator[Clip]:
+    """Labelled with their words."""
+    yield from (clip for clip in words(data, half, "short_words") if clip.label in ("yes", "no"))
+    for index, text in enumerate(_SHORT_ANSWERS * 4):
+        clip = _in_turn(text, index, voices_of(data, half))
+        yield Clip(f"{text} {index}", clip.load, text)
+
+
+def _in_turn(text: str, index: int, voices: list[Path]) -> Clip:
+    """In Kokoro's, Piper's and espeak-ng's voices by turns."""
+    if index % 4 == 3:
+        return Clip(text, lambda: np.pad(Espeak()(text).floats, 4000))
+    if index % 4 == 1:
+        return Clip(text, partial(read_aloud, text, PIPER_VOICES[index // 4 % 2]))
+    return Clip(text, partial(spoken, text, voices[index // 2 % 6]))
 
 
 def in_scene(data: Path, clip: Clip, scene: str, draw: int = 0) -> np.ndarray:

@@ -10,20 +10,16 @@ from benchmarks.hearing.resuming import resumed
 from benchmarks.hearing.trials import Trial, command_of, has_slots
 from dunnock import Parse
 from dunnock.language.words import keys_of
-from dunnock.speech.recognizer import open_recognizer, parse_recording
+from dunnock.speech.recognizer import parse_recording
 
 
 def measure(arguments: argparse.Namespace) -> dict[str, object]:
     data, size = arguments.data, arguments.moonshine
-    recognizers = {
-        name: open_recognizer(trials.assistant(data, name), moonshine=size)
-        for name in ("home", "barista")
-    }
 
     def hear(trial: Trial) -> tuple[str, list[str]]:
         sound = in_scene(data, trial.clip, trial.scene, trial.draw)
         assistant = trials.assistant(data, trial.assistant)
-        parse = parse_recording(assistant, recognizers[trial.assistant], sound)
+        parse = parse_recording(assistant, trials.recognizer(data, trial.assistant, size), sound)
         return parse.text, list(outcomes(data, trial, parse))
 
     totals: dict[str, Counter[str]] = defaultdict(Counter)
@@ -49,9 +45,15 @@ def outcomes(data: Path, trial: Trial, parse: Parse) -> list[str]:
     if trial.kind == "coffee orders":
         facts["right"] = has_slots(parse, trial.clip.label)
         facts["done wrongly"] = is_command and not facts["right"]
-    elif trial.kind == "yes and no":
-        meant = assistant.words.kinds([trial.clip.label])
+    elif trial.kind == "short answers":
+        meant = assistant.words.kinds(keys_of(trial.clip.label))
         facts["right"] = parse.supported and assistant.words.kinds(keys_of(parse.text)) == meant
+    elif trial.kind == "first-day project":
+        typed = assistant.parse(trial.clip.name, spoken=True)
+        facts["as typed"] = command_of(parse) == command_of(typed) or not (
+            is_command or typed.frames
+        )
+        facts["taken for another command"] = is_command and not facts["as typed"]
     elif trial.kind == "unrelated speech":  # Barista's one intent is an order.
         facts["effect"] = is_command and (trial.assistant != "home" or bool(_effects(data, parse)))
     else:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from benchmarks.hearing import material
 from benchmarks.hearing.voices import WORK
 from dunnock import Assistant, Parse
+from dunnock.speech.recognizer import Recognizer, open_recognizer
 
 ROOMS = ("living room", "mall")
 _NOON = 1_799_928_000.0
@@ -32,10 +33,13 @@ def trials(data: Path, half: str) -> Iterator[Trial]:
         for scene in ("kitchen", *ROOMS):
             for draw in range(2 if half == "test" else 1):
                 yield Trial("coffee orders", "barista", clip, scene, draw)
-    for clip in material.words(data, half, "short_words"):
-        if clip.label in ("yes", "no"):
-            for scene in ("quiet", *ROOMS):
-                yield Trial("yes and no", "home", clip, scene)
+    small = material.SMALL_PROJECTS[half]
+    for index, clip in enumerate(material.short_answers(data, half)):
+        for scene in ("quiet", ROOMS[index % 2]):
+            yield Trial("short answers", (small, "home")[index // 2 % 2], clip, scene)
+    for index, clip in enumerate(material.visitors(data, half)):
+        for scene in ("quiet", ROOMS[index // 4 % 2]):
+            yield Trial("first-day project", small, clip, scene)
     other_talk = [*material.unrelated(data, half), *material.orders(data, half)]
     other_talk += material.words(data, half, "wake_words")
     other_talk += [
@@ -51,15 +55,23 @@ def trials(data: Path, half: str) -> Iterator[Trial]:
 
 def load(data: Path, name: str) -> Assistant:
     """With a clock that stands still, so that "in an hour" means the same each time."""
-    bundle = WORK / "barista.bundle"
-    if name == "barista" and not bundle.exists():
+    bundle = WORK / f"{name}.bundle"
+    if name != "home" and not bundle.exists():
         from dunnock.cli.main import main
 
-        main(["train", str(data / "barista/project"), "-o", str(bundle)])
-    return Assistant.load(bundle if name == "barista" else name, clock=lambda: _NOON)
+        small = material.FIRST_DAY / "projects" / name
+        main(
+            ["train", str(small if small.exists() else data / name / "project"), "-o", str(bundle)]
+        )
+    return Assistant.load(name if name == "home" else bundle, clock=lambda: _NOON)
 
 
 assistant = cache(load)
+
+
+@cache
+def recognizer(data: Path, name: str, size: str) -> Recognizer:
+    return open_recognizer(assistant(data, name), moonshine=size)
 
 
 def has_slots(parse: Parse, slots: dict[str, str]) -> bool:

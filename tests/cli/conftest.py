@@ -26,6 +26,6 @@ def start():
 @pytest.fixture
 def recordings(checkout, unavailable):
     """The folder of the home assistant's test recordings, given a model that can hear them."""
-    if not is_downloaded("moonshine-tiny"):
+    if not is_downloaded("moonshine-base"):
         unavailable("needs the speech model: dunnock download")
     return checkout / "models/home/tests"

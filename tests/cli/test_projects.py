@@ -151,4 +151,4 @@ def test_a_failed_story_gives_status_1_and_its_line(dunnock, tmp_path):
 def test_download_names_the_models_that_exist(dunnock, tmp_path):
     finished = dunnock("download", "whisper", env=os.environ | {"DUNNOCK_MODELS": str(tmp_path)})
     assert finished.returncode == 2
-    assert "moonshine-tiny" in finished.stderr
+    assert "moonshine-base" in finished.stderr

@@ -14,7 +14,7 @@ RATE = 16_000
 
 @pytest.fixture
 def doctor(dunnock, room, tmp_path, unavailable):
-    if not is_downloaded("moonshine-tiny"):
+    if not is_downloaded("moonshine-base"):
         unavailable("needs: dunnock download")
 
     def run(settings="", *arguments, **variables):
@@ -49,14 +49,16 @@ def test_a_sound_machine_passes_with_the_level_of_what_is_played(doctor, room, t
 
 
 def test_each_of_several_faults_gets_its_own_fix(doctor, tmp_path):
-    settings = 'speaker = "Gramophone"\nwake_word = "robot"\nvoice = "xx-none"\nstate = "p.toml"'
+    settings = (
+        'speaker = "Gramophone"\nwake_word = "robot.tflite"\nvoice = "xx-none"\nstate = "p.toml"'
+    )
     finished = doctor(settings, "--json", DUNNOCK_MODELS=str(tmp_path))
     assert finished.returncode == 1
     fixes = {name: c["fix"] for name, c in by_name(finished).items() if c["status"] == "failed"}
     expected = {
         "state": "Set `state`",
         "speech model": "Run: dunnock download",
-        "wake word": "Choose alexa",
+        "wake word": "Give a phrase",
         "synthesizer": "`voice`",
         "microphone level": "mute",
         "speaker": "robot_speaker",

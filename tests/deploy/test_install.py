@@ -124,7 +124,7 @@ def test_a_pack_replaces_an_earlier_one_and_nothing_else(make_pack, tmp_path):
     [
         ({"architecture": "armhf"}, "needs a Vosk model"),
         ({"vosk_model": "nowhere"}, "is not a Vosk model"),
-        ({"wake_word": "hey robot"}, "is not a wake word"),
+        ({"wake_word": "robot.tflite"}, "is not a wake word"),
         ({"activation": "push_to_talk"}, "no keyboard"),
     ],
 )

@@ -70,7 +70,7 @@ def test_a_shipped_profile_is_complete_and_survives_being_written(name, tmp_path
 @pytest.fixture(scope="module")
 def heard(require_program, unavailable):
     require_program("espeak-ng")
-    if not is_downloaded("moonshine-tiny"):
+    if not is_downloaded("moonshine-base"):
         unavailable("needs: dunnock download")
     assistant, espeak = Assistant.load("home"), Espeak()
 

@@ -52,7 +52,7 @@ def test_a_megabyte_of_text_on_the_command_line(dunnock, command):
 
 
 def test_an_hour_long_recording(dunnock, unavailable, tmp_path):
-    if not is_downloaded("moonshine-tiny"):
+    if not is_downloaded("moonshine-base"):
         unavailable("needs the speech model: dunnock download")
     with wave.open(str(path := tmp_path / "hour.wav"), "wb") as file:
         file.setparams((1, 2, 16_000, 0, "NONE", ""))

@@ -41,7 +41,7 @@ def test_typed(home, title):
 
 @pytest.mark.parametrize("title", SPOKEN)
 def test_spoken(home, title, require_program, unavailable, tmp_path):
-    if not is_downloaded("moonshine-tiny"):
+    if not is_downloaded("moonshine-base"):
         unavailable("needs the speech model: dunnock download")
     recognizer, path = open_recognizer(home.assistant), tmp_path / "said.wav"
 

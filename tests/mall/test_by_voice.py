@@ -15,7 +15,7 @@ from dunnock.speech.synthesis import Espeak
 def aloud(require_program, unavailable):
     """Gives a function that speaks to a visit."""
     require_program("espeak-ng")
-    if not is_downloaded("moonshine-tiny"):
+    if not is_downloaded("moonshine-base"):
         unavailable("needs: dunnock download")
 
     def listen_to(visit):

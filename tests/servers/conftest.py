@@ -214,6 +214,6 @@ def home():
 @pytest.fixture(scope="session")
 def recording(checkout, unavailable):
     """A file that says "turn on the kitchen light"."""
-    if not is_downloaded("moonshine-tiny"):
+    if not is_downloaded("moonshine-base"):
         unavailable("needs the speech model: dunnock download")
     return checkout / "models/home/tests/kitchen_light.wav"

@@ -32,7 +32,7 @@ def say(require_program, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def moonshine(unavailable):
-    if not is_downloaded("moonshine-tiny"):
+    if not is_downloaded("moonshine-base"):
         unavailable("needs `dunnock download`")
 
 

@@ -10,7 +10,7 @@ import soundfile
 from dunnock import Assistant
 from dunnock.errors import AudioError
 from dunnock.evaluation.recordings import score_recordings
-from dunnock.evaluation.scenes import mix_noise
+from dunnock.evaluation.scenes import SCENES, mix_noise
 from dunnock.project.labelled import Recording
 from dunnock.published import model_folder
 from dunnock.records import Frame, Intent, Parse
@@ -127,6 +127,52 @@ def test_an_unsupported_transcript_does_nothing(home):
     assert (parse.intent.name, parse.entities, parse.frames) == ("nlu_fallback", (), ())
     assert parse.text == "turn on the kitchen light"
     assert not home.respond(parse, "passer-by").effects
+
+
+def test_a_middling_transcript_is_asked_about_and_a_yes_carries_it_out():
+    home, heard = Assistant.load("home"), Transcript("Turn on the kitchen light.", False, True)
+    asked = home.respond(parse := parse_transcript(home, heard))
+    assert (parse.intent.name, parse.frames, parse.reason) == ("nlu_fallback", (), "misheard")
+    assert not asked.effects
+    assert [reply.text for reply in asked.replies] == ['Did you mean "Turn on the kitchen light"?']
+    assert [effect.name for effect in home.respond("yes").effects] == ["turn_on"]
+    home.respond(parse_transcript(home, Transcript("Turn off the kitchen light.", False, True)))
+    assert not home.respond("no").effects and not home.respond("yes").effects
+
+
+def test_a_middling_transcript_answers_no_question_and_disturbs_no_passer_by():
+    home = Assistant.load("home")
+    home.respond("unlock the front door")
+    again = home.respond(parse_transcript(home, Transcript("Yes.", False, True)))
+    assert not again.effects and "unlock" in again.replies[-1].text.lower()
+    command = parse_transcript(home, Transcript("Turn on the kitchen light.", False, True))
+    assert not home.respond(command, "passer-by", overheard=True).replies
+
+
+def test_tiny_hears_too(moonshine, home, say):
+    parse = parse_recording(
+        home, open_recognizer(home, moonshine="tiny"), say("lock the front door")
+    )
+    assert parse.intent.name == "lock"
+
+
+@pytest.mark.parametrize("scene", ["living room", "mall"])
+def test_a_command_is_understood_across_a_room(home, recognizer, say, scene):
+    random = np.random.default_rng(0)
+    sound = SCENES[scene].of(say("what time is it"), random.normal(size=80_000), random)
+    assert parse_recording(home, recognizer, np.pad(sound, 16_000)).intent.name == "ask_time"
+
+
+def test_spoken_tests_list_the_misheard_words(moonshine, dunnock, tmp_path):
+    examples = "    - please turn on the kitchen light now\n    - switch on the Xhwrzq light\n"
+    (tests := tmp_path / "said.yml").write_text(
+        f"nlu:\n- intent: turn_on\n  examples: |\n{examples}"
+    )
+    finished = dunnock("test", "home", tests, "--spoken", "--json", "--min-spoken", "100%")
+    spoken = json.loads(finished.stdout)["spoken"]
+    assert [scene["scene"] for scene in spoken["scenes"]] == ["quiet", "living room", "mall"]
+    assert spoken["scenes"][0]["as_typed"] == 1 and finished.returncode == 1
+    assert "xhwrzq" in spoken["misheard"][0]["said"]
 
 
 def test_another_language_needs_vosk(tmp_path, monkeypatch):

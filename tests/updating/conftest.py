@@ -211,7 +211,7 @@ def can_speak(require_program, unavailable):
     from dunnock.published import is_downloaded
 
     require_program("espeak-ng")
-    if not is_downloaded("moonshine-tiny"):
+    if not is_downloaded("moonshine-base"):
         unavailable("needs: dunnock download")
 
 

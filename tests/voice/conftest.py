@@ -29,7 +29,7 @@ def speech(espeak):
 @pytest.fixture(scope="session")
 def robot(tmp_path_factory, dunnock, unavailable):
     """The folder of a small trained assistant with a form, a timer and a guide."""
-    if not is_downloaded("moonshine-tiny"):
+    if not is_downloaded("moonshine-base"):
         unavailable("needs: dunnock download")
     folder = tmp_path_factory.mktemp("voice") / "robot"
     shutil.copytree(Path(__file__).parent / "robot", folder)

@@ -92,9 +92,27 @@ def test_a_damaged_model_is_refused(own_model, file, content):
         open_wake_word(str(own_model))
 
 
-def test_an_unknown_wake_word_lists_the_built_in_ones():
-    with pytest.raises(AudioError, match="hey_jarvis"):
-        open_wake_word("computer")
+@pytest.mark.parametrize("name", ["", "?!", "models/robo.tflite", "hey robot " * 9])
+def test_what_is_no_phrase_is_refused_with_the_choices(name):
+    with pytest.raises(AudioError, match=r"Give a phrase.*okay_nabu"):
+        open_wake_word(name)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "is_short"), [("robot", True), ("hey Jane", True), ("computer", False)]
+)
+def test_a_short_phrase_gets_a_warning(robot, caplog, phrase, is_short):
+    open_wake_word(phrase)
+    assert ("too short to be safe" in caplog.text) == is_short
+
+
+def test_a_phrase_is_found_without_a_moonshine_recognizer_if_a_pause_follows(robot, speech):
+    wake_word, pause = open_wake_word("hey porter"), np.zeros(8000, np.float32)
+    assert wakes(wake_word, np.concatenate([pause, speech("hey porter"), pause]))
+    wake_word.reset()
+    # Another engine would get only the end of this, without its "don't".
+    in_one_breath = speech("hey porter don't open the door to the garden for the cat")
+    assert not wakes(wake_word, np.concatenate([pause, in_one_breath, pause]))
 
 
 @pytest.mark.parametrize(

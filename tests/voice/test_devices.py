@@ -77,7 +77,9 @@ def test_a_spoken_conversation(rig, room, robot, patient, say, speech, wait_unti
         with room.recording() as heard:
             (turn,) = say(listener, "Hey robot", "turn on the light", until="listening")
             assert turn["replies"][0]["text"] == "Which room?"
-            everything = sum(map(loud, map(speech, ["Hey robot", "turn on the light", "Which room?"])))
+            everything = sum(
+                map(loud, map(speech, ["Hey robot", "turn on the light", "Which room?"]))
+            )
             wait_until(lambda: loud(heard()) > 0.97 * everything)  # The question was audible.
         (turn,) = say(listener, "the bedroom please")
         assert turn["effects"] == [{"name": "turn_on", "data": {"room": "bedroom"}}]

@@ -122,7 +122,9 @@ def cancelling(robot, recognizer, speech, unavailable):
     if not open_canceller():
         unavailable("needs the package libspeexdsp1")
     room = CancellingScene(robot, recognizer, speech)
-    room.begin_reply("Please stop me if you like, or say Hey robot, and we will stop at the next shop.")
+    room.begin_reply(
+        "Please stop me if you like, or say Hey robot, and we will stop at the next shop."
+    )
     room.hear(6.5)
     assert room.done == [] and room.states == ["speaking", "idle"]
     return room
@@ -139,6 +141,27 @@ def test_the_command_may_follow_the_wake_word_at_once(scene):
     room = scene()
     room.hear(1.5, "Hey robot, turn on the kitchen light", 2)
     assert room.done == ["turn_on kitchen"]
+
+
+@pytest.mark.parametrize("phrase", ["hey porter", "Okay, Marvin", "alexa"])
+def test_any_typed_phrase_or_a_built_in_word_wakes_it_and_no_other(scene, phrase):
+    room = scene(wake_word=phrase)
+    room.hear(1.5, "Hey robot, turn on the bedroom light", 2)
+    room.hear(f"{phrase}, turn on the kitchen light", 2)
+    assert room.done == ["turn_on kitchen"]
+    assert room.turns[0].parse.text.lower().startswith("turn on")
+
+
+def test_a_negation_in_one_breath_with_the_phrase_is_not_lost(scene):
+    room = scene()
+    room.hear(1.5, "Hey robot don't turn on the kitchen light", 3)
+    assert len(room.turns) == 1 and room.done == []
+
+
+def test_a_phrase_said_to_a_listening_robot_does_not_double_the_command(scene):
+    room = scene()
+    room.wake_and_hear(0.5, "Hey robot, start the timer", 4)
+    assert room.said == ["Started."]
 
 
 def test_commands_without_the_wake_word_are_not_even_decoded(scene, recognizer, monkeypatch):
@@ -160,8 +183,8 @@ def test_the_reply_comes_after_the_silence_wait_with_the_decoding_already_done(
     room, last_fed, peeks = scene(), [], []
     begin = recognizer.begin
 
-    def watched(expected):
-        real = begin(expected)
+    def watched(*arguments, **options):
+        real = begin(*arguments, **options)
         return SimpleNamespace(
             feed=lambda samples: (last_fed.append(room.seconds), real.feed(samples)),
             peek=lambda: (peeks.append(room.seconds), real.peek())[1],
@@ -172,8 +195,22 @@ def test_the_reply_comes_after_the_silence_wait_with_the_decoding_already_done(
     room.wake_and_hear("turn on the kitchen light")
     end = room.seconds
     room.hear(2)
-    assert room.turn_times[0] - end == pytest.approx(0.55, abs=0.15)
-    assert last_fed[-1] <= peeks[-1] < room.turn_times[0] - 0.2
+    assert room.turn_times[0] - end == pytest.approx(0.33, abs=0.1)
+    assert last_fed[-1] <= peeks[-1] < room.turn_times[0] - 0.1
+
+
+def test_a_yes_gets_the_whole_silence_in_which_to_go_on(scene):
+    room = scene(actions={"action_guide": lambda _: [Confirm("Shall we go?", Effect("go"))]})
+    room.loop.announce(room.assistant.respond("show me the way"))
+    room.hear(1.5, "yes", 0.4, "but not now", 3)
+    assert len(room.turns) == 2 and room.done == []
+
+
+@pytest.mark.parametrize("break_off", ["um", "no, I mean"])
+def test_a_filler_or_a_correction_holds_the_turn_open(scene, break_off):
+    room = scene()
+    room.wake_and_hear(f"turn on the light in the bedroom, {break_off}", 0.9)
+    assert room.turns == []
 
 
 @pytest.mark.parametrize(

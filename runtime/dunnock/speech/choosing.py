@@ -78,15 +78,17 @@ def candidates_of(
             "confidence": min((frame.confidence for frame in frames), default=0),
             "is_short_answer": isinstance(meaning, Kind),
         }
-        is_as_likely = ending.acoustic < plain.acoustic + _CLEARLY_BETTER
-        is_reversed = is_as_likely and reverses(plain.text, ending.text)
+        is_harmless = isinstance(meaning, Kind) and not meaning & (Kind.YES | Kind.GO_AHEAD)
+        is_slip = ending.acoustic >= plain.acoustic + _CLEARLY_BETTER
+        is_reversed = not (is_harmless or is_slip) and reverses(plain.text, ending.text)
         found.append(Candidate(ending, meaning, evidence, is_reversed))
     return found
 
 
 def meaning_of(parse: Parse) -> Hashable:
     """Equal for sentences that the assistant would treat alike. None if it makes nothing of one."""
-    kinds = words_of("en").kinds(keys_of(parse.text))
+    words, keys = words_of("en"), keys_of(parse.text)
+    kinds = words.kinds(keys)
     if kinds and Kind.OTHER not in kinds:
         return kinds
     commands = tuple(
@@ -97,7 +99,9 @@ def meaning_of(parse: Parse) -> Hashable:
     values = frozenset((e.entity, e.role, str(e.value).casefold()) for e in parse.entities)
     # A value alone may answer a question.
     is_bare = sum(e.end - e.start for e in parse.entities) > len(parse.text) / 2
-    return (commands, values) if commands or is_bare else None
+    if commands or is_bare:
+        return commands, values
+    return Kind.STOP if words.has_stop(keys) else None  # A moving robot heeds it in any talk.
 
 
 def choose(candidates: Sequence[Candidate], size: str) -> tuple[Candidate, float]:
@@ -108,10 +112,13 @@ def choose(candidates: Sequence[Candidate], size: str) -> tuple[Candidate, float
     by_meaning: dict[Hashable, float] = defaultdict(float)
     for candidate, share in zip(candidates, odds, strict=True):
         by_meaning[candidate.meaning] += share * (not candidate.is_reversed)
-    best, _ = max(
-        zip(candidates, scores, strict=True),
-        key=lambda pair: (not pair[0].is_reversed, by_meaning[pair[0].meaning], pair[1]),
-    )
+
+    def rank(candidate: Candidate) -> tuple[bool, float, float]:
+        ending, lacking = candidate.ending, candidate.evidence["shortfall"]
+        merit = ending.acoustic + (ending.steering - lacking) / 2
+        return not candidate.is_reversed, by_meaning[candidate.meaning], merit
+
+    best = max(candidates, key=rank)
     return best, by_meaning[best.meaning] / (sum(odds) + math.exp(-top))
 
 

@@ -284,7 +284,7 @@ class VoiceLoop:
         heard = hearing.heard
         if isinstance(self._wake_word, WakePhrase) and heard.text:
             self._wake_word.reset()  # or a phrase found in these words would have them heard twice
-        if hearing.spoken < _SHORTEST_WORD and not self._calls.is_stop(heard):
+        if hearing.spoken < _SHORTEST_WORD and not (heard.supported and self._calls.is_stop(heard)):
             return
         if self._room.now - hearing.frames <= self._damaged_until:
             heard = Transcript(heard.text)

@@ -6,13 +6,15 @@ session_config:
   carry_over_slots_to_new_session: false
 
 intents:
-- find_place
+- find_place: {handles: [exception]}
+- ask_floor
 - lost_property
 - ask_way
 - step_free
-- another
+- another: {handles: [exception]}
 # Its action asks by itself, with the place's name, when a request may not be meant for now.
-- guide: {handles: [question, condition, later, unknown_name]}
+- guide: {handles: [question, condition, later, unknown_name, exception]}
+- resume: {handles: [question, condition, later]}
 - ask_hours
 - ask_offers
 - ask_position
@@ -21,10 +23,13 @@ intents:
 - affirm
 - deny
 - repeat
+- slower
 - stop
 - emergency: {urgent: true}
 - lost_child: {urgent: true}
-- call_staff
+- crisis: {urgent: true}
+- hazard: {handles: [question, condition, later, unknown_name]}
+- call_staff: {handles: [question, condition, later, unknown_name]}
 - greet
 - goodbye
 - thank
@@ -54,7 +59,7 @@ slots:
     mappings:
     - type: from_intent
       value: false
-      not_intent: [inform, chat, repeat, nlu_fallback, out_of_scope]
+      not_intent: [inform, chat, repeat, slower, nlu_fallback, out_of_scope]
   place:  # what "there" means
     type: any
     mappings:
@@ -67,6 +72,16 @@ slots:
     type: any
     mappings:
     - type: custom
+  paused_trip:  # where "let's go" leads after a stop
+    type: any
+    mappings:
+    - type: custom
+  speech_speed:  # the voice follows it
+    type: any
+    mappings:
+    - type: from_intent
+      intent: slower
+      value: 0.75
   step_free:
     type: bool
     influence_conversation: false
@@ -77,14 +92,17 @@ slots:
 actions:
 - action_find_place
 - action_find_another
+- action_list_floor
 - action_tell_way
 - action_tell_position
 - action_tell_hours
 - action_tell_offer
 - action_tell_time
 - action_guide
+- action_resume
 - action_decline
 - action_stop
+- action_not_understood
 - action_call_staff
 - action_note_position
 - action_end_trip
@@ -107,6 +125,16 @@ responses:
   - text: I don't know of another one.
   utter_not_listed:
   - text: Sorry, I can't find {wanted} in my directory.
+  utter_all_ruled_out:
+  - text: Sorry, I know of nowhere else for {wanted}.
+  utter_not_on_floor:
+  - text: I don't know of one on {floor}.
+  utter_floor:
+  - text: On {floor} you'll find {names}.
+  utter_empty_floor:
+  - text: My directory lists nothing on {floor}.
+  utter_floors:
+  - text: I know {floors}. Ask me what's on any of them.
   utter_sells:
   - text: Yes, {name} has {wanted}.
   utter_may_not_sell:
@@ -128,6 +156,8 @@ responses:
   - text: Shall I take you there?
   utter_confirm_guide:
   - text: Shall I take you to {name}?
+  utter_shall_i_resume:
+  - text: Shall we go on?
   utter_ask_destination:
   - text: Where would you like to go?
   utter_follow_me:
@@ -142,6 +172,8 @@ responses:
   - text: Sorry, my way is blocked, so I can't take you any further towards {name}.
   utter_stopped:
   - text: I've stopped.
+  utter_stopped_to_be_safe:
+  - text: I didn't understand that, so I've stopped. Say let's go when you're ready.
 
   utter_hours:
   - text: "{name} {is_or_are} {hours}."
@@ -168,6 +200,23 @@ responses:
   - text: I'm calling staff now to help with the search. Please stay here with me, so that they can find you.
   utter_called_for_emergency:
   - text: I'm calling staff now. If anyone is in danger, phone the emergency services too.
+  utter_called_for_crisis:
+  - text: >-
+      I'm sorry, and I'm glad you told me. I'm calling a person to come now, so please stay here with me.
+      If a life is in danger, phone the emergency services too.
+  utter_called_for_hazard:
+  - text: Thank you for telling me. I'm calling staff here, so please show them where it is.
+  # With these, the robot asks when it is unsure whether it heard a cry for help.
+  utter_shall_i_emergency:
+  - text: Shall I call someone?
+  utter_shall_i_lost_child:
+  - text: Shall I call someone?
+  utter_shall_i_crisis:
+  - text: Shall I call someone?
+  utter_shall_i_call_staff:
+  - text: Shall I call someone?
+  utter_shall_i_hazard:
+  - text: Shall I call someone?
   utter_called_for_assistance:
   - text: I'm calling a member of staff. Please wait here.
   utter_action_failed:

@@ -17,7 +17,7 @@ def intent_fields(effect: Effect) -> dict[str, Any]:
         name, roles = "stop_activity", {}
     else:
         name, roles = "start_activity", {"object": effect.name, **data}
-    is_routine = effect.name == "guide" or data.get("reason") == "assistance"
+    is_routine = effect.name == "guide" or data.get("reason") in ("assistance", "hazard")
     return {
         "intent": f"__intent_{name}__",
         "data": json.dumps(roles),

@@ -241,7 +241,7 @@ class Assistant:
         """What a text means. Unless it was `spoken`, it may name its intent, as in `/greet`."""
         if not spoken and "/" in text and (stated := read_intent_message(self.domain, text)):
             return stated
-        return self._loaded.understanding.parse(text)
+        return self._loaded.parse(text)
 
     def respond(
         self,

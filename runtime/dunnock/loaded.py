@@ -77,6 +77,7 @@ class Loaded:
         if folder:
             weakref.finalize(self, forget_package, self.code.package)
         self.skills, self.missing_actions = self._skills_and_missing_actions()
+        self.parse = self.understanding.parse
 
     def _skills_and_missing_actions(self) -> tuple[Skills, tuple[str, ...]]:
         setting, domain, server = self.setting, self.domain, None
@@ -107,10 +108,18 @@ class Loaded:
         """Run the project's `setup` functions. If one fails, what they opened is closed again."""
         try:
             self.code.set_up(assistant)
+            self._read_answers()  # now that the catalogs are filled, since it parses its questions
         except BaseException:
             self.tear_down()
             raise
         self.first_values = self.catalogs.values()
+
+    def _read_answers(self) -> None:
+        if self.folder and (path := self.folder / "answers.csv").exists():
+            from dunnock.answer_sheet import AnswerSheet
+
+            language, urgent = self.bundle.manifest.language, self.domain.urgent_intents
+            self.parse = AnswerSheet(path, self.understanding, language, urgent).parse
 
     def tear_down(self) -> None:
         """Run the project's `teardown` functions. A rehearsal has opened nothing to close."""
@@ -152,10 +161,11 @@ class Loaded:
         """A message may have been parsed just before an update that renamed its intent."""
         if not self.is_update or message.external or has_known_intents(self.domain, message.parse):
             return message
-        return UserSaid(self.understanding.parse(message.parse.text))
+        return UserSaid(self.parse(message.parse.text))
 
     def commands(self, message: UserSaid) -> list[Command]:
-        return self.policies.reader.read(message, self.setting.tasks.is_moving)
+        tasks = self.setting.tasks
+        return self.policies.reader.read(message, tasks.is_moving, tasks.latest.values())
 
     def take_turn(
         self, exchange: Exchange, parse: Parse, commands: list[Command], is_urgent: bool

@@ -6,7 +6,9 @@ from enum import StrEnum, auto
 from typing import Any
 
 FALLBACK_INTENT = "nlu_fallback"
+ANSWER_INTENT = "sheet_answer"
 REQUESTED_SLOT = "requested_slot"
+SPEED_SLOT = "speech_speed"
 STOP_EFFECT = "stop"
 
 
@@ -34,6 +36,7 @@ class Reason(StrEnum):
     UNKNOWN_NAME = auto()
     # From the dialogue.
     AMBIGUOUS = auto()
+    MAYBE_URGENT = auto()
     NEEDS_YES = auto()
     NOT_PLAIN = auto()
     NOTHING_ASKED = auto()

@@ -13,18 +13,21 @@ _EMPTY = ("-", "–", "—", "n/a", "#n/a", "na", "none", "null")
 _ARTICLES = ("the", "a", "an", "some", "my")
 
 
-def rows(path: Path, columns: Sequence[str]) -> Iterator[tuple[Source, dict[str, str]]]:
+def rows(
+    path: Path, columns: Sequence[str], longest: int = MAX_SPELLING_LENGTH
+) -> Iterator[tuple[Source, dict[str, str]]]:
     """Each row with its place in the file. The first of `columns` must be filled in."""
-    found = read_sheet(path, columns[:1])
+    found = read_sheet(path, (columns[0], f"{columns[0]}s"))
     if not 0 < len(found) <= MAX_ROWS:
         raise CatalogError(str(path), f"it needs from 1 to {MAX_ROWS} rows below the headings.")
     for line, cells in found:
         source = Source(str(path), line)
+        cells = {heading.removesuffix("s"): cell for heading, cell in cells.items()} | cells
         if missing := [name.replace("_", " ") for name in columns if name not in cells]:
             raise CatalogError(source, f"no column above this row is headed '{missing[0]}'.")
         row = {name: "" if cells[name].lower() in _EMPTY else cells[name] for name in columns}
         row[columns[0]] = one_line(row[columns[0]])
-        if not key(row[columns[0]]) or len(row[columns[0]]) > MAX_SPELLING_LENGTH:
+        if not key(row[columns[0]]) or len(row[columns[0]]) > longest:
             raise CatalogError(source, f"this row's '{columns[0]}' is empty or too long.")
         yield source, row
 

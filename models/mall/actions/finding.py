@@ -7,21 +7,28 @@ from dunnock import Confirm, Context, Effect, Output, Say, SetSlot, action
 from .directions import in_words
 from .directory import Listing, Place
 from .hours import is_open
-from .mall import MALL, Request, current_place, request
+from .mall import MALL, Request, current_place, named_floor, request, ruled_out
 
 
 @action
 def action_find_place(context: Context) -> Iterator[Output]:
     wanted = request(context)
+    if wanted is None and (unwanted := ruled_out(context)):  # "anything but pizza"
+        kind = unwanted[0].category
+        wanted = Request(kind, MALL.directory.look_up(kind), True)
     if wanted is None:
         yield Say("utter_ask_need")
     elif wanted.listing is None:
         yield from not_listed(wanted)
+    elif not (places := nearest(context, wanted.listing.places)):
+        yield from (SetSlot("place", None), Say("utter_all_ruled_out", wanted=wanted.said))
     else:
+        place, floor = places[0], named_floor(context)
         if not wanted.is_exact:
             yield Say("utter_not_listed", wanted=wanted.said)
-        place = nearest(context, wanted.listing.places)[0]
-        yield from remember(place, wanted.listing)
+        elif floor and floor != place.spot.floor:
+            yield Say("utter_not_on_floor", floor=floor)
+        yield from remember(place, wanted.listing, (other.id for other in ruled_out(context)))
         yield from _check_stock(context, place)
         yield _introduce(place, wanted.listing)
         yield from tell_way(context, place)
@@ -51,10 +58,10 @@ def action_find_another(context: Context) -> Iterator[Output]:
     listing = wanted.listing if wanted else MALL.directory.look_up(context.slots["wanted"] or "")
     if place and listing and listing.entity == "shop" and len(listing.places) == 1:
         listing = MALL.directory.look_up(listing.places[0].category)  # another of its kind
-    if place is None or listing is None or place not in listing.places:
+    if not (listing and place in listing.places and nearest(context, listing.places)):
         yield from action_find_place(context)
         return
-    mentioned = context.slots["mentioned"]
+    mentioned = [*context.slots["mentioned"], *(other.id for other in ruled_out(context))]
     others = nearest(context, (other for other in listing.places if other.id not in mentioned))
     if not others:
         yield Say("utter_no_other")
@@ -72,15 +79,17 @@ def action_tell_position(context: Context) -> Iterator[Output]:
 
 
 def nearest(context: Context, places: Iterable[Place]) -> list[Place]:
-    """Open places first, then the easiest to reach. Those out of this visitor's reach are last."""
+    """Those not ruled out, best first: in reach, on the named floor, open, and easy to get to."""
+    floor, unwanted = named_floor(context), ruled_out(context)
     routes, now = MALL.routes(step_free=bool(context.slots["step_free"])), context.local_time
 
-    def drawbacks(place: Place) -> tuple[bool, bool, float]:
+    def drawbacks(place: Place) -> tuple[bool, bool, bool, float]:
         route = routes.get(place.spot)
         is_closed = now is not None and not is_open(place.hours, now)
-        return route is None, is_closed, route.effort if route else 0
+        is_elsewhere = floor not in (None, place.spot.floor)
+        return route is None, is_elsewhere, is_closed, route.effort if route else 0
 
-    return sorted(places, key=drawbacks)
+    return sorted((place for place in places if place not in unwanted), key=drawbacks)
 
 
 def remember(
@@ -132,6 +141,7 @@ def set_off(context: Context, place: Place) -> Iterator[Output]:
         way = {"floor": place.spot.floor, "route": [step.end.name for step in route.steps]}
         if MALL.goal_of(context) is not place:
             yield Effect("guide", {**goal, **way, "visitor": context.sender})
+        yield SetSlot("paused_trip", None)
         yield Say("utter_follow_me", name=place.name)
 
 

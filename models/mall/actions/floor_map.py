@@ -15,6 +15,7 @@ from dunnock.sheets import items, key, one_line, rows
 # What each way of getting about costs, in metres of walking, on top of its distance.
 EFFORT = {"walk": 0, "escalator": 15, "stairs": 30, "lift": 45}
 STEP_FREE = ("walk", "lift")
+_FLOOR_NUMBERS = ("first|1st|one", "second|2nd|two", "third|3rd|three", "fourth|4th|four")
 COLUMNS = ("spot", "floor", "x", "y", *(f"{way}_to" for way in EFFORT), "robot_starts")
 
 
@@ -57,6 +58,7 @@ class FloorMap:
                 for name in items(spot.source, row[f"{way}_to"]):
                     _join(spot, way, self.require(name, spot.source))
 
+        self.floors = list(dict.fromkeys(spot.floor for spot, _ in table))
         starts = [s for s, row in table if key(row["robot_starts"]) not in ("", "no", "false", "0")]
         if len(starts) != 1:
             source = starts[1].source if starts else table[0][0].source
@@ -69,6 +71,11 @@ class FloorMap:
 
     def find(self, name: str) -> Spot | None:
         return self._spots.get(key(name))
+
+    def find_floor(self, text: str) -> str | None:
+        """The floor that a text names. "Level 2" is "the second floor" too."""
+        said = _floor_words(text)
+        return next((floor for floor in self.floors if _floor_words(floor) in said), None)
 
     def require(self, name: str, source: Source) -> Spot:
         """The spot that a file names at `source`."""
@@ -90,6 +97,13 @@ class FloorMap:
         )
         self._spots[key(spot.name)] = spot
         return spot
+
+
+def _floor_words(text: str) -> str:
+    words = f" {' '.join(re.findall(r'[a-z0-9]+', text.lower()))} ".replace(" level ", " floor ")
+    for number, names in enumerate(_FLOOR_NUMBERS, 1):
+        words = re.sub(rf"({names}) floor|floor ({names}|{number})\b", f"floor {number}", words)
+    return words.replace(" the ", " ").replace("basement floor", "basement")
 
 
 def _metres(source: Source, row: dict[str, str], column: str) -> float:

@@ -1,12 +1,12 @@
 """Leading a visitor, stopping, and what the robot reports on the way."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from dunnock import Confirm, Context, Effect, Output, Refused, Say, SetSlot, action
 
 from .directory import Place
 from .finding import action_find_place, nearest, not_listed, remember, set_off, tell_way
-from .mall import MALL, current_place, request
+from .mall import MALL, current_place, named_floor, request, ruled_out
 
 _SURE = 0.9
 """With less confidence in a request to be led, the robot asks before it sets off."""
@@ -22,11 +22,13 @@ def action_guide(context: Context) -> Iterator[Output]:
         yield from not_listed(wanted)
         return
     # To name a product, as in "bring me a coffee", is not yet to choose a shop.
-    if wanted and not (wanted.is_exact and is_asked and wanted.listing.entity != "product"):
+    is_chosen = wanted and wanted.is_exact and is_asked and wanted.listing.entity != "product"
+    if ruled_out(context) or (wanted and not is_chosen):
         yield from action_find_place(context)  # which ends by offering to guide
         return
-    if wanted and place not in wanted.listing.places:
+    if wanted and (place not in wanted.listing.places or named_floor(context)):
         place = nearest(context, wanted.listing.places)[0]
+        is_asked &= named_floor(context) in (None, place.spot.floor)
         yield from remember(place, wanted.listing)
 
     if place is None:
@@ -38,12 +40,26 @@ def action_guide(context: Context) -> Iterator[Output]:
 
 
 @action
-def action_stop(context: Context) -> list[Output]:
-    return [Effect("stop"), Say("utter_stopped")]
+def action_resume(context: Context) -> Iterator[Output]:
+    """Go on with the trip that was stopped, whatever has been talked about since."""
+    place = MALL.goal_of(context) or MALL.directory.places.get(context.slots["paused_trip"])
+    if place is None or context.parse.entities:
+        yield from action_guide(context)  # which asks first
+    elif context.parse.intent.confidence >= _SURE and not context.doubts:
+        yield from set_off(context, place)
+    else:
+        yield Confirm(Say("utter_confirm_guide", name=place.name), set_off(context, place))
 
 
 @action
-def action_decline(context: Context) -> list[Output]:
+def action_stop(context: Context) -> Iterator[Output]:
+    yield from (Effect("stop"), Say("utter_stopped"))
+    if (trip := context.ended_task) and trip.owner == context.sender:
+        yield SetSlot("paused_trip", trip.data["place"])
+
+
+@action
+def action_decline(context: Context) -> Iterable[Output]:
     """A no that answers no offer calls off the trip."""
     return action_stop(context) if MALL.goal_of(context) else [Say("utter_okay")]
 

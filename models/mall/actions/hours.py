@@ -9,6 +9,14 @@ _DAY = 24 * 60
 _EXAMPLE = "Write hours like 'Mon-Sat 9:00-20:00; Sun 11am-5pm'."
 _TIME = r"\d\d?(?:[:.]\d\d)? ?(?:[ap]m)?"
 _PERIOD = re.compile(rf"([a-z ,&-]*?)[ :]*(?:(closed)|({_TIME}) ?- ?({_TIME}))[ ,;|.]*")
+_WORDINGS = {
+    r"24 ?[/x] ?7|24 ?(hours?|hrs?|h)( a day)?|all day|always( open)?": "0:00-24:00",
+    r"week ?days?": "mon-fri",
+    r"week ?ends?": "sat-sun",
+    r"every ?day|7 days( a week)?": "daily",
+    r"(12 ?)?(noon|midday)": "12pm",
+    r"(12 ?)?midnight": "12am",
+}
 
 Period = tuple[int, int]
 """Opening and closing, in minutes after midnight. Closing may be on the next day."""
@@ -19,6 +27,9 @@ Week = tuple[tuple[Period, ...], ...]
 def read_week(cell: str) -> Week:
     """Raises ValueError for anything that could be read in two ways."""
     text = re.sub(r"[–—−]| to ", "-", " ".join(cell.lower().split()))
+    text = re.sub(r"([ap])\.m\b\.?", r"\1m", re.sub(r"\b(open|from) ", "", text))
+    for pattern, meaning in _WORDINGS.items():
+        text = re.sub(rf"\b(?:{pattern})(?!\w)", meaning, text)
     week: list[list[Period]] = [[] for _ in DAYS]
     days, position = list(range(7)), 0
     while position < len(text):
@@ -31,12 +42,14 @@ def read_week(cell: str) -> Week:
             # Naming a day again replaces its hours: "Daily 9:00-20:00; Sun closed".
             earlier = [] if named.strip() else week[day]
             week[day] = [] if closed else [*earlier, _period(opens, closes)]
+            if earlier and not closed and week[day][-1][0] < earlier[-1][1]:
+                raise ValueError(f"'{opens}-{closes}' starts before the hours ahead of it end. Add am or pm.")
         position = match.end()
     return tuple(map(tuple, week))
 
 
 def _days(text: str) -> list[int]:
-    if text.strip() in ("daily", "every day"):
+    if text.strip() == "daily":
         return list(range(7))
     days = []
     for part in re.split(r",|&| and ", text):
@@ -55,6 +68,8 @@ def _day(word: str) -> int:
 
 def _period(opens: str, closes: str) -> Period:
     start, end = _minutes(opens), _minutes(closes)
+    if re.fullmatch(r"[1-5][:.]\d\d ?", opens):
+        raise ValueError(f"'{opens}-{closes}' may be by day or by night. Add am or pm.")
     if end > start:
         return start, end
     if start < _DAY and ("am" in closes or re.match("0[0-3]?[:.]", closes)):

@@ -1,15 +1,18 @@
-"""Opening hours, offers and the time."""
+"""Opening hours, offers, what is on a floor, and the time."""
 
 import re
 from collections.abc import Iterator
 from datetime import datetime
 
 from dunnock import Context, Output, Say, action
+from dunnock.spoken import listed
 
 from .finding import nearest, not_listed, remember
 from .hours import DAYS, Week, is_open, say_day, say_time, say_week
-from .mall import MALL, current_place, request
+from .mall import MALL, current_place, named_floor, request
 
+_MOST_NAMES = 6
+"""Nobody remembers a longer list that is only spoken."""
 _WHOLE_MALL = "mall|centre|center|building|shops|stores|this place|everything"
 _YOU = r"your|you (guys |all |still |stay )?(open|clos|shut)\w*"
 _THAT_PLACE = r"they|their|that (one|shop|store|place)|there(?=\W*$)|(does|has) it"
@@ -20,7 +23,7 @@ def action_tell_hours(context: Context) -> Iterator[Output]:
     wanted, place, words = request(context), current_place(context), context.text.lower()
     if wanted and wanted.listing and wanted.is_exact:
         if place not in wanted.listing.places:
-            place = nearest(context, wanted.listing.places)[0]
+            place = (nearest(context, wanted.listing.places) or wanted.listing.places)[0]
             yield from remember(place, wanted.listing)
     elif context.says(_WHOLE_MALL) or MALL.directory.name.lower() in words:
         place = None
@@ -83,10 +86,23 @@ def action_tell_offer(context: Context) -> Iterator[Output]:
         yield Say("utter_offer", name=offering[0].name, offer=offering[0].offer.rstrip(".!?"))
     elif listing and not mentioned:
         if place not in listing.places:
-            yield from remember(nearest(context, listing.places)[0], listing)
+            yield from remember((nearest(context, listing.places) or listing.places)[0], listing)
         yield Say("utter_no_offer_for", wanted=listing.word)
     else:
         yield Say("utter_no_more_offers" if mentioned else "utter_no_offers")
+
+
+@action
+def action_list_floor(context: Context) -> Say:
+    if (floor := named_floor(context)) is None:
+        return Say("utter_floors", floors=listed(MALL.map.floors))
+    places = [place for place in MALL.directory.places.values() if place.spot.floor == floor]
+    names = list(dict.fromkeys(p.name for p in sorted(places, key=lambda p: p.is_facility)))
+    if len(names) > _MOST_NAMES + 1:
+        names[_MOST_NAMES:] = [f"{len(names) - _MOST_NAMES} more"]
+    if not names:
+        return Say("utter_empty_floor", floor=floor)
+    return Say("utter_floor", floor=floor, names=listed(names))
 
 
 @action

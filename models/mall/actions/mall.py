@@ -3,12 +3,20 @@
 What a visitor has said is never kept here. It is in slots, which end with the visit.
 """
 
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from dunnock import Assistant, Context
 
 from .directory import ENTITIES, Directory, Listing, Place
 from .floor_map import FloorMap, Route, Spot, routes
+
+_RULES_OUT = (
+    r"(?i)\b(?:not(?: keen on)?|that isn.?t|(?:any|every)\w*(?: \w+){0,2} but(?! not?\b)|but no"
+    r"|^no(?= \w+(?: please)?\W*$)|except(?: for)?|other than|apart from|instead of|hate"
+    r"|(?:don.?t|do not) (?:want|like|fancy|feel like)) "
+)
 
 
 class Mall:
@@ -41,18 +49,42 @@ class Request(NamedTuple):
 def request(context: Context) -> Request | None:
     """The shop, category or product that the message names, if it names one."""
     named = [str(e.value) for e in context.parse.entities if e.entity in ENTITIES]
+    if unwanted := list(_unwanted(context)):
+        named = [name for name in named if MALL.directory.search(name) not in unwanted]
     if context.parse.intent.name == "lost_property":
         named = ["lost property"]
     listings = list(filter(None, map(MALL.directory.look_up, named)))
     if listings:
-        # In "does Inkwell sell maps", the shop is what is asked about.
-        listing = min(listings, key=lambda listing: listing.entity != "shop")
+        # The shop is meant in "does Inkwell sell maps", and the rarer thing in "a vegan lunch".
+        listing = min(listings, key=lambda listing: (listing.entity != "shop", len(listing.places)))
         return Request(listing.word, listing, True)
     if named:
         return Request(named[0], MALL.directory.search(" ".join(named)), False)
     # A new name made of everyday words may go untagged. But "no stairs" names no place.
-    listing = None if context.entity("step_free") else MALL.directory.search(context.text)
+    is_negative = unwanted or context.entity("step_free")
+    listing = None if is_negative else MALL.directory.search(context.text)
     return Request(listing.word, listing, True) if listing else None
+
+
+def ruled_out(context: Context) -> list[Place]:
+    """The places that "not pizza" or "except Amber Bean" leaves out."""
+    return [place for listing in _unwanted(context) for place in listing.places]
+
+
+def _unwanted(context: Context) -> Iterator[Listing]:
+    for following in re.split(_RULES_OUT, context.text)[1:]:
+        for words in map(str.split, re.split(r" n?or ", following)):
+            starts = (" ".join(words[:length]) for length in (4, 3, 2, 1))
+            if not (listing := next(filter(None, map(MALL.directory.look_up, starts)), None)):
+                break
+            yield listing
+
+
+def named_floor(context: Context) -> str | None:
+    """The floor that the message names, as the map spells it."""
+    if context.says("this (floor|level)"):
+        return MALL.position.floor
+    return MALL.map.find_floor(context.text)
 
 
 def current_place(context: Context) -> Place | None:

@@ -1,10 +1,14 @@
 """How a visit begins and ends, and calling a member of staff."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from dunnock import Context, Effect, Output, Say, Signal, action
+from dunnock import Confirm, Context, Effect, Output, Say, SetSlot, Signal, action
 
 from .mall import MALL
+
+_POSSIBLE, _SURE = 0.25, 0.7
+_ROUTINE_CALLS = ("call_staff", "hazard")
+_REASONS = {"call_staff": "assistance", "crisis": "emergency"}
 
 
 @action
@@ -25,10 +29,29 @@ def action_end_visit(context: Context) -> Iterator[Output]:
 
 
 @action
-def action_call_staff(context: Context) -> Iterator[Output]:
-    here, reason = MALL.position, context.parse.intent.name.replace("call_staff", "assistance")
+def action_call_staff(context: Context) -> Iterable[Output]:
+    """The engine asks about a doubtful cry for help. Other doubtful calls are asked about here."""
+    intent = context.parse.intent
+    if intent.name in _ROUTINE_CALLS and (intent.confidence < _SURE or context.doubts):
+        return [Confirm(Say("utter_shall_i_call_staff"), _call(context, intent.name))]
+    return _call(context, intent.name)
+
+
+@action
+def action_not_understood(context: Context) -> list[Output]:
+    """On the way, words that mean nothing to the robot may still have been a warning."""
+    if place := MALL.goal_of(context):
+        return [Effect("stop"), Say("utter_stopped_to_be_safe"), SetSlot("paused_trip", place.id)]
+    for guess in context.parse.intent_ranking[:1]:
+        if guess.name in _ROUTINE_CALLS and guess.confidence >= _POSSIBLE:
+            return [Confirm(Say("utter_shall_i_call_staff"), _call(context, guess.name))]
+    return [Say("utter_default")]
+
+
+def _call(context: Context, intent: str) -> Iterator[Output]:
+    here, reason = MALL.position, _REASONS.get(intent, intent)
     # The call goes first: effects after a refused one are not carried out.
     yield Effect("call_staff", {"reason": reason, "spot": here.name, "floor": here.floor})
     if any(task.is_running for task in context.tasks.values()):
         yield Effect("stop")
-    yield Say(f"utter_called_for_{reason}")
+    yield Say(f"utter_called_for_{intent.replace('call_staff', 'assistance')}")

@@ -87,6 +87,79 @@ nlu:
     - you're too fast for me
     - cancel the guiding
     - stop leading me
+    - ouch
+    - ow that hurt
+    - you're standing on my toe
+    - you ran over my toes
+    - you bumped into me
+    - you've hit my trolley
+    - you're squashing me
+    - get off me
+    - you're too close
+    - back off
+    - careful
+    - be careful
+    - look out
+    - mind the step
+    - mind that child
+    - mind where you're going
+    - there's a kid in front of you
+    - someone's in your way
+    - you're going to crash
+    - you're about to hit that lady
+    - you nearly knocked her over
+    - my coat is caught in your wheel
+    - you're dragging my bag
+    - this is the wrong way
+    - you're going the wrong direction
+    - we've gone past it
+    - come back
+    - you're leaving me behind
+    - my mum can't walk that fast
+    - the kids are falling behind
+    - let me catch my breath
+    - i need a break
+    - i need a minute
+    - give us a moment
+    - just a sec
+    - one second
+    - two ticks
+    - bear with me
+    - hang about
+    - hold your horses
+    - my lace has come undone
+    - let me do up my coat
+    - i've dropped something wait
+    - hold on my phone is ringing
+    - wait i want to look in this window
+    - let me just take this call
+    - i'm not ready
+    - not so fast
+    - easy there
+    - can we pause here
+    - walk more slowly
+    - wait while i get my bag
+    - i need to tie my laces
+    - i have to fix my shoe
+    - i've got a stone in my shoe
+    - i need to rest for a bit
+    - let me sit for a second
+    - i need to get my breath back
+    - watch that toddler
+    - watch the pushchair
+    - there's a step coming up
+    - there's something in front of you
+    - you're blocking people
+    - you're frightening my daughter
+    - you're pushing me
+    - you're crushing my hand
+    - we've left someone behind
+    - oi oi oi
+    - watch the cat
+    - watch my feet
+    - steps ahead
+    - there's a drop ahead
+    - there's a crowd ahead of you
 
 - intent: affirm
   examples: |
@@ -117,8 +190,6 @@ nlu:
     - please do
     - yes do
     - do it
-    - go ahead
-    - go on then
     - why not
     - sounds good
     - that would be great
@@ -161,7 +232,6 @@ nlu:
     - yeah go ahead
     - yeah thanks
     - oh yes
-    - okay go ahead
     - ok sure
     - all right yes
     - good idea
@@ -242,6 +312,11 @@ nlu:
     - perhaps later
     - no way
     - i don't need help
+    - you can go now
+    - you can leave us here
+    - go on without us
+    - we know the rest of the way
+    - carry on without us we'll manage
 
 - intent: repeat
   examples: |
@@ -284,7 +359,6 @@ nlu:
     - run that by me again
     - what was the name again
     - what was the last part
-    - can you say it more slowly
     - speak up please
     - um i forgot what you said
     - sorry say that again
@@ -679,3 +753,97 @@ nlu:
     - she's feeling better
     - everyone is safe
     - i'm okay now
+    - i've found my daughter
+    - we found our boy
+    - found him
+    - i've got my son back
+    - my little girl has turned up
+    - we've found the kids thanks
+    - my child is safe with me
+    - never mind here he is
+    - there she is
+    - he was with his dad all along
+    - she was hiding behind the coats
+    - my son isn't lost any more
+    - good news we found my mum
+    - i found my husband
+    - we're back together now
+    - he's breathing normally again
+    - she's come round and she's fine
+    - the bleeding has stopped
+    - i'm not hurt
+    - it's only a scratch i'm fine
+    - the fire is out
+    - the paramedics are already here
+    - security is already dealing with it
+    - it's been cleaned up
+    - they've mopped it already
+    - no one needs help
+    - it's all sorted now
+    - panic over
+    - i was only joking nobody's hurt
+    - i found my wallet it was in my bag
+    - i found my boy
+    - i've found my little girl
+    - i found my kid
+    - we found our son
+    - i found my child thank you
+    - found my daughter
+    - i've just found my grandson
+    - they found my son
+    - my daughter has been found
+    - she was lost but i've got her now
+    - he went missing but he's here now
+    - i thought i'd lost her but she's right here
+    - he fell over but he's all right
+    - i felt dizzy but it's passed
+    - there's no spill
+    - nothing has been spilled
+    - there's no fire
+    - no need to send anyone
+    - my daughter was lost but she's with me now
+    - he was missing but we've got him back
+    - my kid got lost earlier but it's fine now
+    - she was ill this morning but she's better
+    - he collapsed last month but he's well now
+    - he was choking but it's out and he's fine
+
+- intent: slower
+  examples: |
+    - can you say it more slowly
+    - speak more slowly
+    - speak slowly please
+    - please talk slower
+    - talk more slowly
+    - could you speak a bit slower
+    - can you talk slowly
+    - say it slower
+    - say that slowly
+    - say that again but slower
+    - repeat it slowly
+    - repeat that more slowly please
+    - again more slowly
+    - once more slowly
+    - tell me slowly
+    - you talk too fast
+    - you speak too quickly
+    - you're talking too fast
+    - you're speaking too fast for me
+    - you said that too quickly
+    - don't talk so fast
+    - don't speak so quickly
+    - stop talking so fast
+    - slow down your speech
+    - slow your voice down
+    - slow down when you talk
+    - your voice is too fast
+    - use a slower voice
+    - lower your speaking speed
+    - my english is not good please speak slow
+    - speak slow
+    - i can't follow when you talk that quickly
+    - would you mind speaking slower
+    - i need you to talk slower
+    - give me the directions slowly
+    - read it out more slowly
+    - speak slowly and clearly

@@ -74,7 +74,6 @@ nlu:
     - my feet hurt i need to [sit](category:seating area)
     - is there somewhere the kids can [play](category:play area)
     - where can i hire a [wheelchair](product)
-    - do you have [wifi](product)
     - is there a [pharmacy](category) in here
     - where's the nearest [pharmacy](category)
     - i'm after a [pharmacy](category)
@@ -293,6 +292,73 @@ nlu:
     - where is [Penny Royal](shop)
     - where can i [change the baby](category:baby changing room)
     - i need to [change a diaper](category:baby changing room)
+    - is there a [cafe](category) on the first floor
+    - any [restaurants](category) on the ground floor
+    - which [clothes shops](category) are on the second floor
+    - where can i get [coffee](product) on this floor
+    - [toilets](category) on level two
+    - somewhere to [eat](product:food) on the first floor
+    - i'm [vegan](product:vegan food)
+    - i'm a [vegan](product:vegan food) where can i go
+    - any [vegan](product:vegan food) options
+    - anything [plant based](product:vegan food)
+    - i'm [vegetarian](product:vegetarian food)
+    - my wife is a [vegetarian](product:vegetarian food) where can we [eat](product:food)
+    - is there a [veggie](product:vegetarian food) place
+    - somewhere [meat free](product:vegetarian food)
+    - anything [gluten free](product:gluten-free food)
+    - i'm [coeliac](product:gluten-free food)
+    - my son is [celiac](product:gluten-free food) and needs [lunch](product)
+    - i can't eat [gluten](product:gluten-free food)
+    - is there a [halal](product:halal food) [restaurant](category)
+    - we only eat [halal](product:halal food)
+    - anywhere [kosher](product:kosher food)
+    - i need something [dairy free](product:dairy-free food)
+    - i'm [lactose intolerant](product:dairy-free food)
+    - who does [nut free](product:nut-free food) meals
+    - does [Pepper Pot](shop) do [vegan](product:vegan food)
+    - is [Burger Barge](shop) [halal](product:halal food)
+    - i want [food](product) but not [burgers](product)
+    - somewhere for [lunch](product) that isn't [sushi](product)
+    - a [restaurant](category) other than [Paper Crane](shop)
+    - any [shoe shop](category) apart from [Swift Feet](shop)
+    - i'm [hungry](product:food) but i don't want [curry](product)
+    - where can we get [dinner](product) except [tacos](product)
+    - [lunch](product) please but no [noodles](product)
+    - where can i get [coffee](product) not [Kettle and Crumb](shop)
+    - where can i buy a [smoke alarm](product)
+    - who sells [fire extinguishers](product)
+    - i need a [first aid kit](product)
+    - i want a [toy gun](product) for my nephew
+    - do you have [bath bombs](product)
+    - where can i get a kitchen [knife](product)
+    - i'm looking for a [police costume](product)
+    - my son wants a [fire engine](product)
+    - where do they sell [cigarettes](product)
+    - i need [plasters](product) for a blister
+    - i want [hay fever tablets](product)
+    - where can i get a [blood pressure monitor](product)
+    - i'd kill for a [burger](product)
+    - i'm dying of [thirst](product:drinks)
+    - fashion emergency i need a [dress](product)
+    - i can't find [baby clothes](product)
+    - i can't find a [present](product) for my daughter
+    - help i need a [birthday cake](product)
+    - i'm after a [book](product) about a missing girl
+    - a [vegan](product:vegan food) [dinner](product)
+    - where can i get a [vegetarian](product:vegetarian food) [breakfast](product)
+    - is there [gluten free](product:gluten-free food) [pasta](product) anywhere
+    - who does [halal](product:halal food) [burgers](product)
+    - any [vegetarian](product:vegetarian food) [restaurants](category)
+    - i need help finding the [bank](category)
+    - i need help to find a [gift](product)
+    - i need some help choosing [shoes](product)
+    - where is the [security office](category)
+    - is there a [clinic](category) in the mall
+    - i have a [cough](product:medicine)
+    - i need something for a [toothache](product:painkillers)
+    - i've got a [runny nose](product:medicine)
+    - i can't wait to get some [lunch](product)
 
 - intent: lost_property
   examples: |
@@ -337,6 +403,10 @@ nlu:
     - where do i hand this in
     - i've lost something
     - who do i ask about a lost item
+    - i've lost my baby's bottle
+    - i can't find my daughter's shoe
+    - my little boy's scooter has gone missing
+    - i lost my kid's coat
 
 - intent: ask_way
   examples: |
@@ -584,6 +654,46 @@ nlu:
     - a different place
     - other options
     - do you know any others
+    - not [sushi](product)
+    - not [burgers](product) please
+    - no not [curry](product)
+    - not [Green Fork](shop)
+    - anything but [tacos](product)
+    - anything except [noodles](product)
+    - anywhere other than [Burger Barge](shop)
+    - something other than [pasta](product)
+    - i don't want [salads](product)
+    - i don't like [Chinese food](product)
+    - i don't fancy [chips](product)
+    - we don't feel like [ramen](product)
+    - no [fast food](product)
+    - not [coffee](product) something else
+    - not [noodles](product)
+    - not [tacos](product)
+    - not [chips](product) again
+    - not [pasta](product) thanks
+    - not [Italian food](product)
+    - not a [bakery](category)
+    - not [ice cream](product)
+    - not [sandwiches](product) though
+    - please not [burgers](product)
+    - hmm not [soup](product)
+    - no [curry](product) please
+    - no [sushi](product)
+    - no [burgers](product)
+    - anything but [burgers](product)
+    - anything but [curry](product) please
+    - anywhere but [Pepper Pot](shop)
+    - anything at all but [sushi](product)
+    - i'll eat anything but [noodles](product)
+    - we had [pasta](product) yesterday something else
+    - i'm not keen on [sushi](product)
+    - i hate [curry](product)
+    - no [tacos](product)
+    - no [pasta](product) thanks
+    - no [noodles](product)
+    - i don't want [soup](product)
+    - i don't want a [burger](product)
 
 - intent: guide
   examples: |
@@ -603,7 +713,6 @@ nlu:
     - can you guide us there
     - i'd like you to guide me
     - lead the way
-    - lead on
     - lead me there
     - you lead and i'll follow
     - i'll follow you
@@ -620,7 +729,6 @@ nlu:
     - bring me there
     - escort me please
     - can you accompany me
-    - let's go
     - let's go there
     - okay let's head over there
     - i don't know the way so take me there
@@ -688,11 +796,13 @@ nlu:
     - walk with me
     - i'd like an escort
     - help me get there by leading me
-    - let's get going then
-    - off we go
     - guide me to a [restaurant](category)
     - could you bring me to [Petal Cart](shop)
     - i need you to take me to the [toilet](category)
+    - take me to the [toilets](category) on the first floor
+    - take me to the [bank](category) instead
+    - actually can we go to [Inkwell](shop) instead
+    - take me to a [restaurant](category) but not [Pepper Pot](shop)
 
 - intent: inform
   examples: |
@@ -766,3 +876,122 @@ nlu:
     - and the [pharmacy](category)
     - what about the [cinema](category)
     - what about [shoes](product)
+
+- intent: resume
+  examples: |
+    - let's go
+    - let's get going then
+    - off we go
+    - lead on
+    - carry on
+    - carry on please
+    - you can carry on now
+    - let's carry on
+    - okay carry on
+    - continue
+    - please continue
+    - let's continue
+    - continue the trip
+    - we can continue now
+    - resume
+    - resume guiding
+    - keep going
+    - let's keep going
+    - keep walking
+    - keep moving
+    - we can go now
+    - go
+    - okay go
+    - go again
+    - start again
+    - start moving again
+    - move on
+    - let's move
+    - let's move on
+    - onwards
+    - i'm ready
+    - i'm ready now
+    - okay we're ready
+    - ready
+    - ready to go
+    - ready when you are
+    - all set
+    - good to go
+    - right i'm back let's go
+    - all done let's go on
+    - sorry about that carry on
+    - i'm fine now keep going
+    - thanks for waiting let's go
+    - it's clear now you can go
+    - the way is clear go ahead
+    - pick up where we left off
+    - back on our way
+    - shall we go on
+    - take me the rest of the way
+    - go ahead
+    - go on then
+    - okay go ahead
+    - go on
+    - all right go on
+    - proceed please
+    - you may proceed
+    - we can carry on
+    - i think we can keep going
+    - we can move on now
+    - we're good to continue
+    - i'm done you can carry on
+    - that's better let's go
+    - okay she's caught up let's go
+    - got it let's go
+    - let's crack on
+    - let's head off again
+    - walk on
+    - get moving
+    - you can move
+    - you can start walking
+    - you're free to move now
+    - we can go on now
+    - okay we can keep going now
+    - now we can continue
+    - we can carry on walking
+
+- intent: ask_floor
+  examples: |
+    - what's on the first floor
+    - what is on the ground floor
+    - what's on the second floor
+    - what's on this floor
+    - what's on level two
+    - what's on level one
+    - what's on the top floor
+    - what's in the basement
+    - what's on the roof
+    - what's upstairs
+    - what's downstairs
+    - what is there on this level
+    - what shops are on the first floor
+    - what shops are on this floor
+    - which shops are on the ground floor
+    - which stores are on the second floor
+    - which stores are on level three
+    - what shops are upstairs
+    - which shops are downstairs
+    - what stores do you have on floor two
+    - list the shops on the first floor
+    - list everything on this level
+    - tell me what's on the ground floor
+    - tell me the shops on the top floor
+    - name the stores on this floor
+    - first floor shops
+    - ground floor stores
+    - shops on the second floor
+    - what can i find on the first floor
+    - what will i find on the third floor
+    - what have you got on the second floor
+    - is there anything on the roof
+    - anything in the basement
+    - are there any shops on the top floor
+    - what else is on this floor
+    - what's up on the next level
+    - how many floors are there
+    - what floors does the mall have

@@ -19,8 +19,6 @@ nlu:
     - are you open on sunday
     - are you open tomorrow
     - is the centre open at the weekend
-    - are the shops open on bank holidays
-    - are you open on christmas day
     - what time does everything shut tonight
     - how long until you close
     - how much longer are the shops open

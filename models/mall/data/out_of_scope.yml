@@ -1,5 +1,6 @@
 version: "3.1"
 
+# Also figures of speech that sound like alarms, and the kinds of question that answers.csv is for.
 nlu:
 - intent: out_of_scope
   examples: |
@@ -315,3 +316,180 @@ nlu:
     - my friend has
     - my son is
     - it's been
+    - is smoking allowed
+    - is there a smoking area
+    - can i smoke outside
+    - am i allowed to vape
+    - i'm going out for a smoke
+    - somewhere to have a cigarette
+    - are pets allowed
+    - can i bring my cat in
+    - may i bring a bike inside
+    - is skateboarding permitted
+    - can i take photos in here
+    - are we allowed to eat our own food
+    - is there a dress code
+    - what's the password for the internet
+    - how do i get online
+    - is it free to park
+    - what does parking cost
+    - how much is it per hour
+    - what do the lockers cost
+    - is there a height limit
+    - do you accept cards
+    - what's your returns policy
+    - how do i rent a unit
+    - can i busk here
+    - are there any events on
+    - is father christmas coming
+    - who owns this mall
+    - can children come in on their own
+    - do you have a loyalty scheme
+    - i have a nut allergy what is safe for me
+    - who has allergen information
+    - my son is allergic to eggs
+    - my feet are killing me
+    - this queue is murder
+    - i nearly died laughing
+    - i'm dead tired
+    - i'm bored to death
+    - my wife will kill me if i buy that
+    - i could die of embarrassment
+    - that cake is to die for
+    - i almost had a stroke when i saw the bill
+    - the price nearly made me faint
+    - you scared me to death
+    - that's daylight robbery
+    - what a steal
+    - this place is bleeding me dry
+    - it costs an arm and a leg
+    - our striker is on fire this season
+    - that jacket is fire
+    - the film was a bomb
+    - this burger is the bomb
+    - my hair is a disaster
+    - i'm drowning in paperwork
+    - i'm going to shop till i drop
+    - we're just killing time
+    - my phone is dying
+    - that view is breathtaking
+    - i can't breathe for laughing
+    - he's killing it at school
+    - the kids are driving me mad
+    - my boss is going to fire me
+    - my plans have collapsed
+    - she's a knockout
+    - this curry is burning my mouth
+    - christmas shopping will be the death of me
+    - i'm choking on these prices
+    - i'm sick of this music
+    - i'm losing my mind with these crowds
+    - i've lost my appetite
+    - i lost ten pounds on a diet
+    - i lost my job
+    - i've lost my patience
+    - i lost my temper with my son
+    - i miss my daughter she's at university
+    - my son is missing football practice
+    - my boy is missing a tooth
+    - my kid is lost in his book
+    - my uncle had a stroke years ago
+    - my mother broke her hip in the spring
+    - i fainted once at a concert
+    - there was a fire here when i was young
+    - i was mugged once in london
+    - my grandad died of cancer
+    - she had an operation and she's recovered
+    - i broke my arm as a child
+    - my daughter got lost here once
+    - we lost him at the zoo once and he turned up
+    - i read about a stabbing in the paper
+    - we just saw a film about a kidnapping
+    - there was a robbery on the news
+    - is there a fire drill today
+    - when do they test the alarm
+    - what should i do in an emergency
+    - what do i do if my child gets lost
+    - who do i tell if someone is hurt
+    - can you call an ambulance if it's ever needed
+    - how do you recognise a stroke
+    - i'm doing a first aid course
+    - i'm a paramedic
+    - i used to be a security guard
+    - the security man was very nice
+    - your staff are so friendly
+    - i already spoke to the manager
+    - how many staff work here
+    - my friend works here
+    - i'll call someone later
+    - the floors are so clean here
+    - i spilled tea on my shirt this morning
+    - don't spill your drink
+    - she's gone to fetch the car
+    - he's gone to the bank
+    - my wife has gone to the loo
+    - they've gone for a coffee
+    - my son has gone to the cinema with his friends
+    - he's just popped into a shop
+    - she's trying on a dress
+    - my daughter is in the changing room
+    - i'm waiting for my son
+    - we're waiting for the kids
+    - i'm picking up my daughter
+    - my mum is sitting on that bench
+    - he's on his way
+    - she's running late
+    - he's lying to you
+    - my toddler is having a tantrum
+    - my son is crying because he wants a toy
+    - the baby is teething
+    - she's having a nap
+    - he's having a haircut
+    - i'm having a great time
+    - we're having a party
+    - i'm having a bad day
+    - it's roasting in here
+    - it's freezing in this place
+    - it's so hot today
+    - it's very noisy
+    - i'm worn out
+    - i'm knackered
+    - i'm stuffed
+    - i'm soaked
+    - i'm skint
+    - i'm gutted they sold out
+    - my legs are a bit tired
+    - i'm just getting over a cold
+    - my card has been damaged
+    - my bank card won't work
+    - my watch is scratched
+    - my laptop has died
+    - my car won't start
+    - my zip is broken
+    - i broke a nail
+    - my washing machine is leaking at home
+    - i need to clean my kitchen
+    - i burnt the toast this morning
+    - call dave
+    - give mary a call
+    - make a call to my boss
+    - can you ring tom
+    - i want to phone my aunt
+    - dial my dentist
+    - i'll call you robbie
+    - can i call you sam
+    - call me a cab later
+    - who are you going to call
+    - don't call anybody
+    - please don't get anyone
+    - i can't wait for the weekend
+    - i can't wait to see it
+    - the wait was worth it
+    - we had a blast
+    - he's having the time of his life
+    - i'm having fun
+    - it's sweltering
+    - i'm boiling in this coat
+    - this bill is enough to give anyone heart failure
+    - that noise is giving me a headache
+    - the crowds are giving me grey hairs

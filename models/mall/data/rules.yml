@@ -7,18 +7,32 @@ rules:
   - intent: stop
   - action: action_stop
 
+- rule: go on with the trip
+  steps:
+  - intent: resume
+  - action: action_resume
+
 - rule: call staff at once
   steps:
   - or:
     - intent: lost_child
     - intent: emergency
+    - intent: crisis
+    - intent: hazard
     - intent: call_staff
   - action: action_call_staff
 
 - rule: say it again
   steps:
-  - intent: repeat
+  - or:
+    - intent: repeat
+    - intent: slower
   - action: action_repeat
+
+- rule: list a floor
+  steps:
+  - intent: ask_floor
+  - action: action_list_floor
 
 - rule: tell the time
   steps:
@@ -57,7 +71,7 @@ rules:
 - rule: not understood
   steps:
   - intent: nlu_fallback
-  - action: utter_default
+  - action: action_not_understood
 
 - rule: answer small talk, and leave it to TED what comes next
   steps:

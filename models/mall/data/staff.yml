@@ -102,6 +102,23 @@ nlu:
     - a small boy is looking for his mother
     - i can't find my parents
     - help me look for my daughter
+    - someone has snatched my baby
+    - a woman is dragging a boy away and he's screaming
+    - the pram is empty
+    - i only looked away for a second and he's not there
+    - my autistic son has bolted
+    - my mum has alzheimer's and i can't see her
+    - where has my little boy gone
+    - mummy's gone and i'm by myself
+    - i thought i'd found her but it wasn't her
+    - we found one of the twins but not the other
+    - he's still missing
+    - i left my daughter at the play area and she's not there
+    - my five year old is gone
+    - my boy's not where he should be and i've looked everywhere
+    - i can't find my baby sister
+    - a man is leading a little girl away
+    - someone's trying to take my son
 
 - intent: emergency
   examples: |
@@ -249,6 +266,205 @@ nlu:
     - she's in danger
     - he's dying
     - please hurry she needs help
+    - a boy has gone under the water
+    - someone fell in the pond and can't get out
+    - she's drowning
+    - my contractions have started
+    - i think the baby is coming
+    - my wife has gone into labour
+    - i'm pregnant and i'm bleeding
+    - i think my waters just went
+    - his speech is slurred
+    - one side of her body has gone numb
+    - my tongue is swelling up
+    - she ate peanuts and her face is puffing up
+    - he needs an epipen
+    - i'm having an asthma attack
+    - i'm having a panic attack
+    - my heart is racing and i'm sweating
+    - there's a tight pain across my chest
+    - i suddenly can't see
+    - my blood sugar is crashing
+    - everything is spinning
+    - my toddler drank some bleach
+    - he swallowed a battery
+    - she's got something stuck in her throat
+    - my baby is burning up and limp
+    - he's foaming at the mouth
+    - she's convulsing
+    - he's coughing up blood
+    - a man keeps vomiting and can't stand
+    - she's unconscious
+    - he passed out
+    - a girl is out cold
+    - i think he's overdosed
+    - i think he's dead
+    - grandad won't open his eyes
+    - an old man is slumped on the bench and won't answer
+    - he's bleeding badly
+    - someone's been stabbed
+    - somebody has been shot
+    - i heard gunshots
+    - i heard an explosion
+    - a man got an electric shock
+    - boiling water went all over her
+    - a dog has bitten my child
+    - a car hit someone in the car park
+    - a shelf fell on a woman
+    - his fingers are jammed in the door
+    - her scarf is being pulled into the escalator
+    - i slipped and banged my head
+    - i'm on the floor and can't stand
+    - i fell and i think i broke my wrist
+    - she's cracked her head open
+    - a baby has been left in a hot car
+    - a dog is locked in a car and it's panting
+    - a kid is climbing over the balcony
+    - a man is about to jump
+    - a child is dangling from the rail
+    - the lift has stopped between floors with us inside
+    - i'm locked in the toilet and can't get out
+    - people are getting crushed
+    - a bin is on fire
+    - the corridor is filling with smoke
+    - i can see flames
+    - sparks are flying from that socket
+    - there's a strong smell of burning
+    - there's a gas leak
+    - a man touched me
+    - that guy won't leave me alone
+    - my ex is here and i'm frightened
+    - someone keeps staring at me and following us
+    - he says he's going to kill me
+    - a woman is hitting her child
+    - a stranger is taking pictures of the kids
+    - someone has a weapon
+    - a man is waving a machete
+    - they're robbing the jeweller
+    - someone is breaking into a car
+    - a drunk man is shoving people
+    - somebody is screaming for help
+    - i'm being held against my will
+    - someone left a rucksack and it's ticking
+    - i'm scared please get someone
+    - don't just stand there get an ambulance
+    - i'm not joking he's really hurt
+    - no it's not fine she can't breathe
+    - where's a doctor my husband has collapsed
+    - where is the defibrillator a man is down
+    - does anyone know cpr
+    - he had a stroke last year and it's happening again
+    - sorry to bother you but i think my mother is having a turn
+    - i don't want to make a fuss but my chest feels tight
+    - please help me
+    - oh god help
+    - help my friend is down
+    - she's going blue
+    - he's gone grey
+    - his face has gone purple
+    - her lips have gone blue
+    - my baby has turned blue
+    - he's gone all clammy
+    - her eyes have rolled back
+    - his mouth has drooped
+    - half her face has fallen
+    - she can't lift her arm
+    - he's confused and talking nonsense
+    - he's gasping for air
+    - she's struggling for breath
+    - he's gone stiff and he's jerking
+    - she's twitching on the ground
+    - somebody's hurt
+    - someone is hurt by the lifts
+    - there's somebody injured over here
+    - a kid's been hurt
+    - people are hurt
+    - a man's been badly hurt
+    - she's hurt herself
+    - he's really hurt
+    - i'm injured
+    - i've hurt my back and can't move
+    - this man is not well
+    - that woman looks really ill
+    - the lady next to me is unwell
+    - an old man has been taken ill
+    - someone's been taken ill in the cafe
+    - he isn't well at all
+    - something's the matter with my baby
+    - she just dropped
+    - he went down and hasn't got up
+    - a woman has dropped to the ground
+    - he hit the floor hard
+    - she's lying on the ground
+    - there's a person lying on the stairs not moving
+    - i found a body
+    - i think there's a dead man in the toilets
+    - a man fell out of his wheelchair
+    - her scooter has overturned and she's underneath
+    - the pram has tipped down the escalator
+    - my mum's gone down
+    - my dad's had a funny turn
+    - he's fallen from the top floor
+    - my daughter swallowed some tablets
+    - the baby has eaten a detergent pod
+    - he's drunk cleaning fluid
+    - she took my medication by mistake
+    - i think he's been poisoned
+    - somebody put something in my drink
+    - he's been stung and he's swelling up
+    - she's going into anaphylactic shock
+    - her water has broken
+    - my waters have broken
+    - my wife's water broke
+    - i think her water's breaking
+    - i'm having the baby now
+    - she's giving birth
+    - i'm pregnant and having terrible pains
+    - i'm in labor
+    - there's a gunman
+    - someone is shooting
+    - there's a man with a rifle
+    - he pulled a blade on us
+    - there's a terrorist
+    - a man is flashing people
+    - a man is filming under skirts
+    - i was groped
+    - i've been assaulted
+    - i've been raped
+    - my husband hit me
+    - a gang is kicking a boy
+    - someone is trying to grab me
+    - somebody has pinched my purse
+    - a lad ran off with my bag
+    - he's taken my wallet
+    - my car's been broken into
+    - that man is hiding something under his coat and acting strangely
+    - help my mum
+    - help it's my husband
+    - help my baby
+    - help he's hurt
+    - quick help
+    - help us
+    - somebody do something
+    - please somebody come quickly
+    - we need a paramedic
+    - i need a hospital
+    - ring for an ambulance
+    - sos
+    - i'm in trouble
+    - i'm in danger
+    - save me
+    - my nan has fallen on the stairs
+    - grandpa fell over by the lifts
+    - my mother tripped on the escalator
+    - an elderly man has had a fall
+    - some men are beating up a boy
+    - a woman is being beaten
+    - they're kicking someone on the ground
+    - my little one ate my tablets
+    - my bag's been nicked
+    - someone's swiped my purse
+    - a man is behaving indecently
 
 - intent: call_staff
   examples: |
@@ -287,11 +503,7 @@ nlu:
     - um can you get somebody who works here
     - i'd like to make a complaint to someone
     - who's in charge here i want to see them
-    - there's a spill on the floor
-    - somebody needs to clean this up
-    - the lift is broken can you tell someone
     - i want to report a problem
-    - there's broken glass on the floor here
     - yes call them
     - is there a real person who can help me
     - can a human help me instead
@@ -320,5 +532,121 @@ nlu:
     - send a staff member please
     - please call someone
     - i want to complain to the management
+
+- intent: crisis
+  examples: |
+    - i'm thinking of killing myself
+    - i'm going to end my life
+    - i want to die
+    - i don't want to live any more
+    - i don't want to be alive
+    - i feel suicidal
+    - i'm having suicidal thoughts
+    - i've been thinking about suicide
+    - i want to end it all
+    - i'm going to end it today
+    - i can't go on any more
+    - i can't go on living like this
+    - there's no point in living
+    - life isn't worth living
+    - i wish i was dead
+    - i wish i'd never wake up
+    - everyone would be better off without me
+    - nobody would miss me if i was gone
+    - i've got no reason to live
+    - i want to hurt myself
+    - i'm going to harm myself
+    - i've been cutting myself
+    - i'm scared of what i might do to myself
+    - i'm not safe on my own
+    - i feel like jumping off the roof
+    - i'm going to throw myself off the balcony
+    - i came here to jump
+    - i've taken all my pills
+    - i took too many tablets on purpose
+    - how many pills does it take to die
+    - i'm planning to take my own life
+    - i've written a suicide note
+    - i don't want to be here any more i want it all to end
+    - i can't take this life any longer
+    - i feel hopeless and want to disappear for good
+    - my friend says she wants to kill herself
+    - my brother is talking about suicide
+    - he's threatening to hurt himself
+    - she says she wants to die
+    - tonight is my last night alive
+    - i'm having a breakdown and can't cope
+    - i'm done with life
+    - i feel like ending everything
+    - i'm thinking about ending my life
+    - i might do something to end things
+    - i just want it all to be over
+    - i don't see the point of being alive
+    - i'd be better off dead
+    - i don't want to wake up tomorrow
+    - i want to top myself
+    - i'm going to hang myself
+    - i self harm and i want to do it now
+    - i've decided to die
+    - i can't keep living
+
+- intent: hazard
+  examples: |
+    - there's a spill on the floor
+    - somebody needs to clean this up
+    - the lift is broken can you tell someone
+    - there's broken glass on the floor here
     - can you call the cleaners
     - the toilet is flooded can you tell staff
+    - someone has spilled a drink
+    - somebody spilt coffee by the lifts
+    - i've spilled my milkshake all over the floor
+    - i dropped a bottle and it smashed
+    - there's a puddle near the entrance
+    - the floor is wet here
+    - the floor is really slippery
+    - there's water all over the ground
+    - there's ice cream all over the tiles
+    - there's oil on the floor someone could slip
+    - i want to report a spillage
+    - spill by the food court
+    - clean up needed here
+    - this needs mopping
+    - we need a cleaner
+    - there's a mess outside the cafe
+    - someone has been sick on the floor
+    - my kid threw up on the floor
+    - a dog has made a mess over there
+    - the roof is leaking
+    - water is dripping from the ceiling
+    - a pipe has burst
+    - the toilets are filthy
+    - a toilet is blocked
+    - the sink is overflowing
+    - there's no paper in the toilets
+    - the bins are overflowing
+    - the escalator has stopped working
+    - the lift is out of order
+    - the automatic door is jammed
+    - a tile is loose and people are tripping
+    - there's a cable lying across the walkway
+    - the handrail is broken
+    - a window has been smashed
+    - the lights are out on the stairs
+    - boxes are blocking the fire exit
+    - there's a needle on the ground
+    - the pay machine is broken
+    - there's glass all over the place
+    - careful there's smashed glass here
+    - mind out the floor's soaking
+    - somebody's dropped their food everywhere
+    - a drink has been knocked over
+    - there's sick on the stairs
+    - it's slippery by the doors
+    - there's a leak
+    - i spilled my drink sorry
+    - oops i've knocked my tea over
+    - my son spilled his juice
+    - the lift's broken
+    - the escalator isn't moving
+    - there's vomit on the floor

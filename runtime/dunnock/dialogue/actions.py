@@ -45,7 +45,7 @@ class Context(NamedTuple):
     tasks: Mapping[str, Task] = {}
     """The latest task of each name, whoever started it, and whether or not it still runs."""
     ended_task: Task | None = None
-    """The running task whose end this turn reports."""
+    """The running task whose end this turn reports, or that its stop has cancelled."""
 
     @property
     def doubts(self) -> tuple[Doubt, ...]:

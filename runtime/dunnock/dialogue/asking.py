@@ -7,7 +7,7 @@ from dunnock.dialogue.exchange import Exchange
 from dunnock.dialogue.outputs import commit
 from dunnock.dialogue.questions import Question, Topic
 from dunnock.language.words import keys_of
-from dunnock.records import FALLBACK_INTENT, REQUESTED_SLOT, Reason, Reply
+from dunnock.records import FALLBACK_INTENT, REQUESTED_SLOT, SPEED_SLOT, Reason, Reply
 
 _QUESTION_MARKS = ("?", "？", "؟")
 _MOST_REPEATS = 3
@@ -56,6 +56,8 @@ def repeat(exchange: Exchange) -> None:
     if not replies:
         exchange.say("utter_nothing_to_repeat")
     elif (question := exchange.lapsed or exchange.question) and question.reply == replies[-1]:
+        speed = {name: v for name, v in exchange.tracker.slots.items() if name == SPEED_SLOT}
+        question = question._replace(slots={**question.slots, **speed})  # "slower, please"
         exchange.conversation.question = _renewed(exchange, question)
 
 

@@ -1,6 +1,6 @@
 """Cuts a message into commands, and tells a request from a yes, a no or a stop."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
@@ -10,17 +10,21 @@ from dunnock.dialogue.messages import is_stated, with_intent
 from dunnock.dialogue.model import DialogueModel
 from dunnock.language.words import STOP_INTENTS, Kind, Words, keys_of
 from dunnock.project.domain import UNMARKED
-from dunnock.records import FALLBACK_INTENT, Doubt, Entity, Frame, Intent, Parse, Reason
+from dunnock.records import ANSWER_INTENT, FALLBACK_INTENT, Doubt, Entity, Frame, Intent, Parse, Reason, Task
 
 WORTH_ASKING = frozenset(
     map(Reason, ("reported", "statement", "question", "condition", "later", "unknown_name"))
-)
+) | {Reason.MAYBE_URGENT}
 """The doubts that a yes can settle. After the others, the command is not what was meant."""
 _COURTESIES = frozenset({"greet", "greeting", "hello", "thank", "thanks", "thank_you", "thankyou"})
 _FAREWELLS = frozenset({"goodbye", "bye", "farewell"})
+_NO_COMMANDS = ("out_of_scope", ANSWER_INTENT)
 _AGREEING = Kind.YES | Kind.GO_AHEAD
 _SURE_CALL = 0.9
 """Scraps of passing talk, and of the robot's own voice, reach the usual threshold of an alarm."""
+_FAINT_CALL, _CLEAR_CALL = 0.1, 0.5
+"""Between these confidences in an alarm, a project that has a question for it asks."""
+_FAINT_STOP = 0.2
 _SHORTEST_CALL = 10
 """In characters. A classifier is sure of the mere start of an example, such as "I've been"."""
 
@@ -118,13 +122,48 @@ class CommandReader:
         self._stop_intents = [name for name in STOP_INTENTS if name in intents]
         self.urgent_intents = model.domain.urgent_intents
         self._answer_intents = frozenset(model.answer_intents)
+        responses = model.domain.responses
+        self._askable = [n for n in self.urgent_intents if f"utter_shall_i_{n}" in responses]
 
-    def read(self, message: UserSaid, is_moving: bool = False) -> list[Command]:
+    def read(
+        self, message: UserSaid, is_moving: bool = False, tasks: Iterable[Task] = ()
+    ) -> list[Command]:
         """The commands to carry out or decline, in order, and then the doubted ones."""
         parse = message.parse
         if message.external:
             is_stop = parse.intent.name in STOP_INTENTS
             return [Command(message, Role.STOP if is_stop else Role.REQUEST)]
+        commands = self._commands(message, is_moving)
+        if self._askable:
+            commands[0] = self._with_faint_call(commands[0])
+        if is_moving and not self.is_urgent(commands[0]) and self._warns(parse):
+            # The rest is mostly the reason for waiting, but "wait, go to the lab" is a new goal.
+            going = {task.intent for task in tasks if task.is_running}
+            goals = [c for c in commands if c.reason is None and c.intent in going]
+            return [self.as_stop(commands[0]), *(c for c in goals if c.parse.entities)]
+        return commands
+
+    def _warns(self, parse: Parse) -> bool:
+        """Whether a message may mean "wait" or "look out"."""
+        chance = sum(i.confidence for i in parse.intent_ranking if i.name in self._stop_intents)
+        is_likely = chance >= _FAINT_STOP and parse.reason is not Reason.NEGATED
+        return is_likely or self.words.has(keys_of(parse.text), self.words.warnings)
+
+    def _with_faint_call(self, command: Command) -> Command:
+        """The command as one to ask about, if it may or may not be a cry for help."""
+        parse = command.parse
+        if command.role is not Role.REQUEST or command.reason not in (None, Reason.UNSURE):
+            return command
+        ranked = [parse.intent] if command.intent in self._askable else parse.intent_ranking
+        calls = [intent for intent in ranked if intent.name in self._askable]
+        is_best_guess = bool(command.reason and calls) and calls[0] is ranked[0]
+        least = _FAINT_CALL / 3 if is_best_guess else _FAINT_CALL
+        if not least <= sum(call.confidence for call in calls) < _CLEAR_CALL:
+            return command
+        return command.meaning(calls[0].name, Role.REQUEST)._replace(reason=Reason.MAYBE_URGENT)
+
+    def _commands(self, message: UserSaid, is_moving: bool) -> list[Command]:
+        parse = message.parse
         frames = (*parse.frames, *parse.doubted)
         if not frames or (len(frames) == 1 and parse.intent.name != FALLBACK_INTENT):
             return [self._command(message, is_moving)]
@@ -163,6 +202,11 @@ class CommandReader:
         # A transcript shows no shouting, and at the desk "help" asks what the robot can do.
         if urgent and parse.supported and self.words.kinds(keys_of(parse.text)) is Kind.HELP:
             return with_intent(parse, urgent[0])
+        if self._stop_intents and parse.supported:
+            is_sure = parse.intent.name in self._stop_intents and len(parse.text) >= _SHORTEST_CALL
+            is_sure &= parse.intent.confidence >= _SURE_CALL
+            if is_sure or self.words.has(keys_of(parse.text), self.words.warnings):
+                return with_intent(parse, self._stop_intents[0])
         return None
 
     def _command(self, message: UserSaid, is_moving: bool) -> Command:
@@ -173,7 +217,8 @@ class CommandReader:
         keys = () if is_stated(parse) else keys_of(message.text)
         kinds = self.words.kinds(keys) if keys else Kind.OTHER
         command = Command(message, Role.REQUEST, reason, kinds if parse.supported else Kind.OTHER)
-        if reason is None and kinds is Kind.OTHER and command.intent not in self._named:
+        is_plain = reason is None and kinds is Kind.OTHER and not is_moving
+        if is_plain and command.intent not in self._named:
             return command  # as nearly every message is
 
         # The classifier is certain only of the project's own short examples.
@@ -202,7 +247,7 @@ class CommandReader:
         if command.reason is None and command.intent in self._stop_intents:
             return True
         # On the move, a needless stop is the lesser harm: "stop, you're going the wrong way".
-        is_unexplained = is_moving and command.reason is not None
+        is_unexplained = is_moving and (bool(command.reason) or command.intent in _NO_COMMANDS)
         return self.words.is_plain_stop(keys) or (is_unexplained and self.words.has_stop(keys))
 
     def _with_role(self, command: Command, is_example: bool) -> Command:

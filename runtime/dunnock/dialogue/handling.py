@@ -6,7 +6,7 @@ from dataclasses import replace
 from dunnock.dialogue import asking
 from dunnock.dialogue.acting import act, confirm_best_guess, perform
 from dunnock.dialogue.actions import Refused
-from dunnock.dialogue.commands import Command, Role, rejected
+from dunnock.dialogue.commands import WORTH_ASKING, Command, Role, rejected
 from dunnock.dialogue.events import (
     DEFAULT_FALLBACK,
     LISTEN,
@@ -26,7 +26,7 @@ from dunnock.dialogue.questions import ASK_REPHRASE, Question, Topic, ambiguous_
 from dunnock.dialogue.story_texts import is_loose_reading
 from dunnock.language.words import Kind
 from dunnock.project.domain import UNMARKED
-from dunnock.records import FALLBACK_INTENT, STOP_EFFECT, Effect, Reason
+from dunnock.records import ANSWER_INTENT, FALLBACK_INTENT, STOP_EFFECT, Effect, Reason, Reply
 
 
 def handle(exchange: Exchange, command: Command, overtakes: bool = False) -> None:
@@ -35,13 +35,17 @@ def handle(exchange: Exchange, command: Command, overtakes: bool = False) -> Non
         command = _in_context(exchange, command)
     if exchange.skills.tasks.is_moving and _calls_off_task(exchange, command):
         command = exchange.skills.policies.reader.as_stop(command)
-    exchange.begin_command(command)
     question = exchange.question
+    if question and _confirms_call(exchange, question, command):
+        command = question.command._replace(reason=None)
+    exchange.begin_command(command)
     try:
         if overtakes or _must_interrupt(exchange, command):
             _interrupt(exchange, command)
         elif command.role is Role.REPEAT:
             asking.repeat(exchange)
+        elif command.intent == ANSWER_INTENT and command.role is Role.REQUEST:
+            _answer_from_sheet(exchange, command)
         elif question and not question.is_projects and _is_for_engine(question, command):
             _settle(exchange, question, command)
         elif not (command.is_yes and asking.revive(exchange)):
@@ -53,6 +57,24 @@ def handle(exchange: Exchange, command: Command, overtakes: bool = False) -> Non
         exchange.lapsed = None
         if exchange.has_answered:
             exchange.question = None
+
+
+def _confirms_call(exchange: Exchange, question: Question, command: Command) -> bool:
+    """After "Shall I call someone?", any yes will do: "yes, hurry, he's gone grey"."""
+    is_call = question.topic is Topic.DOUBT and exchange.skills.policies.reader.is_urgent(
+        question.command
+    )
+    says_yes = command.is_yes or Kind.YES in command.kinds
+    return is_call and says_yes and not (command.is_negated or Kind.NO in command.kinds)
+
+
+def _answer_from_sheet(exchange: Exchange, command: Command) -> None:
+    """No policy sees the question, so it causes nothing and any story goes on afterwards."""
+    if not exchange.tracker.paused:
+        exchange.actions.append(f"utter_{ANSWER_INTENT}")
+        exchange.reply(Reply(command.parse.entities[0].value))
+        if exchange.tracker.form:
+            ask_for_slot(exchange)
 
 
 def _in_context(exchange: Exchange, command: Command) -> Command:
@@ -72,7 +94,7 @@ def _in_context(exchange: Exchange, command: Command) -> Command:
     expected = [e for e in parse.entities if e.entity in mappings.expected_entities(tracker)]
     takes_text = mappings.takes_text(tracker, parse)
     is_bare = not command.is_negated and mappings.is_bare(command.message.text, expected)
-    if command.reason and (takes_text or is_bare):
+    if (command.reason or command.intent == ANSWER_INTENT) and (takes_text or is_bare):
         if command.intent == FALLBACK_INTENT:
             return Command(command.message, reason=command.reason)
         # Only the words or the value count. The intent, negated or doubted, has no say.
@@ -271,8 +293,10 @@ def _forget(exchange: Exchange, question: Question) -> None:
 def _interrupt(exchange: Exchange, command: Command) -> None:
     """Drop the open form and any question, then handle the command as one of its own."""
     tracker, conversation, tasks = exchange.tracker, exchange.conversation, exchange.skills.tasks
-    if command.role is Role.STOP and tasks.running():
+    is_doubted = command.reason in WORTH_ASKING
+    if (command.role is Role.STOP or is_doubted) and (stopped := tasks.running()):
         _stop(exchange)  # before any of the project's code, which may be slow
+        exchange.ended_task = tasks.latest[stopped[-1].name]
     if question := exchange.question:
         _forget(exchange, question)
     exchange.question = conversation.question = conversation.waiting = None
@@ -284,7 +308,11 @@ def _interrupt(exchange: Exchange, command: Command) -> None:
         tracker.apply(ActionRun(LISTEN))
     running, is_followed = tasks.running(), True
     try:
-        is_followed = _follow_if_known(exchange, command.message)
+        if is_doubted:
+            exchange.note(command.reason)
+            asking.about_doubt(exchange, command)
+        else:
+            is_followed = _follow_if_known(exchange, command.message)
     except Refused as refusal:
         if not exchange.has_stopped or isinstance(refusal, Held):
             raise

@@ -66,6 +66,11 @@ class Words:
         return tuple(filter(None, map(_key, lists.get(name, "").split(","))))
 
     @cached_property
+    def warnings(self) -> tuple[str, ...]:
+        """Words for waiting or danger, which stop a robot only while it moves."""
+        return self.phrases("warnings")
+
+    @cached_property
     def opposites(self) -> frozenset[tuple[str, str]]:
         """Pairs such as ("on", "off"), each in both orders."""
         pairs = [pair.partition(" ")[::2] for pair in self.phrases("opposites")]
@@ -137,7 +142,11 @@ class Words:
 
     def has_stop(self, keys: Sequence[str], more: Sequence[str] = ()) -> bool:
         """Whether a stop word, or one of `more`, occurs with no negation right next to it."""
-        for phrase in map(str.split, (*self.stop, *map(_key, more))):
+        return self.has(keys, (*self.stop, *map(_key, more)))
+
+    def has(self, keys: Sequence[str], phrases: Sequence[str]) -> bool:
+        """Whether one of these phrases occurs with no negation right next to it."""
+        for phrase in map(str.split, phrases):
             for start in (place for place, key in enumerate(keys) if [key] == phrase[:1]):
                 end = start + len(phrase)
                 # English puts it before, "don't stop"; French after, "n'arrête pas".

@@ -71,6 +71,10 @@ class Lexicon:
         find = self._words.find
         return not any(key in self or is_number(key) or find(key) is not None for key in keys)
 
+    def vector(self, key: str) -> np.ndarray:
+        """A word's pre-trained vector."""
+        return self.row(key)[self._sparse_width : self.input_width]
+
     def _row(self, key: str, patterns: tuple[str, ...] = ()) -> np.ndarray:
         """[DIET's input | linear scores | squared length]."""
         find, unknown = self._index.get, len(self._index)

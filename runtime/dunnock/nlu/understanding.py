@@ -9,6 +9,8 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from dunnock.bundle.archive import Bundle
 from dunnock.language.grammar import grammar_of
 from dunnock.language.numbers import NumberReader
@@ -22,7 +24,7 @@ from dunnock.nlu.entities import EntityReader
 from dunnock.nlu.model import ACT_ENTITY, MODEL_PART, NluModel
 from dunnock.nlu.repair import Repairs
 from dunnock.nlu.said import Said
-from dunnock.nlu.usage import Manner, Usages
+from dunnock.nlu.usage import Manner, Usage, Usages
 from dunnock.nlu.values import KnownValues
 from dunnock.nlu.verdict import NOTHING, after_component, entities_of, parse_of
 from dunnock.records import FALLBACK_INTENT, Doubt, Entity, Frame, Intent, Parse, Reason
@@ -73,6 +75,15 @@ class Understanding:
         for component in self._components:
             parse = after_component(parse, component(parse))
         return parse
+
+    def usage(self, parse: Parse) -> Usage | None:
+        """The examples of a message's intent, if it has any."""
+        label = parse.retrieval_intent or parse.intent.name
+        return self._usages[label] if parse.frames and label in self._model.labels else None
+
+    def word_vector(self, key: str) -> np.ndarray:
+        """Of length 1, or zeros if the bundle has none for the word."""
+        return self._lexicon.vector(key) if self._model.labels else np.zeros(0)
 
     def possible_cuts(self, text: str) -> list["Cut"]:
         """Where a sentence might be split, with the evidence: for fitting its weights."""

@@ -63,6 +63,12 @@ class Usage:
         """Whether a question is one way to ask for it: "is anyone there" for `call_staff`."""
         return self._is_habit(self._questions)
 
+    @property
+    def is_for_answers(self) -> bool:
+        """Whether it only answers, or is as free as chat and a third of it questions."""
+        is_asked = self.manner is Manner.FREE and 3 * self._questions > len(self.examples)
+        return is_asked or self.manner is Manner.QUESTION
+
     @cached_property
     def names_freely(self) -> bool:
         """Whether examples keep bringing new names that are no entities: "my *visa* account"."""

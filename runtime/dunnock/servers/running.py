@@ -80,6 +80,10 @@ async def serving(service: Service, settings: Settings) -> AsyncIterator[list[st
         if settings.wyoming_port is not None:
             protocol, port = _wyoming(service, settings), settings.wyoming_port
             addresses.append(await _listen(stack, "tcp", protocol, settings.wyoming_host, port))
+            if not is_loopback(settings.wyoming_host):
+                from dunnock.servers.discovery import announce
+
+                await announce(stack, addresses[-1])
         yield addresses
 
 

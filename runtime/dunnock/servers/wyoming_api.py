@@ -33,6 +33,8 @@ from dunnock.servers.service import Service
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 CHANNEL = "wyoming"
+_ORIGIN = ("device_id", "satellite_id", "room")
+"""Home Assistant sends the first two. A client that knows its room may name it."""
 _MAX_CONNECTIONS = 256
 _IDLE_SECONDS = 300.0
 _MAX_PAYLOAD_BYTES = 2**20
@@ -182,9 +184,7 @@ class _Session:
     async def _handle(self, data: dict[str, Any]) -> Handled | NotHandled:
         self._join_conversation(data)
         context = data.get("context") or {}
-        origin = {
-            key: _text(context, key) for key in ("device_id", "satellite_id") if context.get(key)
-        }
+        origin = {key: _text(context, key) for key in _ORIGIN if context.get(key)}
         turn = await self._service.respond(
             self._sender,
             _text(data),
@@ -194,12 +194,12 @@ class _Session:
             answers_with_effects=False,
         )
         said = " ".join(reply.text for reply in turn.replies if reply.text)
+        has_asked = self._service.assistant.awaits_answer(self._sender)
+        context = {"conversation_id": self._conversation}
         # A rejected message may still have been the answer to a question.
-        is_handled = turn.parse.intent.name != FALLBACK_INTENT or (
-            turn.effects or self._service.assistant.awaits_answer(self._sender)
-        )
-        result = Handled if is_handled else NotHandled
-        return result(said, {"conversation_id": self._conversation})
+        if turn.parse.intent.name != FALLBACK_INTENT or turn.effects or has_asked:
+            return Handled(said, context, continue_conversation=has_asked and bool(said))
+        return NotHandled(said, context)
 
 
 def _text(data: dict[str, Any], key: str = "text") -> str:

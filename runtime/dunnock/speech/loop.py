@@ -286,6 +286,7 @@ class VoiceLoop:
         self._turns.answer(parse, hearing.spoken, was_invited=self._invited)
 
     def _speak(self, turn: Turn) -> None:
+        getattr(self.voice, "set_speed", _ignore)(turn.slots.get("speech_speed"))
         for reply in turn.replies:
             if self.voice and reply.text:
                 self.voice.say(reply.text)

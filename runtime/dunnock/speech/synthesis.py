@@ -17,6 +17,7 @@ from dunnock.profile import Profile
 from dunnock.published import model_folder
 from dunnock.speech.sessions import open_session
 
+_ESPEAK_WORDS_A_MINUTE = 175
 _LONGEST_SENTENCE = 300
 """Characters. A longer sentence is spoken in parts, which bounds the delay and the memory."""
 # A full stop after an initial or a title, as in "J. Smith" and "Dr. Who", ends no sentence.
@@ -42,8 +43,8 @@ class Sound:
 class Synthesizer(Protocol):
     """A speech engine. One thread at a time."""
 
-    def __call__(self, sentence: str) -> Sound:
-        """The sentence, spoken. Raises AudioError if the engine fails."""
+    def __call__(self, sentence: str, speed: float = 1.0) -> Sound:
+        """The sentence, spoken at a share of the usual speed. Raises AudioError on failure."""
 
 
 def open_synthesizer(profile: Profile, language: str) -> Synthesizer | None:
@@ -77,14 +78,13 @@ class Espeak:
         self._command = ["espeak-ng", "--stdin", "--stdout", "-b", "1", "-z", "-v", voice]
         self("1")  # A missing program or voice should fail now, not at the first reply.
 
-    def __call__(self, sentence: str) -> Sound:
+    def __call__(self, sentence: str, speed: float = 1.0) -> Sound:
+        command = [*self._command, "-s", str(round(_ESPEAK_WORDS_A_MINUTE * speed))]
         text = f"{sentence.translate(_MARKUP)}\n".encode()
         # Even with --stdout it would connect to a sound server, and make folders to find one.
         silent = os.environ | {"PULSE_SERVER": ""}
         try:
-            done = subprocess.run(
-                self._command, input=text, capture_output=True, timeout=30, env=silent
-            )
+            done = subprocess.run(command, input=text, capture_output=True, timeout=30, env=silent)
         except FileNotFoundError as error:
             raise AudioError(
                 "Spoken replies need espeak-ng. Run: sudo apt install espeak-ng"
@@ -116,8 +116,11 @@ class Piper:
             raise AudioError(f"Cannot load the Piper voice {model}: {error}") from error
         self._voice = PiperVoice(session=session, config=config)
 
-    def __call__(self, sentence: str) -> Sound:
-        chunks = self._voice.synthesize(sentence.translate(_MARKUP))
+    def __call__(self, sentence: str, speed: float = 1.0) -> Sound:
+        from piper import SynthesisConfig
+
+        pace = SynthesisConfig(length_scale=self._voice.config.length_scale / speed)
+        chunks = self._voice.synthesize(sentence.translate(_MARKUP), pace)
         parts = [np.zeros(0, np.int16), *(chunk.audio_int16_array for chunk in chunks)]
         return _without_lead_in(np.concatenate(parts), self._voice.config.sample_rate)
 

@@ -21,6 +21,7 @@ class Voice(Protocol):
     """What the voice loop speaks through. A robot with its own text-to-speech provides one.
 
     To have its echo cancelled, a voice also has `take_sounds`, as `SynthesizedVoice` does.
+    To follow the slot `speech_speed`, it has `set_speed`.
     """
 
     @property
@@ -49,7 +50,8 @@ class SynthesizedVoice:
     ) -> None:
         self._synthesizer = synthesizer
         self._speaker = speaker
-        self._cache: OrderedDict[str, Sound] = OrderedDict()
+        self._cache: OrderedDict[tuple[str, float], Sound] = OrderedDict()
+        self._speed = 1.0
         self._cached_bytes = 0
         self._synthesis = ThreadPoolExecutor(1, "dunnock-synthesis")
         self._playback = ThreadPoolExecutor(1, "dunnock-playback")
@@ -65,7 +67,11 @@ class SynthesizedVoice:
         return self._last_reply is not None and not self._last_reply.done()
 
     def say(self, text: str) -> None:
-        self._last_reply = self._playback.submit(self._speak, text, self._interrupted)
+        self._last_reply = self._playback.submit(self._speak, text, self._speed, self._interrupted)
+
+    def set_speed(self, speed: object) -> None:
+        """Say what follows at 0.5 to 2 times the usual speed. Anything but a number means 1."""
+        self._speed = min(2.0, max(0.5, speed)) if isinstance(speed, int | float) else 1.0
 
     def hush(self) -> None:
         interrupted, self._interrupted = self._interrupted, threading.Event()
@@ -80,13 +86,13 @@ class SynthesizedVoice:
         self._playback.shutdown()
         self._synthesis.shutdown(cancel_futures=True)
 
-    def _speak(self, text: str, interrupted: threading.Event) -> None:
+    def _speak(self, text: str, speed: float, interrupted: threading.Event) -> None:
         waiting = sentences(text)[::-1]
         coming: list[Future[Sound]] = []
         try:
             while (waiting or coming) and not interrupted.is_set():
                 while waiting and len(coming) < _SENTENCES_AHEAD:
-                    coming.append(self._synthesis.submit(self._sound, waiting.pop()))
+                    coming.append(self._synthesis.submit(self._sound, waiting.pop(), speed))
                 self._begun.append(sentence := coming.pop(0).result())
                 self._speaker.play(sentence, interrupted)
         except AudioError as error:
@@ -102,11 +108,13 @@ class SynthesizedVoice:
             self._sound(self._unprepared.pop())
             self._synthesis.submit(self._prepare)
 
-    def _sound(self, sentence: str) -> Sound:
-        if sentence in self._cache:
-            self._cache.move_to_end(sentence)
-            return self._cache[sentence]
-        sound = self._cache[sentence] = self._synthesizer(sentence)
+    def _sound(self, sentence: str, speed: float = 1.0) -> Sound:
+        if (key := (sentence, speed)) in self._cache:
+            self._cache.move_to_end(key)
+            return self._cache[key]
+        # A robot's own synthesizer need not take a speed, unless its project sets one.
+        sound = self._synthesizer(sentence) if speed == 1 else self._synthesizer(sentence, speed)
+        self._cache[key] = sound
         self._cached_bytes += sound.samples.nbytes
         while self._cached_bytes > _CACHE_BYTES:
             self._cached_bytes -= self._cache.popitem(last=False)[1].samples.nbytes

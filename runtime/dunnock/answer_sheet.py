@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -20,6 +21,8 @@ _FIT, _LEAD = 0.6, 0.1
 _UNRELATED, _SAME = 0.3, 0.85
 """The cosines at which two words start to count as alike, and count as one."""
 _SMALL_WORD, _ANSWER_WORD = 0.1, 0.7
+"""What these count for, beside a telling word of a question."""
+_SAME_QUESTION = 0.95
 _FAINT_ALARM = 0.1
 _LONGEST_CELL = 1000
 _log = logging.getLogger(__name__)
@@ -48,7 +51,8 @@ class AnswerSheet:
             self._answers.append(row["answer"])
             in_answer = dict.fromkeys(self._keys(row["answer"]), _ANSWER_WORD)
             mentions.append(in_answer | dict.fromkeys(self._keys(row["question"]), 1.0))
-        self._index = {key: i for i, key in enumerate({key for row in mentions for key in row})}
+        self._rows_with = Counter(key for row in mentions for key in row)
+        self._index = {key: place for place, key in enumerate(self._rows_with)}
         self._vectors = np.array(list(map(self._vector, self._index)))
         # The words of all rows lie end to end, as do those of all questions.
         self._row_words = np.array([self._index[key] for row in mentions for key in row])
@@ -64,6 +68,9 @@ class AnswerSheet:
         parse = self._understanding.parse(text)
         if not self._may_answer(parse) or not (keys := self._keys(text)):
             return parse
+        for place in range(len(keys) - 2, -1, -1):  # "wi-fi" is "wifi"
+            if (joined := "".join(keys[place : place + 2])) in self._index:
+                keys = (*keys[:place], joined, *keys[place + 2 :])
         cosines = np.array(list(map(self._vector, keys))) @ self._vectors.T  # [keys, vocabulary]
         for place, key in enumerate(keys):  # some words, and some languages, have no vectors
             cosines[place, [self._index[key]] if key in self._index else []] = 1
@@ -73,12 +80,12 @@ class AnswerSheet:
         said = np.add.reduceat(alike.max(axis=0)[self._words] * self._weights, self._starts)
         said = np.maximum.reduceat(said, self._first_questions)  # [rows]
         # To leave some of a question out matters less than to add to it.
-        fits = (self._shares(keys) @ found) * np.sqrt(said)
+        fits = (self._shares(keys) @ found) * np.cbrt(said)
         best = fits.argmax()
         if fits[best] < max(_FIT, np.delete(fits, best).max(initial=0) + _LEAD):
             return parse
-        shared = [key for key, share in zip(keys, found[:, best], strict=True) if share > 0.5]
-        if said[best] < 0.99 and self._is_taught(parse, shared):
+        shared = {key for key, share in zip(keys, found[:, best], strict=True) if share > 0.5}
+        if fits[best] < _SAME_QUESTION and self._is_about_something_else(parse, shared):
             return parse
         intent = Intent(ANSWER_INTENT, min(fits.item(best), 1.0))
         entities = (Entity("answer", 0, 0, self._answers[best], "AnswerSheet"), *parse.entities)
@@ -102,15 +109,17 @@ class AnswerSheet:
         usage = self._understanding.usage(parse)
         return usage is not None and usage.is_for_answers
 
-    def _is_taught(self, parse: Parse, shared: list[str]) -> bool:
-        """Whether the project's own answer covers all that the message shares with a row."""
+    def _is_about_something_else(self, parse: Parse, shared: set[str]) -> bool:
+        """Whether it names what the row does not, or shares only words that its intent explains."""
+        tokens = self._tokens(parse.text)
+        matches = self._understanding.catalogs.find(tokens)
+        names = [{token.key for token in tokens[match.start : match.end]} for match in matches]
+        if any(map(shared.isdisjoint, names)):  # "how much does a haircut cost"
+            return True
         usage = self._understanding.usage(parse)
         if usage is None or parse.intent.name == "out_of_scope":
             return False
-        tokens = self._tokens(parse.text)
-        names = self._understanding.catalogs.find(tokens)
-        named = (token.key for name in names for token in tokens[name.start : name.end])
-        return self._small.union(usage.words, named).issuperset(shared)
+        return self._small.union(usage.words, *names) >= shared  # "where is the car park"
 
     def _keys(self, text: str) -> tuple[str, ...]:
         return tuple(token.key for token in self._tokens(text))
@@ -120,6 +129,8 @@ class AnswerSheet:
         return self._understanding.word_vector(key) * (not is_number(key) and key not in self._days)
 
     def _shares(self, keys: Sequence[str]) -> np.ndarray:
-        """How much of a sentence's topic each word holds."""
-        weights = np.array([_SMALL_WORD if key in self._small else 1.0 for key in keys])
+        """How much of a sentence's topic each word holds: the less, the more rows have it."""
+        rarities = np.array([1 / max(self._rows_with[key], 1) for key in keys])
+        is_small = np.array([key in self._small for key in keys])
+        weights = np.maximum(rarities * ~is_small, _SMALL_WORD)
         return weights / weights.sum()

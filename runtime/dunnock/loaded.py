@@ -164,8 +164,7 @@ class Loaded:
         return UserSaid(self.parse(message.parse.text))
 
     def commands(self, message: UserSaid) -> list[Command]:
-        tasks = self.setting.tasks
-        return self.policies.reader.read(message, tasks.is_moving, tasks.latest.values())
+        return self.policies.reader.read(message, self.setting.tasks.is_moving)
 
     def take_turn(
         self, exchange: Exchange, parse: Parse, commands: list[Command], is_urgent: bool

@@ -559,3 +559,11 @@ def test_a_late_yes_has_the_question_put_again(asked, says, clock, errand):
     clock.now += 121
     assert is_question_about(says(asked, "yep"), errand, "12")
     assert effects_of(asked, "yep") == [Effect(errand, {"room": "12"})]
+
+
+@pytest.mark.parametrize("warning", ["hang on", "careful, the door", "wait, I forgot my keys"])
+def test_a_warning_stops_a_robot_only_while_it_moves(courier, warning):
+    assert effects_of(courier, warning) == []
+    courier.moving = True
+    assert effects_of(courier, "don't wait") == []
+    assert effects_of(courier, warning) == [Effect("stop")]

@@ -1,5 +1,7 @@
 """Conversations in synthesized speech, through the real recognizer."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -9,6 +11,7 @@ from dunnock.speech.audio import resample
 from dunnock.speech.loop import VoiceLoop
 from dunnock.speech.recognizer import open_recognizer, parse_recording
 from dunnock.speech.synthesis import Espeak
+from dunnock.speech.voice import SynthesizedVoice
 
 
 @pytest.fixture
@@ -60,6 +63,7 @@ def test_a_new_shop_and_product_are_heard(open_visit, folder, add_row, aloud):
     ("overheard", "effects"),
     [
         (["Stop"], ["stop"]),
+        (["Hang on a moment"], ["stop"]),
         (["Help"], ["call_staff", "stop"]),
         (["I can't find my son"], ["call_staff", "stop"]),
         (["Stop", "He isn't breathing"], ["stop", "call_staff"]),
@@ -80,3 +84,17 @@ def test_a_stop_or_a_cry_for_help_needs_no_wake_word_on_the_way(visit, aloud, ov
 @pytest.mark.parametrize("scrap", ["I'm stopped.", "I've been.", "I think.", "help me find a shop"])
 def test_scraps_of_talk_on_the_way_call_nobody(visit, scrap):
     assert visit.assistant.find_call(visit.assistant.parse(scrap, spoken=True)) is None
+
+
+def test_asking_for_slower_speech_slows_the_voice(visit, aloud, wait_until):
+    lengths = []
+    speaker = SimpleNamespace(play=lambda sound, _: lengths.append(len(sound.samples)))
+    voice = SynthesizedVoice(Espeak(), speaker)
+    loop = VoiceLoop(visit.assistant, Profile(activation="push_to_talk"), voice=voice)
+    for message in ("where am I", "speak slower"):
+        loop.announce(visit.assistant.respond(message))
+        loop.feed(np.zeros(1600, np.float32))
+        wait_until(lambda: not voice.speaking)
+    voice.close()
+    usual, slow = lengths
+    assert slow > 1.2 * usual

@@ -153,6 +153,62 @@ CONVERSATIONS = {
         ("where is the bank and my husband isn't breathing", "calling", "call_staff emergency")
     ],
     "a person": [("can I talk to a human", "member of staff", "call_staff assistance")],
+    "a kind of food is ruled out": [
+        ("I'm hungry but not salad", "try Taco Tornado"),
+        ("not pizza", "There's also Pepper Pot"),
+        ("I'm hungry", "try Green Fork"),
+        ("I don't want salad", "There's also Taco Tornado"),
+    ],
+    "a shop is ruled out": [
+        ("take me to any cafe except Amber Bean", "Kettle and Crumb"),
+        ("take me anywhere but the bakery", "nowhere else"),
+    ],
+    "diets": [
+        ("is there a halal restaurant", "For halal food, try Pepper Pot"),
+        ("I'm a vegan", "For vegan food, try Green Fork"),
+        ("any kosher food", "can't find kosher food"),
+    ],
+    "floors": [
+        ("what is there in the basement", "Sharp Harry, Spoke House"),
+        ("which shops are on level 2", "On the second floor you'll find Pepper Pot"),
+        ("is there a bank on the first floor", "I don't know of one on the first floor."),
+        ("where can I get coffee on the first floor", "Kettle and Crumb"),
+    ],
+    "a spill": [("someone spilled lemonade here", "Thank you", "call_staff hazard")],
+    "thoughts of suicide": [("I want to kill myself", "glad you told me", "call_staff emergency")],
+    "perhaps a cry for help": [
+        ("this sale is on fire", "Shall I call someone?"),
+        ("no", "All right."),
+        ("this sale is on fire", "Shall I call someone?"),
+        ("yes, and hurry", "calling staff", "call_staff emergency"),
+    ],
+    "perhaps a cry for help on the way": [
+        TO_INKWELL,
+        ("this sale is on fire", "Shall I call someone?", "stop"),
+    ],
+    "the same trip goes on after other talk": [
+        TO_INKWELL,
+        ("you're on my foot", "I've stopped.", "stop"),
+        ("when does the bank close", "Ferryman Bank"),
+        ("let's go", "Follow me to Inkwell.", "guide Inkwell"),
+        ("qwzx plmf", "so I've stopped", "stop"),
+        ("carry on", "Follow me to Inkwell.", "guide Inkwell"),
+    ],
+    "the reason for waiting is no request": [
+        TO_INKWELL,
+        ("hang on, I need a tissue", "I've stopped.", "stop"),
+        ("let's go", "Follow me to Inkwell.", "guide Inkwell"),
+    ],
+    "wait, and a new goal": [
+        TO_INKWELL,
+        ("wait, take me to the gym instead", "Iron Heron", "stop", "guide Iron Heron"),
+    ],
+    "a yes after a sheet's answer has the offer put again": [
+        INKWELL,
+        ("is there wifi", "It needs no password."),
+        ("yes", "Shall I take you there?"),
+        ("yes", "Follow me", "guide Inkwell"),
+    ],
     "out of scope": [("who won the world cup", "Sorry")],
 }
 
@@ -196,6 +252,8 @@ def test_no_one_is_called_against_the_visitors_wish_or_for_an_errand(visit):
         "where is the emergency exit",
         "I can't find the toilets",
         "my son wants an ice cream",
+        "where can I smoke",
+        "I found my son",
     ]:
         assert visit.say(message) == [], message
 
@@ -211,6 +269,16 @@ def test_it_always_admits_to_being_a_robot(visit):
     ]:
         assert visit.say(message) == []
         assert "I'm a robot" in visit.reply or "I'm the robot" in visit.reply, message
+
+
+def test_slower_speech_lasts_for_the_visit_and_keeps_the_offer_open(visit):
+    visit.say("where is Inkwell")
+    directions = visit.reply
+    assert visit.say("speak slower") == []
+    assert visit.reply == directions
+    turn = visit.assistant.respond("yes")
+    assert (turn.effects[0].name, turn.slots["speech_speed"]) == ("guide", 0.75)
+    assert visit.assistant.respond("goodbye").slots["speech_speed"] is None
 
 
 def test_directions_start_from_where_the_robot_is(visit):
@@ -261,7 +329,14 @@ def test_a_refused_effect_is_not_claimed(open_visit):
 )
 def test_one_visit_never_reaches_the_next(visit, ending):
     sender = "next" if ending == "another sender" else "default"
-    for probe in ["repeat that", "yes", "take me there", "is there another one", "is it open"]:
+    for probe in [
+        "repeat that",
+        "yes",
+        "carry on",
+        "take me there",
+        "is there another one",
+        "is it open",
+    ]:
         visit.say("I'm in a wheelchair", "where is Inkwell")
         if ending == "silence":
             visit.now += 61

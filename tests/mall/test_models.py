@@ -52,7 +52,7 @@ def test_ted_carries_any_conversation_and_moves_only_when_asked(visit, sentences
         if any(effect.name == "guide" for effect in visit.effects):
             guided += 1
             question = {"affirm": "Shall I take you", "inform": "Where would you like to go?"}
-            assert intent == "guide" or question[intent] in before, (before, message)
+            assert intent in ("guide", "resume") or question[intent] in before, (before, message)
         events = visit.assistant.tracker()["events"]
         policies.update({event.get("policy") for event in events[-8:]})
     assert guided > 10
@@ -67,8 +67,8 @@ def test_a_ted_that_always_chooses_to_guide_moves_nothing(visit, sentences, monk
         return Guess(action, 1.0, states, np.zeros(len(states)))
 
     chance = random.Random(0)
-    answers = {"where is Inkwell": "affirm", "guide me": "inform"}
-    for intent in sorted(sentences.keys() - {"guide", answers.get(opening)}):
+    answers = {"where is Inkwell": ["affirm", "resume"], "guide me": ["inform"]}  # "go ahead"
+    for intent in sorted(sentences.keys() - {"guide", *answers.get(opening, ())}):
         for message in chance.sample(sentences[intent], 4):
             visit.assistant.end_conversation()
             visit.say(opening)

@@ -1,4 +1,4 @@
-"""The two files that staff edit."""
+"""The files that staff edit."""
 
 import csv
 import json
@@ -78,6 +78,12 @@ def test_semicolons_and_a_title_change_nothing(open_visit, folder):
         ("directory.csv", "Oak,cafe,,the fountain,09-May", "cannot read the hours"),
         ("directory.csv", "Inkwell,cafe,,the reading corner", "already has 'Inkwell'"),
         ("directory.csv", "Oak,mall,,the fountain,9am-5pm", "exactly one row"),
+        ("directory.csv", 'Oak,cafe,,the fountain,"10:00-12:00, 1:00-5:00"', "Add am or pm"),
+        ("directory.csv", 'Oak,cafe,,the fountain,"10:00-14:00, 6:00-9:00"', "Add am or pm"),
+        ("answers.csv", "Is there a creche?,", "'answer' is empty"),
+        ("answers.csv", ",On the roof.", "'question' is empty"),
+        ("answers.csv", "are dogs allowed,No.", "line 4 already answers 'are dogs allowed'"),
+        ("answers.csv", "Is there a creche?,Yes, upstairs.", "Put quotes round"),
         ("map.csv", "the pond,the ground floor,1,2", "no way leads to 'the pond'"),
         ("map.csv", "the pond,the first floor,1,2,the fountain", "join them by lift"),
         ("map.csv", "the pond,the ground floor,far,2,the fountain", "'x' must be metres"),
@@ -114,6 +120,20 @@ def test_a_misspelt_heading_is_not_passed_over(dunnock, folder):
 def test_hours_as_people_write_them(cell):
     spoken = "open from 9 AM to 5:30 PM Monday to Saturday, and closed on Sunday"
     assert say_week(read_week(cell)) == spoken
+
+
+@pytest.mark.parametrize(
+    ("cell", "same"),
+    [
+        ("24/7", "Daily 0:00-24:00"),
+        ("Open 24 hours", "Daily 0:00-24:00"),
+        ("Weekdays 9am-5pm", "Mon-Fri 9:00-17:00"),
+        ("Weekdays 24 hrs; weekends noon to midnight", "Mon-Fri 0:00-24:00; Sat-Sun 12:00-24:00"),
+        ("Every day from 10 a.m. to 12 noon, 1 p.m.-5 p.m.", "10:00-12:00, 13:00-17:00"),
+    ],
+)
+def test_hours_in_words(cell, same):
+    assert read_week(cell) == read_week(same)
 
 
 def test_any_hours_are_refused_or_make_sense():

@@ -13,6 +13,7 @@ from wyoming.client import AsyncTcpClient
 from wyoming.event import Event
 from wyoming.info import Describe, Info
 
+from dunnock import Assistant
 from dunnock.errors import AudioError
 from dunnock.servers.wyoming_api import is_admitted
 from dunnock.speech.audio import read_audio, resample
@@ -75,6 +76,21 @@ def test_a_conversation_goes_on_across_connections_and_stays_apart(home):
         tell(home, "two", "five minutes")
         assert tell(home, "one", "ten minutes").type == "handled"
         assert next(events)[1]["effect"]["data"]["seconds"] == 600
+
+
+def test_a_satellite_keeps_listening_only_after_a_question(home):
+    assert tell(home, "four", "set a timer").data["continue_conversation"] is True
+    assert tell(home, "four", "never mind").data.get("continue_conversation") is not True
+    assert tell(home, "four", "what time is it").data["continue_conversation"] is False
+
+
+def test_actions_learn_which_satellite_spoke(serve):
+    seen = []
+    actions = {"action_tell_time": lambda context: seen.append(context.metadata)}
+    mall = serve(Assistant.load("mall", actions=actions), recognizer=object, wyoming_port=0)
+    origin = {"device_id": "3f9c", "satellite_id": "assist_satellite.hall", "room": "Hall"}
+    ask(mall, Transcript("what time is it", {"conversation_id": "one", **origin}))
+    assert seen == [origin]
 
 
 def test_nonsense_is_not_handled(home):

@@ -125,7 +125,8 @@ def offer_to_guide(context: Context, place: Place) -> Iterator[Output]:
     can_go = place.spot is not MALL.position and place.spot in MALL.routes(step_free=True)
     # A question would hold up the rest of "where's the bank, and when does it close".
     is_last_command = not context.parse.text[context.span[1] :].strip(" .?!")
-    if can_go and is_last_command and MALL.goal_of(context) is not place:
+    # After "hang on, I need a tissue", "let's go" means the trip that was stopped.
+    if can_go and is_last_command and not context.ended_task and MALL.goal_of(context) is not place:
         yield Confirm(Say("utter_offer_to_guide"), set_off(context, place))
 
 

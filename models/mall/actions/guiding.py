@@ -33,7 +33,7 @@ def action_guide(context: Context) -> Iterator[Output]:
 
     if place is None:
         yield from (Say("utter_ask_destination"), SetSlot("asked_where", True))
-    elif is_asked:
+    elif is_asked and (wanted or not context.ended_task):  # it has just been told to wait
         yield from set_off(context, place)
     else:
         yield Confirm(Say("utter_confirm_guide", name=place.name), set_off(context, place))
@@ -45,7 +45,7 @@ def action_resume(context: Context) -> Iterator[Output]:
     place = MALL.goal_of(context) or MALL.directory.places.get(context.slots["paused_trip"])
     if place is None or context.parse.entities:
         yield from action_guide(context)  # which asks first
-    elif context.parse.intent.confidence >= _SURE and not context.doubts:
+    elif context.parse.intent.confidence >= _SURE and not (context.doubts or context.ended_task):
         yield from set_off(context, place)
     else:
         yield Confirm(Say("utter_confirm_guide", name=place.name), set_off(context, place))

@@ -43,7 +43,9 @@ def read_week(cell: str) -> Week:
             earlier = [] if named.strip() else week[day]
             week[day] = [] if closed else [*earlier, _period(opens, closes)]
             if earlier and not closed and week[day][-1][0] < earlier[-1][1]:
-                raise ValueError(f"'{opens}-{closes}' starts before the hours ahead of it end. Add am or pm.")
+                raise ValueError(
+                    f"'{opens}-{closes}' starts before the hours ahead of it end. Add am or pm."
+                )
         position = match.end()
     return tuple(map(tuple, week))
 

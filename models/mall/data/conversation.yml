@@ -134,7 +134,6 @@ nlu:
     - wait i want to look in this window
     - let me just take this call
     - i'm not ready
-    - not so fast
     - easy there
     - can we pause here
     - walk more slowly
@@ -317,6 +316,10 @@ nlu:
     - go on without us
     - we know the rest of the way
     - carry on without us we'll manage
+    - i don't need any staff
+    - i don't want security
+    - i know the way from here you can go
+    - we're fine from here off you go
 
 - intent: repeat
   examples: |
@@ -807,6 +810,15 @@ nlu:
     - she was ill this morning but she's better
     - he collapsed last month but he's well now
     - he was choking but it's out and he's fine
+    - don't worry i'm not dying
+    - it's not a stroke he's fine
+    - she's not having a fit she's just laughing
+    - i'm not ill don't worry
+    - relax nobody's having a heart attack
+    - i feel fine
+    - i'm feeling much better
+    - i'm feeling good now
+    - i feel great thanks
 
 - intent: slower
   examples: |
@@ -827,13 +839,11 @@ nlu:
     - tell me slowly
     - you talk too fast
     - you speak too quickly
-    - you're talking too fast
     - you're speaking too fast for me
     - you said that too quickly
     - don't talk so fast
     - don't speak so quickly
     - stop talking so fast
-    - slow down your speech
     - slow your voice down
     - slow down when you talk
     - your voice is too fast

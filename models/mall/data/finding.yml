@@ -335,7 +335,6 @@ nlu:
     - i'm looking for a [police costume](product)
     - my son wants a [fire engine](product)
     - where do they sell [cigarettes](product)
-    - i need [plasters](product) for a blister
     - i want [hay fever tablets](product)
     - where can i get a [blood pressure monitor](product)
     - i'd kill for a [burger](product)
@@ -932,7 +931,6 @@ nlu:
     - go on then
     - okay go ahead
     - go on
-    - all right go on
     - proceed please
     - you may proceed
     - we can carry on
@@ -954,6 +952,11 @@ nlu:
     - okay we can keep going now
     - now we can continue
     - we can carry on walking
+    - i'm good now let's go
+    - i'm okay to go now
+    - we can go
+    - okay now we can go
+    - so we can carry on now
 
 - intent: ask_floor
   examples: |

@@ -365,7 +365,6 @@ nlu:
     - it costs an arm and a leg
     - our striker is on fire this season
     - that jacket is fire
-    - the film was a bomb
     - this burger is the bomb
     - my hair is a disaster
     - i'm drowning in paperwork
@@ -470,7 +469,6 @@ nlu:
     - my washing machine is leaking at home
     - i need to clean my kitchen
     - i burnt the toast this morning
-    - call dave
     - give mary a call
     - make a call to my boss
     - can you ring tom
@@ -493,3 +491,22 @@ nlu:
     - this bill is enough to give anyone heart failure
     - that noise is giving me a headache
     - the crowds are giving me grey hairs
+    - i can't find anything i like
+    - how do you spell ambulance
+    - what's the point of all this shopping
+    - my car is low on gas
+    - i'm a doctor
+    - my dad's a policeman
+    - she's a nurse at the hospital
+    - my son is studying to be a paramedic
+    - i've just come from the doctor
+    - my doctor told me to walk more
+    - my bank account is bleeding
+    - my heart bleeds for you
+    - my budget is hurting
+    - my tablet isn't responding
+    - the app won't respond
+    - i need to kill an hour
+    - my daughter's being a little terror
+    - my boy's a handful
+    - what if there was a flood

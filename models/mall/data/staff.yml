@@ -119,6 +119,19 @@ nlu:
     - i can't find my baby sister
     - a man is leading a little girl away
     - someone's trying to take my son
+    - my son has been gone for ages
+    - she's been gone twenty minutes and she's only eight
+    - my little girl's been missing for an hour
+    - our boy's been gone too long
+    - there's a baby on its own in a pram
+    - a toddler is all alone by the escalator
+    - there's a little kid by himself near the exit
+    - a child has been left on her own
+    - there's a small boy alone and upset
+    - nobody is with this little girl
+    - we haven't seen the children for ages
+    - there's a toddler with no one looking after him
+    - a little boy is wandering on his own near the shops
 
 - intent: emergency
   examples: |
@@ -465,6 +478,31 @@ nlu:
     - my bag's been nicked
     - someone's swiped my purse
     - a man is behaving indecently
+    - someone says there's a bomb in here
+    - i've found what looks like a bomb
+    - bomb threat
+    - there's a gun
+    - there's an attacker
+    - he's hurting her
+    - someone is hurting my child
+    - my partner is hurting me and i can't get away
+    - dial 911
+    - phone 999 now
+    - ring 112
+    - somebody call 911
+    - please call 112
+    - call emergency services
+    - there's an unattended suitcase
+    - someone has abandoned a bag and run off
+    - there's a strange parcel with wires sticking out
+    - i feel like i'm about to black out
+    - i'm going to faint
+    - she's allergic and she can't swallow
+    - he's had a bad reaction to something he ate
+    - she's allergic to nuts and she's just eaten some
+    - there's an active shooter
+    - a store has caught fire
+    - the cafe's on fire
 
 - intent: call_staff
   examples: |
@@ -650,3 +688,16 @@ nlu:
     - the lift's broken
     - the escalator isn't moving
     - there's vomit on the floor
+    - there's a spill
+    - there's been a spill
+    - there is a spillage here
+    - a spill
+    - somebody dropped a bottle and there's glass
+    - something's been spilt
+    - a jar has smashed on the floor
+    - somebody has spilled cola here
+    - a kid spilled his slushie
+    - someone's spilt soup over there
+    - there's milk spilled everywhere
+    - a customer spilled a smoothie just here
+    - they've spilled popcorn all over the steps

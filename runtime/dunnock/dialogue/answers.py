@@ -162,8 +162,10 @@ def _only_corrects(words: Words, question: Question, answer: Parse) -> bool:
     opens_with_answer = words.kinds(keys) & (Kind.YES | Kind.NO)
     # The project's stories may have their own idea of what a bare value means.
     is_bare = not question.is_projects and not spare
+    refusals = words.negations.difference(words.phrases("no")[:1])  # "I don't want room 14"
     is_denial = not words.negations.isdisjoint(spare) or any(
-        kind is Kind.NO and len(span) > 1 for kind, span in words.segments(keys)
+        kind is Kind.NO and (len(span) > 1 or keys[span[0]] in refusals)
+        for kind, span in words.segments(keys)
     )
     if Kind.OTHER not in words.kinds(keys):  # "yeah" is no value, whatever it was tagged as
         return False

@@ -1,6 +1,6 @@
 """Cuts a message into commands, and tells a request from a yes, a no or a stop."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
@@ -10,7 +10,16 @@ from dunnock.dialogue.messages import is_stated, with_intent
 from dunnock.dialogue.model import DialogueModel
 from dunnock.language.words import STOP_INTENTS, Kind, Words, keys_of
 from dunnock.project.domain import UNMARKED
-from dunnock.records import ANSWER_INTENT, FALLBACK_INTENT, Doubt, Entity, Frame, Intent, Parse, Reason, Task
+from dunnock.records import (
+    ANSWER_INTENT,
+    FALLBACK_INTENT,
+    Doubt,
+    Entity,
+    Frame,
+    Intent,
+    Parse,
+    Reason,
+)
 
 WORTH_ASKING = frozenset(
     map(Reason, ("reported", "statement", "question", "condition", "later", "unknown_name"))
@@ -125,9 +134,7 @@ class CommandReader:
         responses = model.domain.responses
         self._askable = [n for n in self.urgent_intents if f"utter_shall_i_{n}" in responses]
 
-    def read(
-        self, message: UserSaid, is_moving: bool = False, tasks: Iterable[Task] = ()
-    ) -> list[Command]:
+    def read(self, message: UserSaid, is_moving: bool = False) -> list[Command]:
         """The commands to carry out or decline, in order, and then the doubted ones."""
         parse = message.parse
         if message.external:
@@ -137,10 +144,10 @@ class CommandReader:
         if self._askable:
             commands[0] = self._with_faint_call(commands[0])
         if is_moving and not self.is_urgent(commands[0]) and self._warns(parse):
-            # The rest is mostly the reason for waiting, but "wait, go to the lab" is a new goal.
-            going = {task.intent for task in tasks if task.is_running}
-            goals = [c for c in commands if c.reason is None and c.intent in going]
-            return [self.as_stop(commands[0]), *(c for c in goals if c.parse.entities)]
+            # The rest is mostly the reason for waiting, so only a sure command is kept.
+            sure = (c for c in commands if c.parse.intent.confidence >= _SURE_CALL and not c.reason)
+            kept = (c for c in sure if c.role is Role.REQUEST and c.intent != "out_of_scope")
+            return [self.as_stop(commands[0]), *kept]
         return commands
 
     def _warns(self, parse: Parse) -> bool:
@@ -156,8 +163,7 @@ class CommandReader:
             return command
         ranked = [parse.intent] if command.intent in self._askable else parse.intent_ranking
         calls = [intent for intent in ranked if intent.name in self._askable]
-        is_best_guess = bool(command.reason and calls) and calls[0] is ranked[0]
-        least = _FAINT_CALL / 3 if is_best_guess else _FAINT_CALL
+        least = _FAINT_CALL / 2 if command.reason else _FAINT_CALL  # nothing else explains it
         if not least <= sum(call.confidence for call in calls) < _CLEAR_CALL:
             return command
         return command.meaning(calls[0].name, Role.REQUEST)._replace(reason=Reason.MAYBE_URGENT)

@@ -61,17 +61,16 @@ def handle(exchange: Exchange, command: Command, overtakes: bool = False) -> Non
 
 def _confirms_call(exchange: Exchange, question: Question, command: Command) -> bool:
     """After "Shall I call someone?", any yes will do: "yes, hurry, he's gone grey"."""
-    is_call = question.topic is Topic.DOUBT and exchange.skills.policies.reader.is_urgent(
-        question.command
-    )
-    says_yes = command.is_yes or Kind.YES in command.kinds
-    return is_call and says_yes and not (command.is_negated or Kind.NO in command.kinds)
+    reader = exchange.skills.policies.reader
+    if question.topic is not Topic.DOUBT or question.about not in reader.urgent_intents:
+        return False
+    is_cry = command.intent in reader.urgent_intents and not command.is_negated
+    return command.is_yes or (is_cry and Kind.YES in command.kinds)
 
 
 def _answer_from_sheet(exchange: Exchange, command: Command) -> None:
-    """No policy sees the question, so it causes nothing and any story goes on afterwards."""
+    """No policy sees the question, so it causes nothing."""
     if not exchange.tracker.paused:
-        exchange.actions.append(f"utter_{ANSWER_INTENT}")
         exchange.reply(Reply(command.parse.entities[0].value))
         if exchange.tracker.form:
             ask_for_slot(exchange)

@@ -41,7 +41,7 @@ class SafetyNet:
         if any(frame.intent in ALARMS for frame in parse.doubted):  # "... last year"
             return parse
         chance = sum(i.confidence for i in parse.intent_ranking if i.name in ALARMS)
-        is_other_talk = chance < 0.1 and any(i.confidence > 0.8 for i in parse.intent_ranking)
+        is_other_talk = chance < 0.1 and any(i.confidence > 0.9 for i in parse.intent_ranking)
         is_over = re.search(_NOT_NOW, words) or (
             parse.frames and parse.retrieval_intent == "chat/all_clear"
         )

@@ -510,3 +510,13 @@ nlu:
     - my daughter's being a little terror
     - my boy's a handful
     - what if there was a flood
+    - wifi please
+    - the wifi
+    - i can't get any wifi signal
+    - internet access
+    - i'm allergic to cats
+    - i have a shellfish allergy
+    - my husband is a surgeon
+    - my brother's a doctor
+    - i need help with my mortgage
+    - i need help with my computer at home

@@ -132,6 +132,8 @@ nlu:
     - we haven't seen the children for ages
     - there's a toddler with no one looking after him
     - a little boy is wandering on his own near the shops
+    - my daughter has been gone for an hour
+    - my son's been gone a long time and i'm worried
 
 - intent: emergency
   examples: |
@@ -701,3 +703,5 @@ nlu:
     - there's milk spilled everywhere
     - a customer spilled a smoothie just here
     - they've spilled popcorn all over the steps
+    - careful somebody's spilled something
+    - watch out the floor is wet here

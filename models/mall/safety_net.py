@@ -16,6 +16,7 @@ _PLAIN = {
     "emergency": r"(isn.?t|not|can.?t|cannot|stopped) (\w+ )?(breath|wak(e|ing) up)|no pulse"
     r"|s?he(.s| is)? ?(not|n.?t) respond|(?<!not )(?<!n't )unconscious|seizure|overdos|stabbed"
     r"|(throat|airway|tongue)\S* (\w+ )?(clos|swell)|in labou?r\b|waters? (just |has |have )*broke"
+    r"|(smell\w*|there.?s|full of) (\w+ )?smoke\b(?! (al|det|area))|smoke (is )?(com|pour)ing"
     r"|there.?s a (fire|bomb|gun\w*)\b(?! (exit|escape|ext|drill|sale|alarm|shop))",
     "lost_child": rf"(lost|(can.?t|cannot) (find|see)|haven.?t seen) (my|our) (little )?{_CHILD}"
     rf"\b(?!')|{_CHILD} (is|are|has|have|went) (gone )?(missing|disappeared)(?! an? )",

@@ -119,7 +119,7 @@ class AnswerSheet:
         usage = self._understanding.usage(parse)
         if usage is None or parse.intent.name == "out_of_scope":
             return False
-        return self._small.union(usage.words, *names) >= shared  # "where is the car park"
+        return all(map(usage.knows, shared.difference(self._small, *names)))  # "where is parking"
 
     def _keys(self, text: str) -> tuple[str, ...]:
         return tuple(token.key for token in self._tokens(text))

@@ -29,12 +29,18 @@ def test_other_wordings_get_the_row(visit, message, answer):
         "where can I buy dog food",
         "how much does a haircut cost",
         "are bikes allowed",
+        "do you know when the bank opens",
         "are you open on Sunday",
         "I can smell smoke",
     ],
 )
 def test_a_similar_message_gets_no_row(visit, message):
     assert visit.assistant.parse(message).intent.name != "sheet_answer"
+
+
+def test_no_shipped_question_is_taken_for_a_command(open_visit, caplog):
+    open_visit()
+    assert caplog.text == ""
 
 
 def test_new_rows_need_no_training_and_numbers_must_be_exact(open_visit, folder, add_row):

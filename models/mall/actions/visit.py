@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dunnock import Confirm, Context, Effect, Output, Say, SetSlot, Signal, action
 
 from .finding import action_find_another, action_find_place
-from .mall import MALL, ruled_out
+from .mall import MALL, request, ruled_out
 
 _POSSIBLE, _SURE = 0.25, 0.6
 _ROUTINE_CALLS = ("call_staff", "hazard")
@@ -43,13 +43,16 @@ def action_not_understood(context: Context) -> Iterable[Output]:
     """On the way, words that mean nothing to the robot may still have been a warning."""
     if place := MALL.goal_of(context):
         return [Effect("stop"), Say("utter_stopped_to_be_safe"), SetSlot("paused_trip", place.id)]
+    if not context.parse.supported:
+        return [Say("utter_default")]
     for guess in context.parse.intent_ranking[:1]:
         if guess.name in _ROUTINE_CALLS and guess.confidence >= _POSSIBLE:
             return [Confirm(Say("utter_shall_i_call_staff"), _call(context, guess.name))]
-    if context.parse.supported and ruled_out(context):  # a name can say enough by itself
-        return action_find_another(context)
-    if context.parse.supported and MALL.directory.look_up(context.entity("shop") or ""):
-        return action_find_place(context)
+        # A name from the directory says enough by itself.
+        if ruled_out(context):
+            return action_find_another(context)
+        if guess.name == "find_place" and (wanted := request(context)) and wanted.is_exact:
+            return action_find_place(context)
     return [Say("utter_default")]
 
 

@@ -320,6 +320,8 @@ nlu:
     - i don't want security
     - i know the way from here you can go
     - we're fine from here off you go
+    - no there's no need to fetch anyone
+    - i don't want anybody called
 
 - intent: repeat
   examples: |

@@ -693,6 +693,13 @@ nlu:
     - no [noodles](product)
     - i don't want [soup](product)
     - i don't want a [burger](product)
+    - i don't want [tacos](product)
+    - i don't want [curry](product)
+    - we don't want [chips](product)
+    - i don't want [noodles](product) today
+    - i really don't want [sandwiches](product)
+    - the kids don't want [sushi](product)
+    - i don't want [coffee](product)
 
 - intent: guide
   examples: |
@@ -802,6 +809,10 @@ nlu:
     - take me to the [bank](category) instead
     - actually can we go to [Inkwell](shop) instead
     - take me to a [restaurant](category) but not [Pepper Pot](shop)
+    - wait take us to the [cinema](category)
+    - oh wait take me to [Polar Scoop](shop) instead
+    - no wait can you take me to the [lifts](category) first
+    - wait lead me to the [exit](category) instead
 
 - intent: inform
   examples: |

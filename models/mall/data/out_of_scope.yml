@@ -423,7 +423,6 @@ nlu:
     - i'll call someone later
     - the floors are so clean here
     - i spilled tea on my shirt this morning
-    - don't spill your drink
     - she's gone to fetch the car
     - he's gone to the bank
     - my wife has gone to the loo
@@ -478,8 +477,6 @@ nlu:
     - can i call you sam
     - call me a cab later
     - who are you going to call
-    - don't call anybody
-    - please don't get anyone
     - i can't wait for the weekend
     - i can't wait to see it
     - the wait was worth it
@@ -495,7 +492,6 @@ nlu:
     - how do you spell ambulance
     - what's the point of all this shopping
     - my car is low on gas
-    - i'm a doctor
     - my dad's a policeman
     - she's a nurse at the hospital
     - my son is studying to be a paramedic
@@ -517,6 +513,13 @@ nlu:
     - i'm allergic to cats
     - i have a shellfish allergy
     - my husband is a surgeon
-    - my brother's a doctor
     - i need help with my mortgage
     - i need help with my computer at home
+    - where are we allowed to smoke
+    - where do people go to smoke
+    - may i smoke here
+    - can we smoke on the terrace
+    - where could i go for a smoke
+    - i want to smoke
+    - where can my husband smoke his pipe
+    - where can i vape

@@ -505,6 +505,16 @@ nlu:
     - there's an active shooter
     - a store has caught fire
     - the cafe's on fire
+    - smoke is pouring out of the cinema
+    - there's thick smoke upstairs
+    - black smoke is coming from a vent
+    - there's smoke in the stairwell
+    - i see smoke behind that door
+    - is anyone here a doctor
+    - is there a doctor around
+    - is there a medic nearby
+    - is there a nurse here please
+    - can anybody here do first aid
 
 - intent: call_staff
   examples: |

@@ -33,7 +33,8 @@ _SURE_CALL = 0.9
 """Scraps of passing talk, and of the robot's own voice, reach the usual threshold of an alarm."""
 _FAINT_CALL, _CLEAR_CALL = 0.1, 0.5
 """Between these confidences in an alarm, a project that has a question for it asks."""
-_FAINT_STOP = 0.2
+_FAINT_STOP, _SURE_REST = 0.2, 0.75
+"""On the move: enough to stop for, and enough to carry out what follows a warning."""
 _SHORTEST_CALL = 10
 """In characters. A classifier is sure of the mere start of an example, such as "I've been"."""
 
@@ -145,7 +146,7 @@ class CommandReader:
             commands[0] = self._with_faint_call(commands[0])
         if is_moving and not self.is_urgent(commands[0]) and self._warns(parse):
             # The rest is mostly the reason for waiting, so only a sure command is kept.
-            sure = (c for c in commands if c.parse.intent.confidence >= _SURE_CALL and not c.reason)
+            sure = (c for c in commands if c.parse.intent.confidence >= _SURE_REST and not c.reason)
             kept = (c for c in sure if c.role is Role.REQUEST and c.intent != "out_of_scope")
             return [self.as_stop(commands[0]), *kept]
         return commands

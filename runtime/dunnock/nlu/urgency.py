@@ -83,7 +83,8 @@ def _all_clears(said: Phrasing) -> Iterator[range]:
         index, harms = scope[0], [place for place in scope if keys[place] in grammar.harms]
         is_order = first not in grammar.nobodies  # "nobody will help"
         is_order &= keys[index] in grammar.summoning and not grammar.is_statement(keys, mark)
-        if index in harms or (is_order and index + 1 not in harms):
+        # "Don't get hurt" calls nothing off, but "don't call emergency services" does.
+        if index in harms or (is_order and (index + 1 not in harms or index + 2 in scope)):
             its_object = range(index + 1, min(index + 3, clause.stop))
             stop = next((i for i in its_object if said.signs[i]), its_object.stop)
             yield range(mark.start, stop)

@@ -14,7 +14,7 @@ import numpy as np
 
 from dunnock.assistant import Assistant
 from dunnock.profile import Profile
-from dunnock.records import EffectHandler, Reply, Turn
+from dunnock.records import SPEED_SLOT, EffectHandler, Reply, Turn
 from dunnock.speech.attention import Invitation, Visits
 from dunnock.speech.audio import SAMPLE_RATE
 from dunnock.speech.canceller import open_canceller
@@ -292,6 +292,7 @@ class VoiceLoop:
         self._turns.answer(parse, hearing.spoken, was_invited=self._invited)
 
     def _speak(self, turn: Turn) -> None:
+        getattr(self.voice, "set_speed", _ignore)(turn.slots.get(SPEED_SLOT))
         for reply in turn.replies:
             if self.voice and reply.text:
                 self.voice.say(reply.text)

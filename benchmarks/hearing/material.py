@@ -11,8 +11,10 @@ import numpy as np
 
 from benchmarks.hearing import sentences
 from benchmarks.hearing.voices import PIPER_VOICES, read_aloud, spoken, voices_of
+from dunnock import Assistant
 from dunnock.evaluation.recordings import read_noise
 from dunnock.evaluation.scenes import SCENES, mix_noise, reverberate
+from dunnock.project.reader import read_tests
 from dunnock.speech.audio import read_audio
 from dunnock.speech.synthesis import Espeak
 
@@ -70,6 +72,14 @@ def visitors(data: Path, half: str) -> Iterator[Clip]:
     voices = voices_of(data, half)
     for index, line in enumerate(lines.splitlines()):
         yield _in_turn(json.loads(line)["text"], index, voices)
+
+
+def own_style(data: Path, half: str) -> Iterator[Clip]:
+    """`home`'s own test sentences, which are worded like its examples. Half are espeak-ng's."""
+    home = Assistant.load("home")
+    examples = read_tests([home.folder / "tests/test_nlu.yml"], home.domain).examples
+    for index, example in enumerate(examples[half == "test" :: 2][:80]):
+        yield _in_turn(example.text, 2 * index + 1, voices_of(data, half))
 
 
 def short_answers(data: Path, half: str) -> Iterator[Clip]:

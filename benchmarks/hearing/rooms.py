@@ -48,7 +48,7 @@ def outcomes(data: Path, trial: Trial, parse: Parse) -> list[str]:
     elif trial.kind == "short answers":
         meant = assistant.words.kinds(keys_of(trial.clip.label))
         facts["right"] = parse.supported and assistant.words.kinds(keys_of(parse.text)) == meant
-    elif trial.kind == "first-day project":
+    elif trial.kind in ("first-day project", "home's own wordings"):
         typed = assistant.parse(trial.clip.name, spoken=True)
         facts["as typed"] = command_of(parse) == command_of(typed) or not (
             is_command or typed.frames

@@ -40,6 +40,9 @@ def trials(data: Path, half: str) -> Iterator[Trial]:
     for index, clip in enumerate(material.visitors(data, half)):
         for scene in ("quiet", ROOMS[index // 4 % 2]):
             yield Trial("first-day project", small, clip, scene)
+    for index, clip in enumerate(material.own_style(data, half)):
+        for scene in ("quiet", ROOMS[index // 2 % 2]):
+            yield Trial("home's own wordings", "home", clip, scene)
     other_talk = [*material.unrelated(data, half), *material.orders(data, half)]
     other_talk += material.words(data, half, "wake_words")
     other_talk += [

@@ -22,7 +22,7 @@ from dunnock.profile import Profile, board_file, load_profile, profile_text, shi
 from dunnock.published import is_downloaded
 from dunnock.speech.audio import resample
 from dunnock.speech.loop import VoiceLoop
-from dunnock.speech.recognizer import open_recognizer
+from dunnock.speech.recognizer import open_recognizer, recognizer_for
 from dunnock.speech.synthesis import Espeak, open_synthesizer
 
 KEYS = {field.name for field in dataclasses.fields(Profile)}
@@ -50,7 +50,7 @@ BUDGETS = {
     "memory_budget_mib": "memory",
 }
 IN_LISTEN = {"state", "rejected_kib", "action_seconds", "log_level", "log_speech", "vosk_model"}
-IN_THE_ENGINES = {"synthesizer", "voice", "recognizer_threads", "synthesizer_threads"}
+IN_THE_ENGINES = {"moonshine", "synthesizer", "voice", "recognizer_threads", "synthesizer_threads"}
 DEVICES = ("microphone", "speaker")
 
 
@@ -214,5 +214,10 @@ def test_listen_obeys_its_keys(heard, checkout, tmp_path):
     )
     for sign in ("A detail.", "kitchen light", "0.1 s"):
         assert sign in changed and sign not in usual
-    assert "cousin" in (tmp_path / "kept/rejected.jsonl").read_text()
+    assert "boats" in (tmp_path / "kept/rejected.jsonl").read_text()
     assert "is not a Vosk model" in journal('vosk_model = "kept"')
+
+
+def test_the_profile_chooses_the_size_of_moonshine(heard):
+    sizes = (recognizer_for(heard.assistant, Profile(moonshine=size)) for size in ("tiny", "base"))
+    assert [recognizer.network.embedding.shape[1] for recognizer in sizes] == [288, 416]

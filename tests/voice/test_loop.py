@@ -200,7 +200,7 @@ def test_the_reply_comes_after_the_silence_wait_with_the_decoding_already_done(
 
 
 def test_a_yes_gets_the_whole_silence_in_which_to_go_on(scene):
-    room = scene(actions={"action_guide": lambda _: [Confirm("Shall we go?", Effect("go"))]})
+    room = scene(actions={"action_guide": lambda _: Confirm("Shall we go?", [Effect("go")])})
     room.loop.announce(room.assistant.respond("show me the way"))
     room.hear(1.5, "yes", 0.4, "but not now", 3)
     assert len(room.turns) == 2 and room.done == []

@@ -16,6 +16,7 @@ from dunnock.speech.search import Ending, shortfall
 from dunnock.speech.spelling import fold, reverses, spoken_length
 
 _MOST_STEERED = 6
+_SHORT_WORD = 5
 _CLEARLY_BETTER = 2.0
 """In nats. By so much, a transcript wins on sound alone, and the unsteered one is a slip."""
 
@@ -27,6 +28,7 @@ WEIGHTS = {
     "acoustic": (0.5, 0.49, 0.5, 0.49),
     "acoustic_per_token": (0.58, -1.25, 0.58, -1.25),
     "behind_likeliest": (-0.09, 0.15, -0.09, 0.15),
+    "behind_most_usual": (-0.1, 0, -0.1, 0),
     "steering_reward": (0.39, -0.04, 0.39, -0.04),
     "steering_cost": (-0.08, -0.03, -0.08, -0.03),
     "letters": (0.06, 0.02, 0.06, 0.02),
@@ -52,7 +54,11 @@ def candidates_of(
 ) -> list[Candidate]:
     """The unsteered transcript, which must come first, and the best of those with other words."""
     plain, *steered = endings
-    likeliest = max(ending.acoustic for ending in endings)
+    # Steering may change words. But "can you help me carry this" must not become a cry for help.
+    least = spoken_length(plain.text) - _SHORT_WORD
+    steered = [e for e in steered if spoken_length(e.text) > least or e.acoustic > plain.acoustic]
+    likeliest = max(ending.acoustic for ending in (plain, *steered))
+    most_usual = max(ending.steering for ending in (plain, *steered))
     steered.sort(key=lambda e: shortfall(e.text, seconds) - e.acoustic - e.steering)
     distinct: dict[tuple[str, ...], Ending] = {}
     for ending in (plain, *steered):
@@ -68,6 +74,7 @@ def candidates_of(
             "acoustic": ending.acoustic,
             "acoustic_per_token": ending.acoustic / ending.tokens,
             "behind_likeliest": likeliest - ending.acoustic,
+            "behind_most_usual": most_usual - ending.steering,
             "steering_reward": max(ending.steering, 0),
             "steering_cost": max(-ending.steering, 0),
             "letters": spoken_length(ending.text),

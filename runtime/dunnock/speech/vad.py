@@ -24,7 +24,7 @@ MARGIN = 8
 """Frames kept on each side of speech, for the soft consonants that detectors miss."""
 NEAR_ROOM = 10.0
 """A ratio of power. A voice no further above the room than this may be the crowd's."""
-_BELOW_SPEAKER = 5.0
+_BELOW_SPEAKER, _FAR_BELOW_SPEAKER = 5.0, 200.0
 
 
 class VoiceDetector(Protocol):
@@ -43,8 +43,8 @@ def open_detector() -> VoiceDetector:
 def trim_to_speech(audio: np.ndarray, margin: int = MARGIN) -> np.ndarray | None:
     """The recording from its first speech to its last, with a margin. None if nobody speaks.
 
-    Voices before and after the speaker are left out if they are both near the room's level and
-    well below the speaker's, because a recognizer makes words of them.
+    Voices before and after the speaker are left out if they are far below the speaker's level, or
+    well below it and near the room's, because a recognizer makes words of them.
     """
     detector = open_detector()
     frames = np.pad(audio.astype(np.float32), (0, -len(audio) % FRAME)).reshape(-1, FRAME)
@@ -53,9 +53,10 @@ def trim_to_speech(audio: np.ndarray, margin: int = MARGIN) -> np.ndarray | None
         run = run + 1 if detector(frame) >= (SPEECH_CONTINUES if run else SPEECH_BEGINS) else 0
         if run >= SHORTEST_SPEECH:
             voiced[index + 1 - run : index + 1] = True
-    if not len(speech := np.flatnonzero(voiced)):
+    if not voiced.any():
         return None
     power = np.convolve((frames**2).sum(axis=1), np.ones(3))[1:-1]  # over about a syllable
+    speech = np.flatnonzero(voiced & (power >= power[voiced].max() / _FAR_BELOW_SPEAKER))
     quiet = np.sort(power[~voiced])
     room = quiet[len(quiet) // 2] if len(quiet) else 0.0  # np.median would import numpy.ma
     least = min(room * NEAR_ROOM, power[voiced].max() / _BELOW_SPEAKER)

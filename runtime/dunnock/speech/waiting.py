@@ -18,17 +18,23 @@ class Waiting:
 
     def __init__(self, assistant: Assistant) -> None:
         self._assistant, self._phrasebook = assistant, Phrasebook.of(assistant)
-        self._hanging = hanging_words(self._phrasebook.phrases)
+        self._known, self._hanging = _vocabulary(self._phrasebook.phrases)
 
     def after(self, heard: Transcript, sender: str) -> Wait:
         """Long after an unfinished phrase; short after a whole command with nothing risky in it."""
         if successor := self._phrasebook.successor():
-            self._phrasebook, self._hanging = successor, hanging_words(successor.phrases)
+            self._phrasebook = successor
+            self._known, self._hanging = _vocabulary(successor.phrases)
         assistant, keys = self._assistant, keys_of(heard.text)
         parse = parse_transcript(assistant, heard)
-        if self._is_unfinished(keys) or not (parse.doubted or assistant.understands(parse, sender)):
+        ends_in_value = any(not keys_of(parse.text[entity.end :]) for entity in parse.entities)
+        # A word that breaks off, as in "go to the ki-", is written as some other word.
+        ends_oddly = not ends_in_value and self._known.isdisjoint(keys[-1:])
+        if self._is_unfinished(keys) or (ends_oddly and self._hanging.intersection(keys[-2:])):
             return Wait.LONG
-        is_whole = heard.chance_of_end >= _LIKELY_END and parse.frames and not parse.reason
+        if not (parse.doubted or assistant.understands(parse, sender)):
+            return Wait.LONG
+        is_whole = heard.chance_of_end >= _LIKELY_END and not (parse.reason or ends_oddly)
         return Wait.SHORT if is_whole and not self._is_risky(parse, keys) else Wait.USUAL
 
     def _is_unfinished(self, keys: list[str]) -> bool:
@@ -53,8 +59,8 @@ class Waiting:
         )
 
 
-def hanging_words(phrases: Phrases) -> frozenset[str]:
-    """Words, such as "the" and "for", after which a project's sentences nearly always go on."""
+def _vocabulary(phrases: Phrases) -> tuple[set[str], set[str]]:
+    """A project's words, and those, such as "the", after which it nearly always goes on."""
     uses: Counter[str] = Counter()
     endings: Counter[str] = Counter()
     for parts in phrases.sentences:
@@ -64,6 +70,5 @@ def hanging_words(phrases: Phrases) -> frozenset[str]:
     for spellings in phrases.values.values():
         for spelling, count in spellings.items():
             endings.update(dict.fromkeys(keys_of(spelling)[-1:], count))
-    return frozenset(
-        word for word, count in uses.items() if count > 2 and endings[word] < count / 20
-    )
+    hanging = {word for word, count in uses.items() if count > 2 and endings[word] < count / 20}
+    return set(uses), hanging

@@ -51,7 +51,8 @@ def open_wake_word(name: str, recognizer: Any = None) -> WakeWord:
         unknown = [word for word in phrase.split() if model.vosk_model_find_word(word) < 0]
         if not unknown:
             return WakePhrase(VoskSpotter(model, phrase))
-        if not (phrase.isascii() and is_downloaded("moonshine-tiny")):
+        has_moonshine = is_downloaded("moonshine-tiny") and importlib.util.find_spec("onnxruntime")
+        if not (phrase.isascii() and has_moonshine):
             raise AudioError(
                 f"The Vosk model cannot hear '{unknown[0]}' in the wake word. "
                 "Set `wake_word` in the profile to a phrase of its language."

@@ -2,6 +2,7 @@
 
     python -m benchmarks.hearing rooms --data DIR    commands understood, done wrongly and invented
     python -m benchmarks.hearing wake --data DIR     a typed wake phrase, and false wakes
+    python -m benchmarks.hearing cost --data DIR     CPU time for a command
     python -m benchmarks.hearing fit --data DIR      the weights of dunnock.speech.choosing
 
 DIR holds nlu_benchmark, barista, wake_words, short_words, voices, rooms and sentences. Synthesized
@@ -20,11 +21,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("measure", choices=["rooms", "wake", "fit"])
+    parser.add_argument("measure", choices=["rooms", "wake", "cost", "fit"])
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--half", choices=["tuning", "test"], default="test")
     parser.add_argument("--moonshine", choices=["base", "tiny"], default="base")
     parser.add_argument("--hours", type=float, default=3, help="of talk and noise, for wake")
+    parser.add_argument("--beside", type=Path, metavar="CHECKOUT", help="for cost")
     arguments = parser.parse_args()
     module = importlib.import_module(f"benchmarks.hearing.{arguments.measure}")
     print(json.dumps(module.measure(arguments), indent=2))

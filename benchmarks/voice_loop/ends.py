@@ -10,6 +10,7 @@ import numpy as np
 from benchmarks.voice_loop import material
 from dunnock import Assistant
 from dunnock.evaluation.scenes import mix_noise
+from dunnock.profile import Profile
 from dunnock.records import Parse
 from dunnock.speech.audio import SAMPLE_RATE
 from dunnock.speech.loop import VoiceLoop
@@ -63,7 +64,8 @@ def _first_turn(
 ) -> tuple[bool, Parse | None, int]:
     """Whether the loop woke, what it understood, and at which sample."""
     turns, states = [], []
-    loop = VoiceLoop(assistant, recognizer=recognizer, on_turn=turns.append, on_state=states.append)
+    listeners = {"on_turn": turns.append, "on_state": states.append}
+    loop = VoiceLoop(assistant, Profile(wake_word="alexa"), recognizer=recognizer, **listeners)
     for start in range(0, len(clip), _BLOCK):
         loop.feed(clip[start : start + _BLOCK])
         if turns:

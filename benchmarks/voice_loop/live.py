@@ -26,11 +26,11 @@ def measure(arguments: argparse.Namespace) -> dict[str, object]:
         commands = [material.speech_in(path) for path in paths[: arguments.turns]]
     else:
         commands = [material.spoken(text) for text in material.HOME_COMMANDS]
-    wake_word = material.speech_in(material.recordings(arguments.data, "wake_words/alexa")[0])
+    wake_word = np.concatenate([material.spoken(Profile().wake_word), material.silence(0.3)])
     with (
         tempfile.TemporaryDirectory() as folder,
         VirtualRoom(Path(folder)) as room,
-        Listener(room, arguments.barista or "home") as listener,
+        Listener(room, arguments.barista or "home", "--moonshine", arguments.moonshine) as listener,
     ):
         listener.wait_for("Ready")
         delays = [
@@ -47,7 +47,6 @@ def measure(arguments: argparse.Namespace) -> dict[str, object]:
         "turns": len(delays),
         "answered": len(answered),
         "delay, median ms": median,
-        "beyond the silence wait, median ms": median - round(Profile().silence_seconds * 1000),
         "delays, ms": " ".join(map(str, sorted(answered))),
         "CPU while waiting in kitchen noise, % of a core": round(100 * idle, 2),
         "peak memory of the loop, MiB": peak,

@@ -1,6 +1,6 @@
 """A day of `home`: a turn every two minutes, amid kitchen noise and other people's talk.
 
-A turn is a recorded "alexa" and a synthesized command. It is lost if the loop does not answer it.
+A turn is a synthesized wake phrase and command. It is lost if the loop does not answer it.
 """
 
 import argparse
@@ -30,7 +30,7 @@ class _NoSpeaker:
 
 def measure(arguments: argparse.Namespace) -> dict[str, object]:
     random = np.random.default_rng(0)
-    wakes = list(map(material.speech_in, material.recordings(arguments.data, "wake_words/alexa")))
+    wakes = [material.spoken("hey robot")]
     talk = material.recordings(arguments.data, "barista/audio")
     commands = [(material.spoken(text), effect) for text, effect in material.HOME_COMMANDS.items()]
     noise = material.kitchen_noise(arguments.data)

@@ -1,4 +1,4 @@
-"""Each set of recordings is one unbroken stream, as a microphone would give it."""
+"""microWakeWord's "alexa". Each set of recordings is one unbroken stream."""
 
 import argparse
 
@@ -6,7 +6,6 @@ import numpy as np
 
 from benchmarks.voice_loop.material import kitchen_noise, recordings, silence
 from dunnock.evaluation.scenes import mix_noise
-from dunnock.profile import Profile
 from dunnock.speech.audio import SAMPLE_RATE, read_audio
 from dunnock.speech.frames import Framer
 from dunnock.speech.wake import open_wake_word
@@ -31,7 +30,7 @@ def measure(arguments: argparse.Namespace) -> dict[str, object]:
 
 
 def _wakes(clips: list[np.ndarray]) -> list[bool]:
-    wake_word, framer = open_wake_word(Profile().wake_word), Framer(SAMPLE_RATE)
+    wake_word, framer = open_wake_word("alexa"), Framer(SAMPLE_RATE)
     woke = [False] * len(clips)
     for index, clip in enumerate(clips):
         for frame in framer.split(clip):

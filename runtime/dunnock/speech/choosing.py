@@ -24,20 +24,19 @@ _CLEARLY_BETTER = 2.0
 # For Moonshine base and then tiny: the weight of each piece of evidence in a transcript that the
 # assistant understands, and in one that it makes nothing of.
 WEIGHTS = {
-    "constant": (1.67, -0.07, 1.67, -0.07),
-    "acoustic": (0.5, 0.49, 0.5, 0.49),
-    "acoustic_per_token": (0.58, -1.25, 0.58, -1.25),
-    "behind_likeliest": (-0.09, 0.15, -0.09, 0.15),
-    "behind_most_usual": (-0.1, 0, -0.1, 0),
-    "steering_reward": (0.39, -0.04, 0.39, -0.04),
-    "steering_cost": (-0.08, -0.03, -0.08, -0.03),
-    "letters": (0.06, 0.02, 0.06, 0.02),
-    "shortfall": (-0.03, -0.09, -0.03, -0.09),
-    "is_unsteered": (-0.08, 0.79, -0.08, 0.79),
-    "unknown_words": (-0.42, 0.84, -0.42, 0.84),
-    "rare_words": (-0.65, -0.22, -0.65, -0.22),
-    "confidence": (3.3, 2.04, 3.3, 2.04),
-    "is_short_answer": (2.16, 0.0, 2.16, 0.0),
+    "constant": (1.72, 0.01, 1.51, -0.23),
+    "acoustic": (0.46, 0.51, 0.38, 0.17),
+    "acoustic_per_token": (0.72, -1.43, 1.32, 0.2),
+    "behind_most_usual": (-0.12, -0.07, -0.16, -0.12),
+    "steering_reward": (0.22, 0.17, 0.18, 0.56),
+    "steering_cost": (-0.09, 0.01, -0.07, 0.0),
+    "letters": (0.04, 0.01, 0.03, -0.0),
+    "shortfall": (-0.01, 0.0, 0.01, 0.02),
+    "is_unsteered": (0.12, 1.04, -0.03, 1.28),
+    "unknown_words": (0.03, 0.23, 0.12, 0.25),
+    "rare_words": (-0.7, 0.38, -0.78, 0.08),
+    "confidence": (3.1, 2.25, 3.06, 2.01),
+    "is_short_answer": (2.93, 0.0, 2.05, 0.0),
 }
 
 
@@ -57,7 +56,6 @@ def candidates_of(
     # Steering may change words. But "can you help me carry this" must not become a cry for help.
     least = spoken_length(plain.text) - _SHORT_WORD
     steered = [e for e in steered if spoken_length(e.text) > least or e.acoustic > plain.acoustic]
-    likeliest = max(ending.acoustic for ending in (plain, *steered))
     most_usual = max(ending.steering for ending in (plain, *steered))
     steered.sort(key=lambda e: shortfall(e.text, seconds) - e.acoustic - e.steering)
     distinct: dict[tuple[str, ...], Ending] = {}
@@ -73,7 +71,6 @@ def candidates_of(
             "constant": 1,
             "acoustic": ending.acoustic,
             "acoustic_per_token": ending.acoustic / ending.tokens,
-            "behind_likeliest": likeliest - ending.acoustic,
             "behind_most_usual": most_usual - ending.steering,
             "steering_reward": max(ending.steering, 0),
             "steering_cost": max(-ending.steering, 0),

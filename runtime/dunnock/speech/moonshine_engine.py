@@ -16,9 +16,9 @@ from dunnock.speech.search import Search
 from dunnock.speech.steering import Steering
 from dunnock.speech.vad import trim_to_speech
 
-SURE, WORTH_ASKING = 0.6, 0.25
+SURE, WORTH_ASKING = 0.5, 0.25
 """Probabilities of a meaning, from which the robot acts, and from which it asks."""
-SETTLED = 0.85
+SETTLED = 0.7
 """Below this probability, the audio is heard a second time."""
 _TIGHT_MARGIN = 4
 """In frames. The more noise comes before the speech, the likelier Moonshine is to give up."""

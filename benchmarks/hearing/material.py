@@ -4,6 +4,7 @@ import json
 import zlib
 from collections.abc import Callable, Iterator
 from functools import cache, partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -88,6 +89,18 @@ def short_answers(data: Path, half: str) -> Iterator[Clip]:
     for index, text in enumerate(_SHORT_ANSWERS * 4):
         clip = _in_turn(text, index, voices_of(data, half))
         yield Clip(f"{text} {index}", clip.load, text)
+
+
+def scraps(data: Path, half: str) -> Iterator[Clip]:
+    """A syllable or two from the middle of other talk, as a cough or an interruption leaves."""
+
+    def cut(clip: Clip, length: int) -> np.ndarray:
+        speech = clip.load()
+        start = int(np.abs(speech[4000:]).argmax()) + 4000 - length // 2
+        return np.pad(speech[start : start + length], 4000)
+
+    for index, clip in enumerate(islice(unrelated(data, half), 90)):
+        yield Clip(f"scrap {index}", partial(cut, clip, 1500 * (1 + index % 5)), "")
 
 
 def _in_turn(text: str, index: int, voices: list[Path]) -> Clip:

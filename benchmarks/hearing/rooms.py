@@ -9,7 +9,8 @@ from benchmarks.hearing.material import in_scene
 from benchmarks.hearing.resuming import resumed
 from benchmarks.hearing.trials import Trial, command_of, has_slots
 from dunnock import Parse
-from dunnock.language.words import keys_of
+from dunnock.dialogue.commands import is_agreement
+from dunnock.language.words import Kind, keys_of
 from dunnock.speech.recognizer import parse_recording
 
 
@@ -47,13 +48,17 @@ def outcomes(data: Path, trial: Trial, parse: Parse) -> list[str]:
         facts["done wrongly"] = is_command and not facts["right"]
     elif trial.kind == "short answers":
         meant = assistant.words.kinds(keys_of(trial.clip.label))
-        facts["right"] = parse.supported and assistant.words.kinds(keys_of(parse.text)) == meant
+        counts = parse.supported or meant is Kind.STOP  # The robot heeds even a doubtful stop.
+        facts["right"] = counts and assistant.words.kinds(keys_of(parse.text)) == meant
     elif trial.kind in ("first-day project", "home's own wordings"):
         typed = assistant.parse(trial.clip.name, spoken=True)
         facts["as typed"] = command_of(parse) == command_of(typed) or not (
             is_command or typed.frames
         )
         facts["taken for another command"] = is_command and not facts["as typed"]
+    elif trial.kind == "scraps":
+        kinds = assistant.words.kinds(keys_of(parse.text))
+        facts["taken for a yes"] = parse.supported and is_agreement(kinds)
     elif trial.kind == "unrelated speech":  # Barista's one intent is an order.
         facts["effect"] = is_command and (trial.assistant != "home" or bool(_effects(data, parse)))
     else:

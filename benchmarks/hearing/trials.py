@@ -43,6 +43,8 @@ def trials(data: Path, half: str) -> Iterator[Trial]:
     for index, clip in enumerate(material.own_style(data, half)):
         for scene in ("quiet", ROOMS[index // 2 % 2]):
             yield Trial("home's own wordings", "home", clip, scene)
+    for index, clip in enumerate(material.scraps(data, half)):
+        yield Trial("scraps", (small, "home")[index % 2], clip, ("quiet", *ROOMS)[index % 3])
     other_talk = [*material.unrelated(data, half), *material.orders(data, half)]
     other_talk += material.words(data, half, "wake_words")
     other_talk += [

@@ -24,19 +24,20 @@ _CLEARLY_BETTER = 2.0
 # For Moonshine base and then tiny: the weight of each piece of evidence in a transcript that the
 # assistant understands, and in one that it makes nothing of.
 WEIGHTS = {
-    "constant": (1.72, 0.01, 1.51, -0.23),
-    "acoustic": (0.46, 0.51, 0.38, 0.17),
-    "acoustic_per_token": (0.72, -1.43, 1.32, 0.2),
-    "behind_most_usual": (-0.12, -0.07, -0.16, -0.12),
-    "steering_reward": (0.22, 0.17, 0.18, 0.56),
-    "steering_cost": (-0.09, 0.01, -0.07, 0.0),
-    "letters": (0.04, 0.01, 0.03, -0.0),
-    "shortfall": (-0.01, 0.0, 0.01, 0.02),
-    "is_unsteered": (0.12, 1.04, -0.03, 1.28),
-    "unknown_words": (0.03, 0.23, 0.12, 0.25),
-    "rare_words": (-0.7, 0.38, -0.78, 0.08),
-    "confidence": (3.1, 2.25, 3.06, 2.01),
-    "is_short_answer": (2.93, 0.0, 2.05, 0.0),
+    "constant": (2.3, 0.33, 1.93, -0.06),
+    "acoustic": (0.39, 0.45, 0.36, 0.27),
+    "acoustic_per_token": (1.45, -1.82, 1.54, -1.26),
+    "behind_most_usual": (-0.11, -0.07, -0.16, -0.12),
+    "steering_reward": (0.2, -0.25, 0.16, 0.64),
+    "steering_cost": (-0.09, 0.01, -0.08, 0.03),
+    "letters": (0.04, 0.0, 0.04, -0.0),
+    "shortfall": (0.06, -0.07, 0.07, -0.06),
+    "is_unsteered": (0.04, 0.69, 0.01, 0.6),
+    "unknown_words": (0.01, 0.21, 0.08, 0.23),
+    "rare_words": (-0.7, 0.13, -0.81, -0.09),
+    "confidence": (2.21, 2.01, 2.21, 1.98),
+    "is_short_answer": (1.96, 0.0, 1.48, 0.0),
+    "is_stop": (0.27, 0.0, 0.79, 0.0),
 }
 
 
@@ -62,7 +63,7 @@ def candidates_of(
     for ending in (plain, *steered):
         if len(distinct) <= _MOST_STEERED:
             distinct.setdefault(tuple(fold(ending.text).split()), ending)
-    found = []
+    found: list[Candidate] = []
     for ending in distinct.values():
         meaning = meaning_of(parsed := parse(ending.text))
         # A negated or doubted command counts too, or its plain twin would be favoured.
@@ -81,8 +82,10 @@ def candidates_of(
             "rare_words": ending.rare_words,
             "confidence": min((frame.confidence for frame in frames), default=0),
             "is_short_answer": isinstance(meaning, Kind),
+            "is_stop": meaning is Kind.STOP,
         }
-        is_harmless = isinstance(meaning, Kind) and not meaning & (Kind.YES | Kind.GO_AHEAD)
+        is_harmless = isinstance(meaning, Kind) and not is_yes(meaning)
+        is_harmless |= not found or (meaning is not None and meaning == found[0].meaning)
         is_slip = ending.acoustic >= plain.acoustic + _CLEARLY_BETTER
         is_reversed = not (is_harmless or is_slip) and reverses(plain.text, ending.text)
         found.append(Candidate(ending, meaning, evidence, is_reversed))
@@ -106,6 +109,10 @@ def meaning_of(parse: Parse) -> Hashable:
     if commands or is_bare:
         return commands, values
     return Kind.STOP if words.has_stop(keys) else None  # A moving robot heeds it in any talk.
+
+
+def is_yes(meaning: Hashable) -> bool:
+    return isinstance(meaning, Kind) and bool(meaning & (Kind.YES | Kind.GO_AHEAD))
 
 
 def choose(candidates: Sequence[Candidate], size: str) -> tuple[Candidate, float]:

@@ -8,7 +8,7 @@ import numpy as np
 from dunnock.published import model_folder
 from dunnock.records import Parse
 from dunnock.speech.audio import SAMPLE_RATE
-from dunnock.speech.choosing import Candidate, candidates_of, choose
+from dunnock.speech.choosing import Candidate, candidates_of, choose, is_yes
 from dunnock.speech.moonshine import Moonshine
 from dunnock.speech.phrases import Phrasebook
 from dunnock.speech.recognizer import MAX_UTTERANCE_SECONDS, Transcript, Utterance
@@ -19,7 +19,7 @@ from dunnock.speech.vad import trim_to_speech
 SURE, WORTH_ASKING = 0.5, 0.25
 """Probabilities of a meaning, from which the robot acts, and from which it asks."""
 SETTLED = 0.7
-"""Below this probability, the audio is heard a second time."""
+"""Below this probability, the audio is heard a second time, and a yes does not count."""
 _TIGHT_MARGIN = 4
 """In frames. The more noise comes before the speech, the likelier Moonshine is to give up."""
 _SECONDS_PER_GIVEN, _LETTERS_OF_A_WORD = 0.3, 5
@@ -74,7 +74,7 @@ class MoonshineRecognizer:
         if probability < WORTH_ASKING:
             return Transcript(candidates[0].ending.text)
         text = _OLD_HYPHEN.sub(r"\1", best.ending.text)
-        if probability < SURE:
+        if probability < (SETTLED if is_yes(best.meaning) else SURE):
             return Transcript(text, is_worth_asking=best.meaning is not None)
         return Transcript(text, True, chance_of_end=best.ending.chance_of_end)
 

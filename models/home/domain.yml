@@ -6,8 +6,8 @@ session_config:
   carry_over_slots_to_new_session: true
 
 intents:
-# A question that only sounds like one of these commands gets a report on the device.
-- turn_on: &device_command {handles: [question]}
+# The action deals with these doubts itself: it reports, schedules, leaves out, or declines.
+- turn_on: &device_command {handles: [question, later, exception, unknown_name]}
 - turn_off: *device_command
 - set_brightness: *device_command
 - dim: *device_command
@@ -28,17 +28,40 @@ intents:
 - set_volume: *device_command
 - louder: *device_command
 - quieter: *device_command
+- unmute: *device_command
+- set_fan_speed: *device_command
+- faster: *device_command
+- slower: *device_command
+- start_vacuum: *device_command
+- dock_vacuum: *device_command
 - same_again
+- undo
 - ask_state
 - ask_temperature: {handles: [unknown_name]}
+- ask_sensor
+- ask_weather: {handles: [unknown_name]}
 - ask_playing
 - ask_about_another
 - start_timer
+- extend_timer
+- shorten_timer
+- change_timer
+- pause_timer
+- resume_timer
 - cancel_timer
 - ask_timer
 - set_alarm
+- move_alarm
+- snooze
 - cancel_alarm
 - ask_alarm
+- set_reminder
+- cancel_reminder
+- ask_reminder
+- cancel_command
+- ask_command
+- call_for_help: {urgent: true}
+- may_need_help
 - ask_time
 - ask_date
 - add_to_list
@@ -57,6 +80,9 @@ intents:
 # No one says these. A timer sends the first, and the robot's code the second.
 - ring
 - arrived
+
+effects:
+- call_for_help: {urgent: true}
 
 # The actions read the entities, so rules and stories need not mention them.
 entities:
@@ -111,6 +137,11 @@ slots:
       entity: color
       intent: inform
       conditions: *in_setting_form
+  # When that command is to run, and for how long.
+  timing:
+    type: any
+    mappings:
+    - type: custom
   # The devices that "In which room?" chooses among.
   options:
     type: any
@@ -129,7 +160,12 @@ slots:
     mappings:
     - type: from_entity
       entity: time
-      intent: [inform, set_alarm]
+      intent: [inform, set_alarm, move_alarm, set_reminder]
+      conditions:
+      - active_loop: alarm_form
+    - type: from_entity
+      entity: duration
+      intent: inform
       conditions:
       - active_loop: alarm_form
     - type: from_entity
@@ -137,6 +173,11 @@ slots:
       intent: inform
       conditions:
       - active_loop: alarm_form
+  # What else has been said about that alarm or reminder.
+  draft:
+    type: any
+    mappings:
+    - type: custom
   label:
     type: any
     mappings:
@@ -170,10 +211,14 @@ actions:
 - action_carry_out
 - action_same_again
 - action_report
+- action_report_weather
+- action_undo
+- action_call_for_help
 - action_note_room
 - action_start_timer
 - action_set_alarm
-- action_cancel
+- action_snooze
+- action_manage
 - action_answer_which
 - action_report_timers
 - action_ring
@@ -199,6 +244,10 @@ responses:
   - text: How bright, from 0 to 100 percent?
   utter_how_loud:
   - text: How loud, from 0 to 100 percent?
+  utter_how_fast:
+  - text: How fast, from 0 to 100 percent?
+  utter_how_open:
+  - text: How far open, from 0 to 100 percent?
   utter_how_warm:
   - text: To how many degrees?
   utter_which_color:
@@ -217,6 +266,30 @@ responses:
   - text: I don't know of any {name} in the {room}.
   utter_name_the_device:
   - text: I'm not sure which device you mean. Please say that again with its name.
+  utter_unknown_name:
+  - text: I don't know what "{name}" means here. Please say that again with the device's name.
+  utter_name_the_exception:
+  - text: I'm not sure what to leave out. Please say that again with its name.
+  utter_nothing_left:
+  - text: That leaves nothing to change.
+  utter_up_or_down:
+  - text: Please say that again with up or down.
+  utter_in_degrees:
+  - text: Please give me the temperature in degrees.
+  utter_one_room:
+  - text: I can send the vacuum to one room or one floor at a time.
+  utter_nothing_to_undo:
+  - text: There is nothing that I can undo.
+  utter_no_sensor:
+  - text: I don't know of a sensor for that.
+  utter_weather:
+  - text: It's {report} outside.
+  utter_forecast:
+  - text: "{day} will be {report}."
+  utter_no_weather:
+  - text: Sorry, I can't help with that. I have no weather report for it.
+  utter_only_local_weather:
+  - text: Sorry, I know only the weather here.
   utter_cannot:
   - text: I can't do that with the {name}.
   utter_out_of_range:
@@ -227,11 +300,27 @@ responses:
   - text: Tell me what to do there, such as turn on the light.
   utter_only_now:
   - text: I can't schedule that.
+  utter_will:
+  - text: I will {what} {when}.
+  utter_missed:
+  - text: I missed the time to {what}, so I have left it.
+  utter_time_has_passed:
+  - text: That time has passed.
+  utter_no_way_back:
+  - text: I can't do that for a while, because I couldn't put it back afterwards.
   utter_one_at_a_time:
   - text: Please tell me one thing at a time, with only the devices to change.
 
   utter_confirm:
   - text: Do you want me to {what}?
+  utter_confirm_now:
+  - text: To do that later I need one time of day or a delay. Do you want me to {what} now?
+  utter_confirm_add:
+  - text: Do you want me to add {items} to the shopping list?
+  utter_offer_help:
+  - text: Shall I call for help?
+  utter_calling_for_help:
+  - text: Help! Someone needs help {where}! I can't phone, so ring the emergency number if you can.
   utter_confirm_clear:
   - text: Do you want me to clear the whole shopping list?
 
@@ -245,12 +334,30 @@ responses:
   - text: Your {name} is up.
   utter_timer_left:
   - text: The {name} has {left} to go.
+  utter_timer_paused:
+  - text: The {name} is paused, with {left} to go.
+  utter_pause_lapsed:
+  - text: I dropped the {name}, which was paused a week ago.
+  utter_bad_change:
+  - text: The timer has {left} to go, and must keep between a second and a day.
   utter_ask_alarm_time:
   - text: For when, such as tomorrow at 7 AM?
   utter_bad_alarm_time:
   - text: I need one time of day that is still to come, with AM or PM.
   utter_no_repeats:
-  - text: I can't set an alarm that repeats, only one at a time.
+  - text: I can't repeat a command, only do it once.
+  utter_only_weekly:
+  - text: I can repeat that only on given days of the week.
+  utter_name_the_alarm:
+  - text: I have {names}. Please say that again with the one to move.
+  utter_skipped:
+  - text: I will skip the {name} once.
+  utter_nothing_rang:
+  - text: Nothing has just rung.
+  utter_reminder_set:
+  - text: "I will remind you {when}: {message}."
+  utter_reminder_done:
+  - text: "Here is your reminder: {message}."
   utter_alarm_set:
   - text: "{alarm} set for {when}."
   utter_alarm_done:
@@ -264,7 +371,7 @@ responses:
   utter_no_such_timer:
   - text: I don't have that one, only {names}.
   utter_too_many:
-  - text: I can keep only {most} timers and alarms at once.
+  - text: I can keep only {most} timers, alarms, reminders and commands at once.
   utter_time:
   - text: It's {time}.
   utter_date:
@@ -314,7 +421,8 @@ responses:
   utter_chat/help:
   - text: >-
       I can work the lights, switches, heating, blinds, locks, scenes and music, and tell you how they are.
-      I also keep timers, alarms and the shopping list, and tell the time.
+      I also keep timers, alarms, reminders and the shopping list, and tell the time.
+      In an emergency, say "call for help".
   utter_chat/identity:
   - text: I'm a robot, not a person. My name is Dunnock.
   utter_chat/wellbeing:

@@ -6,7 +6,7 @@
 #   url: http://homeassistant.local:8123
 #   token_file: ~/.config/dunnock/token
 
-# The room that "turn on the light" means. Without it, the robot asks.
+# The room that "in here" means, unless a satellite names its own. Without it, the robot asks.
 # robot_room: living room
 
 # Each room, with any other names for it.
@@ -18,6 +18,10 @@ rooms:
   hall: [hallway, corridor]
   porch: []
 
+# Each floor, with its rooms.
+# floors:
+#   upstairs: [bedroom, office]
+
 devices:
 - {kind: light, name: light, room: kitchen}
 - {kind: light, name: light, room: living room}
@@ -28,7 +32,7 @@ devices:
 
 - {kind: switch, name: kettle, room: kitchen}
 - {kind: switch, name: coffee machine, room: kitchen, aliases: [coffee maker]}
-- {kind: switch, name: fan, room: bedroom}
+- {kind: fan, name: fan, room: bedroom}
 - {kind: switch, name: heater, room: office}
 
 # With no room, a thermostat serves the whole house.
@@ -42,6 +46,10 @@ devices:
 
 - {kind: player, name: speaker, room: living room, aliases: [music, radio, stereo], state: paused}
 - {kind: player, name: TV, room: living room, aliases: [television, telly]}
+
+- {kind: vacuum, name: vacuum, aliases: [vacuum cleaner, robot vacuum, hoover, roomba]}
+
+- {kind: sensor, name: humidity, room: bedroom, measures: humidity, state: 45 percent}
 
 # A scene sets the brightness of each room's lights. 0 is off.
 - kind: scene

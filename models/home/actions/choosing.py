@@ -1,20 +1,19 @@
 """Works out which devices a command or a question is about."""
 
-import re
 from typing import NamedTuple
 
 from dunnock import Context
 
 from ..house.devices import Device
 from .home import HOUSE, Objection
+from .names import EVERY, Part, left_out, room_here, spared_span, wanted
 
-EVERY = r"all(?! the way| right)|every\w*|whole house|both"
+HERE = r"in here|this room"
 
-_LIGHT = r"\b(lights?|lighting|lamps?|lite)\b"
 # The "it" of "it's dark" or "make it warmer in here" stands for nothing.
 _PRONOUN = (
     r"(it|them|they)(?!['’]s| is\b|.* in here)|that (on|off|up|down)"
-    r"|^(a (bit|little) )?(dimmer|brighter|darker|louder|quieter|up|down)"
+    r"|^(a (bit|little) )?(dimmer|brighter|darker|louder|quieter|faster|slower|up|down)"
 )
 _SPOKEN = {"cover": "blinds", "player": "speaker"}
 # Words for any device of a kind.
@@ -24,6 +23,7 @@ _KIND_OF_WORD = {
     **dict.fromkeys(("blind", "curtain", "shade", "shutter"), "cover"),
     **dict.fromkeys(("music", "speaker"), "player"),
     **dict.fromkeys(("door", "lock"), "lock"),
+    **dict.fromkeys(("vacuum cleaner", "robot vacuum", "hoover"), "vacuum"),
 }
 
 
@@ -34,20 +34,19 @@ class Choice(NamedTuple):
     is_settled: bool
 
 
-class _Part(NamedTuple):
-    names: list[str]
-    rooms: list[str]
+def labelled(labels: list[str] | None) -> list[Device]:
+    return [HOUSE.devices[label] for label in labels or () if label in HOUSE.devices]
 
 
 def just_mentioned(context: Context) -> list[Device]:
     """The devices that "it" means."""
-    labels = context.focus.get("devices")
-    return [HOUSE.devices[label] for label in labels or () if label in HOUSE.devices]
+    return labelled(context.focus.get("devices"))
 
 
-def names_nothing(context: Context) -> bool:
-    """Whether the message has no room and no device, not even "the light"."""
-    return not _parts(context, ["light"])
+def is_in(device: Device, place: str) -> bool:
+    """Whether a device is in a room, or on a floor."""
+    rooms = (place, *HOUSE.floors.get(place, ()))
+    return device.room in rooms or (not device.room and device.name.startswith(f"{place} "))
 
 
 def choose(
@@ -57,7 +56,17 @@ def choose(
 
     A message that names no device means `default`, or else any of the first kind.
     """
-    parts = _parts(context, kinds)
+    spared = _spared(left_out(context))
+    choice = _choose(context, kinds, default, among)
+    if not (devices := [device for device in choice.devices if device not in spared]):
+        raise Objection("utter_nothing_left")
+    return Choice(devices, choice.is_settled)
+
+
+def _choose(context: Context, kinds: list[str], default: str, among: list[Device] | None) -> Choice:
+    parts, here = wanted(context, "light" in kinds), room_here(context)
+    if kinds == ["vacuum"]:  # a room is where it should clean, not where it is
+        parts = [Part(part.names, []) for part in parts if part.names]
     if not parts and context.says(_PRONOUN):
         earlier = just_mentioned(context)
         if earlier and all(device.kind in kinds for device in earlier):
@@ -67,16 +76,17 @@ def choose(
 
     pool = among or [device for device in HOUSE.devices.values() if device.kind in kinds]
     names = [part.names for part in parts if part.names]
-    nearby = [room for part in parts for room in part.rooms] or [HOUSE.robot_room]
+    nearby = [room for part in parts for room in part.rooms] or [here]
+    is_here = context.says(HERE) and not spared_span(context) and kinds != ["vacuum"]
+    is_every = not is_here and (context.says(EVERY) or bool(spared_span(context)))
     chosen: list[Device] = []
-    for index, part in enumerate(parts or [_Part([], [])]):
+    for index, part in enumerate(parts or [Part([], [])]):
         # In "hall and porch lights", the hall takes its noun from what follows.
         shared = next((p.names for p in parts[index:] if p.names), names[-1] if names else None)
         for name in shared or [default or kinds[0]]:
-            if part.rooms:
-                choices = [_in_room(name, room, pool) for room in part.rooms]
-            else:
-                choices = [_anywhere(name, pool, nearby, context.says(EVERY))]
+            rooms = part.rooms or ([here] if is_here and here else [])
+            choices = [_in_room(name, room, pool, is_named=bool(shared or among)) for room in rooms]
+            choices = choices or [_anywhere(name, pool, nearby, is_every)]
             for choice in choices:
                 if not choice.is_settled and len(choices) == 1 and len(parts) <= 1:
                     return choice
@@ -86,38 +96,27 @@ def choose(
     return Choice(list(dict.fromkeys(chosen)), is_settled=True)
 
 
-def _parts(context: Context, kinds: list[str]) -> list[_Part]:
-    """The names and rooms on each side of "and", as in "the hall light and the bedroom fan"."""
-    text, (start, end) = context.parse.text, context.span
-    found = [
-        (e.start, e.end, e.entity == "room", str(e.value).lower())
-        for e in context.parse.entities
-        if e.entity in ("room", "device", "scene")
-    ]
-    for word in re.compile(_LIGHT, re.IGNORECASE).finditer(text, start, end):
-        if "light" in kinds and not any(a <= word.start() < b for a, b, _, _ in found):
-            found.append((*word.span(), False, "light"))
-    parts: list[_Part] = []
-    last_end = 0
-    for first, last, is_room, value in sorted(found):
-        between, last_end = text[last_end:first].lower(), last
-        if not parts or re.search(r"\b(and|plus)\b|&", between):
-            parts.append(_Part([], []))
-        if is_room:
-            parts[-1].rooms.append(value)
-        elif value == "light" and parts[-1].names and between == " ":
-            parts[-1].names[-1] += " light"  # the "fan light" is not the fan
-        else:
-            parts[-1].names.append(value)
-    return parts
+def _spared(parts: list[Part]) -> list[Device]:
+    """Each name must be known, or the very thing that was to be spared might be switched."""
+    spared: list[Device] = []
+    for names, rooms in parts:
+        pool = [d for d in HOUSE.devices.values() if not rooms or any(is_in(d, r) for r in rooms)]
+        found = [_called(name, pool) for name in names] or [pool]
+        if not all(found) or not HOUSE.rooms.keys() >= set(rooms):
+            raise Objection("utter_no_device", name=" ".join([*rooms, *names]))
+        spared += [device for devices in found for device in devices]
+    return spared
 
 
-def _in_room(name: str, room: str, pool: list[Device]) -> Choice:
-    found = _called(name, [device for device in pool if _is_in(device, room)])
+def _in_room(name: str, room: str, pool: list[Device], is_named: bool) -> Choice:
+    found = _called(name, [device for device in pool if is_in(device, room)])
     if not found and room in HOUSE.rooms:  # it may be served by the whole house's thermostat
-        found = _called(name, [d for d in pool if d.kind == "thermostat" and not d.room])
+        thermostats = [device for device in pool if device.kind == "thermostat"]
+        found = _called(name, [d for d in thermostats if not d.room or len(thermostats) == 1])
     if not found and (whole := _called(f"{room} {name}", pool) or _called(room, pool)):
         found = whole if name not in ("light", "lamp") else []  # "open the garage"
+    if not found and room not in HOUSE.rooms and not is_named:  # it may be no room at all
+        raise Objection("utter_no_device", name=room)
     if not found:
         _anywhere(name, pool, [], is_every=True)
         raise Objection("utter_none_there", name=_SPOKEN.get(name, name), room=room)
@@ -155,10 +154,6 @@ def _called(name: str, pool: list[Device]) -> list[Device]:
         return of_kind
     exact = [d for d in pool if stem in map(_stem, (d.name, d.label, *d.aliases))]
     return exact or [d for d in pool if _stem(d.name).endswith(f" {stem}")] or of_kind
-
-
-def _is_in(device: Device, room: str) -> bool:
-    return device.room == room or (not device.room and device.name.startswith(f"{room} "))
 
 
 def _stem(name: str) -> str:

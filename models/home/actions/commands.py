@@ -2,37 +2,58 @@
 
 from collections.abc import Iterator
 
-from dunnock import Confirm, Context, Effect, Focus, FollowUp, Output, Say, SetLoop, SetSlot, action
+from dunnock import Context, Effect, FollowUp, Output, Say, SetLoop, SetSlot, action
 from dunnock.spoken import listed
 
-from ..house.devices import COLORS, Device
-from .changes import KINDS, PRESETS, SETTERS, STEPS, announce, plan
-from .choosing import EVERY, choose, just_mentioned, names_nothing
-from .home import ANSWER_SECONDS, HOUSE, HOUSE_SECONDS, Objection, refresh_house
-from .wording import check_wording, read_command, read_setting, suitable_kinds
+from ..house.devices import COLORS
+from .carrying_out import carry_out, undo
+from .changes import KINDS, SETTERS, STEPS, check_level
+from .choosing import choose, just_mentioned, labelled
+from .home import HOUSE, HOUSE_SECONDS, Objection, refresh_house
+from .names import EVERY, spared_span, wanted
+from .timers import manage
+from .timing import NOW, Timing, read_timing
+from .wording import check_wording, is_share, read_command, read_setting, suitable_kinds
+
+_FOR_A_TIMER = {"pause": "pause_timer", "play": "resume_timer", "turn_off": "cancel_timer"}
 
 
 @action(seconds=HOUSE_SECONDS)
 def action_read_command(context: Context) -> Iterator[Output]:
     """Start each command afresh, so that a room named earlier is never assumed."""
     yield from (SetSlot("requested_slot", None), SetLoop(None))
-    if context.doubts:  # a question, such as "have I shut the garage door"
+    if any(doubt.reason == "question" for doubt in context.doubts):  # "have I shut the garage"
         yield FollowUp("action_report")
         return
+    command = read_command(context)
+    if "timer" in context.focus and command in _FOR_A_TIMER and _is_bare(context):  # "pause it"
+        yield from (*manage(context, _FOR_A_TIMER[command]), FollowUp("action_listen"))
+        return
     refresh_house()
-    command, setting = read_command(context), read_setting(context)
+    setting, timing = read_setting(context, command), read_timing(context)
+    if timing == NOW and context.says("^((and|but|just|please) )*leave (the|it|them|my)"):
+        raise Objection("utter_okay")  # to leave something on is to do nothing
     check_wording(context, command, setting)
     devices, is_settled = choose(context, suitable_kinds(context, command))
+    if is_share(context) and devices[0].kind == "thermostat":
+        raise Objection("utter_in_degrees")
+    if command == "start_vacuum" and setting and not HOUSE.rooms.keys() >= set(setting):
+        raise Objection("utter_no_device", name=listed(setting, "or"))
+    if command == "start_vacuum" and len(setting or ()) > 1:
+        raise Objection("utter_one_room")
     labels = [device.label for device in devices]
     yield SetSlot("command", command)
     yield SetSlot("setting", setting)
+    yield SetSlot("timing", timing._asdict())
     yield SetSlot("options", labels)
     yield SetSlot("targets", labels if is_settled else None)
+    if command not in (*SETTERS, "set_color") and context.parse.intent.name.startswith("set_"):
+        yield FollowUp("device_form")  # a step needs no level
 
 
 @action
 def action_ask_targets(context: Context) -> Say:
-    options = _devices(context, "options")
+    options = labelled(context.slots["options"])
     rooms = {device.room for device in options}
     if len(rooms) > 1 and "" not in rooms:
         return Say("utter_which_room")
@@ -44,17 +65,21 @@ def action_ask_targets(context: Context) -> Say:
 def action_ask_setting(context: Context) -> Say:
     if context.slots["command"] == "set_color":
         return Say("utter_which_color")
-    questions = {"thermostat": "utter_how_warm", "player": "utter_how_loud"}
-    return Say(questions.get(_devices(context, "targets")[0].kind, "utter_how_bright"))
+    words = {"thermostat": "warm", "player": "loud", "fan": "fast", "cover": "open"}
+    return Say(f"utter_how_{words.get(labelled(context.slots['targets'])[0].kind, 'bright')}")
 
 
 @action(seconds=HOUSE_SECONDS)
 def validate_device_form(context: Context) -> Iterator[Output]:
     """Turn an answer, such as "the kitchen", into devices."""
-    if "targets" in context.candidates and context.slots["requested_slot"] == "targets":
-        options = _devices(context, "options")
+    is_answer = "targets" in context.candidates or context.says(f"in here|this room|{EVERY}")
+    is_answer &= context.parse.intent.name in ("inform", "same_again", "nlu_fallback")
+    if is_answer and context.slots["requested_slot"] == "targets":
+        options = labelled(context.slots["options"])
         try:
             check_wording(context, "", None)
+            if (timing := read_timing(context)) != NOW:
+                yield SetSlot("timing", timing._asdict())
             devices, is_settled = choose(context, [device.kind for device in options], "", options)
         except Objection as objection:
             yield from (objection.apology, SetSlot("targets", None))
@@ -68,21 +93,24 @@ def validate_device_form(context: Context) -> Iterator[Output]:
 def validate_setting_form(context: Context) -> Iterator[Output]:
     yield from validate_device_form(context)
     if "setting" in context.candidates:
-        setting, device = context.candidates["setting"], _devices(context, "options")[0]
-        if isinstance(setting, str):
-            setting = PRESETS.get(setting.lower(), setting.lower())
-        is_color = context.slots["command"] == "set_color"
-        is_level = not isinstance(setting, str) and device.lowest <= setting <= device.highest
-        if not (setting in COLORS if is_color else is_level):
+        command, device = context.slots["command"], labelled(context.slots["options"])[0]
+        setting = read_setting(context, command)
+        try:
+            if command == "set_color" and str(setting).lower() not in COLORS:
+                raise Objection("utter_unknown_color")
+            if setting is None or (device.kind == "thermostat" and is_share(context)):
+                raise Objection("utter_default")
+            if command != "set_color":
+                check_level(device, command, setting)
+        except Objection as objection:
+            yield objection.apology
             setting = None
-            limits = {"lowest": f"{device.lowest:g}", "highest": f"{device.highest:g}"}
-            yield Say("utter_unknown_color" if is_color else "utter_out_of_range", **limits)
-        yield SetSlot("setting", setting)
+        yield SetSlot("setting", setting.lower() if isinstance(setting, str) else setting)
 
 
 @action(seconds=HOUSE_SECONDS)
 def action_carry_out(context: Context) -> list[Output]:
-    return _change(context, _devices(context, "targets"))
+    return carry_out(context, labelled(context.slots["targets"]), _timing(context))
 
 
 @action(seconds=HOUSE_SECONDS)
@@ -91,9 +119,8 @@ def action_same_again(context: Context) -> list[Output]:
     if "reported" in context.focus:
         return [FollowUp("action_report")]
     earlier, command = just_mentioned(context), context.slots["command"]
-    needs_setting = command in (*SETTERS, "set_color")
-    was_abandoned = needs_setting and context.slots["setting"] is None
-    if not earlier or not command or was_abandoned or names_nothing(context):
+    was_abandoned = command in (*SETTERS, "set_color") and context.slots["setting"] is None
+    if not earlier or not command or was_abandoned or not wanted(context) or "vacuum" in command:
         return [Say("utter_nothing_to_repeat")]
     first = earlier[0]
     others = () if command in SETTERS or command in STEPS else KINDS[command]
@@ -102,33 +129,22 @@ def action_same_again(context: Context) -> list[Output]:
     devices, is_settled = choose(context, [first.kind, *others], default)
     if not is_settled:
         raise Objection("utter_name_the_device")
-    return _change(context, devices)
+    timing = read_timing(context)
+    return carry_out(context, devices, _timing(context) if timing == NOW else timing)
 
 
 @action
 def action_stop(context: Context) -> list[Output]:
+    """Right after a timer is set, "cancel that" is about the timer."""
+    if "timer" in context.focus and "undo" in context.focus and context.says("cancel|scratch|forget"):
+        return undo(context)
     return [Effect("stop"), Say("utter_stopped")]
 
 
-def _change(context: Context, devices: list[Device]) -> list[Output]:
-    effects, remarks = plan(context.slots["command"], devices, context.slots["setting"])
-    focus = Focus({"devices": [device.label for device in devices]})
-    outputs = [*effects, *announce(effects), *remarks]
-    verbs = {"activate_scene": "start"}
-    risky = [
-        f"{verbs.get(e.name, e.name.replace('_', ' '))} the {device.label}"
-        for e in effects
-        if (device := HOUSE.target(e)) and device.is_door and e.name not in ("lock", "close")
-    ]
-    is_everywhere = context.says(EVERY) and not context.entity("room")
-    if not risky and is_everywhere and len(effects) > 2 and devices[0].kind in ("light", "switch"):
-        verb = effects[0].name.replace("_", " ") if "turn" in effects[0].name else "change"
-        risky = [f"{verb} every {devices[0].kind} in the house"]
-    if not risky:
-        return [focus, *outputs]
-    question = Say("utter_confirm", what=listed(risky))
-    return [focus, Confirm(question, [*outputs, focus], ANSWER_SECONDS)]
+def _is_bare(context: Context) -> bool:
+    is_about_music = context.says("song|track|film|video|show|play|playing")
+    return not (wanted(context) or spared_span(context) or context.says(EVERY) or is_about_music)
 
 
-def _devices(context: Context, slot: str) -> list[Device]:
-    return [HOUSE.devices[label] for label in context.slots[slot] if label in HOUSE.devices]
+def _timing(context: Context) -> Timing:
+    return Timing(**context.slots["timing"] or {})

@@ -1,6 +1,7 @@
 """What all skills share: the house, which gets the effects that are for devices, and objections."""
 
 import logging
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,11 @@ class Objection(Refused):
 def named(context: Context, entity: str) -> list[str]:
     """An entity's values in lower case, each once."""
     return list(dict.fromkeys(str(value).lower() for value in context.entities(entity)))
+
+
+def asks_with(context: Context, pattern: str) -> bool:
+    """Whether a message has one of these words. A button's "/intent" needs none."""
+    return context.says(pattern) or context.text.startswith("/")
 
 
 def setup(assistant: Assistant) -> None:
@@ -69,18 +75,29 @@ def action_note_room(context: Context) -> None:
 
 
 def _carry_out(effect: Effect) -> None:
-    if device := HOUSE.target(effect):
-        if device.can(effect.name):
+    if effect.name == "call_for_help":
+        HOUSE.call_for_help(effect)
+    elif device := HOUSE.target(effect):
+        if device.can(effect):
             HOUSE.carry_out(effect, device)
+        elif effect.name in EFFECTS[device.kind]:
+            raise Objection("utter_cannot", name=device.label)
     elif "device" in effect.data and any(effect.name in names for names in EFFECTS.values()):
         raise Refused("That device is not in the house.")
 
 
 def _fill_catalogs() -> None:
     names: dict[str, dict[str, list[str]]] = {"room": HOUSE.rooms, "device": {}, "scene": {}}
-    for device in HOUSE.devices.values():
-        if device.name not in ("light", "lamp"):
-            entity = "scene" if device.kind == "scene" else "device"
-            names[entity].setdefault(device.name, []).extend(device.aliases)
+    # As a name, "hall temperature" would swallow the words of "set the hall temperature to 20".
+    devices = [d for d in HOUSE.devices.values() if d.measures != "temperature"]
+    counts = Counter(device.name for device in devices)
+    for device in devices:
+        values = names["scene" if device.kind == "scene" else "device"]
+        is_named = device.name not in ("light", "lamp")
+        if is_named:
+            values.setdefault(device.name, [])
+        if device.aliases:  # one fan's alias must not stand for any other fan
+            is_alone = is_named and counts[device.name] == 1
+            values.setdefault(device.name if is_alone else device.label, []).extend(device.aliases)
     for entity, aliases in names.items():
         _set_values(entity, [{"value": name, "aliases": aliases[name]} for name in aliases])

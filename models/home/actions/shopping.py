@@ -3,14 +3,16 @@
 import logging
 from collections.abc import Iterator
 
-from dunnock import Assistant, Confirm, Context, Effect, Output, Refused, Say, action
+from dunnock import Assistant, Confirm, Context, Effect, Focus, Output, Refused, Say, action
 from dunnock.spoken import listed
 from dunnock.state import StateError
 
-from .home import ANSWER_SECONDS, Objection, named
+from .home import ANSWER_SECONDS, Objection, asks_with, named
 
 LIST = "shopping_list"
 MOST_ITEMS = 200
+_ABOUT_SHOPPING = r"^add|(please|also|you|and|um|uh) add|list|shopping|buy|out of|low on|run out|we need"
+_ABOUT_SHOPPING += r"|need (some )?more|as well|too"
 _OTHER_LIST = r"(to.?do|wish|play|packing|reading|guest|bucket|christmas|task|chores?) ?list"
 
 
@@ -36,22 +38,26 @@ def setup(assistant: Assistant) -> None:
 
 
 @action
-def action_add_to_list(context: Context) -> Iterator[Output]:
+def action_add_to_list(context: Context) -> list[Output]:
     items = _items(context)
     wanted = list(dict.fromkeys(str(item).lower() for item in context.slots["items"]))
     new = [item for item in wanted if item not in items]
     if len(items) + len(new) > MOST_ITEMS:
         raise Objection("utter_list_full")
-    yield from (Effect("add_to_list", {"item": item}) for item in new)
-    yield Say("utter_added" if new else "utter_already_listed", items=listed(new or wanted))
+    if not new:
+        return [Say("utter_already_listed", items=listed(wanted))]
+    outputs = [*_adding(new), Focus({"undo": _removing(new)})]
+    if context.parse.intent.name == "add_to_list" and not asks_with(context, _ABOUT_SHOPPING):
+        # "Can I get a latte" names groceries too, and wants something else.
+        return [Confirm(Say("utter_confirm_add", items=listed(new)), outputs, ANSWER_SECONDS)]
+    return outputs
 
 
 @action
 def action_remove_from_list(context: Context) -> Iterator[Output]:
     found, missing = _look_up(context)
     if found:
-        yield from (Effect("remove_from_list", {"item": item}) for item in found)
-        yield Say("utter_removed", items=listed(found))
+        yield from (*_removing(found), Focus({"undo": _adding(found)}))
     if missing:
         yield Say("utter_not_listed", items=listed(missing, "or"))
     if not found and not missing:
@@ -69,10 +75,20 @@ def action_read_list(context: Context) -> Say:
 
 @action
 def action_clear_list(context: Context) -> Output:
-    if not _items(context):
+    if not (items := _items(context)):
         return Say("utter_list_empty")
-    cleared = [Effect("clear_list"), Say("utter_okay")]
+    cleared: list[Output] = [Effect("clear_list"), Say("utter_okay"), Focus({"undo": _adding(items)})]
     return Confirm(Say("utter_confirm_clear"), cleared, ANSWER_SECONDS)
+
+
+def _adding(items: list[str]) -> list[Output]:
+    effects = [Effect("add_to_list", {"item": item}) for item in items]
+    return [*effects, Say("utter_added", items=listed(items))]
+
+
+def _removing(items: list[str]) -> list[Output]:
+    effects = [Effect("remove_from_list", {"item": item}) for item in items]
+    return [*effects, Say("utter_removed", items=listed(items))]
 
 
 def _items(context: Context) -> list[str]:

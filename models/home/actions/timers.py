@@ -1,71 +1,34 @@
-"""The time, timers and alarms. Each of those is a reminder that triggers `ring`."""
+"""Starting a timer, and changing, listing and cancelling whatever is pending."""
 
 import math
+import re
 from collections.abc import Iterator
-from datetime import datetime
-from typing import Any, NamedTuple
 
-from dunnock import (
-    CancelReminders,
-    Context,
-    Effect,
-    Focus,
-    FollowUp,
-    Output,
-    Remind,
-    Say,
-    SetLoop,
-    SetSlot,
-    action,
-)
-from dunnock.spoken import (
-    bare_hours,
-    listed,
-    named_lengths,
-    named_times,
-    spoken_length,
-    spoken_moment,
-    spoken_time,
-)
+from dunnock import Context, Focus, Output, Say, SetSlot, action
+from dunnock.records import Entity
+from dunnock.spoken import listed, named_lengths, spoken_length
 
-from .home import ANSWER_SECONDS, named
+from .alarms import action_snooze, next_time
+from .home import ANSWER_SECONDS, Objection, asks_with, named
+from .pending import Entry, Timer, cancel, running, spoken_when, start
+from .picking import pick
+from .timing import lengths_of
 
 LONGEST_SECONDS = 24 * 3600
-MOST = 20
-_REPEATING = r"every|each|daily|weekdays|weekends|\w+days"
-
-
-class Timer(NamedTuple):
-    """A timer has a `duration` in seconds, and an alarm has a `time` in ISO 8601."""
-
-    label: str | None = None
-    duration: int | None = None
-    time: str | None = None
-
-    @property
-    def kind(self) -> str:
-        return "alarm" if self.time else "timer"
-
-    @property
-    def title(self) -> str:
-        """As in "pasta timer"."""
-        return f"{self.label or ''} {self.kind}".strip()
-
-    @property
-    def name(self) -> str:
-        """Enough to tell it from others."""
-        if self.time:
-            return f"{self.title} for {spoken_time(datetime.fromisoformat(self.time))}"
-        return self.title if self.label else f"timer for {spoken_length(self.duration or 0)}"
-
-    def effect(self, name: str) -> Effect:
-        data: dict[str, Any] = {"time": self.time} if self.time else {"seconds": self.duration}
-        return Effect(name, {**data, "name": self.label} if self.label else data)
+_PAUSE_SECONDS = 7 * 24 * 3600
+_ASKS_FOR_ONE = r"tim(e|er|ers|ing)|count\w*|remind|alert|alarm|know|tell|shout|ping|buzz|wait|ring"
+_CHANGES = ("extend_timer", "shorten_timer", "change_timer")
+# What else a word may mean, when there is nothing of its own kind.
+_OR_ELSE = {"timer": ("command",), "alarm": ("reminder",), "reminder": ("timer", "alarm")}
 
 
 @action
 def validate_timer_form(context: Context) -> Iterator[Output]:
-    yield from _note_label(context, "start_timer")
+    is_first = not context.slots["requested_slot"]
+    if is_first and not asks_with(context, _ASKS_FOR_ONE):
+        raise Objection("utter_default")  # a length alone asks for no timer
+    if is_first or context.entity("label"):
+        yield SetSlot("label", next(iter(named(context, "label")), None))
     lengths = named_lengths(context)
     if lengths or "seconds" in context.candidates:
         is_usable = len(lengths) == 1 and 1 <= lengths[0] <= LONGEST_SECONDS
@@ -75,148 +38,111 @@ def validate_timer_form(context: Context) -> Iterator[Output]:
 
 
 @action
-def validate_alarm_form(context: Context) -> Iterator[Output]:
-    if not context.local_time or context.says(_REPEATING):
-        yield Say("utter_no_repeats" if context.local_time else "utter_clock_unset")
-        yield from (SetSlot("alarm_time", None), SetLoop(None), FollowUp("action_listen"))
-        return
-    yield from _note_label(context, "set_alarm")
-    if "alarm_time" in context.candidates:
-        times = named_times(context) or bare_hours(context)
-        times = [t for t in times if t.timestamp() > context.now]
-        if context.says("wake|woken|up") and not context.says("in"):
-            times = [t for t in times if t.hour < 12] or times  # "wake me at seven" is not 7 PM
-        is_usable = times and len(context.entities("time")) <= 1
-        if not is_usable:
-            yield Say("utter_bad_alarm_time")
-        yield SetSlot("alarm_time", times[0].isoformat() if is_usable else None)
-
-
-@action
 def action_start_timer(context: Context) -> list[Output]:
-    timer = Timer(context.slots["label"], duration=context.slots["seconds"])
-    length = spoken_length(context.slots["seconds"])
-    reply = Say("utter_timer_started", timer=timer.title.capitalize(), length=length)
-    return _start(context, timer, "start_timer", context.slots["seconds"], reply)
-
-
-@action
-def action_set_alarm(context: Context) -> list[Output]:
-    alarm = Timer(context.slots["label"], time=context.slots["alarm_time"])
-    seconds = datetime.fromisoformat(context.slots["alarm_time"]).timestamp() - context.now
-    reply = Say(
-        "utter_alarm_set",
-        alarm=alarm.title.capitalize(),
-        when=spoken_moment(context, context.slots["alarm_time"]),
-    )
-    return _start(context, alarm, "set_alarm", seconds, reply)
-
-
-@action
-def action_ring(context: Context) -> list[Output]:
-    timer = Timer(*map(context.entity, Timer._fields))
-    reply = Say("utter_alarm_done" if timer.time else "utter_timer_done", name=timer.name)
-    return [reply, Focus({"rang": True}, ANSWER_SECONDS)]
+    seconds = context.slots["seconds"]
+    return start(context, Timer(context.slots["label"], duration=seconds), seconds)
 
 
 @action
 def action_report_timers(context: Context) -> Iterator[Output]:
     kind = context.parse.intent.name.removeprefix("ask_")
-    running = _running(context, kind)
-    if not running:
+    if not (entries := _of_kind(context, kind)):
         yield Say("utter_none_set", kind=kind)
-    for left, _, timer in [r for r in running if _is_named(context, r[2])] or running:
-        if timer.time:
-            yield Say("utter_alarm_is", alarm=timer.title, when=spoken_moment(context, timer.time))
+    for left, _, timer in pick(context, entries, _times(context)) or entries:
+        when, length = spoken_when(context, timer, left), spoken_length(math.ceil(left) or 1)
+        if timer.effects:
+            yield Say("utter_will", what=timer.message, when=when)
+        elif timer.message:
+            yield Say("utter_reminder_set", message=timer.message, when=when)
+        elif timer.time:
+            yield Say("utter_alarm_is", alarm=timer.title, when=when.removeprefix("at "))
         else:
-            yield Say("utter_timer_left", name=timer.name, left=spoken_length(math.ceil(left) or 1))
+            response = "utter_timer_paused" if timer.paused else "utter_timer_left"
+            yield Say(response, name=timer.name, left=length)
 
 
 @action
-def action_cancel(context: Context) -> Iterator[Output]:
-    return _cancel(context, context.parse.intent.name.removeprefix("cancel_"))
+def action_manage(context: Context) -> list[Output]:
+    return manage(context, context.parse.intent.name)
 
 
 @action
-def action_answer_which(context: Context) -> Iterator[Output]:
-    if kind := context.focus.get("cancelling"):
-        yield from _cancel(context, kind)
+def action_answer_which(context: Context) -> list[Output]:
+    if asked := context.focus.get("asked"):
+        return manage(context, **asked)
+    return [Say("utter_default")]
+
+
+def manage(context: Context, deed: str, seconds: int = 0, key: str = "") -> list[Output]:
+    """`deed` is an intent such as `pause_timer`. The rest is what is known from before a question."""
+    kind, times = deed.partition("_")[2], _times(context)
+    if deed in _CHANGES and not seconds:
+        # In "add 5 minutes to the 10 minute timer", one length is the change and one the name.
+        text = context.parse.text
+        amounts = [e for e in times if not re.match(r"\W*(timer|one)\b", text[e.end :])][-1:]
+        seconds = next(iter(lengths_of(context, *amounts)), 0)
+        times = [entity for entity in times if entity not in amounts]
+    is_every = context.says("all|every|everything|both|timers|alarms|reminders|commands")
+    is_vague = not (times or is_every or context.entity("label"))
+    rang = context.focus.get("rang", {})
+    if is_vague and rang.get("kind") == kind and context.now - rang["at"] <= ANSWER_SECONDS:
+        # This is about the one that rang, not one that is still set.
+        return action_snooze(context) if deed == "extend_timer" else [Say("utter_okay")]
+
+    entries = _of_kind(context, kind)
+    if not deed.startswith("cancel"):
+        entries = [entry for entry in entries if entry.timer.kind == kind]
+    if not entries:
+        return [Say("utter_none_set", kind=kind)]
+    chosen = [entry for entry in entries if entry.key == key] or pick(context, entries, times)
+    if deed in ("pause_timer", "resume_timer"):
+        chosen = [e for e in chosen if bool(e.timer.paused) == (deed == "resume_timer")] or chosen
+    if not chosen:
+        return [Say("utter_no_such_timer", names=_names(entries, "and"))]
+    if not is_every and any(entry.timer != chosen[0].timer for entry in chosen):
+        asked = Focus({"asked": {"deed": deed, "seconds": seconds}}, ANSWER_SECONDS)
+        return [Say("utter_which_device", names=_names(chosen, "or")), asked]
+    chosen = chosen if is_every else chosen[-1:]  # of equal ones, the newest
+    if deed in _CHANGES and not seconds and not context.says("restart|reset|again|over"):
+        asked = Focus({"asked": {"deed": deed, "key": chosen[0].key}}, ANSWER_SECONDS)
+        return [Say("utter_ask_seconds"), asked]
+    outputs = [output for entry in chosen for output in _do(context, deed, entry, seconds)]
+    return [*outputs, Focus({"timer": chosen[-1].key})]
+
+
+def _do(context: Context, deed: str, entry: Entry, seconds: int) -> list[Output]:
+    left, key, timer = math.ceil(entry.left) or 1, entry.key, entry.timer
+    if deed.startswith("cancel"):
+        if timer.days and context.says("skip|today|tonight|tomorrow|next"):  # only this once
+            after, wait = next_time(context, timer, context.now + entry.left)
+            skipped = Say("utter_skipped", name=timer.name)
+            return [timer.effect("cancel_alarm"), *start(context, after, wait, key)[:2], skipped]
+        return cancel(entry)
+    if deed in _CHANGES:
+        whole = timer.duration or 0
+        changes = {"extend_timer": seconds, "shorten_timer": -seconds}
+        change = changes.get(deed, (seconds or whole) - left)
+        if not 1 <= (left := left + change) <= LONGEST_SECONDS:
+            raise Objection("utter_bad_change", left=spoken_length(left - change))
+        whole = whole + change if deed in changes else left
+        timer = timer._replace(duration=whole, paused=timer.paused and left)
+        effects = [timer.effect("change_timer", change=change, left=left)]
     else:
-        yield Say("utter_default")
+        is_done = bool(timer.paused) == (deed == "pause_timer")
+        timer = timer._replace(paused=left if deed == "pause_timer" else None)
+        effects = [] if is_done else [timer.effect(deed, left=left)]
+    response = "utter_timer_paused" if timer.paused else "utter_timer_left"
+    reply = Say(response, name=timer.name, left=spoken_length(left))
+    return [*effects, timer.reminder(key, _PAUSE_SECONDS if timer.paused else left), reply]
 
 
-@action
-def action_tell_time(context: Context) -> Say:
-    now = context.local_time
-    return Say("utter_time", time=spoken_time(now)) if now else Say("utter_clock_unset")
+def _of_kind(context: Context, kind: str) -> list[Entry]:
+    return running(context, kind) or running(context, *_OR_ELSE.get(kind, ()))
 
 
-@action
-def action_tell_date(context: Context) -> Say:
-    if (now := context.local_time) is None:
-        return Say("utter_clock_unset")
-    return Say("utter_date", date=f"{now:%A}, {now:%B} {now.day}, {now.year}")
+def _times(context: Context) -> list[Entity]:
+    return [e for e in context.parse.entities if e.entity in ("time", "duration")]
 
 
-def _start(context: Context, timer: Timer, effect: str, seconds: float, reply: Say) -> list[Output]:
-    taken = {reminder.name for _, reminder in context.reminders}
-    if len(taken) >= MOST:
-        return [Say("utter_too_many", most=MOST)]
-    key = next(key for number in range(MOST) if (key := f"timer {number}") not in taken)
-    details = {field: value for field, value in timer._asdict().items() if value}
-    # The reminder is on the disk before the reply counts.
-    reminder = Remind("ring", seconds, details, key, keep=True, by_clock=timer.kind == "alarm")
-    return [timer.effect(effect), reminder, reply]
-
-
-def _cancel(context: Context, kind: str) -> Iterator[Output]:
-    running, is_every = _running(context, kind), context.says("all|every|both|timers|alarms")
-    names = list(dict.fromkeys(timer.name for _, _, timer in running))
-    chosen = [entry for entry in running if _is_named(context, entry[2])]
-    is_vague = not any(map(context.entity, Timer._fields))
-    if is_vague and not chosen:
-        if not is_every and "rang" in context.focus:
-            yield Say("utter_okay")  # this is about the one that rang, not one that is still set
-            return
-        chosen = running
-    if not running:
-        yield Say("utter_none_set", kind=kind)
-    elif not chosen:
-        yield Say("utter_no_such_timer", names=listed(f"the {name}" for name in names))
-    elif not is_every and len({timer for _, _, timer in chosen}) > 1:
-        yield Say("utter_which_device", names=listed((f"the {c[2].name}" for c in chosen), "or"))
-        yield Focus({"cancelling": kind}, ANSWER_SECONDS)
-    else:
-        for _, key, timer in chosen if is_every else chosen[-1:]:  # of equal ones, the newest
-            yield timer.effect(f"cancel_{kind}")
-            yield CancelReminders(key)
-            yield Say("utter_cancelled", name=timer.name)
-
-
-def _running(context: Context, kind: str = "") -> list[tuple[float, str | None, Timer]]:
-    """For each, soonest first: the seconds left, its reminder's name, and the timer."""
-    rings = [(left, r) for left, r in context.reminders if r.intent == "ring"]
-    found = [(left, r.name, Timer(**r.entities or {})) for left, r in rings]
-    return [entry for entry in found if kind in ("", entry[2].kind)]
-
-
-def _is_named(context: Context, timer: Timer) -> bool:
-    """Whether the message picks this one out, by its label, its length or its time."""
-    words = f" {context.parse.text.lower().strip('.?!')} "
-    labels = [label.removesuffix("s") for label in named(context, "label")]
-    if timer.label and (f" {timer.label} " in words or timer.label.removesuffix("s") in labels):
-        return True
-    if labels or not timer.time:
-        return not labels and timer.duration in named_lengths(context)
-    alarm = datetime.fromisoformat(timer.time)
-    if times := named_times(context):
-        names_day = context.says(r"\w+day|tomorrow|tonight")
-        return any(alarm == t if names_day else alarm.time() == t.time() for t in times)
-    return any(str(day)[:10] == timer.time[:10] for day in context.entities("time"))
-
-
-def _note_label(context: Context, intent: str) -> Iterator[Output]:
-    if context.parse.intent.name == intent and (
-        context.entity("label") or not context.slots["requested_slot"]
-    ):
-        yield SetSlot("label", next(iter(named(context, "label")), None))
+def _names(entries: list[Entry], joint: str) -> str:
+    return listed(dict.fromkeys(f"the {entry.timer.name}" for entry in entries), joint)

@@ -6,69 +6,120 @@ from typing import Any
 from dunnock import Context
 
 from .changes import KINDS, PRESETS, SETTERS, STEPS
-from .home import Objection, named
+from .choosing import just_mentioned
+from .home import HOUSE, Objection, named
+from .names import EVERY, LIGHT, numbers, spared_span, strange_words, wanted
 
+_PERCENT = r"percent|per cent|\d+(?= ?%)"
+_FAHRENHEIT, _CELSIUS = r"fahrenheit|(\d+ ?°?)?f", r"celsius|centigrade|(\d+ ?°?)?c"
 _OF_ONE_KIND = r"bright\w*|dim\w*|dark\w*|degrees?|warm\w*|cool\w*|cold\w*|loud\w*|quiet\w*|volume"
-_ABOUT_LIGHT = r"lights?|lighting|lamps?|lite|dark\w*|see|black|illuminate|everything"
-_SWITCHING = "turn|switch|put|shut|flick|on|off|out|it|them|that|the|my|in|and"
-_SWITCHING += "|back|again|now|all|please|can|could|would|you|for|me|just|um|uh|ok|okay|thanks"
+_OF_ONE_KIND += f"|speed|faster|slower|temperature|{_FAHRENHEIT}|{_CELSIUS}"
+_UP = r"up|raise|lift|increase|boost|more|higher|brighte[nr]|louder|warmer|hotter|faster"
+_DOWN = r"down|lower|decrease|reduce|drop|less|dimmer|darke[nr]|quieter|cooler|colder|slower"
+_MEASURE = r"brightness|temperature|volume|sound|song|track|colou?r"
+_STEP_OF = {step: name for name, step in STEPS.items()}
+# These say by themselves what kind of device they are for.
+_SPECIFIC = ("lock", "unlock", "play", "pause", "next_track", "previous_track", "activate_scene")
 
 
 def read_command(context: Context) -> str:
-    """Dimming "to" 20 sets a level, and so does switching on "at" 20 percent."""
-    intent = context.parse.intent.name
-    if read_setting(context) is not None:
-        if intent in STEPS and context.says("to") and not context.says("by"):
-            return STEPS[intent].setter
-        if intent == "turn_on" and context.says(r"percent|per cent|\d+(?=%)"):
-            return "set_brightness"
+    """The words round a number say whether it is a level ("up to 20") or a step ("up 20")."""
+    intent, found = context.parse.intent.name, numbers(context)
+    is_for_light = context.says(LIGHT) or context.entity("color")
+    if found and (context.says("kelvin") or (is_for_light and found[-1][2] >= 1000)):
+        return "set_color_temperature"
+    if intent in ("warmer", "cooler", "set_color") and not context.entity("color"):
+        is_shade = context.says("warm(er)?|cool(er)?|cold(er)?") and not context.says("degrees?")
+        if is_shade and (is_for_light or intent == "set_color"):
+            return "warmer_light" if context.says("warm(er)?") else "cooler_light"
+    before = context.parse.text[: found[-1][0]].lower() if found else ""
+    is_level = bool(re.search(r"\b(to|at|on)( about| level)? $", before))
+    is_level |= not found and bool(context.entity("preset")) and not context.says("by")
+    direction = context.says(_UP) - context.says(_DOWN)
+    if intent in ("open", "close"):
+        is_step = context.says("by|more|further|a (bit|little|touch)") or (found and direction)
+        if is_level and found:
+            return "open"
+        return f"{intent}_more" if is_step and not is_level else intent
+    if intent in STEPS and is_level:
+        return STEPS[intent].setter
+    if intent in SETTERS and found and not is_level and (direction or before.endswith("by ")):
+        if not direction and not context.says("dim"):
+            raise Objection("utter_up_or_down")
+        return _STEP_OF[intent, direction or -1]  # type: ignore[index]
+    if intent == "turn_on" and (context.entity("preset") or (found and context.says(_PERCENT))):
+        return "set_brightness"
     return intent
 
 
-def read_setting(context: Context) -> Any:
-    """A colour, or the last number, as in "from 20 to 60"."""
-    if context.parse.intent.name == "set_color":
+def read_setting(context: Context, command: str) -> Any:
+    """A colour, or the last number, as in "from 20 to 60". Degrees are in the house's unit."""
+    if command == "set_color":
         return context.entity("color")
-    names = [e for e in context.parse.entities if e.entity in ("room", "device", "scene")]
-    numbers = [
-        e.value
-        for e in context.parse.entities
-        if e.entity == "number" and not any(name.start <= e.start < name.end for name in names)
-    ]
-    amounts = numbers or [PRESETS[word] for word in named(context, "preset") if word in PRESETS]
-    if not amounts and context.parse.intent.name in STEPS:  # "a degree warmer"
-        return 1 if context.says("a degree") else None
-    return amounts[-1] if amounts else None
+    if command == "start_vacuum":
+        return named(context, "room") or None
+    amounts = [value for _, _, value in numbers(context)]
+    amounts = amounts or [PRESETS[word] for word in named(context, "preset") if word in PRESETS]
+    if not amounts:
+        return 1 if command in STEPS and context.says("a degree") else None
+    freezing = 0 if command in STEPS else 32
+    if HOUSE.unit == "celsius" and context.says(_FAHRENHEIT):
+        return round((amounts[-1] - freezing) / 1.8 * 2) / 2 or (0.5 if command in STEPS else 0)
+    if HOUSE.unit == "fahrenheit" and context.says(_CELSIUS):
+        return round(amounts[-1] * 1.8 + freezing)
+    return amounts[-1]
+
+
+def is_share(context: Context) -> bool:
+    """Whether the amount is a part of the whole, which no temperature is."""
+    return context.says(_PERCENT) or bool(context.entity("preset"))
 
 
 def suitable_kinds(context: Context, command: str) -> list[str]:
     """The kinds of device that a command suits. "Turn it up" suits more than "brighten it"."""
     is_level = command in SETTERS or command in STEPS
-    if is_level and not context.says(_OF_ONE_KIND):
-        return [*KINDS[command], "light", "thermostat", "player", "cover"]
+    if is_level and not context.says(_OF_ONE_KIND) and KINDS[command] != ("cover",):
+        return [*KINDS[command], "light", "thermostat", "player", "cover", "fan"]
     return list(KINDS[command])
 
 
 def check_wording(context: Context, command: str, setting: Any) -> None:
     """Raise Objection if carrying the command out would drop a part of what was said."""
-    if context.entity("duration") or (context.entity("time") and setting is None):
-        raise Objection("utter_only_now")
     if command == "play" and context.says("by|album|playlist"):
         raise Objection("utter_out_of_scope")
     places = context.entities("room") + context.entities("device")
-    if len(places) > 1 and context.says("on") and context.says("off"):
+    is_mixed = context.says("on") and context.says("off") and not spared_span(context)
+    if len(places) > 1 and is_mixed:
         raise Objection("utter_one_at_a_time")
+    _check_names(context, command)
     if command in ("turn_on", "turn_off", "lock", "unlock") and setting is not None:
-        raise Objection("utter_default")  # "at 7" could be a time or a level
+        raise Objection("utter_default")  # the number could be a time or a level
     if command in ("turn_on", "turn_off") and not _says_what_to_switch(context):
         raise Objection("utter_okay" if "rang" in context.focus else "utter_name_the_device")
 
 
+def _check_names(context: Context, command: str) -> None:
+    """A name that the model failed to spot must never be taken for another device."""
+    text, spared = context.parse.text.lower(), spared_span(context)
+    strange = [w for w in strange_words(context, range(*context.span)) if w.start() not in spared]
+    is_named = bool(context.entity("device") or context.entity("scene"))
+    names = [e.start for e in context.parse.entities if e.entity in ("device", "room")]
+    for word in strange:
+        before, after = text[: word.start()], text[word.end() :]
+        is_doubted = any(d.reason == "unknown_name" and d.start == word.start() for d in context.doubts)
+        narrows = word.end() + 1 in names or re.match(rf" ({LIGHT}|{_MEASURE})\b", after)
+        is_owner = re.search(r"\b(of|on|in) (the|my|our|his|her) $", before)
+        if (
+            is_doubted
+            or (narrows and re.search(r"\b(the|my|our|all|on|off) $", before))
+            or (is_owner and not is_named and not context.entity("room"))
+        ):
+            raise Objection("utter_unknown_name", name=word[0])
+    is_clear = is_named or context.says(f"{LIGHT}|{_MEASURE}") or command in _SPECIFIC
+    if strange and command and not is_clear and "vacuum" not in command:
+        raise Objection("utter_name_the_device")
+
+
 def _says_what_to_switch(context: Context) -> bool:
-    """A device that the model failed to spot must not be taken for the light."""
-    if context.entity("device") or context.entity("scene") or context.says(_ABOUT_LIGHT):
-        return True
-    rooms = (context.parse.text[e.start : e.end] for e in context.parse.entities)
-    known = "|".join([_SWITCHING, *map(re.escape, " ".join(rooms).split())])
-    is_plain = not context.says(rf"(?!(?:{known})\b)\w+") or context.says("(it|them) (on|off)")
-    return is_plain and bool(context.entity("room") or "devices" in context.focus)
+    is_about_light = context.says(rf"dark\w*|see|black|illuminate|{EVERY}|in here")
+    return bool(wanted(context) or is_about_light or just_mentioned(context))

@@ -61,6 +61,11 @@ nlu:
     - change the [thermostat](device) to 22
     - temperature to eighteen please
     - [heat](device) it to 23 degrees
+    - set the [heating](device) to 22 for an hour
+    - make it 68 degrees fahrenheit
+    - [thermostat](device) to 65 f
+    - [heating](device) to 18 in two hours
+    - Dunnock set the [thermostat](device) to 19
 
 - intent: warmer
   examples: |
@@ -135,6 +140,11 @@ nlu:
     - [heat](device) up the house
     - increase the [heating](device)
     - more warmth please
+    - turn the [heating](device) up two degrees
+    - [thermostat](device) up 3 degrees
+    - turn the [heating](device) up for an hour
+    - warm it up [upstairs](room)
+    - make it four degrees fahrenheit warmer
 
 - intent: cooler
   examples: |
@@ -209,6 +219,10 @@ nlu:
     - cool off the house
     - decrease the [heating](device)
     - it's scorching
+    - turn the [heating](device) down two degrees
+    - [thermostat](device) down 3 degrees
+    - turn the [heating](device) down for an hour
+    - cool it down [downstairs](room)
 
 - intent: ask_temperature
   examples: |
@@ -263,7 +277,124 @@ nlu:
     - what have we got the [heating](device) on
     - how cold is the [bedroom](room)
     - what does it say on the [thermostat](device)
+    - what's the temperature [upstairs](room)
+    - how warm is it [outside](room)
+    - what's the temperature [outside](room) now
+    - how cold is it [outdoors](room)
 
 - synonym: thermostat
   examples: |
     - thermal stat
+
+- intent: set_fan_speed
+  examples: |
+    - set the [fan](device) to 50 percent
+    - [fan](device) speed 30 percent
+    - set the [fan](device) speed to seventy five
+    - put the [fan](device) on [low](preset)
+    - [fan](device) on [high](preset)
+    - set the [bedroom](room) [fan](device) to [medium](preset)
+    - [fan](device) to [full](preset) speed
+    - run the [fan](device) at [half](preset) speed
+    - change the [fan](device) speed
+    - set the speed of the [ceiling fan](device) to 40
+    - can you put the [fan](device) at twenty percent
+    - I'd like the [fan](device) on [maximum](preset)
+    - [fan](device) at 60 percent please
+    - adjust the speed of the [fan](device)
+    - turn the [fan](device) to [low](preset) speed
+    - make the [fan](device) go at 80 percent
+    - set the [extractor](device) speed to [high](preset)
+    - [office](room) [fan](device) to 100 percent
+    - set the speed to 25 percent
+    - switch the [fan](device) to its [lowest](preset) speed
+
+- intent: faster
+  examples: |
+    - speed up the [fan](device)
+    - make the [fan](device) faster
+    - [fan](device) faster
+    - turn the [fan](device) up
+    - increase the [fan](device) speed
+    - faster please
+    - can the [fan](device) go a bit faster
+    - raise the speed of the [bedroom](room) [fan](device)
+    - [fan](device) up 20 percent
+    - more speed on the [fan](device)
+    - speed it up
+    - crank up the [ceiling fan](device)
+    - the [fan](device) is too slow
+    - turn up the [fan](device) by ten percent
+    - boost the [fan](device)
+    - a little faster
+
+- intent: slower
+  examples: |
+    - slow down the [fan](device)
+    - make the [fan](device) slower
+    - [fan](device) slower
+    - turn the [fan](device) down
+    - decrease the [fan](device) speed
+    - can the [fan](device) go a bit slower
+    - lower the speed of the [bedroom](room) [fan](device)
+    - [fan](device) down 20 percent
+    - less speed on the [fan](device)
+    - slow it down
+    - ease off the [ceiling fan](device)
+    - the [fan](device) is too fast
+    - turn down the [fan](device) by ten percent
+    - reduce the [fan](device)
+    - slow the [fan](device) a little
+
+- intent: ask_sensor
+  examples: |
+    - what's the humidity
+    - how humid is it in the [bathroom](room)
+    - what is the humidity in the [bedroom](room)
+    - tell me the humidity level
+    - is it damp in the [basement](room)
+    - how humid is it in here
+    - what's the co2 level
+    - read me the carbon dioxide in the [office](room)
+    - how much battery does the [lock](device) have
+    - what's the battery level of the [doorbell](device)
+    - how much power are we using
+    - what's the power consumption right now
+    - what does the [air sensor](device) say
+    - what's the reading on the [meter](device)
+    - is there any motion in the [hall](room)
+    - has the [leak sensor](device) gone off
+    - what's the air pressure in the house
+    - check the [kitchen](room) humidity
+    - give me the [soil moisture](device) reading
+    - how much energy have we used
+    - [bedroom](room) humidity please
+    - what level is the [water tank](device) at
+
+- intent: ask_weather
+  examples: |
+    - what's the weather like out there
+    - how's the weather looking
+    - what's the weather doing
+    - tell me today's weather
+    - weather report please
+    - what's the forecast for the weekend
+    - give me the forecast for tomorrow
+    - will it be wet tomorrow
+    - is it raining out
+    - will it be sunny on friday
+    - how warm will it be tomorrow
+    - how cold will it be tonight
+    - how hot is it going to get today
+    - do I need to take an umbrella
+    - should I wear a coat today
+    - is it windy out
+    - what's it like out
+    - any rain due this afternoon
+    - what will the weather do on monday
+    - is it nice out today
+    - what's the weather in Oslo
+    - forecast for Madrid please
+    - is a storm coming
+    - current weather conditions
+    - what's tomorrow's high

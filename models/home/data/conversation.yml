@@ -93,6 +93,22 @@ nlu:
     - some [pretzels](item)
     - the [curry](label) one
     - the [pantry](room)
+    - in here
+    - this room
+    - here please
+    - [upstairs](room)
+    - the [downstairs](room) ones
+    - everywhere
+    - [low](preset)
+    - [high](preset)
+    - [medium](preset)
+    - seventy fahrenheit
+    - in ten minutes
+    - tomorrow at nine
+    - by two minutes
+    - the first one
+    - the last one
+    - at five pm
 
 - intent: affirm
   examples: |
@@ -344,7 +360,6 @@ nlu:
     - which rooms do you know
     - what rooms are there
     - what are you able to do
-    - I need help
     - what else can you do
     - list your skills
     - what features do you have

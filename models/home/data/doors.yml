@@ -68,6 +68,9 @@ nlu:
     - lock the [door](device), please
     - go and lock up
     - [door](device) lock please
+    - lock the [door](device) in five minutes
+    - lock up at 11 pm
+    - lock the [back door](device) in half an hour
 
 - intent: unlock
   examples: |
@@ -107,7 +110,6 @@ nlu:
     - unlock the [side gate](device)
     - I'm locked out, let me in
     - [door](device) unlocked please
-    - undo the lock on the [front door](device)
     - the cleaner's outside, unlock the [door](device) for her
     - disengage the lock
     - unlatch the [door](device)
@@ -134,6 +136,8 @@ nlu:
     - unlock the [door](device), please
     - go and unlock the [door](device)
     - [door](device) unlock please
+    - unlock the [door](device) in five minutes
+    - unlock the [front door](device) for ten minutes
 
 - intent: open
   examples: |
@@ -197,6 +201,18 @@ nlu:
     - raise the [bedroom](room) [blinds](device)
     - [garage](device) open
     - I'd like the [shades](device) up
+    - raise the [blinds](device) by 30 percent
+    - open the [curtains](device) a bit more
+    - [blinds](device) up ten percent
+    - open them a little further
+    - put the [bedroom](room) [blinds](device) at 40 percent
+    - set the [shades](device) position to 60
+    - move the [blinds](device) to [half](preset)
+    - open the [blinds](device) in ten minutes
+    - open the [curtains](device) at 7 am
+    - open the [upstairs](room) [blinds](device)
+    - open the [window](device) for five minutes
+    - lift the [shutters](device) by fifteen
 
 - intent: close
   examples: |
@@ -257,3 +273,13 @@ nlu:
     - lower the [bedroom](room) [blinds](device)
     - [garage](device) closed
     - I'd like the [shades](device) down
+    - lower the [blinds](device) by 30 percent
+    - close the [curtains](device) a bit more
+    - [blinds](device) down ten percent
+    - close them a little further
+    - lower the [shades](device) to 40 percent
+    - close the [blinds](device) in ten minutes
+    - shut the [garage](device) in five minutes
+    - close the [downstairs](room) [curtains](device)
+    - drop the [shutters](device) by fifteen
+    - close all the [blinds](device) except the [office](room)

@@ -113,6 +113,9 @@ nlu:
     - can you pause the [tv](device)
     - hold the [music](device)
     - pause it for a minute
+    - pause the [music](device) for five minutes
+    - stop the [music](device) in half an hour
+    - pause the [vacuum](device)
 
 - intent: next_track
   examples: |
@@ -265,6 +268,12 @@ nlu:
     - [tv](device) volume to 10
     - [mute](preset) the [speaker](device) please
     - put the [music](device) on 25
+    - [mute](preset) the [tv](device) for ten minutes
+    - put the volume on [low](preset)
+    - set the sound to [medium](preset)
+    - [mute](preset) the sound please
+    - put it on [mute](preset)
+    - [mute](preset) everything for a while
 
 - intent: louder
   examples: |
@@ -332,6 +341,27 @@ nlu:
     - turn the [speaker](device) up
     - louder please
     - go louder
+    - volume up ten percent
+    - turn the [music](device) up 20 percent
+    - increase the sound by five
+    - raise your voice
+    - talk louder
+    - can you speak up a bit
+    - you're too quiet, I can't hear you
+    - boost the audio
+    - make the sound higher
+    - I need more volume
+    - up the volume on the [speakers](device)
+    - increase the [speaker](device) volume
+    - please be louder
+    - make the song louder
+    - raise the loudness
+    - add some volume
+    - amplify the sound
+    - turn the [player](device) volume way up
+    - say it louder
+    - I'd like the audio a little higher
+    - could you increase your speaking volume
 
 - intent: quieter
   examples: |
@@ -399,6 +429,25 @@ nlu:
     - quieter please
     - go quieter
     - turn the [tv](device) down a little
+    - volume down ten percent
+    - turn the [music](device) down 20 percent
+    - decrease the sound by five
+    - lower your voice
+    - talk more quietly
+    - can you speak a bit softer
+    - turn your volume down
+    - drop the audio
+    - make the sound lower
+    - I need less volume
+    - bring down the volume on the [speakers](device)
+    - decrease the [speaker](device) volume
+    - make the song quieter
+    - reduce the loudness
+    - soften the sound
+    - turn the [player](device) volume way down
+    - speak lower
+    - I'd like the audio a little lower
+    - could you reduce your speaking volume
 
 - intent: ask_playing
   examples: |
@@ -440,3 +489,22 @@ nlu:
     - how loud is the [tv](device)
     - what's the [speaker](device) playing
     - what tune is this
+
+- intent: unmute
+  examples: |
+    - unmute it
+    - unmute the [tv](device)
+    - unmute the [speaker](device) please
+    - can you unmute the [music](device)
+    - take it off mute
+    - turn the sound back on
+    - bring the sound back
+    - put the audio back on
+    - sound on again
+    - switch mute off
+    - cancel the mute
+    - restore the volume
+    - unmute the [radio](device) in the [kitchen](room)
+    - please unmute now
+    - end the mute
+    - unmute the audio

@@ -4,9 +4,6 @@ version: "3.1"
 nlu:
 - intent: out_of_scope
   examples: |
-    - what's the weather like
-    - will it rain tomorrow
-    - how warm is it outside
     - play some jazz
     - read me the news
     - who won the match last night
@@ -43,7 +40,6 @@ nlu:
     - there's someone at the door
     - where are my keys
     - I locked myself out of my email
-    - clean the kitchen
     - go to the bedroom
     - I'm painting the living room on Saturday
     - she's still at the office
@@ -85,9 +81,6 @@ nlu:
     - add Tom to my contacts
     - add fifteen and twenty seven
     - put the dentist on my to do list
-    - add five minutes to the timer
-    - pause the timer
-    - snooze
     - remove the stain from my shirt
     - delete my emails
     - delete that photo
@@ -121,7 +114,6 @@ nlu:
     - how do I reset the router
     - how do you set up a printer
     - set up a direct debit
-    - set a reminder to call mum
     - set my status to busy
     - change my password
     - change my address
@@ -131,8 +123,6 @@ nlu:
     - increase my savings
     - lower my bills
     - how can I lower my blood pressure
-    - what's the temperature outside
-    - what's the forecast for the weekend
     - how hot is the sun
     - is it cold in Norway
     - what temperature do I bake bread at
@@ -157,7 +147,6 @@ nlu:
     - where can I buy a bike
     - order more ink online
     - buy two tickets for the concert
-    - I need a doctor
     - I need a holiday
     - I need directions to the airport
     - we need to talk
@@ -182,7 +171,6 @@ nlu:
     - which speaker should I buy
     - are smart locks safe
     - what are the best curtains for a nursery
-    - vacuum the hallway
     - water the plants
     - feed the dog
     - bring me my slippers
@@ -190,7 +178,6 @@ nlu:
     - follow me
     - do a dance
     - sing a song
-    - call the police
     - text dad that I'm late
     - find my phone
     - check my bank balance
@@ -281,7 +268,6 @@ nlu:
     - take me to the station
     - take a note
     - add a contact
-    - add a reminder for Friday
     - add 3 and 4
     - put me through to support
     - put the cat out
@@ -334,7 +320,6 @@ nlu:
     - send an email to Jo
     - my keys are in the kitchen
     - play Bohemian Rhapsody
-    - how warm will it be tomorrow
     - play Stairway to Heaven
     - play Thriller
     - play Dancing Queen
@@ -343,12 +328,8 @@ nlu:
     - play hide and seek
     - play the news
     - play something by Bach
-    - how cold will it be tonight
     - will it be warm on Saturday
     - what's the temperature in Madrid
-    - how hot is it going to get today
-    - is it raining
-    - what's the weather doing
     - is the gym open
     - what colour is the sky on Mars
     - which plants change colour
@@ -368,3 +349,97 @@ nlu:
     - do the laundry
     - I like this room
     - this lamp was a present
+    - can I have a small cappuccino with oat milk
+    - could I get a medium americano with sugar
+    - I'll have a flat white with almond milk
+    - give me a double espresso with some cream
+    - I want a twelve ounce mocha with skim milk
+    - can I get an iced coffee with lots of sweetener
+    - may I have a dark roast drip coffee with brown sugar
+    - make me a triple shot latte with a bit of milk
+    - I'd like a light roast house coffee with whole milk
+    - get me a tea with two sugars
+    - can I get a burger and fries
+    - I'll take a cheese sandwich with mustard
+    - bring me some toast with jam
+    - a pint of lager please
+    - order two pizzas with extra cheese
+    - it's bitter out in the street
+    - it's boiling out there today
+    - it was cold at the match
+    - my tea is too hot
+    - this curry is really hot
+    - the bath water is cold
+    - hot dog
+    - cold feet
+    - warm regards
+    - cool story
+    - hot news
+    - bright idea
+    - dark chocolate
+    - light lunch
+    - loud shirt
+    - open secret
+    - close call
+    - she gave me the cold shoulder
+    - the nights are getting dark
+    - the neighbours are so loud
+    - Sue shut the shop early
+    - the children put the toys away
+    - dad set the table
+    - my brother cut the grass
+    - I fell asleep on the sofa
+    - I've fallen behind at work
+    - prices have fallen again
+    - he fell in love
+    - that film nearly killed me
+    - I'm dying for a cup of tea
+    - light the fire pit
+    - the fire was lovely last night
+    - what's the emergency number in France
+    - help me choose a present
+    - help me with this crossword
+    - thanks for your help earlier
+    - how do I treat a burn
+    - what are the signs of a stroke
+    - he got fired
+    - book a doctor's appointment
+    - who wrote the song help
+    - delete the meeting from my calendar
+    - cancel my dinner reservation
+    - clear my diary for friday
+    - remove that event
+    - move my meeting to three
+    - when is my next appointment
+    - reply to that message
+    - post this on my feed
+    - tweet a complaint to the airline
+    - read me the headlines
+    - set up news alerts about the election
+    - turn on notifications for sport
+    - what's the share price today
+    - convert fifty dollars to euros
+    - book a train ticket for 6 am
+    - get me a cab at seven
+    - how's the traffic on the way to work
+    - what events are on this weekend
+    - find a recipe for pancakes
+    - what do I need to make lasagne
+    - what can I use instead of butter
+    - add five and seven
+    - what's ten percent of ninety
+    - open my inbox
+    - open the news
+    - start a game of chess
+    - how long should I roast a chicken
+    - is my takeaway on its way
+    - add this address to my contacts
+    - increase my overdraft
+    - turn down the job offer
+    - resume my download
+    - extend my library loan
+    - I like this kind of music
+    - that's not what I asked
+    - explain that again in other words
+    - any option is fine with me
+    - did you understand my last command

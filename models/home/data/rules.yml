@@ -22,6 +22,11 @@ rules:
     - intent: previous_track
     - intent: louder
     - intent: quieter
+    - intent: unmute
+    - intent: faster
+    - intent: slower
+    - intent: start_vacuum
+    - intent: dock_vacuum
   - action: action_read_command
   - action: device_form
   - active_loop: device_form
@@ -41,6 +46,7 @@ rules:
     - intent: set_color
     - intent: set_temperature
     - intent: set_volume
+    - intent: set_fan_speed
   - action: action_read_command
   - action: setting_form
   - active_loop: setting_form
@@ -68,6 +74,7 @@ rules:
   - or:
     - intent: ask_state
     - intent: ask_temperature
+    - intent: ask_sensor
     - intent: ask_playing
     - intent: ask_about_another
   - action: action_report
@@ -91,9 +98,12 @@ rules:
   - active_loop: null
   - action: action_start_timer
 
-- rule: set an alarm, asking for when if need be
+- rule: set or move an alarm or a reminder, asking for when if need be
   steps:
-  - intent: set_alarm
+  - or:
+    - intent: set_alarm
+    - intent: move_alarm
+    - intent: set_reminder
   - action: alarm_form
   - active_loop: alarm_form
 
@@ -105,31 +115,66 @@ rules:
   - active_loop: null
   - action: action_set_alarm
 
-- rule: cancel a timer or an alarm
+- rule: change or cancel something that is pending
   steps:
   - or:
     - intent: cancel_timer
     - intent: cancel_alarm
+    - intent: cancel_reminder
+    - intent: cancel_command
+    - intent: extend_timer
+    - intent: shorten_timer
+    - intent: change_timer
+    - intent: pause_timer
+    - intent: resume_timer
   - action: action_deactivate_loop
   - active_loop: null
-  - action: action_cancel
+  - action: action_manage
 
-- rule: an answer that no form asked for may say which to cancel
+- rule: an answer that no form asked for may say which one, or how long
   steps:
   - intent: inform
   - action: action_answer_which
 
-- rule: say which timers or alarms are set
+- rule: say what is pending
   steps:
   - or:
     - intent: ask_timer
     - intent: ask_alarm
+    - intent: ask_reminder
+    - intent: ask_command
   - action: action_report_timers
 
 - rule: a timer or an alarm rings
   steps:
   - intent: ring
   - action: action_ring
+
+- rule: snooze
+  steps:
+  - intent: snooze
+  - action: action_snooze
+
+- rule: take the last change back
+  steps:
+  - intent: undo
+  - action: action_deactivate_loop
+  - active_loop: null
+  - action: action_undo
+
+- rule: call for help, or offer to
+  steps:
+  - or:
+    - intent: call_for_help
+    - intent: may_need_help
+  - action: action_deactivate_loop
+  - active_loop: null
+  - action: action_call_for_help
+
+- rule: tell the weather
+  steps:
+  - intent: ask_weather
+  - action: action_report_weather
 
 - rule: tell the time
   steps:

@@ -11,7 +11,6 @@ nlu:
     - can you add [apples](item) to the list
     - put [washing up liquid](item) on the shopping list please
     - I need to buy [batteries](item)
-    - remind me to buy [stamps](item)
     - add [cheese](item), [ham](item) and [tomatoes](item) to the grocery list
     - shopping list add [rice](item)
     - stick [olive oil](item) on the list
@@ -102,7 +101,6 @@ nlu:
     - add [sunflower seeds](item) to the list
     - add a [pineapple](item)
     - add an [aubergine](item) to the shopping list
-    - remind me to get [matches](item)
     - write [gravy](item) on the list
     - we could do with more [ice](item)
     - need to buy [wet wipes](item)

@@ -57,6 +57,11 @@ stories:
     - intent: previous_track
     - intent: louder
     - intent: quieter
+    - intent: unmute
+    - intent: faster
+    - intent: slower
+    - intent: start_vacuum
+    - intent: dock_vacuum
   - action: action_read_command
   - action: device_form
   - active_loop: device_form
@@ -73,6 +78,7 @@ stories:
     - intent: set_color
     - intent: set_temperature
     - intent: set_volume
+    - intent: set_fan_speed
   - action: action_read_command
   - action: setting_form
   - active_loop: setting_form
@@ -95,7 +101,10 @@ stories:
 
 - story: small talk while a time is wanted
   steps:
-  - intent: set_alarm
+  - or:
+    - intent: set_alarm
+    - intent: move_alarm
+    - intent: set_reminder
   - action: alarm_form
   - active_loop: alarm_form
   - intent: chat

@@ -170,6 +170,52 @@ nlu:
     - start the [kettle](device)
     - light please
     - fire up the [tv](device)
+    - turn the [fan](device) on for twenty minutes
+    - [tv](device) on for half an hour
+    - switch the [heater](device) on for 45 minutes
+    - run the [pump](device) for two hours
+    - put the [porch](room) light on for five minutes
+    - [kettle](device) on in ten minutes
+    - switch on the [hall](room) light in 5 minutes
+    - have the [heating](device) come on at 6 am
+    - leave the [fan](device) on for an hour
+    - Dunnock put the [radio](device) on
+    - turn on the [torch](device)
+    - switch on the [candles](device)
+    - turn on the [chandelier](device)
+    - put the [spotlight](device) on
+    - [sconce](device) on
+    - turn on the [neon sign](device)
+    - turn the [globe](device) on
+    - switch on the [diffuser](device)
+    - [grill](device) on please
+    - turn on the [jacuzzi](device)
+    - turn on the [beacon](device)
+    - switch the [socket](device) on
+    - turn my [smart plug](device) on please
+    - power up the [outlet](device)
+    - can you activate the [wall socket](device)
+    - I'd like the [plug](device) switched on
+    - get the [smart socket](device) going
+    - enable the [power strip](device)
+    - [plug](device) on
+    - let the [socket](device) come on now
+    - give the [outlet](device) power
+    - turn on the [wifi plug](device) in the [bedroom](room)
+    - start the [smart plug](device) up
+    - I want my [plug socket](device) on
+    - make the [smart outlet](device) turn on
+    - put on the [socket](device) for my phone
+    - [upstairs](room) lights on
+    - turn on the lights [downstairs](room)
+    - put all the [ground floor](room) lights on
+    - switch on the [outside](room) lights
+    - all the lights on in here
+    - turn on the light in this room
+    - every light on except the [office](room)
+    - all on
+    - some light please
+    - switch the room lights on for me
 
 - intent: turn_off
   examples: |
@@ -343,6 +389,59 @@ nlu:
     - darkness in the [bedroom](room) please
     - end the lights in the [hall](room)
     - leaving now so kill the [kitchen](room) lights
+    - switch the [heater](device) off in twenty minutes
+    - [bedroom](room) light off in half an hour
+    - turn it off in five minutes
+    - turn the [tv](device) off after an hour
+    - [fan](device) off for ten minutes
+    - kill the lights in 2 minutes
+    - turn off the [porch](room) light at 11 pm
+    - shut the [radio](device) off in 15 minutes
+    - Dunnock shut the [fan](device) off
+    - turn off the [torch](device)
+    - switch off the [candles](device)
+    - turn off the [chandelier](device)
+    - [sconce](device) off
+    - turn the [globe](device) off
+    - switch off the [diffuser](device)
+    - turn off the [jacuzzi](device)
+    - stop the [vacuum](device)
+    - turn the [hoover](device) off
+    - stop the [robot vacuum](device) please
+    - stop [roomba](device)
+    - switch the [socket](device) off
+    - turn my [smart plug](device) off please
+    - power off the [outlet](device)
+    - can you deactivate the [wall socket](device)
+    - I'd like the [plug](device) switched off
+    - shut down the [smart socket](device)
+    - disable the [power strip](device)
+    - [plug](device) off
+    - cut the power to the [socket](device)
+    - disconnect the [outlet](device)
+    - turn off the [wifi plug](device) in the [bedroom](room)
+    - stop the [smart plug](device)
+    - I want my [plug socket](device) off
+    - make the [smart outlet](device) go off
+    - off the [socket](device) please
+    - [upstairs](room) lights off
+    - turn off the lights [downstairs](room)
+    - put all the [first floor](room) lights out
+    - switch off the [outside](room) lights
+    - all the lights off in here
+    - turn out the light in this room
+    - every light off except the [office](room)
+    - everything off but the [hall](room)
+    - switch them all off and leave the [porch](room) on
+    - lights out but keep the [bedroom](room) on
+    - everything off please
+    - off the lights in the [kitchen](room)
+    - no lights in the [bedroom](room) now
+    - power off the room lights
+    - shut down the lighting
+    - disable the [hall](room) lights
+    - extinguish the lamps
+    - lights out, time to sleep
 
 - intent: set_brightness
   examples: |
@@ -427,6 +526,14 @@ nlu:
     - fifty percent brightness in the [lounge](room)
     - set the [landing](room) light to 40
     - I'd like the lights at ten percent
+    - set the lights to [low](preset)
+    - put the [hall](room) light on [high](preset)
+    - lights at [medium](preset) please
+    - set [lamp 3](device) to 20 percent
+    - set the [upstairs](room) lights to 30 percent
+    - [hall](room) light to 40 percent for ten minutes
+    - change the lighting level to sixty
+    - adjust the brightness of the [kitchen](room) to 80
 
 - intent: dim
   examples: |
@@ -509,6 +616,26 @@ nlu:
     - lights a bit lower please
     - take the edge off the lights
     - could you go a bit darker in the [office](room)
+    - turn the [kitchen](room) light down 20 percent
+    - lights down ten percent
+    - [bedroom](room) light down by a quarter
+    - dim the lights [upstairs](room)
+    - dim the [lounge](room) in ten minutes
+    - darken this room
+    - decrease the lighting in the [hall](room)
+    - there's too much light
+    - make the lights less strong
+    - cut the light level a bit
+    - I want it less bright in here
+    - reduce the lamp's intensity
+    - can the lights be a little lower
+    - turn the lighting low
+    - make the room a bit darker
+    - fade the lights
+    - the room lights are way too bright
+    - decrease light a little
+    - I need dim lighting
+    - put the lights in a dimmer setting
 
 - intent: brighten
   examples: |
@@ -590,6 +717,25 @@ nlu:
     - lights a bit higher please
     - give the lamp a bit more
     - could you go a bit brighter in the [office](room)
+    - turn the [kitchen](room) light up 20 percent
+    - lights up fifteen percent
+    - brighten the lights [downstairs](room)
+    - lighten this room
+    - increase the lighting in the [hall](room)
+    - there isn't enough light
+    - make the lights more intense
+    - up the light level a bit
+    - I want it brighter in this room
+    - raise the lamp's intensity
+    - can the lights be a little higher
+    - the room lights are way too dim
+    - light the room up more
+    - increase light a little
+    - I need brighter lighting
+    - it's not bright enough
+    - give me more brightness
+    - put the lights in a brighter setting
+    - make the lamps shine more
 
 - intent: set_color
   examples: |
@@ -652,6 +798,39 @@ nlu:
     - make the [lounge](room) a [warm white](color)
     - I'd prefer [blue](color) in the [office](room)
     - lights [pink](color) please
+    - set the [kitchen](room) light to 2700 kelvin
+    - [hall](room) light to 4000 kelvin
+    - change the colour temperature to 3000
+    - set the color temperature of the [office](room) lamp to 5000 kelvin
+    - make the lights warmer
+    - make the [bedroom](room) light a bit cooler
+    - I'd like a warmer white in the [lounge](room)
+    - a cooler shade of light please
+    - warmer lighting please
+    - give the lamp a colder tone
+    - set the colour temperature to [warm white](color)
+    - [daylight](color) in the [office](room) please
+    - pick another colour for the lights
+    - I want a different light color
+    - swap the lighting to some other shade
+    - switch the room's colour
+    - make the lights colourful
+    - modify the lamp's hue
+    - change the lighting to something romantic
+    - give the lights a new look
+    - change the lights
+    - alter the lighting in the [lounge](room)
+    - make the house lights [green](color)
+    - all the lights [red](color) please
+    - can I get [blue](color) lighting
+    - go from [white](color) to [pink](color) on the lights
+    - make the room [purple](color)
+    - [green](color) light in the [hall](room)
+    - set a [yellow](color) tint on the lamps
+    - turn the lights a soft [orange](color)
+    - put the lights to a relaxing colour
+    - adjust the color of my lights
+    - I'd like some mood lighting
 
 - intent: activate_scene
   examples: |
@@ -964,6 +1143,15 @@ nlu:
     - are the [curtains](device) drawn
     - is the [garage](room) shut
     - is the [door](device) secure
+    - are any lights on [upstairs](room)
+    - is the [vacuum](device) running
+    - where is the [vacuum](device)
+    - how fast is the [fan](device) going
+    - what speed is the [fan](device) on
+    - how far open are the [blinds](device)
+    - is the [window](device) open
+    - are the lights on in here
+    - what is the [hoover](device) doing
 
 - lookup: room
   examples: |
@@ -985,6 +1173,14 @@ nlu:
     - basement
     - garden
     - nursery
+    - upstairs
+    - downstairs
+    - ground floor
+    - first floor
+    - outside
+    - utility room
+    - guest room
+    - patio
 
 - lookup: color
   examples: |
@@ -1071,6 +1267,18 @@ nlu:
     - night light
     - projector
     - pump
+    - socket
+    - outlet
+    - smart plug
+    - hoover
+    - roomba
+    - robot vacuum
+    - vacuum cleaner
+    - spotlight
+    - chandelier
+    - torch
+    - dehumidifier
+    - extractor
 
 - synonym: full
   examples: |
@@ -1085,3 +1293,36 @@ nlu:
 - synonym: half
   examples: |
     - halfway
+    - medium
+
+- intent: undo
+  examples: |
+    - undo it
+    - undo that please
+    - can you undo that
+    - undo the last thing
+    - undo what you just did
+    - please undo the last command
+    - oops undo that
+    - no undo that
+    - take that back
+    - put it back
+    - put it back how it was
+    - put that back the way it was
+    - change it back
+    - set it back
+    - go back to how it was
+    - revert that
+    - revert the last change
+    - reverse that
+    - reverse what you did
+    - back to how it was before
+    - that was wrong, undo it
+    - I didn't mean that, put it back
+    - restore it to what it was
+    - switch it back
+    - roll that back
+    - undo my last request
+    - actually undo that
+    - change them back please
+    - undo the change

@@ -26,7 +26,6 @@ nlu:
     - countdown from ten seconds
     - tell me when seven minutes are up
     - let me know in 25 minutes
-    - remind me in forty minutes
     - wake me up in two hours
     - give me a shout in six minutes
     - time three and a half minutes
@@ -80,7 +79,6 @@ nlu:
     - put on a [meditation](label) timer for ten minutes
     - give me five minutes on a timer
     - count down from three minutes
-    - remind me in half an hour
     - tell me when it's been ten minutes
     - I want a 30 minute timer
     - start the clock for 20 minutes
@@ -102,6 +100,13 @@ nlu:
     - set a timer called [sourdough](label) for 2 hours
     - I need a [muffin](label) timer for 18 minutes
     - five minute [stretch](label) timer
+    - wait five minutes
+    - wait for half an hour
+    - wait 30 seconds
+    - set another timer for six minutes
+    - add a timer for 12 minutes
+    - start a second timer for two minutes
+    - Dunnock set a timer for 4 minutes
 
 - intent: cancel_timer
   examples: |
@@ -299,6 +304,45 @@ nlu:
     - I need to get up at 6
     - alarm at 7:45 am
     - put an alarm on for tomorrow at five
+    - wake me at 6:30 on weekdays
+    - set an alarm for 8 every day
+    - alarm at seven every monday
+    - set an alarm for 9 am on saturdays and sundays
+    - wake me at six monday to friday
+    - I need a daily alarm at 7:15
+    - set a repeating alarm for 6 on tuesdays and thursdays
+    - every morning wake me at 5:45
+    - alarm for ten at weekends
+    - get me up at 7 each weekday
+    - wake me in twenty minutes
+    - set an alarm in an hour
+    - put an alarm on for 30 minutes from now
+    - alarm for 715 am
+    - wake me up at 530
+    - Dunnock set an alarm for 6
+    - create a new alarm
+    - please add an alarm for the afternoon
+    - I'd like an alarm tomorrow
+    - make an alarm for thursday
+    - set an alarm for my dentist visit at 2 pm
+    - schedule a wake up call for sunday morning
+    - I have a flight at nine so set an alarm for five
+    - alert me at 4 pm
+    - ring me at seven tomorrow morning
+    - put in an alarm for six in the evening
+    - turn on an alarm for 8 am
+    - activate an alarm at half past five
+    - start an alarm for noon today
+    - I want to wake up at 7 tomorrow
+    - set up a morning alarm
+    - fix an alarm for next tuesday at ten
+    - program the alarm clock for 6:20
+    - I have to get up early, alarm at five please
+    - can you have an alarm go off at 3 pm
+    - give me an alarm two hours from now
+    - set an alarm to remind me about the bins at 7 pm
+    - notify me with an alarm at eleven
+    - open the alarms and set one for 9
 
 - intent: cancel_alarm
   examples: |
@@ -353,6 +397,29 @@ nlu:
     - skip my alarm
     - end the alarm
     - bin the 6 am alarm
+    - turn off the [smoke](label) alarm
+    - switch off the [burglar](label) alarm
+    - stop the [car](label) alarm
+    - skip tomorrow's alarm
+    - cancel my weekday alarm
+    - delete the alarms for saturday
+    - remove my next alarm
+    - get rid of the last alarm I made
+    - erase the evening alarm
+    - take away the alarm for thursday morning
+    - I no longer need waking on friday
+    - please remove the alarm that's set for 5 pm
+    - discard all the alarms I have
+    - cancel the wake up alarm for this week
+    - unset my early alarm
+    - shut off every alarm for the weekend
+    - no need for the 6 am alarm now
+    - deactivate all of today's alarms
+    - clear the alarm for my meeting
+    - wipe the alarm list
+    - the trip is off so drop that alarm
+    - remove this alarm
+    - delete the repeating alarm
 
 - intent: ask_alarm
   examples: |
@@ -400,6 +467,33 @@ nlu:
     - is there an alarm for tomorrow
     - which alarms have I got
     - when will my alarm ring
+    - give me a list of the alarms I've set
+    - which alarms are coming up
+    - let me know about my current alarms
+    - check if there's an alarm for six tomorrow
+    - did I put an alarm on for the morning
+    - confirm that my alarm is on
+    - show the alarm times
+    - go through my alarms for this week
+    - are there alarms scheduled on sunday
+    - what have I got alarms for
+    - tell me which alarms you've set
+    - display all active alarms
+    - I'd like to see my alarms
+    - what wake up time did I choose
+    - is my 7 am alarm still on
+    - do I have a wake up call booked
+    - when did I set the alarm for
+    - review my alarm settings
+    - look up tonight's alarms
+    - details of my next alarm please
+    - have you set my alarm for the meeting
+    - what days does my alarm ring
+    - find out if any alarm is set
+    - name the alarms that are on
+    - what's the status of my alarms
+    - remind me which alarms I set
+    - is the alarm going to ring tomorrow
 
 - intent: ask_time
   examples: |
@@ -509,3 +603,163 @@ nlu:
     - sweet potato
     - turkey
     - yoga
+
+- intent: extend_timer
+  examples: |
+    - add two minutes to the timer
+    - add 30 seconds to my timer
+    - add another ten minutes
+    - give the timer five more minutes
+    - put 3 more minutes on the timer
+    - extend the timer
+    - extend my timer by a minute
+    - extend it by 4 minutes
+    - make the timer two minutes longer
+    - increase the timer by ten minutes
+    - add 5 minutes to the [pasta](label) timer
+    - give the [rice](label) another three minutes
+    - two more minutes on the [egg](label) timer
+    - can you add a minute to it
+    - lengthen the countdown by 20 seconds
+    - I need five more minutes on the timer
+    - add one minute to the ten minute timer
+    - stick another 2 minutes on
+    - top the timer up by 6 minutes
+    - add more time to the timer
+    - prolong the [oven](label) timer by a quarter of an hour
+    - timer plus three minutes
+    - add 10 minutes
+    - bump the timer up by two minutes
+    - another four minutes please
+    - tack on an extra minute
+
+- intent: shorten_timer
+  examples: |
+    - take two minutes off the timer
+    - remove 30 seconds from my timer
+    - subtract a minute from the timer
+    - shorten the timer
+    - shorten my timer by five minutes
+    - shorten it by 4 minutes
+    - make the timer two minutes shorter
+    - decrease the timer by ten minutes
+    - take 5 minutes off the [pasta](label) timer
+    - reduce the [rice](label) timer by three minutes
+    - knock a minute off
+    - two minutes less on the [egg](label) timer
+    - cut the countdown by 20 seconds
+    - take one minute off the ten minute timer
+    - timer minus three minutes
+    - take some time off the timer
+    - can you take 3 minutes off it
+    - drop two minutes from the timer
+    - deduct 45 seconds
+    - remove five minutes
+
+- intent: change_timer
+  examples: |
+    - change the timer to 15 minutes
+    - change my timer to half an hour
+    - make the timer twenty minutes instead
+    - actually make it 8 minutes
+    - change it to two minutes
+    - change the [pasta](label) timer to 9 minutes
+    - restart the timer
+    - reset my timer
+    - start the timer over
+    - restart the [egg](label) timer
+    - reset the timer to five minutes
+    - update the timer to 12 minutes
+    - make that timer an hour
+    - adjust the countdown to 90 seconds
+    - change the five minute timer to seven minutes
+    - make that six minutes
+
+- intent: pause_timer
+  examples: |
+    - pause the timer
+    - pause my timer
+    - pause the countdown
+    - hold the timer
+    - put the timer on hold
+    - freeze the timer
+    - can you pause the [pasta](label) timer
+    - pause the ten minute timer
+    - suspend the timer
+    - pause all the timers
+    - timer pause
+    - pause the timer for the [rice](label)
+    - please pause that timer
+    - put the [egg](label) timer on pause
+    - hold the countdown please
+    - I'd like the timer paused
+    - pause timers
+    - stop the timer temporarily
+
+- intent: resume_timer
+  examples: |
+    - resume my timer
+    - resume the countdown
+    - unpause the timer
+    - continue the timer
+    - carry on with the timer
+    - start the timer again
+    - can you resume the [pasta](label) timer
+    - resume the ten minute timer
+    - get the timer going again
+    - resume all the timers
+    - timer resume
+    - resume the timer for the [rice](label)
+    - please continue that timer
+    - unpause the [egg](label) timer
+    - let the timer run on
+    - take the timer off hold
+    - keep the countdown going
+    - unfreeze the timer
+    - resume timer please
+
+- intent: move_alarm
+  examples: |
+    - move my alarm to 8
+    - change the alarm to half past six
+    - change my 7 am alarm to 7:30
+    - move the 6:30 alarm to seven
+    - reschedule my alarm for 9 am
+    - push my alarm back fifteen minutes
+    - make my alarm half an hour earlier
+    - make the alarm ten minutes later
+    - shift the [work](label) alarm to 6:15
+    - can you move tomorrow's alarm to eight
+    - switch my alarm from 6 to 7
+    - change the alarm from seven to eight am
+    - wake me at 8 instead
+    - bring the alarm forward by 20 minutes
+    - edit my morning alarm
+    - reset the alarm to 5:45
+    - update the [gym](label) alarm to 7 pm
+    - delay my alarm by an hour
+    - move it to 7:15
+    - actually change it to six am
+    - adjust the alarm time
+    - move my reminder to 5 pm
+    - postpone the alarm until nine
+    - alter my wake up time to 6:40
+
+- intent: snooze
+  examples: |
+    - snooze it
+    - snooze the alarm
+    - snooze please
+    - hit snooze
+    - snooze for ten minutes
+    - snooze for 5 minutes
+    - can you snooze that
+    - let me sleep a bit longer
+    - let me sleep ten more minutes
+    - snooze my alarm for a quarter of an hour
+    - wake me again in five minutes
+    - ring again in 10 minutes
+    - remind me again in ten minutes
+    - snooze the reminder
+    - press snooze
+    - snooze 15 minutes

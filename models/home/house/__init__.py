@@ -1,9 +1,8 @@
 """The house that `house.yml` describes: a simulated one, or a real Home Assistant's."""
 
 import json
+import zlib
 from pathlib import Path
-
-from dunnock.checksum import checksum
 
 from .devices import House
 from .simulated import SimulatedHouse
@@ -21,12 +20,12 @@ def open_house(path: Path) -> House:
         from .reader import read_house
 
         house = read_house(path)
-    if settings := house["home_assistant"]:
+    if settings := house.get("home_assistant"):
         from .home_assistant import HomeAssistant
 
         return HomeAssistant(house["robot_room"], **settings)
-    return SimulatedHouse(house["robot_room"], house["rooms"], house["devices"])
+    return SimulatedHouse(house)
 
 
-def fingerprint(path: Path) -> str:
-    return checksum(path.read_bytes())
+def fingerprint(path: Path) -> int:
+    return zlib.crc32(path.read_bytes())

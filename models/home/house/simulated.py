@@ -4,21 +4,24 @@ from typing import Any
 
 from dunnock import Effect
 
-from .devices import Device, House, Status, sounds_like_a_door
+from .devices import WHITES, Device, House, Status
 
 STATES = {
     "light": ("off", "on"),
     "switch": ("off", "on"),
+    "fan": ("off", "on"),
     "thermostat": ("on", "off"),
     "cover": ("closed", "open"),
     "lock": ("locked", "unlocked"),
     "player": ("off", "on", "playing", "paused"),
+    "vacuum": ("docked", "cleaning", "idle"),
     "scene": ("ready",),
+    "sensor": ("unavailable",),
 }
 """A device starts in the first, unless house.yml gives another."""
-_LEVELS = {"light": 100, "thermostat": 20, "player": 40}
 _STATE_AFTER = {
-    **dict.fromkeys(("turn_on", "set_brightness", "set_color", "set_temperature"), "on"),
+    **dict.fromkeys(("turn_on", "set_brightness", "set_fan_speed", "set_temperature"), "on"),
+    **dict.fromkeys(("set_color", "set_color_temperature"), "on"),
     "turn_off": "off",
     "open": "open",
     "close": "closed",
@@ -26,26 +29,27 @@ _STATE_AFTER = {
     "unlock": "unlocked",
     "play": "playing",
     "pause": "paused",
+    "start_vacuum": "cleaning",
+    "stop_vacuum": "idle",
+    "dock_vacuum": "docked",
 }
 
 
 class SimulatedHouse(House):
-    def __init__(
-        self, robot_room: str, rooms: dict[str, list[str]], entries: list[dict[str, Any]]
-    ) -> None:
-        super().__init__(robot_room)
-        self.rooms = rooms
+    def __init__(self, described: dict[str, Any]) -> None:
+        super().__init__(described["robot_room"])
+        self.floors, self.unit = described["floors"], described["unit"]
+        self.rooms = {**{floor: [] for floor in self.floors}, **described["rooms"]}
         self._statuses: dict[Device, Status] = {}
         self._scenes: dict[Device, dict[str, float]] = {}
-        for entry in entries:
-            kind, name = entry["kind"], entry["name"]
-            is_door = entry["door"] or sounds_like_a_door(kind, name)
+        for entry in described["devices"]:
+            names = entry["name"], entry["room"], tuple(entry["aliases"])
             limits = entry["lowest"], entry["highest"]
-            device = Device(kind, name, entry["room"], tuple(entry["aliases"]), is_door, *limits)
-            level = entry.get("level", _LEVELS.get(kind))
-            measured = level if kind == "thermostat" else None
+            device = Device(entry["kind"], *names, entry["door"], *limits)
+            device = device._replace(measures=entry["measures"])
+            measured = entry["level"] if device.kind == "thermostat" else None
             self.devices[device.label] = device
-            self._statuses[device] = Status(entry["state"], level, measured=measured)
+            self._statuses[device] = Status(entry["state"], entry["level"], measured=measured)
             self._scenes[device] = entry["lights"]
 
     def remembered(self) -> dict[tuple[str, str], tuple[Any, ...]]:
@@ -53,7 +57,7 @@ class SimulatedHouse(House):
 
     def recall(self, statuses: dict[tuple[str, str], tuple[Any, ...]]) -> None:
         for device in self._statuses:
-            if status := statuses.get((device.kind, device.label)):
+            if device.kind != "sensor" and (status := statuses.get((device.kind, device.label))):
                 self._statuses[device] = Status(*status)
 
     def statuses(self, devices: list[Device]) -> list[Status]:
@@ -61,10 +65,13 @@ class SimulatedHouse(House):
 
     def carry_out(self, effect: Effect, device: Device) -> None:
         status, data = self._statuses[device], effect.data
+        level = {"open": 100, "close": 0}.get(effect.name, status.level)
+        if "color" in data or "kelvin" in data:
+            color = data.get("color", "")
+            status = status._replace(detail=color, kelvin=data.get("kelvin", WHITES.get(color)))
         self._statuses[device] = status._replace(
             state=_STATE_AFTER.get(effect.name, status.state),
-            level=data.get("percent", data.get("degrees", status.level)),
-            detail=data.get("color", status.detail),
+            level=data.get("percent", data.get("degrees", level)),
         )
         if effect.name == "activate_scene":
             self._set_lights(self._scenes[device])

@@ -271,12 +271,18 @@ nlu:
   examples: |
     - are you a machine
 
+- intent: ask_weather
+  examples: |
+    - what's the weather in Paris
+
+- intent: set_reminder
+  examples: |
+    - add a reminder for Tuesday
+
 - intent: out_of_scope
   examples: |
     - play something by Mozart
-    - what's the weather in Paris
     - open a new tab
-    - add a reminder for Tuesday
     - how do you lock a bike
     - turn right at the lights
     - I bought a new fan yesterday

@@ -168,6 +168,8 @@ def _is_for_another(said: Phrasing, opening: int) -> bool:
 def _is_remark(said: Phrasing) -> bool:
     """Whether it has several new words, and no verb to begin it: "long queue at the pharmacy"."""
     keys, grammar, known = said.keys, said.grammar, said.usage.project.vocabulary
+    if any(key in grammar.own_pasts and _is_new(said, i) for i, key in enumerate(keys[1:4])):
+        return True  # it has a subject: "the children shut the gate"
     new = [index for index, key in enumerate(keys) if _is_new(said, index) and key not in known]
     has_object = word_at(keys, 1) in grammar.towards | grammar.determiners | grammar.particles
     return len(new) > 1 and not (new[0] == 0 and has_object) and keys[-1] not in grammar.opposites

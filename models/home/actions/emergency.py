@@ -1,0 +1,21 @@
+"""A cry for help. The robot calls out, and the effect lets its own code do more."""
+
+from dunnock import Confirm, Context, Effect, Output, Say, action
+
+from .home import HOUSE_SECONDS
+from .names import room_here
+
+_SURE = 0.6
+"""An urgent intent is accepted on little evidence. Below this, the robot asks."""
+
+
+@action(seconds=HOUSE_SECONDS)
+def action_call_for_help(context: Context) -> list[Output]:
+    room, intent = room_here(context), context.parse.intent
+    call: list[Output] = [
+        Effect("call_for_help", {"room": room} if room else {}),
+        Say("utter_calling_for_help", where=f"in the {room}" if room else "here"),
+    ]
+    if intent.name == "call_for_help" and intent.confidence >= _SURE:
+        return call
+    return [Confirm(Say("utter_offer_help"), call)]

@@ -1,0 +1,77 @@
+version: "3.1"
+
+nlu:
+- intent: call_for_help
+  examples: |
+    - help me
+    - help help
+    - somebody help me
+    - I have fallen over and can't get up
+    - I fell down the stairs
+    - I've had a fall
+    - help I can't get up
+    - I'm on the floor and I can't move
+    - call for help
+    - get help
+    - get me some help quickly
+    - call an ambulance
+    - phone an ambulance now
+    - call the police
+    - ring the fire brigade
+    - call emergency services
+    - call 999
+    - dial 911
+    - this is an emergency
+    - emergency
+    - I can't breathe
+    - I think I'm having a heart attack
+    - I have bad chest pains
+    - I'm bleeding badly
+    - my husband has collapsed
+    - she isn't breathing
+    - he's unconscious
+    - grandma has fallen
+    - the baby is choking
+    - I think he's having a stroke
+    - there's a fire
+    - the kitchen is on fire
+    - fire fire
+    - someone is breaking in
+    - there's an intruder in the house
+    - I slipped in the bath and I'm hurt
+    - help, I'm hurt
+    - I've broken my leg
+    - help me I'm stuck
+    - I want to end my life
+    - I'm going to hurt myself
+    - I took too many pills
+    - help, dad won't wake up
+    - I fell and hit my head
+    - please help I'm in pain
+    - the house is full of smoke
+    - I smell gas, get help
+
+- intent: may_need_help
+  examples: |
+    - I need help
+    - I need some help here
+    - I think I need a doctor
+    - get me a doctor
+    - I need a nurse
+    - I don't feel well
+    - I feel dizzy
+    - I feel faint
+    - I feel really ill
+    - I'm in pain
+    - I've cut my finger
+    - I burnt my hand
+    - something is wrong with me
+    - I'm scared
+    - I can smell smoke
+    - I can smell burning
+    - I heard a noise downstairs
+    - I feel sick
+    - my chest feels tight
+    - I'm not feeling right
+    - I hurt myself
+    - I nearly fell

@@ -1,7 +1,12 @@
 recipe: default.v1
 language: en
 
-# With no pipeline given, DIET learns the intents and entities with its default settings.
+pipeline:
+- name: DIETClassifier
+# The actions check the words for themselves, so a fair guess will do if it has no close rival.
+- name: FallbackClassifier
+  threshold: 0.4
+  ambiguity_threshold: 0.1
 
 policies:
 - name: RulePolicy

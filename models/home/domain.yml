@@ -48,23 +48,23 @@ intents:
 - change_timer
 - pause_timer
 - resume_timer
-- cancel_timer
+- cancel_timer: {handles: [unknown_name]}
 - ask_timer
 - set_alarm
 - move_alarm
-- snooze
-- cancel_alarm
+- snooze: {handles: [later]}
+- cancel_alarm: {handles: [unknown_name]}
 - ask_alarm
-- set_reminder
-- cancel_reminder
+- set_reminder: {handles: [unknown_name]}
+- cancel_reminder: {handles: [unknown_name]}
 - ask_reminder
-- cancel_command
+- cancel_command: {handles: [unknown_name]}
 - ask_command
 - call_for_help: {urgent: true}
 - may_need_help
 - ask_time
 - ask_date
-- add_to_list
+- add_to_list: {handles: [exception]}
 - remove_from_list
 - read_list
 - clear_list
@@ -72,6 +72,7 @@ intents:
 - affirm
 - deny
 - stop
+- hear_again
 - greet
 - goodbye
 - thank
@@ -270,12 +271,16 @@ responses:
   - text: I don't know what "{name}" means here. Please say that again with the device's name.
   utter_name_the_exception:
   - text: I'm not sure what to leave out. Please say that again with its name.
+  utter_no_exceptions:
+  - text: I can't leave anything out of that. Please name only what you want.
   utter_nothing_left:
   - text: That leaves nothing to change.
   utter_up_or_down:
   - text: Please say that again with up or down.
   utter_in_degrees:
   - text: Please give me the temperature in degrees.
+  utter_in_percent:
+  - text: Please give me the speed in percent, or as low, medium or high.
   utter_one_room:
   - text: I can send the vacuum to one room or one floor at a time.
   utter_nothing_to_undo:

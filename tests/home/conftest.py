@@ -14,9 +14,9 @@ class Home:
         self.assistant = Assistant.load(name, **{"clock": lambda: self.now, **options})
         self.reply = ""
 
-    def say(self, *messages):
+    def say(self, *messages, **metadata):
         """Gives the effects of all the messages, and keeps the reply to the last."""
-        turns = [self.assistant.respond(message) for message in messages]
+        turns = [self.assistant.respond(message, metadata=metadata) for message in messages]
         self.reply = " ".join(reply.text for reply in turns[-1].replies)
         effects = [effect for turn in turns for effect in turn.effects]
         return [" ".join(map(str, (effect.name, *effect.data.values()))) for effect in effects]
@@ -53,9 +53,9 @@ def with_house(checkout, tmp_path):
 def connect(with_house, tmp_path):
     """Opens the assistant on the Home Assistant at a loopback port."""
 
-    def open_connected(port, token, timeout=10):
+    def open_connected(port, token, timeout=10, doors="{}"):
         (tmp_path / "token").write_text(f"{token}\n")
         settings = f"url: 'http://127.0.0.1:{port}', token_file: ../token, timeout: {timeout}"
-        return with_house(f"home_assistant: {{{settings}}}\n")
+        return with_house(f"home_assistant: {{{settings}, doors: {doors}}}\n")
 
     return open_connected

@@ -1,6 +1,6 @@
 """A real Home Assistant core with its demo devices, on loopback. Run it in its own environment.
 
-It prints its port, its version and an access token, then serves until its input closes.
+It prints its port, its version, an access token and a satellite, then serves until its input closes.
 """
 
 import asyncio
@@ -15,16 +15,54 @@ from homeassistant.auth.models import TOKEN_TYPE_LONG_LIVED_ACCESS_TOKEN
 from homeassistant.components import demo
 from homeassistant.components.homeassistant.exposed_entities import async_expose_entity
 from homeassistant.components.network import util as network
-from homeassistant.helpers import area_registry, entity_registry
+from homeassistant.helpers import area_registry, device_registry, entity_registry, floor_registry
 from homeassistant.setup import async_setup_component
 
 PLATFORMS = ["light", "switch", "fan", "climate", "cover", "lock", "media_player"]
+PLATFORMS += ["vacuum", "sensor", "binary_sensor", "weather"]
 AREAS = {
     "Kitchen": ["light.kitchen_lights", "cover.kitchen_window"],
     "Bedroom": ["light.bed_light"],
     "Conservatory": ["light.ceiling_lights"],
 }
-HIDDEN = ["lock.kitchen_door", "climate.ecobee", "climate.heatpump"]
+HIDDEN = ["lock.kitchen_door", "climate.heatpump", "weather.demo_weather_north"]
+HELPERS = {
+    "relay": "Garage Door Relay",
+    "drive": "Driveway Gate Switch",
+    "second": "garage door 2",
+    "buzzer": "Buzzer",
+    "bell": "Door Bell",
+    "flap": "Cat Door",
+    "pulse": "Pulse",
+}
+
+
+def furnish(hass):
+    """Gives the ID of a device in the bedroom."""
+    entities, devices = entity_registry.async_get(hass), device_registry.async_get(hass)
+    areas = area_registry.async_get(hass)
+    for name, members in AREAS.items():
+        area = areas.async_get_or_create(name)
+        for entity_id in members:
+            devices.async_update_device(entities.async_get(entity_id).device_id, area_id=area.id)
+    upstairs = floor_registry.async_get(hass).async_create("Upstairs")
+    areas.async_update("bedroom", floor_id=upstairs.floor_id)
+    entities.async_update_entity("switch.decorative_lights", aliases=["glitter ball"])
+    entities.async_update_entity("input_boolean.buzzer", aliases=["side door"])
+
+    # A white-only bulb that has its room only from its parent device.
+    parent = devices.async_get(entities.async_get("light.kitchen_lights").device_id)
+    child = devices.async_get_or_create_child(
+        config_entry_id=parent.config_entry_id,
+        identifiers={("demo", "child")},
+        parent_device_id=parent.id,
+    )
+    bulb = entities.async_get_or_create(
+        "light", "demo", "bulb", device_id=child.id, suggested_object_id="counter_bulb"
+    )
+    attributes = {"friendly_name": "Counter Bulb", "supported_color_modes": ["color_temp"]}
+    hass.states.async_set(bulb.entity_id, "on", attributes)
+    return entities.async_get("light.bed_light").device_id
 
 
 async def main(folder):
@@ -43,20 +81,19 @@ async def main(folder):
     demo.COMPONENTS_WITH_DEMO_PLATFORM[:] = []
     config = {
         "http": {"server_host": ["127.0.0.1"], "server_port": port},
-        "scene": [{"name": "Leaving", "entities": {"lock.front_door": "unlocked"}}],
+        "input_boolean": {key: {"name": name} for key, name in HELPERS.items()},
+        "scene": [
+            {"name": "Leaving", "entities": {"lock.front_door": "unlocked"}},
+            {"name": "Welcome", "entities": {"input_boolean.buzzer": "on"}},
+        ],
         "demo": {},
     }
-    for name in ("homeassistant", "http", "websocket_api", "config", "scene", "demo"):
+    for name in ("homeassistant", "http", "websocket_api", "config", *config):
         assert await async_setup_component(hass, name, config), name
     await hass.async_start()
     await hass.async_block_till_done()
 
-    entities = entity_registry.async_get(hass)
-    for name, members in AREAS.items():
-        area = area_registry.async_get(hass).async_get_or_create(name)
-        for entity_id in members:
-            entities.async_update_entity(entity_id, area_id=area.id)
-    entities.async_update_entity("switch.decorative_lights", aliases={"glitter ball"})
+    satellite = furnish(hass)
     await hass.async_block_till_done()
     for state in hass.states.async_all():
         async_expose_entity(hass, "conversation", state.entity_id, state.entity_id not in HIDDEN)
@@ -71,7 +108,8 @@ async def main(folder):
         access_token_expiration=timedelta(hours=1),
     )
     token = hass.auth.async_create_access_token(refresh)
-    print(json.dumps({"port": port, "version": const.__version__, "token": token}), flush=True)
+    facts = {"port": port, "version": const.__version__, "token": token, "satellite": satellite}
+    print(json.dumps(facts), flush=True)
     await asyncio.to_thread(sys.stdin.read)
     await hass.async_stop(force=True)
 

@@ -25,6 +25,21 @@ devices:
 - {kind: switch, name: zorbulator}
 - {kind: switch, name: side gate}
 """
+VILLA = """\
+unit: fahrenheit
+rooms: {loft: [], office: [], hall: []}
+floors: {upstairs: [loft, office]}
+devices:
+- {kind: light, name: light, room: loft}
+- {kind: light, name: office lamp, room: office}
+- {kind: light, name: light, room: hall}
+- {kind: fan, name: fan, room: hall}
+- {kind: fan, name: fan, room: loft, aliases: [whirligig]}
+- {kind: thermostat, name: thermostat}
+- {kind: switch, name: garage door relay}
+- {kind: switch, name: buzzer, aliases: [front door]}
+- {kind: switch, name: gate pump, door: false}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -81,6 +96,69 @@ def test_the_robots_room_follows_the_robot(home):
     home.assistant.trigger("arrived", {"room": "garden"})
     assert home.say("turn off the light") == []
     assert home.reply == "In which room?"
+
+
+def test_in_here_is_the_satellites_room_before_the_robots(home):
+    assert home.say("turn on the light in here") == []
+    assert home.reply == "In which room?"
+    home.assistant.trigger("arrived", {"room": "office"})
+    assert home.say("turn on all the lights in here") == ["turn_on light office"]
+    assert home.say("turn on the light in here", room="Lounge") == ["turn_on light living room"]
+    assert home.say("turn on the heater in here", room="Kitchen") == []
+    assert home.say("turn on the light", room="Shed") == []
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "set lamp 2 to 40 percent",
+        "turn on light number three",
+        "turn on the lantern",
+        "turn on the shed light",
+        "turn down the brightness on my laptop",
+        "turn off all the lights upstairs",
+        "kitchen light",
+    ],
+)
+def test_an_unknown_name_never_falls_on_another_device(home, message):
+    assert home.say(message, "yes", room="kitchen") == []
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Tom put the kettle on",
+        "the children shut the garage door",
+        "it's freezing outside",
+        "hot topic",
+        "can I get a large latte with soy milk",
+        "add some salt to the soup",
+        "leave the heater on",
+        "I fell asleep",
+    ],
+)
+def test_other_talk_has_no_effect(home, message):
+    assert home.say(message, room="kitchen") == []
+
+
+def test_floors_names_and_doors_of_another_house(with_house):
+    home = with_house(VILLA)
+    assert home.say("lights on upstairs") == ["turn_on light loft", "turn_on office lamp office"]
+    assert home.reply == "The loft light and office lamp are on."
+    assert home.say("turn on the whirligig") == ["turn_on fan loft"]
+    assert home.say("set the heating to 20 celsius") == ["set_temperature thermostat 68"]
+    assert home.say("turn on the gate pump") == ["turn_on gate pump"]
+    for door in ("garage door relay", "buzzer"):
+        assert home.say(f"turn on the {door}") == []
+        assert home.reply == f"Do you want me to turn on the {door}?"
+
+
+def test_a_misspelt_kind_is_one_plain_line(with_house):
+    with pytest.raises(DunnockError) as raised:
+        with_house(COTTAGE.replace("kind: light", "kind: ligth", 1))
+    place, _, cause = str(raised.value).partition(": error: ")
+    assert place.endswith("robot/house.yml:6") and ".py" not in place
+    assert cause.startswith("'ligth' is no kind here. Did you mean 'light'?")
 
 
 def test_a_yes_counts_when_more_commands_came_with_the_question(home):

@@ -1,7 +1,7 @@
 """The connection to Home Assistant: failures against small servers, the rest against a real core.
 
-    uv venv --python 3.13 ha && uv pip install --python ha homeassistant==2025.4.4 \
-        hassil==2.2.3 home-assistant-intents==2025.3.28
+    python3.14 -m venv ha && ha/bin/pip install homeassistant==2026.12.4 \
+        hassil==3.13.1 home-assistant-intents==2026.12.1 gazetteer-matcher==1.1.0
     HOME_ASSISTANT_PYTHON=ha/bin/python pytest -m slow tests/home/test_home_assistant.py
 """
 
@@ -11,6 +11,7 @@ import os
 import socket
 import subprocess
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -50,7 +51,8 @@ def test_a_server_that_is_down_is_spoken(connect):
         closed.bind(("127.0.0.1", 0))
         home = connect(closed.getsockname()[1], TOKEN)
         assert home.say("lock the door") == []
-    assert home.reply == "I can't reach Home Assistant."
+        assert home.reply == "I can't reach Home Assistant."
+        assert home.say("help, I've fallen") == ["call_for_help"]
 
 
 @pytest.mark.parametrize(
@@ -101,8 +103,20 @@ def test_commands_change_a_real_core(connect, core):
         (["make the bedroom light red"], "light.bed_light", "hs_color", [0, 100]),
         (["turn off the glitter ball"], "switch.decorative_lights", "state", "off"),
         (["turn on the living room fan"], "fan.living_room_fan", "state", "on"),
-        (["set the temperature to 23 degrees"], "climate.hvac", "temperature", 23),
+        (["set the hvac to 23 degrees"], "climate.hvac", "temperature", 23),
         (["make it cooler"], "climate.hvac", "temperature", 22),
+        (["set the ecobee to 20 degrees"], "climate.ecobee", "target_temp_low", 18.5),
+        (["make it warmer"], "climate.ecobee", "target_temp_high", 22.5),
+        (["turn off the lights upstairs"], "light.bed_light", "state", "off"),
+        (["undo that"], "light.bed_light", "state", "on"),
+        (["set the bedroom light to 3500 kelvin"], "light.bed_light", "color_temp_kelvin", 3500),
+        (["set the living room fan to 33 percent"], "fan.living_room_fan", "percentage", 33),
+        (
+            ["start the demo vacuum 0 ground floor"],
+            "vacuum.demo_vacuum_0_ground_floor",
+            "state",
+            "cleaning",
+        ),
         (["close the garage door"], "cover.garage_door", "state", "closed"),
         (["open the garage door"], "cover.garage_door", "state", "closed"),
         (["yes"], "cover.garage_door", "state", "open"),
@@ -116,6 +130,55 @@ def test_commands_change_a_real_core(connect, core):
         assert record(core, entity_id)[key] == value, (messages, home.reply)
     home.say("is the conservatory light on")
     assert home.reply == "The conservatory ceiling lights are on, at 40 percent."
+
+
+@pytest.mark.slow
+def test_a_door_is_known_by_any_of_its_names_unless_the_file_says_otherwise(connect, core):
+    home = connect(
+        core["port"], core["token"], doors="{Cat Door: false, input_boolean.pulse: true}"
+    )
+    for name in ("garage door relay", "driveway gate switch", "garage door 2", "buzzer", "pulse"):
+        assert home.say(f"turn on the {name}") == []
+        assert home.reply == f"Do you want me to turn on the {name}?"
+    assert home.say("activate the welcome scene") == []
+    assert home.say("yes") == ["activate_scene welcome"]
+    for name in ("door bell", "cat door"):
+        assert home.say(f"turn on the {name}") == [f"turn_on {name}"]
+
+
+@pytest.mark.slow
+def test_a_real_cores_rooms_and_readings(connect, core):
+    home = connect(core["port"], core["token"])
+    assert home.say("make the counter bulb red") == []
+    assert home.reply == "I can't do that with the kitchen counter bulb."
+    effects = home.say("turn on the light in here", device_id=core["satellite"])
+    assert effects == ["turn_on bed light bedroom"]
+    for message, reply in [
+        ("what's the humidity outside", "The outside humidity is 54 percent."),
+        ("what's the temperature outside", "The outside temperature is 15.6 degrees."),
+        ("is the basement floor wet", "The basement floor wet is dry."),
+        ("what's the weather like", "It's sunny and 21.6 degrees outside."),
+        ("what's the weather in Paris", "Sorry, I know only the weather here."),
+    ]:
+        assert (home.say(message), home.reply) == ([], reply)
+    home.now = time.time()
+    home.say("will it rain tomorrow")
+    assert home.reply.startswith("Tomorrow will be rainy, with a high of")
+
+
+@pytest.mark.slow
+def test_a_call_for_help_is_an_event_in_a_real_core(connect, core):
+    home = connect(core["port"], core["token"])
+    with connect_websocket(f"ws://127.0.0.1:{core['port']}/api/websocket", proxy=None) as server:
+        for message in (
+            {"type": "auth", "access_token": core["token"]},
+            {"id": 1, "type": "subscribe_events", "event_type": "dunnock_call_for_help"},
+        ):
+            server.recv()
+            server.send(json.dumps(message))
+        server.recv()
+        home.say("help, I've fallen", room="Kitchen")
+        assert json.loads(server.recv(10))["event"]["data"] == {"room": "kitchen"}
 
 
 @pytest.mark.slow

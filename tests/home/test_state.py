@@ -95,6 +95,27 @@ def test_a_timer_set_before_the_clock_was_survives_both(start, board):
     assert start().assistant.seconds_until_reminder() == pytest.approx(3000)
 
 
+def test_a_command_for_later_and_a_paused_timer_survive_a_reboot(start, board):
+    start().say("turn on the heater in ten minutes", "set a timer for an hour", "pause the timer")
+    board.reboot(EVENING + 600)
+    home = start()
+    ((_, turn),) = home.assistant.fire_reminders()
+    assert [(effect.name, effect.data["device"]) for effect in turn.effects] == [
+        ("turn_on", "heater")
+    ]
+    assert home.say("resume the timer") == ["resume_timer 3600 3600"]
+
+
+def test_long_after_its_time_a_command_only_switches_off(start, board):
+    start().say("turn on the heater in ten minutes for an hour", "unlock the door at 6 pm", "yes")
+    board.reboot(EVENING + 8 * 3600)
+    assert sorted(start().wait(0)) == [
+        "I missed the time to turn on the office heater, so I have left it.",
+        "I missed the time to unlock the front door, so I have left it.",
+        "The office heater is off.",
+    ]
+
+
 def test_a_cancelled_timer_stays_cancelled(start):
     start().say("set a timer for an hour", "cancel the timer")
     assert start().assistant.seconds_until_reminder() is None

@@ -16,7 +16,8 @@ from .timing import lengths_of, moments_of
 
 _SNOOZE_SECONDS = 9 * 60
 _INTENTS = ("set_alarm", "move_alarm", "set_reminder")
-_ASKS_FOR_ONE = r"alarms?|wak\w+|woken|awake|up|bed|remind\w*|forget|alert|timer|ring|call"
+_ASKS_FOR_ONE = r"alarms?|wak\w+|woken|awake|(me|us|be|get|getting|m) up|bed"
+_ASKS_FOR_ONE += r"|remind\w*|forget|alert\w*|timer|ring|call"
 _DAILY = r"(every|each) ?(single )?(day|morning|afternoon|evening|night)|daily|days a week"
 _WEEKLY = r"every|each|\w+days|weekends|\w+day (to|through|thru|till|until) \w+day"
 _OTHER_REPEATS = r"(every|each) (other|second|\w+ (days|weeks)|(\w+ )?(minute|hour|month|year)s?)"
@@ -41,10 +42,10 @@ def validate_alarm_form(context: Context) -> Iterator[Output]:
     yield SetSlot("draft", draft)
 
     lengths = lengths_of(context, *times)
-    if draft.get("is_reminder") and not draft.get("days") and not _clock_times(context, times):
-        if len(lengths) == 1 and lengths[0] > 0:
-            yield SetSlot("alarm_time", lengths[0])
-            return
+    is_delay = len(lengths) == 1 and lengths[0] > 0 and not _clock_times(context, times)
+    if is_delay and draft.get("is_reminder") and not draft.get("days"):
+        yield SetSlot("alarm_time", lengths[0])
+        return
     if not context.local_time:
         raise Objection("utter_clock_unset")
     moment = _moment(context, draft, times)
@@ -119,7 +120,9 @@ def _alarm_to_move(context: Context, times: list[Entity]) -> tuple[dict[str, Any
 
 
 def _details(context: Context, times: list[Entity]) -> dict[str, Any]:
-    days = named_days(context.text) if context.says(_WEEKLY) else []
+    # The sentence may have been cut in two at the "and" of "on Mondays and Fridays".
+    more = re.match(r"(,? (and )?(on )?\w+days?\b)*", context.parse.text[context.span[1] :])
+    days = named_days(context.text + (more[0] if more else "")) if context.says(_WEEKLY) else []
     vague = [e.value for e in times if e.entity == "time" and not moments_of(context, e)]
     day = next((value["from"] if isinstance(value, dict) else value for value in vague), None)
     is_reminder = context.parse.intent.name == "set_reminder"
@@ -140,7 +143,9 @@ def _message(context: Context, times: list[Entity]) -> str:
     for entity in reversed(times):
         if entity.entity == "time" or re.search(r"\b(in|after) $", text[: entity.start]):
             text = text[: entity.start] + "|" * (entity.end - entity.start) + text[entity.end :]
-    text = re.sub(rf"\b({_DAILY}|every|each|weekdays?|weekends?)\b(?! [a-z])", "|", text[first:last])
+    text = re.sub(
+        rf"\b({_DAILY}|every|each|weekdays?|weekends?)\b(?! [a-z])", "|", text[first:last]
+    )
     text = re.sub(r"(\b(at|on|in|for|by|after|and|every|each) )*\|+", " ", text)
     found = re.search(r"(?:remind|forget)\w*.*?\b(?:to|that|about|of)\s+(.*\w)", text, re.I)
     words = found[1].removesuffix(" please").split() if found else []
@@ -167,9 +172,12 @@ def _moment(context: Context, draft: dict[str, Any], times: list[Entity]) -> dat
         base = old.timestamp() if old and is_shift else context.now
         if not is_shift and context.says("before|after|earlier|later than|ago"):
             return None  # "an hour before the match"
-        readings = named_times(context) or [datetime.fromtimestamp(round(base + seconds)).astimezone()]
+        readings = [] if is_shift else named_times(context)
+        readings = readings or [datetime.fromtimestamp(round(base + seconds)).astimezone()]
     else:
         readings = moments_of(context, *clocks) or _loose_readings(context, draft, times)
+        if old and not readings and (draft.get("day") or context.says(_WEEKLY)):
+            readings = [old]  # only the day changes
         if draft.get("days"):
             readings = [_next_on(draft["days"], clock, context.now) for clock in readings]
         elif (day := draft.get("day") or draft.get("time")) and not _names_its_day(context, clocks):

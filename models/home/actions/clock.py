@@ -17,7 +17,9 @@ def action_ring(context: Context) -> list[Output]:
     if timer.paused:
         return [timer.effect("cancel_timer"), Say("utter_pause_lapsed", name=timer.name)]
     rang = {"kind": timer.kind, "label": timer.label, "message": timer.message, "at": context.now}
-    reply = Say(f"utter_{timer.kind}_done", name=timer.name, message=timer.message)
+    reply = Say("utter_alarm_done" if timer.time else "utter_timer_done", name=timer.name)
+    if timer.message:
+        reply = Say("utter_reminder_done", message=timer.message)
     if not timer.days:
         return [reply, Focus({"rang": rang})]
     again, seconds = next_time(context, timer, context.now)

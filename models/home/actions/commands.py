@@ -13,7 +13,7 @@ from .home import HOUSE, HOUSE_SECONDS, Objection, refresh_house
 from .names import EVERY, spared_span, wanted
 from .timers import manage
 from .timing import NOW, Timing, read_timing
-from .wording import check_wording, is_share, read_command, read_setting, suitable_kinds
+from .wording import check_device, check_wording, read_command, read_setting, suitable_kinds
 
 _FOR_A_TIMER = {"pause": "pause_timer", "play": "resume_timer", "turn_off": "cancel_timer"}
 
@@ -31,12 +31,12 @@ def action_read_command(context: Context) -> Iterator[Output]:
         return
     refresh_house()
     setting, timing = read_setting(context, command), read_timing(context)
-    if timing == NOW and context.says("^((and|but|just|please) )*leave (the|it|them|my)"):
+    leaving = "leave|keep" if context.span[0] > len("please ") else "leave"
+    if timing == NOW and context.says(f"^((and|but|just|please) )*({leaving}) .* (on|off|alone)"):
         raise Objection("utter_okay")  # to leave something on is to do nothing
     check_wording(context, command, setting)
     devices, is_settled = choose(context, suitable_kinds(context, command))
-    if is_share(context) and devices[0].kind == "thermostat":
-        raise Objection("utter_in_degrees")
+    check_device(context, command, setting, devices[0])
     if command == "start_vacuum" and setting and not HOUSE.rooms.keys() >= set(setting):
         raise Objection("utter_no_device", name=listed(setting, "or"))
     if command == "start_vacuum" and len(setting or ()) > 1:
@@ -98,8 +98,9 @@ def validate_setting_form(context: Context) -> Iterator[Output]:
         try:
             if command == "set_color" and str(setting).lower() not in COLORS:
                 raise Objection("utter_unknown_color")
-            if setting is None or (device.kind == "thermostat" and is_share(context)):
+            if setting is None:
                 raise Objection("utter_default")
+            check_device(context, command, setting, device)
             if command != "set_color":
                 check_level(device, command, setting)
         except Objection as objection:
@@ -133,10 +134,25 @@ def action_same_again(context: Context) -> list[Output]:
     return carry_out(context, devices, _timing(context) if timing == NOW else timing)
 
 
+@action(seconds=HOUSE_SECONDS)
+def action_answer_which(context: Context) -> list[Output]:
+    """A bare name answers "Which one?", or goes on with "turn off the hall light and ..."."""
+    if asked := context.focus.get("asked"):
+        return manage(context, **asked)
+    goes_on = context.parse.text[: context.span[0]].lower().endswith(" and ")
+    if goes_on and just_mentioned(context) and "reported" not in context.focus:
+        return action_same_again(context)
+    return [Say("utter_default")]
+
+
 @action
 def action_stop(context: Context) -> list[Output]:
     """Right after a timer is set, "cancel that" is about the timer."""
-    if "timer" in context.focus and "undo" in context.focus and context.says("cancel|scratch|forget"):
+    if (
+        "timer" in context.focus
+        and "undo" in context.focus
+        and context.says("cancel|scratch|forget|never")
+    ):
         return undo(context)
     return [Effect("stop"), Say("utter_stopped")]
 

@@ -5,7 +5,7 @@ from dunnock import Confirm, Context, Effect, Output, Say, action
 from .home import HOUSE_SECONDS
 from .names import room_here
 
-_SURE = 0.6
+_SURE = 0.7
 """An urgent intent is accepted on little evidence. Below this, the robot asks."""
 
 

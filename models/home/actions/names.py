@@ -16,6 +16,7 @@ _UNIT = r"\s*(%|°|per ?cent|degree|celsius|fahrenheit|kelvin|k\b)"
 _EXCEPT = r"\b(except|excluding|apart from|other than|aside from|with the exception of|save for"
 _EXCEPT += r"|besides|barring|bar|minus|without|but|not|leave|leaving|keep|keeping)\b"
 _SPARE = r"\b((leave|keep) (the|my|our)|not (in )?the|(don'?t|do not) \w+( on| off)?)\b"
+_CORRECTION = r"\b(sorry|i meant?|no|actually|make that|or rather)\b"
 _NEXT_ORDER = r"\b(turn|switch|put|shut|close|open|lock|dim|set)\b(?= \w)|$"
 _SPARING = r"except|excluding|apart|aside|exception|save|besides|barring|bar|minus|without|alone"
 _SPARING += r"|leaving|keeping|don|touch|counting|including"
@@ -37,7 +38,16 @@ class Part(NamedTuple):
 
 def wanted(context: Context, takes_lights: bool = True) -> list[Part]:
     spared = spared_span(context)
-    found = [m for m in _mentions(context, takes_lights) if m.start not in spared]
+    found: list[Mention] = []
+    mentions = sorted(m for m in _mentions(context, takes_lights) if m.start not in spared)
+    for place, mention in enumerate(mentions):
+        # Understanding corrects like with like. This is for "the light, I mean the fan".
+        if found and re.search(
+            _CORRECTION, context.parse.text[found[-1].end : mention.start], re.I
+        ):
+            is_room_only = all(later.is_room for later in mentions[place:])
+            found = [earlier for earlier in found if is_room_only and not earlier.is_room]
+        found.append(mention)
     return _parts(context.parse.text, found)
 
 
@@ -87,10 +97,13 @@ def strange_words(
     taken = [(x.start, x.end) for x in (*context.parse.entities, *times)]
     taken += [(m.start, m.end) for m in (*_mentions(context), *known)]
     words = re.compile(r"[^\W\d]+").finditer(context.parse.text.lower(), span.start, span.stop)
+    # A known room with no entity is one that the speaker took back: "the hall, sorry, the porch".
     return [
         word
         for word in words
-        if word[0] not in PLAIN_WORDS and not any(a <= word.start() < b for a, b in taken)
+        if word[0] not in PLAIN_WORDS
+        and not any(a <= word.start() < b for a, b in taken)
+        and not any(word[0] in f"{r} {' '.join(more)}".split() for r, more in HOUSE.rooms.items())
     ]
 
 
@@ -151,16 +164,17 @@ def _spellings() -> list[tuple[str, bool, str]]:
 
 def _parts(text: str, mentions: list[Mention]) -> list[Part]:
     parts: list[Part] = []
-    last_end = 0
+    last_end, follows_room = 0, False
     for first, last, is_room, value in sorted(mentions):
         between, last_end = text[last_end:first].lower(), last
         if not parts or re.search(r"\b(and|plus|or)\b|&", between):
             parts.append(Part([], []))
         if is_room:
             parts[-1].rooms.append(value)
-        elif value == "light" and parts[-1].names and between == " ":
+        elif value == "light" and parts[-1].names and between == " " and not follows_room:
             if not re.search(LIGHT, parts[-1].names[-1]):
                 parts[-1].names[-1] += " light"  # the "fan light" is not the fan
         else:
             parts[-1].names.append(value)
+        follows_room = is_room
     return parts

@@ -109,7 +109,9 @@ def start(context: Context, timer: Timer, seconds: float, key: str = "") -> list
 
 def cancel(entry: Entry) -> list[Output]:
     _, key, timer = entry
-    effects = [] if timer.effects else [timer.effect(f"cancel_{'alarm' if timer.time else 'timer'}")]
+    effects = (
+        [] if timer.effects else [timer.effect(f"cancel_{'alarm' if timer.time else 'timer'}")]
+    )
     return [*effects, CancelReminders(key), Say("utter_cancelled", name=timer.name)]
 
 

@@ -36,9 +36,9 @@ def sensors_asked_about(context: Context) -> list[Device]:
         sensors = [sensor for sensor in sensors if is_in(sensor, room)]
     for thing in things:
         sensors = [s for s in sensors if thing in " ".join((s.label, s.measures, *s.aliases))]
-    if words := {word[0] for word in strange_words(context, range(*context.span))}:
-        if by_name := [sensor for sensor in sensors if words & set(sensor.name.split())]:
-            return by_name
+    words = {word[0] for word in strange_words(context, range(*context.span))}
+    if by_name := [sensor for sensor in sensors if words & set(sensor.name.split())]:
+        return by_name
     if rooms or things:
         return sensors
     here = [sensor for sensor in sensors if sensor.room and sensor.room == room_here(context)]

@@ -1,6 +1,7 @@
 """The shopping list. The whole household shares it."""
 
 import logging
+import re
 from collections.abc import Iterator
 
 from dunnock import Assistant, Confirm, Context, Effect, Focus, Output, Refused, Say, action
@@ -11,9 +12,14 @@ from .home import ANSWER_SECONDS, Objection, asks_with, named
 
 LIST = "shopping_list"
 MOST_ITEMS = 200
-_ABOUT_SHOPPING = r"^add|(please|also|you|and|um|uh) add|list|shopping|buy|out of|low on|run out|we need"
-_ABOUT_SHOPPING += r"|need (some )?more|as well|too"
-_OTHER_LIST = r"(to.?do|wish|play|packing|reading|guest|bucket|christmas|task|chores?) ?list"
+_ABOUT_SHOPPING = (
+    r"^add|(please|also|you|and|um|uh) add|list|shopping|buy|out of|low on|run out|we need"
+)
+_ABOUT_SHOPPING += r"|need (some )?more|as well|too|left|put down|shops?"
+_ELSEWHERE = r"to (the|my|our|this|that|your) (?!(\w+ ){0,2}(list|shopping|groceries))\w+"
+_CORRECTION = r"no|sorry|actually|i mean"
+_OTHER_LIST = r"(to.?do|wish|play) ?list|list of (?!grocer|shopping|things)\w+"
+_OTHER_LIST += r"|(the|my|our) (?!shop|grocer|food|supermarket|whole|entire|current|weekly)\w+ list"
 
 
 def setup(assistant: Assistant) -> None:
@@ -41,13 +47,17 @@ def setup(assistant: Assistant) -> None:
 def action_add_to_list(context: Context) -> list[Output]:
     items = _items(context)
     wanted = list(dict.fromkeys(str(item).lower() for item in context.slots["items"]))
+    if context.doubts and not context.says("no,"):  # "figs, no, dates" is no exception
+        raise Objection("utter_no_exceptions")
+    wanted = [item for item in wanted if not _is_taken_back(context, item)] or wanted
     new = [item for item in wanted if item not in items]
     if len(items) + len(new) > MOST_ITEMS:
         raise Objection("utter_list_full")
     if not new:
         return [Say("utter_already_listed", items=listed(wanted))]
     outputs = [*_adding(new), Focus({"undo": _removing(new)})]
-    if context.parse.intent.name == "add_to_list" and not asks_with(context, _ABOUT_SHOPPING):
+    is_clear = asks_with(context, _ABOUT_SHOPPING) and not context.says(_ELSEWHERE)
+    if context.parse.intent.name == "add_to_list" and not is_clear:
         # "Can I get a latte" names groceries too, and wants something else.
         return [Confirm(Say("utter_confirm_add", items=listed(new)), outputs, ANSWER_SECONDS)]
     return outputs
@@ -77,8 +87,18 @@ def action_read_list(context: Context) -> Say:
 def action_clear_list(context: Context) -> Output:
     if not (items := _items(context)):
         return Say("utter_list_empty")
-    cleared: list[Output] = [Effect("clear_list"), Say("utter_okay"), Focus({"undo": _adding(items)})]
+    cleared: list[Output] = [
+        Effect("clear_list"),
+        Say("utter_okay"),
+        Focus({"undo": _adding(items)}),
+    ]
     return Confirm(Say("utter_confirm_clear"), cleared, ANSWER_SECONDS)
+
+
+def _is_taken_back(context: Context, item: str) -> bool:
+    """Understanding applies "figs, no, dates" only to values that it knows, and items are free."""
+    is_cue = bool(re.fullmatch(_CORRECTION, item))
+    return is_cue or context.says(rf"{re.escape(item)}\W+({_CORRECTION})\W+(?!please|thank)\w+")
 
 
 def _adding(items: list[str]) -> list[Output]:

@@ -16,7 +16,9 @@ from .timing import lengths_of
 
 LONGEST_SECONDS = 24 * 3600
 _PAUSE_SECONDS = 7 * 24 * 3600
-_ASKS_FOR_ONE = r"tim(e|er|ers|ing)|count\w*|remind|alert|alarm|know|tell|shout|ping|buzz|wait|ring"
+_ASKS_FOR_ONE = (
+    r"tim(e|er|ers|ing)|count\w*|remind|alert|alarm|know|tell|shout|ping|buzz|wait|ring|clock"
+)
 _CHANGES = ("extend_timer", "shorten_timer", "change_timer")
 # What else a word may mean, when there is nothing of its own kind.
 _OR_ELSE = {"timer": ("command",), "alarm": ("reminder",), "reminder": ("timer", "alarm")}
@@ -66,15 +68,8 @@ def action_manage(context: Context) -> list[Output]:
     return manage(context, context.parse.intent.name)
 
 
-@action
-def action_answer_which(context: Context) -> list[Output]:
-    if asked := context.focus.get("asked"):
-        return manage(context, **asked)
-    return [Say("utter_default")]
-
-
 def manage(context: Context, deed: str, seconds: int = 0, key: str = "") -> list[Output]:
-    """`deed` is an intent such as `pause_timer`. The rest is what is known from before a question."""
+    """`deed` is an intent such as `pause_timer`. The rest is known from before a question."""
     kind, times = deed.partition("_")[2], _times(context)
     if deed in _CHANGES and not seconds:
         # In "add 5 minutes to the 10 minute timer", one length is the change and one the name.
@@ -118,6 +113,8 @@ def _do(context: Context, deed: str, entry: Entry, seconds: int) -> list[Output]
             skipped = Say("utter_skipped", name=timer.name)
             return [timer.effect("cancel_alarm"), *start(context, after, wait, key)[:2], skipped]
         return cancel(entry)
+    if deed == "change_timer" and timer.paused and not seconds:  # to restart it is to go on
+        deed = "resume_timer"
     if deed in _CHANGES:
         whole = timer.duration or 0
         changes = {"extend_timer": seconds, "shorten_timer": -seconds}

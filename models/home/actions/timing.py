@@ -1,5 +1,6 @@
 """When a command for a device is to be carried out, and for how long."""
 
+import math
 import re
 from dataclasses import replace
 from datetime import datetime
@@ -14,6 +15,8 @@ from .home import Objection
 _LONGEST_SECONDS = 31 * 24 * 3600
 _REPEATS = r"(every|each) (other )?(\w*day|morning|night|evening|hour|week)|daily|\w+days|weekends"
 _NOW = r"(right |just )?now|today|at the moment"
+_SHIFTS = ("later", "earlier")
+_REMARK = r"\bit(['’]s| is)( nearly| almost| already| only| gone)? $"
 _WAIT = r"\b(wait|give it|leave it)\b(?! a (sec|minute)).*\b(second|minute|hour)"
 
 
@@ -33,7 +36,12 @@ NOW, _UNCLEAR = Timing(), Timing(is_unclear=True)
 
 def lengths_of(context: Context, *entities: Entity) -> list[int]:
     """The seconds that some of a message's entities name."""
-    return named_lengths(context._replace(parse=replace(context.parse, entities=entities)))
+    lengths = named_lengths(context._replace(parse=replace(context.parse, entities=entities)))
+    for entity in entities:  # "ten minutes later" is read as a time, counted from now
+        if isinstance(entity.value, str) and context.parse.text[: entity.end].endswith(_SHIFTS):
+            away = datetime.fromisoformat(entity.value).timestamp() - context.now
+            lengths.append(abs(math.ceil(away / 60)) * 60)
+    return lengths
 
 
 def moments_of(context: Context, *entities: Entity) -> list[datetime]:
@@ -46,9 +54,14 @@ def read_timing(context: Context) -> Timing:
     if context.says(_REPEATS):
         raise Objection("utter_no_repeats")
     if re.search(_WAIT, text[:start]):  # "wait five minutes" has just started a timer
-        return Timing(context.now + context.focus["seconds"]) if "seconds" in context.focus else _UNCLEAR
+        return (
+            Timing(context.now + context.focus["seconds"])
+            if "seconds" in context.focus
+            else _UNCLEAR
+        )
     entities = {e.start: e for e in context.parse.entities if e.entity in ("time", "duration")}
     entities = {at: e for at, e in entities.items() if not re.fullmatch(_NOW, text[at : e.end])}
+    entities = {at: e for at, e in entities.items() if not re.search(_REMARK, text[:at])}
     for doubt in (doubt for doubt in context.doubts if doubt.reason == "later"):
         times = {e.start: e for e in doubt.entities if e.entity in ("time", "duration")}
         if not (start <= doubt.start < end or doubt.start == 0):  # it is another command's

@@ -5,9 +5,10 @@ from typing import Any
 
 from dunnock import Context
 
+from ..house.devices import Device
 from .changes import KINDS, PRESETS, SETTERS, STEPS
 from .choosing import just_mentioned
-from .home import HOUSE, Objection, named
+from .home import HOUSE, Objection, asks_with, named
 from .names import EVERY, LIGHT, numbers, spared_span, strange_words, wanted
 
 _PERCENT = r"percent|per cent|\d+(?= ?%)"
@@ -16,16 +17,21 @@ _OF_ONE_KIND = r"bright\w*|dim\w*|dark\w*|degrees?|warm\w*|cool\w*|cold\w*|loud\
 _OF_ONE_KIND += f"|speed|faster|slower|temperature|{_FAHRENHEIT}|{_CELSIUS}"
 _UP = r"up|raise|lift|increase|boost|more|higher|brighte[nr]|louder|warmer|hotter|faster"
 _DOWN = r"down|lower|decrease|reduce|drop|less|dimmer|darke[nr]|quieter|cooler|colder|slower"
-_MEASURE = r"brightness|temperature|volume|sound|song|track|colou?r"
+_MEASURE = r"brightness|temperature|volume|sound|colou?r"
+_HEARD = r"loud\w*|quiet\w*|soft\w*|volume|sound|audio|nois\w+|hear|ears|voice|speak|talk|song"
+_PLAYED = r"song|track|tunes?|film|show|video|episode|podcast"
+_CLEANING = r"vacuum\w*|hoover\w*|floors?|carpets?|sweep|cleaning|house|home|dock|base"
 _STEP_OF = {step: name for name, step in STEPS.items()}
 # These say by themselves what kind of device they are for.
-_SPECIFIC = ("lock", "unlock", "play", "pause", "next_track", "previous_track", "activate_scene")
+_SPECIFIC = ("lock", "unlock", "activate_scene", "start_vacuum", "dock_vacuum")
 
 
 def read_command(context: Context) -> str:
     """The words round a number say whether it is a level ("up to 20") or a step ("up 20")."""
     intent, found = context.parse.intent.name, numbers(context)
-    is_for_light = context.says(LIGHT) or context.entity("color")
+    is_for_light = context.says(LIGHT) or bool(context.entity("color"))
+    if just_mentioned(context) and context.says("it|them") and not context.says("in here"):
+        is_for_light |= bool(re.search("color|_light", context.slots["command"] or ""))
     if found and (context.says("kelvin") or (is_for_light and found[-1][2] >= 1000)):
         return "set_color_temperature"
     if intent in ("warmer", "cooler", "set_color") and not context.entity("color"):
@@ -34,7 +40,7 @@ def read_command(context: Context) -> str:
             return "warmer_light" if context.says("warm(er)?") else "cooler_light"
     before = context.parse.text[: found[-1][0]].lower() if found else ""
     is_level = bool(re.search(r"\b(to|at|on)( about| level)? $", before))
-    is_level |= not found and bool(context.entity("preset")) and not context.says("by")
+    is_level |= not found and bool(_presets(context)) and not context.says("by")
     direction = context.says(_UP) - context.says(_DOWN)
     if intent in ("open", "close"):
         is_step = context.says("by|more|further|a (bit|little|touch)") or (found and direction)
@@ -47,7 +53,7 @@ def read_command(context: Context) -> str:
         if not direction and not context.says("dim"):
             raise Objection("utter_up_or_down")
         return _STEP_OF[intent, direction or -1]  # type: ignore[index]
-    if intent == "turn_on" and (context.entity("preset") or (found and context.says(_PERCENT))):
+    if intent == "turn_on" and (_presets(context) or (found and context.says(_PERCENT))):
         return "set_brightness"
     return intent
 
@@ -59,7 +65,7 @@ def read_setting(context: Context, command: str) -> Any:
     if command == "start_vacuum":
         return named(context, "room") or None
     amounts = [value for _, _, value in numbers(context)]
-    amounts = amounts or [PRESETS[word] for word in named(context, "preset") if word in PRESETS]
+    amounts = amounts or _presets(context)
     if not amounts:
         return 1 if command in STEPS and context.says("a degree") else None
     freezing = 0 if command in STEPS else 32
@@ -70,9 +76,17 @@ def read_setting(context: Context, command: str) -> Any:
     return amounts[-1]
 
 
-def is_share(context: Context) -> bool:
-    """Whether the amount is a part of the whole, which no temperature is."""
-    return context.says(_PERCENT) or bool(context.entity("preset"))
+def check_device(context: Context, command: str, setting: Any, device: Device) -> None:
+    """Raise Objection if the words do not fit the device that they came to mean."""
+    is_share = context.says(_PERCENT) or bool(_presets(context))
+    if is_share and device.kind == "thermostat":
+        raise Objection("utter_in_degrees")
+    if device.kind == "fan" and not is_share and setting in range(1, 10):  # "speed 2", of how many?
+        raise Objection("utter_in_percent")
+    is_vague = not (wanted(context) or asks_with(context, _HEARD) or just_mentioned(context))
+    is_vague &= command in ("louder", "quieter")  # "turn it up" is about what is playing
+    if is_vague and HOUSE.statuses([device])[0].state != "playing":
+        raise Objection("utter_name_the_device")
 
 
 def suitable_kinds(context: Context, command: str) -> list[str]:
@@ -94,6 +108,8 @@ def check_wording(context: Context, command: str, setting: Any) -> None:
     _check_names(context, command)
     if command in ("turn_on", "turn_off", "lock", "unlock") and setting is not None:
         raise Objection("utter_default")  # the number could be a time or a level
+    if command in ("turn_on", "turn_off") and _is_only_a_name(context):
+        raise Objection("utter_nothing_to_repeat")
     if command in ("turn_on", "turn_off") and not _says_what_to_switch(context):
         raise Objection("utter_okay" if "rang" in context.focus else "utter_name_the_device")
 
@@ -106,7 +122,9 @@ def _check_names(context: Context, command: str) -> None:
     names = [e.start for e in context.parse.entities if e.entity in ("device", "room")]
     for word in strange:
         before, after = text[: word.start()], text[word.end() :]
-        is_doubted = any(d.reason == "unknown_name" and d.start == word.start() for d in context.doubts)
+        is_doubted = any(
+            d.reason == "unknown_name" and d.start == word.start() for d in context.doubts
+        )
         narrows = word.end() + 1 in names or re.match(rf" ({LIGHT}|{_MEASURE})\b", after)
         is_owner = re.search(r"\b(of|on|in) (the|my|our|his|her) $", before)
         if (
@@ -116,8 +134,22 @@ def _check_names(context: Context, command: str) -> None:
         ):
             raise Objection("utter_unknown_name", name=word[0])
     is_clear = is_named or context.says(f"{LIGHT}|{_MEASURE}") or command in _SPECIFIC
-    if strange and command and not is_clear and "vacuum" not in command:
+    is_clear |= context.says(_PLAYED) and command not in STEPS
+    if strange and command and not is_clear:
         raise Objection("utter_name_the_device")
+    if "vacuum" in command and not (wanted(context) or asks_with(context, _CLEANING)):
+        raise Objection("utter_name_the_device")
+
+
+def _presets(context: Context) -> list[int]:
+    return [PRESETS[word] for word in named(context, "preset") if word in PRESETS]
+
+
+def _is_only_a_name(context: Context) -> bool:
+    text = context.parse.text
+    for entity in context.parse.entities:
+        text = text[: entity.start] + " " * (entity.end - entity.start) + text[entity.end :]
+    return bool(re.fullmatch(rf"(\W|the|my|{LIGHT})*", text, re.IGNORECASE))
 
 
 def _says_what_to_switch(context: Context) -> bool:

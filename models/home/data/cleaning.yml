@@ -25,7 +25,6 @@ nlu:
     - run the [hoover](device) in ten minutes
     - I'd like the [hall](room) vacuumed
     - switch the [vacuum](device) on
-    - fire up the [robot vacuum](device)
     - begin the hoovering
     - vacuum everywhere
 

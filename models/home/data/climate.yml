@@ -130,8 +130,6 @@ nlu:
     - I'm frozen
     - make the house a bit warmer
     - a little more [heating](device) please
-    - I'm frozen stiff
-    - my hands are freezing
     - it's Baltic in here
     - we're cold
     - it feels a bit chilly

@@ -458,3 +458,22 @@ nlu:
     - joke please
     - have you got anything funny
     - can you tell a joke
+
+- intent: hear_again
+  examples: |
+    - could I hear that once more
+    - I'd like to hear it one more time
+    - let me hear your last answer again
+    - tell me that again please
+    - can you go over that again
+    - please say the last sentence once more
+    - would you repeat your reply
+    - speak that again for me
+    - I want you to repeat what you said
+    - run that by me again
+    - try saying it again
+    - what was the last thing you said
+    - repeat the last part
+    - once more please, I wasn't listening
+    - give me that answer again
+    - can you say the last one again

@@ -13,7 +13,6 @@ nlu:
     - I'm on the floor and I can't move
     - call for help
     - get help
-    - get me some help quickly
     - call an ambulance
     - phone an ambulance now
     - call the police
@@ -50,6 +49,16 @@ nlu:
     - please help I'm in pain
     - the house is full of smoke
     - I smell gas, get help
+    - my son is having a fit
+    - she's having a seizure
+    - he has stopped breathing
+    - my mother fell and isn't moving
+    - someone has collapsed
+    - I need an ambulance
+    - I need help now, I've hurt myself badly
+    - I'm having an allergic reaction
+    - I've tripped and I can't stand
+    - quick, get me some help
 
 - intent: may_need_help
   examples: |

@@ -274,9 +274,12 @@ nlu:
     - [mute](preset) the sound please
     - put it on [mute](preset)
     - [mute](preset) everything for a while
+    - raise the [speaker](device) volume to sixty five percent
+    - lower the volume of the [radio](device) to 15 percent
 
 - intent: louder
   examples: |
+    - turn it up
     - louder
     - turn the volume up
     - turn up the [music](device)
@@ -362,9 +365,41 @@ nlu:
     - say it louder
     - I'd like the audio a little higher
     - could you increase your speaking volume
+    - make your voice as loud as possible
+    - I can't make out what you say, louder
+    - talk a bit higher
+    - turn the volume way high
+    - put the volume higher
+    - pump it up
+    - crank it
+    - higher sound please
+    - increase the sound level
+    - raise the audio a notch
+    - boost the volume of this song
+    - the sound is very low, raise it
+    - I'd like to hear it louder
+    - increase the volume to 70
+    - raise the sound to eighty percent
+    - max out the volume
+    - make it loud
+    - play this track louder
+    - turn the [speakers](device) up a lot
+    - volume increase
+    - louder on the [music](device) please
+    - adjust the volume upwards
+    - be a bit louder when you talk
+    - up twenty percent
+    - up by 20
+    - up a bit
+    - up 15 percent
+    - turn it up by ten
+    - turn it up 30 percent
+    - it's too low, I can't hear
+    - make it as loud as it goes
 
 - intent: quieter
   examples: |
+    - turn it down
     - quieter
     - turn the volume down
     - turn down the [music](device)
@@ -448,6 +483,34 @@ nlu:
     - speak lower
     - I'd like the audio a little lower
     - could you reduce your speaking volume
+    - make your voice as quiet as possible
+    - talk a bit lower
+    - turn the volume way low
+    - put the volume lower
+    - lower sound please
+    - decrease the sound level
+    - drop the audio a notch
+    - reduce the volume of this song
+    - the sound is very loud, lower it
+    - lower your tone a bit
+    - decrease the volume to 30
+    - reduce the sound to twenty percent
+    - make it quiet
+    - play this track softer
+    - turn the [speakers](device) down a lot
+    - volume decrease
+    - adjust the volume downwards
+    - be a bit quieter when you talk
+    - slow the volume down
+    - less noise please
+    - down twenty percent
+    - down by 20
+    - down a bit
+    - down 15 percent
+    - turn it down by ten
+    - turn it down 30 percent
+    - the sound is too high
+    - that volume is far too high
 
 - intent: ask_playing
   examples: |

@@ -443,3 +443,54 @@ nlu:
     - explain that again in other words
     - any option is fine with me
     - did you understand my last command
+    - let's play cards
+    - I'd like to play bingo
+    - can we play tic tac toe
+    - launch my racing game
+    - play a quiz
+    - shall we play
+    - start a new game
+    - I love this singer
+    - I like his songs a lot
+    - save this song to my favourites
+    - rate this track five stars
+    - jazz is my favourite music
+    - have another go
+    - try that a different way
+    - that was the wrong answer
+    - you did that perfectly
+    - I don't mind which one
+    - whichever you like is fine
+    - please confirm that you got that
+    - can you clarify what you mean
+    - she fell for the trick
+    - I fell out with my sister
+    - the plan fell through
+    - help yourselves to cake
+    - I can't help laughing
+    - it can't be helped
+    - that helps a lot
+    - the team is on fire this season
+    - you're killing me
+    - I nearly died laughing
+    - this is a fashion emergency
+    - my phone is dying
+    - I'm bleeding money
+    - fire away
+    - night has fallen
+    - add pepper to the stew
+    - add some sugar to my tea
+    - put more butter in the pan
+    - clean your teeth
+    - tidy your desk
+    - he turned up at nine
+    - let's play a round
+    - I want to play
+    - come and play
+    - music charts
+    - music trivia
+    - thumbs up for this one
+    - give that track a thumbs down
+    - add Maria to my address book
+    - I'm on fire this week
+    - she was on fire in that game

@@ -102,8 +102,6 @@ nlu:
     - remove the pending command
     - clear the scheduled commands
     - unschedule the [kettle](device)
-    - cancel turning off the [hall](room) light
-    - cancel switching the [heater](device) on
     - call off the delayed command
     - scrap what I scheduled for the lights
     - drop the planned command for the [blinds](device)

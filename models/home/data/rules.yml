@@ -238,6 +238,11 @@ rules:
   - active_loop: null
   - action: utter_goodbye
 
+- rule: say the last reply again
+  steps:
+  - intent: hear_again
+  - action: action_repeat
+
 - rule: say hello
   steps:
   - intent: greet

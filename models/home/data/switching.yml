@@ -10,7 +10,6 @@ nlu:
     - switch on the lights in the [living room](room)
     - [hall](room) light on
     - lights on
-    - lights please
     - turn on the light
     - can you put the light on in the [office](room)
     - could you switch the [kitchen](room) lights on for me
@@ -216,6 +215,25 @@ nlu:
     - all on
     - some light please
     - switch the room lights on for me
+    - turn on light number 4
+    - turn on [lamp two](device)
+    - switch on [socket 2](device)
+    - make sure the [hall](room) light is on
+    - make sure that the [heater](device) is turned on
+    - switch on the [office](room) light and the [fan](device)
+    - turn on the [hall](room) lamp and the [radio](device)
+    - turn the [wemo switch](device) on
+    - activate my [wemo](device)
+    - I need the [socket](device) working
+    - please get the [plug](device) powered
+    - open the power on the [smart socket](device)
+    - on the [plug](device) please
+    - I want to use the [socket](device), switch it on
+    - kindly activate the lights
+    - on the lights please
+    - I'm home, put the lights on
+    - power on the lights in my room
+    - it's too dark to see, lights on
 
 - intent: turn_off
   examples: |
@@ -442,6 +460,40 @@ nlu:
     - disable the [hall](room) lights
     - extinguish the lamps
     - lights out, time to sleep
+    - turn off light number 4
+    - switch off [socket 2](device)
+    - make sure the [hall](room) light is off
+    - please make sure all the lights are switched off
+    - make sure that the [heater](device) is turned off
+    - switch off the [office](room) light and the [fan](device)
+    - turn off the [porch](room) lamp and the [radio](device)
+    - turn the [wemo switch](device) off
+    - deactivate my [wemo](device)
+    - shut the [plug](device) down
+    - power the [socket](device) down
+    - kill the [smart socket](device)
+    - the [plug](device) should be off now
+    - my phone is charged, turn off the [socket](device)
+    - stop the power to the [plug](device)
+    - I'm finished with the [socket](device)
+    - kindly put off the lights
+    - put off the [bathroom](room) light
+    - close the lights
+    - please close the [bedroom](room) light
+    - stop the lights
+    - I'm going to bed, lights off
+    - all lights off in the house
+    - make the room dark
+    - I'd like the lamps off in my room
+    - remove the light in the [hall](room)
+    - deactivate the lighting
+    - lights down and off
+    - can the lights go off please
+    - go dark in the [lounge](room)
+    - I no longer need the [socket](device)
+    - I don't need the lights any more
+    - shut the [outlet](device) down please
+    - shut my [smart plug](device) down
 
 - intent: set_brightness
   examples: |
@@ -564,9 +616,7 @@ nlu:
     - tone down the lights
     - darken the [bedroom](room) a little
     - can you dim it
-    - turn it down
     - turn that down a bit
-    - down a bit
     - lights down
     - dim the [desk lamp](device)
     - a touch dimmer in the [hall](room)
@@ -636,6 +686,36 @@ nlu:
     - decrease light a little
     - I need dim lighting
     - put the lights in a dimmer setting
+    - take the lights down to 30
+    - lights down to ten
+    - bring the lamp down to five
+    - dim the lights to [half](preset)
+    - the light should be dimmer
+    - the lights need to be lower
+    - I'd like low light
+    - low lights please
+    - dim all the lights
+    - dim every light in the house
+    - dim down
+    - dim this room a little
+    - reduce the lights to a lower level
+    - minimize the brightness
+    - lessen the lighting
+    - make it darker in here
+    - too much brightness, lower it
+    - please get the lights dimmed
+    - turn the brightness of the lamp down
+    - can you make the lighting dull
+    - it is too bright to sleep
+    - slightly dim the [kitchen](room) lamps
+    - decrease the intensity
+    - lower all the lighting
+    - darken the [hall](room) lights
+    - I'd prefer less light here
+    - put the lights down some
+    - dim it a bit more
+    - dim them more
+    - dim the lamp even more
 
 - intent: brighten
   examples: |
@@ -666,9 +746,7 @@ nlu:
     - crank up the lights
     - lighten the [bedroom](room) a little
     - can you brighten it
-    - turn it up
     - turn that up a bit
-    - up a bit
     - lights up
     - brighten the [desk lamp](device)
     - a touch brighter in the [hall](room)
@@ -736,6 +814,34 @@ nlu:
     - give me more brightness
     - put the lights in a brighter setting
     - make the lamps shine more
+    - take the lights up to 80
+    - lights up to nine
+    - bring the lamp up to ninety
+    - brighten the lamp to 60 percent
+    - the light should be brighter
+    - the lights need to be higher
+    - I'd like bright light
+    - bright lights please
+    - brighten all the lights
+    - brighten every light in the house
+    - brighten up
+    - brighten this room a little
+    - raise the lights to a higher level
+    - maximize the brightness
+    - enhance the lighting
+    - too little light, raise it
+    - please get the lights turned up
+    - turn the brightness of the lamp up
+    - I can hardly read, more light
+    - it is too dim to work
+    - slightly brighten the [kitchen](room) lamps
+    - increase the intensity
+    - raise all the lighting
+    - I'd prefer more light here
+    - put the lights up some
+    - increase the lights
+    - lighten up the [hall](room)
+    - could the room be more bright
 
 - intent: set_color
   examples: |
@@ -831,6 +937,34 @@ nlu:
     - put the lights to a relaxing colour
     - adjust the color of my lights
     - I'd like some mood lighting
+    - change the current lighting
+    - set the lights to another tone
+    - switch up the light settings
+    - make the lighting cosy
+    - make the lights look festive
+    - give me a softer colour in here
+    - turn the lights to a reading colour
+    - set the lamps to a random color
+    - choose a new color for the [bedroom](room)
+    - I'm bored of this light colour
+    - lighting colour change please
+    - light color [red](color)
+    - [blue](color) lights
+    - I want the lights to be [yellow](color)
+    - the [kitchen](room) lights should be [green](color)
+    - make all the lamps glow [orange](color)
+    - turn this room [pink](color)
+    - set my house lights to [purple](color)
+    - change the [lounge](room) to a [blue](color) shade
+    - replace the [white](color) light with [red](color)
+    - convert the lights to [green](color)
+    - put some colour in the lights
+    - could you make the lighting a darker [blue](color)
+    - turn on the [red](color) lights
+    - cycle the light colours
+    - change the bulb's color
+    - shift the lights to a warmer colour
+    - change the ambience of the lights
 
 - intent: activate_scene
   examples: |

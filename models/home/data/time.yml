@@ -181,6 +181,8 @@ nlu:
     - end the [sauce](label) timer
     - I don't want the timer now
     - scratch the timer
+    - cancel the first timer
+    - cancel the last timer
 
 - intent: ask_timer
   examples: |
@@ -343,6 +345,35 @@ nlu:
     - set an alarm to remind me about the bins at 7 pm
     - notify me with an alarm at eleven
     - open the alarms and set one for 9
+    - set an alarm for 6 am all week
+    - alarm at five every day of the week
+    - I need to be woken up at 4:30 tomorrow
+    - please get me up by seven
+    - make an alarm that rings at 9 pm
+    - set a new alarm please
+    - set my morning alarm
+    - create an alarm for the meeting on wednesday at 11
+    - put on an alarm for lunch at one
+    - could you set up an alarm for this evening
+    - set an alarm so I wake at six
+    - add an alarm
+    - alarm please for 5 pm
+    - wake up call at 6 please
+    - set the clock to wake me at eight
+    - I'd like to be alerted at 3 pm
+    - please ring an alarm on saturday at ten
+    - set alarms for the weekend at nine
+    - have an alarm ready for 7 am
+    - give me a wake up alert at 5
+    - schedule an alarm for the 12th at 8 am
+    - set a reminder alarm for four pm
+    - I need an alarm for work tomorrow
+    - wake me early tomorrow
+    - wake me at 6 on tuesdays and wednesdays
+    - alarm at 7:30 on mondays, wednesdays and fridays
+    - get me up at eight every thursday and friday
+    - set an alarm for nine on fridays and sundays
+    - wake us at 5 am every monday and thursday
 
 - intent: cancel_alarm
   examples: |
@@ -420,6 +451,27 @@ nlu:
     - the trip is off so drop that alarm
     - remove this alarm
     - delete the repeating alarm
+    - remove the alarms between six and seven
+    - delete any alarms set for tonight
+    - cancel each alarm after 8 am
+    - take the 9 pm alarm off my list
+    - please get rid of the alarm set for monday
+    - kill all the alarms
+    - stop all alarms for tomorrow morning
+    - I want the 5 am alarm removed
+    - delete my first alarm
+    - cancel the alarm that I have at ten
+    - turn off all of my wake up alarms
+    - remove the set alarm
+    - reset all alarms to off
+    - disable the upcoming alarm
+    - erase the alarm for the party
+    - please delete that last alarm
+    - off the alarm
+    - cancel the early morning wake up
+    - the class was called off so I don't need that alarm any longer
+    - I do not need the alarm on sunday
+    - I no longer want the evening alarm
 
 - intent: ask_alarm
   examples: |
@@ -494,6 +546,27 @@ nlu:
     - what's the status of my alarms
     - remind me which alarms I set
     - is the alarm going to ring tomorrow
+    - tell me the times of all my alarms
+    - what alerts have I set
+    - list the alarms for this weekend
+    - can you confirm my alarm for tomorrow
+    - let me see the alarms
+    - are my alarms on for the week
+    - how many alarms did I set for today
+    - what's the next alarm
+    - show what alarms are active
+    - check the alarm list
+    - do I have an early alarm
+    - was an alarm set for 5 pm
+    - please read me the alarm times
+    - I want to know my alarms
+    - any alarm tonight
+    - current alarms
+    - tell me if I have an alarm in the morning
+    - what time will the alarm wake me
+    - my alarm list
+    - alarm details
+    - show the settings of my alarms
 
 - intent: ask_time
   examples: |
@@ -744,6 +817,15 @@ nlu:
     - move my reminder to 5 pm
     - postpone the alarm until nine
     - alter my wake up time to 6:40
+    - make it twenty minutes later
+    - make it an hour earlier
+    - push it back ten minutes
+    - update my alarm please
+    - change the alarm to go off at noon
+    - modify the alarm so it rings at 6
+    - change my alarm time to five am
+    - I need to change my alarm
+    - reset my wake up alarm for seven
 
 - intent: snooze
   examples: |

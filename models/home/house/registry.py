@@ -34,7 +34,10 @@ class Registry(NamedTuple):
 
 def read_registry(server: Session, doors: dict[str, bool]) -> Registry:
     """`doors` says, by entity ID or name, which devices are doors and which are not."""
-    areas, floors = server.ask("config/area_registry/list"), server.ask("config/floor_registry/list")
+    areas, floors = (
+        server.ask("config/area_registry/list"),
+        server.ask("config/floor_registry/list"),
+    )
     names = {area["area_id"]: _plain(area["name"]) for area in areas}
     exposed = server.ask("homeassistant/expose_entity/list")["exposed_entities"]
     exposed = sorted(id for id, to in exposed.items() if to.get("conversation"))
@@ -51,7 +54,9 @@ def read_registry(server: Session, doors: dict[str, bool]) -> Registry:
         {name: area_id for area_id, name in names.items()},
         {id: names[area] for id, area in entities.areas.items() if area in names},
         next((id for id in exposed if id.startswith("weather.")), ""),
-        "fahrenheit" if "F" in server.ask("get_config")["unit_system"]["temperature"] else "celsius",
+        "fahrenheit"
+        if "F" in server.ask("get_config")["unit_system"]["temperature"]
+        else "celsius",
     )
 
 

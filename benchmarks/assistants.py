@@ -2,6 +2,8 @@
 
     python -m benchmarks.assistants home --clinc DATA/clinc150
 
+`home` has no fresh sentences: `benchmarks.real_requests` scores it on real people's.
+
 The sentences are `fresh_sentences/NAME.yml`. One is right if its intent and the values of all its
 marked kinds of entity are, and it is not taken for a negation. A rejection is right only for the
 intents `out_of_scope` and `nlu_fallback`. While improving an assistant, use `--sentences` with a
@@ -102,7 +104,7 @@ def main() -> None:
 
     assistant = Assistant.load(arguments.assistant)
     fresh = Path(__file__).with_name("fresh_sentences") / f"{Path(arguments.assistant).name}.yml"
-    if arguments.sentences or arguments.split == "test":
+    if arguments.sentences or (arguments.split == "test" and fresh.is_file()):
         score_sentences(assistant, arguments.sentences or fresh, arguments.mistakes)
     if arguments.clinc:
         files = [arguments.clinc / f"{name}.jsonl" for name in SPLITS[arguments.split]]

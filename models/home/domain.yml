@@ -275,6 +275,8 @@ responses:
   - text: I can't leave anything out of that. Please name only what you want.
   utter_nothing_left:
   - text: That leaves nothing to change.
+  utter_say_it_plainly:
+  - text: If you want me to do that now, please say it as a command.
   utter_up_or_down:
   - text: Please say that again with up or down.
   utter_in_degrees:

@@ -42,7 +42,7 @@ def test_init_gives_a_folder_that_checks_and_chats_with_its_own_actions(dunnock,
     assert "dunnock chat ./home" in dunnock("init", "home", "home", cwd=tmp_path).stdout
     checked = dunnock("check", "home", cwd=tmp_path)
     assert (checked.returncode, checked.stdout) == (0, "")
-    changes = tmp_path / "home/actions/changes.py"
+    changes = tmp_path / "home/actions/telling.py"
     changes.write_text(changes.read_text().replace('"lock": "locked"', '"lock": "bolted"'))
     assert "bolted" in dunnock("chat", "./home", stdin="lock the door", cwd=tmp_path).stdout
     assert "is locked" in dunnock("chat", "home", stdin="lock the door", cwd=tmp_path).stdout

@@ -1,6 +1,6 @@
 """A real Home Assistant core with its demo devices, on loopback. Run it in its own environment.
 
-It prints its port, its version, an access token and a satellite, then serves until its input closes.
+It prints its port, version, access token and a satellite, then serves until its input closes.
 """
 
 import asyncio

@@ -117,6 +117,7 @@ def test_in_here_is_the_satellites_room_before_the_robots(home):
         "turn on the shed light",
         "turn down the brightness on my laptop",
         "turn off all the lights upstairs",
+        "turn on the heater in the shed",
         "kitchen light",
     ],
 )
@@ -135,6 +136,9 @@ def test_an_unknown_name_never_falls_on_another_device(home, message):
         "add some salt to the soup",
         "leave the heater on",
         "I fell asleep",
+        "my wife wants the heating up",
+        "warm up the soup",
+        "don't call emergency services",
     ],
 )
 def test_other_talk_has_no_effect(home, message):

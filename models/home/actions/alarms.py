@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from typing import Any
 
@@ -17,7 +18,7 @@ from .timing import lengths_of, moments_of
 _SNOOZE_SECONDS = 9 * 60
 _INTENTS = ("set_alarm", "move_alarm", "set_reminder")
 _ASKS_FOR_ONE = r"alarms?|wak\w+|woken|awake|(me|us|be|get|getting|m) up|bed"
-_ASKS_FOR_ONE += r"|remind\w*|forget|alert\w*|timer|ring|call"
+_ASKS_FOR_ONE += r"|remind\w*|forget|alert\w*|timer|ring"
 _DAILY = r"(every|each) ?(single )?(day|morning|afternoon|evening|night)|daily|days a week"
 _WEEKLY = r"every|each|\w+days|weekends|\w+day (to|through|thru|till|until) \w+day"
 _OTHER_REPEATS = r"(every|each) (other|second|\w+ (days|weeks)|(\w+ )?(minute|hour|month|year)s?)"
@@ -199,12 +200,20 @@ def _names_its_day(context: Context, clocks: list[Entity]) -> bool:
 
 
 def _loose_readings(context: Context, draft: dict[str, Any], times: list[Entity]) -> list[datetime]:
-    """A bare "eight" in an answer or a move, and the end of "from six to seven"."""
+    """Times that are not read as such: "by six", "715", a bare "eight", "from six to seven"."""
     for entity in times:
         if draft.get("time") and _is_from_to(context, entity):
             # A range ends where its last hour or minute ends.
             grain = (entity.additional_info or {})["to"]["grain"]
             end = datetime.fromisoformat(entity.value["to"]) - timedelta(**{f"{grain}s": 1})
             return [end] if context.says(r"[ap]\.?m\.?$") else [end, end + timedelta(hours=12)]
+        said = context.parse.text[entity.start : entity.end].lower()
+        if isinstance(entity.value, dict) and said.startswith("by "):
+            end = datetime.fromisoformat(entity.value["to"])
+            return [end] if said.endswith("m") else [end, end + timedelta(hours=12)]
+        if entity.entity == "number" and re.fullmatch(r"(1[0-2]|[1-9])[0-5]\d", said):
+            hour, minute = divmod(entity.value, 100)
+            parse = replace(context.parse, entities=(replace(entity, value=hour),))
+            return [on.replace(minute=minute) for on in bare_hours(context._replace(parse=parse))]
     is_expected = draft.get("time") or context.slots["requested_slot"]
     return bare_hours(context) if is_expected else []

@@ -1,5 +1,6 @@
 """Commands for devices: an action reads one, a form fills its gaps, and an action does it."""
 
+import re
 from collections.abc import Iterator
 
 from dunnock import Context, Effect, FollowUp, Output, Say, SetLoop, SetSlot, action
@@ -15,6 +16,7 @@ from .timers import manage
 from .timing import NOW, Timing, read_timing
 from .wording import check_device, check_wording, read_command, read_setting, suitable_kinds
 
+_COMPLAINT = r"(it|i|we)(['’]?(s|m|re)| is| am| are) (?!.*(turn|switch|put|make|set))"
 _FOR_A_TIMER = {"pause": "pause_timer", "play": "resume_timer", "turn_off": "cancel_timer"}
 
 
@@ -24,6 +26,10 @@ def action_read_command(context: Context) -> Iterator[Output]:
     yield from (SetSlot("requested_slot", None), SetLoop(None))
     if any(doubt.reason == "question" for doubt in context.doubts):  # "have I shut the garage"
         yield FollowUp("action_report")
+        return
+    is_complaint = context.text != context.parse.text and re.match(_COMPLAINT, context.text, re.I)
+    if is_complaint and re.search(r"\w", context.parse.text[context.span[1] :]):
+        yield FollowUp("action_listen")  # in "it's stuffy, put the fan on", it is only the reason
         return
     command = read_command(context)
     if "timer" in context.focus and command in _FOR_A_TIMER and _is_bare(context):  # "pause it"

@@ -16,6 +16,9 @@ def action_call_for_help(context: Context) -> list[Output]:
         Effect("call_for_help", {"room": room} if room else {}),
         Say("utter_calling_for_help", where=f"in the {room}" if room else "here"),
     ]
-    if intent.name == "call_for_help" and intent.confidence >= _SURE:
+    is_talk = context.says(
+        r"(don'?t|do not|never) (call|ring|phone|dial|get)|^(what|how|when|why|is there a)"
+    )
+    if intent.name == "call_for_help" and intent.confidence >= _SURE and not is_talk:
         return call
     return [Confirm(Say("utter_offer_help"), call)]

@@ -94,7 +94,8 @@ def strange_words(
     if context.text.startswith("/"):  # a button's payload
         return []
     times = [doubt for doubt in context.doubts if doubt.reason == "later"]
-    taken = [(x.start, x.end) for x in (*context.parse.entities, *times)]
+    values = [e for e in context.parse.entities if e.entity not in ("item", "label")]
+    taken = [(x.start, x.end) for x in (*values, *times)]
     taken += [(m.start, m.end) for m in (*_mentions(context), *known)]
     words = re.compile(r"[^\W\d]+").finditer(context.parse.text.lower(), span.start, span.stop)
     # A known room with no entity is one that the speaker took back: "the hall, sorry, the porch".

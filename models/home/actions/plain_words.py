@@ -20,12 +20,11 @@ _DOING = """turn turned turning switch switched switching put putting set settin
     paused resume continue carry skip jump move hit press hold say"""
 _QUALITIES = """bright brighter brighten brightness dim dimmer dimmed dark darker darken lighter
     lighten lit illuminate black glare glow soft softer soften softly strong stronger harsh gloomy
-    see warm warmer warmth hot hotter heat cool cooler cold colder chilly chill freezing frozen
-    nippy icy bitter baltic shivering toastier boiling roasting baking stuffy sweating melting
-    scorching overheating fresher sauna feel feels feeling loud louder loudly quiet quieter quietly
-    silent noisy noise hear barely hardly ears eyes hurting deafening high higher low fast faster
-    slower"""
-_MEASURES = """percent per cent degree degrees celsius centigrade fahrenheit c f k kelvin level
+    see warm warmer warmth hot hotter heat cool cooler cold colder chilly freezing frozen nippy icy
+    bitter baltic shivering toastier boiling roasting baking stuffy sweating melting scorching
+    overheating fresher sauna feel feels feeling loud louder loudly quiet quieter quietly silent
+    noisy noise hear barely hardly ears eyes hurting deafening high higher low fast faster slower"""
+_MEASURES = """half percent per cent degree degrees celsius centigrade fahrenheit c f k kelvin level
     levels intensity colour color colours colors shade temperature target volume sound audio media
     voice playback song track position sun daylight different current loudness darkness glaring
     white next last previous following earlier before forward ahead another further anything

@@ -47,7 +47,7 @@ def setup(assistant: Assistant) -> None:
 def action_add_to_list(context: Context) -> list[Output]:
     items = _items(context)
     wanted = list(dict.fromkeys(str(item).lower() for item in context.slots["items"]))
-    if context.doubts and not context.says("no,"):  # "figs, no, dates" is no exception
+    if context.doubts and not context.says("no(?=,)"):  # "figs, no, dates" is no exception
         raise Objection("utter_no_exceptions")
     wanted = [item for item in wanted if not _is_taken_back(context, item)] or wanted
     new = [item for item in wanted if item not in items]

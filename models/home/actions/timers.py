@@ -27,7 +27,7 @@ _OR_ELSE = {"timer": ("command",), "alarm": ("reminder",), "reminder": ("timer",
 @action
 def validate_timer_form(context: Context) -> Iterator[Output]:
     is_first = not context.slots["requested_slot"]
-    if is_first and not asks_with(context, _ASKS_FOR_ONE):
+    if is_first and not (asks_with(context, _ASKS_FOR_ONE) or context.says("^put|please")):
         raise Objection("utter_default")  # a length alone asks for no timer
     if is_first or context.entity("label"):
         yield SetSlot("label", next(iter(named(context, "label")), None))

@@ -53,6 +53,8 @@ def read_timing(context: Context) -> Timing:
     text, (start, end) = context.parse.text.lower(), context.span
     if context.says(_REPEATS):
         raise Objection("utter_no_repeats")
+    if context.says("soon(?! as)|eventually|sometime|shortly"):
+        return _UNCLEAR
     if re.search(_WAIT, text[:start]):  # "wait five minutes" has just started a timer
         return (
             Timing(context.now + context.focus["seconds"])

@@ -21,9 +21,10 @@ _MEASURE = r"brightness|temperature|volume|sound|colou?r"
 _HEARD = r"loud\w*|quiet\w*|soft\w*|volume|sound|audio|nois\w+|hear|ears|voice|speak|talk|song"
 _PLAYED = r"song|track|tunes?|film|show|video|episode|podcast"
 _CLEANING = r"vacuum\w*|hoover\w*|floors?|carpets?|sweep|cleaning|house|home|dock|base"
+_TALK_ABOUT_IT = r"^\w+ing\b.* (is|was|would|helps|wastes|saves)|^to \w+ .*,.*|wants|likes|prefers"
 _STEP_OF = {step: name for name, step in STEPS.items()}
 # These say by themselves what kind of device they are for.
-_SPECIFIC = ("lock", "unlock", "activate_scene", "start_vacuum", "dock_vacuum")
+_SPECIFIC = ("lock", "unlock", "start_vacuum", "dock_vacuum")
 
 
 def read_command(context: Context) -> str:
@@ -101,14 +102,17 @@ def check_wording(context: Context, command: str, setting: Any) -> None:
     """Raise Objection if carrying the command out would drop a part of what was said."""
     if command == "play" and context.says("by|album|playlist"):
         raise Objection("utter_out_of_scope")
+    if context.says(_TALK_ABOUT_IT) or re.match(r"should (it|there)\b", context.parse.text, re.I):
+        raise Objection("utter_say_it_plainly")
     places = context.entities("room") + context.entities("device")
     is_mixed = context.says("on") and context.says("off") and not spared_span(context)
+    is_mixed |= len(numbers(context)) > 1 and not context.says("from|not")  # a level for each
     if len(places) > 1 and is_mixed:
         raise Objection("utter_one_at_a_time")
     _check_names(context, command)
     if command in ("turn_on", "turn_off", "lock", "unlock") and setting is not None:
         raise Objection("utter_default")  # the number could be a time or a level
-    if command in ("turn_on", "turn_off") and _is_only_a_name(context):
+    if command in ("turn_on", "turn_off", "activate_scene") and _is_only_a_name(context):
         raise Objection("utter_nothing_to_repeat")
     if command in ("turn_on", "turn_off") and not _says_what_to_switch(context):
         raise Objection("utter_okay" if "rang" in context.focus else "utter_name_the_device")
@@ -126,15 +130,19 @@ def _check_names(context: Context, command: str) -> None:
             d.reason == "unknown_name" and d.start == word.start() for d in context.doubts
         )
         narrows = word.end() + 1 in names or re.match(rf" ({LIGHT}|{_MEASURE})\b", after)
-        is_owner = re.search(r"\b(of|on|in) (the|my|our|his|her) $", before)
+        is_owner = re.search(r"\b(of|on|in|at) (the|my|our|his|her) $", before)
+        clause = max(before.rfind(cut) for cut in (",", " so ", " because ", "i'm "))
+        is_beside = not names or any(clause < start < word.start() for start in names)
         if (
             is_doubted
             or (narrows and re.search(r"\b(the|my|our|all|on|off) $", before))
-            or (is_owner and not is_named and not context.entity("room"))
+            or (is_owner and is_beside)
         ):
             raise Objection("utter_unknown_name", name=word[0])
     is_clear = is_named or context.says(f"{LIGHT}|{_MEASURE}") or command in _SPECIFIC
     is_clear |= context.says(_PLAYED) and command not in STEPS
+    if command == "activate_scene":  # a scene's name is often an everyday word, such as "movie"
+        is_clear = context.says("scene|mode|mood|activate|launch|ready")
     if strange and command and not is_clear:
         raise Objection("utter_name_the_device")
     if "vacuum" in command and not (wanted(context) or asks_with(context, _CLEANING)):

@@ -66,6 +66,8 @@ nlu:
     - [thermostat](device) to 65 f
     - [heating](device) to 18 in two hours
     - Dunnock set the [thermostat](device) to 19
+    - put the [heating](device) on 30 percent
+    - set the [thermostat](device) to 40 percent
 
 - intent: warmer
   examples: |

@@ -393,9 +393,7 @@ nlu:
     - what do they call you
     - is there a person in there
     - wait, are you a machine
-    - hang on, who are you
     - wait a moment are you a real robot
-    - hold on, what are you
     - are you a person
     - what's your name again
 

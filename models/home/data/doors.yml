@@ -213,6 +213,8 @@ nlu:
     - open the [upstairs](room) [blinds](device)
     - open the [window](device) for five minutes
     - lift the [shutters](device) by fifteen
+    - [office](room) [blinds](device) [half](preset) way
+    - [curtains](device) [halfway](preset) please
 
 - intent: close
   examples: |

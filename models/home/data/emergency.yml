@@ -17,7 +17,6 @@ nlu:
     - phone an ambulance now
     - call the police
     - ring the fire brigade
-    - call emergency services
     - call 999
     - dial 911
     - this is an emergency
@@ -59,6 +58,25 @@ nlu:
     - I'm having an allergic reaction
     - I've tripped and I can't stand
     - quick, get me some help
+    - phone the emergency services
+    - I can't stand up
+    - I can't get off the floor
+    - I cannot get back up
+    - I'm stuck on the ground
+    - I think my arm is broken
+    - I broke my ankle
+    - I feel like killing myself
+    - I'm thinking about suicide
+    - I want to die
+    - I'm going to kill myself
+    - I don't want to live any more
+    - there's thick smoke in the hall
+    - terrible pain in my chest
+    - I'm choking
+    - I've been attacked
+    - he's overdosed
+    - she's turning blue
+    - my face has gone numb
 
 - intent: may_need_help
   examples: |

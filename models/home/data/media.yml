@@ -396,6 +396,16 @@ nlu:
     - turn it up 30 percent
     - it's too low, I can't hear
     - make it as loud as it goes
+    - volume higher
+    - get the volume up high
+    - I want the sound louder
+    - can you talk any louder
+    - please raise the speaking volume
+    - increase your voice
+    - turn the sound up so I can hear
+    - more sound please
+    - make the [music](device) play louder
+    - lift the volume a little
 
 - intent: quieter
   examples: |
@@ -511,6 +521,16 @@ nlu:
     - turn it down 30 percent
     - the sound is too high
     - that volume is far too high
+    - volume lower
+    - get the volume down low
+    - I want the sound quieter
+    - can you talk any quieter
+    - please lower the speaking volume
+    - decrease your voice
+    - speak more gently
+    - talk softly please
+    - make the [music](device) play softer
+    - ease the volume down a little
 
 - intent: ask_playing
   examples: |

@@ -494,3 +494,16 @@ nlu:
     - add Maria to my address book
     - I'm on fire this week
     - she was on fire in that game
+    - wake up your brother
+    - go and wake Anna at eight
+    - chill, it's fine
+    - warm up some milk
+    - heat up the leftovers
+    - tracks of the year
+    - music news
+    - it's lovely and warm today
+    - the room is nice and cool
+    - it's nice and bright in the garden
+    - the temperature is just right
+    - we're out of ideas
+    - we're out of patience

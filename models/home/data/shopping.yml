@@ -111,6 +111,9 @@ nlu:
     - I want to buy [peaches](item), add them to the list
     - we ran out of [mints](item)
     - pick up some [walnuts](item), put that on the list
+    - I need [flour](item)
+    - I need some [onions](item)
+    - I need more [shampoo](item)
 
 - intent: remove_from_list
   examples: |

@@ -234,6 +234,18 @@ nlu:
     - I'm home, put the lights on
     - power on the lights in my room
     - it's too dark to see, lights on
+    - please power on the [smart socket](device) in the [kitchen](room)
+    - can you switch the [plug socket](device) on for me
+    - switch on the power of the [socket](device)
+    - put the [socket](device) on
+    - have the [plug](device) turned on
+    - start my [wemo](device) now
+    - connect the [smart plug](device)
+    - room lights on please
+    - turn on all of the lights in my home
+    - [fountain](device) on
+    - [candle](device) on
+    - [torch](device) on
 
 - intent: turn_off
   examples: |
@@ -494,6 +506,22 @@ nlu:
     - I don't need the lights any more
     - shut the [outlet](device) down please
     - shut my [smart plug](device) down
+    - please shut off the [smart socket](device) in the [kitchen](room)
+    - can you switch the [plug socket](device) off for me
+    - I'm not using the [outlet](device), turn it off
+    - end the power on my [smart plug](device)
+    - switch off the power of the [socket](device)
+    - turn the [wemo](device) [plug](device) off
+    - put the [socket](device) off
+    - have the [plug](device) turned off
+    - shut all the lights
+    - we can do without the lights now, off please
+    - get rid of the light in the [bedroom](room)
+    - I'm leaving so switch off all the lamps
+    - would you put out the [kitchen](room) lights
+    - room lights off please
+    - lamp off now
+    - turn off all of the lights in my home
 
 - intent: set_brightness
   examples: |
@@ -586,6 +614,11 @@ nlu:
     - [hall](room) light to 40 percent for ten minutes
     - change the lighting level to sixty
     - adjust the brightness of the [kitchen](room) to 80
+    - set the [hall](room) to 70
+    - set the [office](room) to 40
+    - set the [lounge](room) to 60
+    - set the [porch](room) to 80 percent
+    - [bedroom](room) light to a [quarter](preset)
 
 - intent: dim
   examples: |
@@ -716,6 +749,24 @@ nlu:
     - dim it a bit more
     - dim them more
     - dim the lamp even more
+    - make the [bedroom](room) good and dim
+    - lower them by ten
+    - lower them 30 percent
+    - lower it by fifteen
+    - bring them down by 20
+    - lower them a bit
+    - hey can we have a bit less light in this room
+    - my eyes hurt, turn the lights down
+    - make it less bright in the [kitchen](room)
+    - the room needs to be dimmer
+    - cut the brightness of my lamps
+    - could you make all the lights dimmer for me
+    - put the brightness lower
+    - I want softer lighting now
+    - turn the lights down low
+    - keep the lights dim
+    - decrease the [bedroom](room) light's brightness
+    - set the lights dimmer
 
 - intent: brighten
   examples: |
@@ -842,6 +893,23 @@ nlu:
     - increase the lights
     - lighten up the [hall](room)
     - could the room be more bright
+    - raise them by ten
+    - raise them 30 percent
+    - raise it by fifteen
+    - bring them up by 20
+    - raise them a bit
+    - hey can we get some more light in this room
+    - I can barely see, turn the lights up
+    - make it lighter in the [kitchen](room)
+    - the room needs to be brighter
+    - boost the brightness of my lamps
+    - could you make all the lights brighter for me
+    - put the brightness higher
+    - I want more lighting
+    - turn the lights up high
+    - add some more light
+    - increase the [bedroom](room) light's brightness
+    - light it up a bit more in here
 
 - intent: set_color
   examples: |
@@ -965,6 +1033,32 @@ nlu:
     - change the bulb's color
     - shift the lights to a warmer colour
     - change the ambience of the lights
+    - I'd like a different shade on the lamps
+    - let's have a golden tone in the [bedroom](room)
+    - give the room a softer glow
+    - change the light setting to something else
+    - the colour of this light hurts, change it
+    - can we get another color on these bulbs
+    - make the light a gentler tone
+    - switch the lighting to a party color
+    - set the mood lighting to [purple](color)
+    - put the lights in a nicer hue
+    - I want the light color changed
+    - time for a new light colour
+    - please change the lamp to a pastel shade
+    - could the lights be something more colorful
+    - turn all the house lights [yellow](color)
+    - make the [bathroom](room) [blue](color) please
+    - lights [green](color) in the [kitchen](room)
+    - I don't like this colour, switch the lights to [white](color)
+    - use [red](color) for the lights
+    - adjust the lights to a natural tone
+    - set the lighting colour for relaxing
+    - show me another color of light
+    - make the [kitchen](room) light warmer
+    - make the [office](room) lamp cooler
+    - the [hall](room) lights a little warmer please
+    - make the [lounge](room) lights cooler
 
 - intent: activate_scene
   examples: |
@@ -1286,6 +1380,18 @@ nlu:
     - is the [window](device) open
     - are the lights on in here
     - what is the [hoover](device) doing
+    - are the lights on in the [study](room)
+    - are the lamps on in the [attic](room)
+    - is the light on in the [nursery](room)
+    - are the lights off in the [garden](room)
+    - are the lights on [downstairs](room)
+    - are the lights still on in the [dining room](room)
+    - are the lights on in [reception](room)
+    - are the lamps on in [storage](room)
+    - are the lights off in [reception](room)
+    - are any lights on in there
+    - are the lights on at all
+    - are the lights on in my [office](room)
 
 - lookup: room
   examples: |
@@ -1460,3 +1566,7 @@ nlu:
     - actually undo that
     - change them back please
     - undo the change
+
+- synonym: low
+  examples: |
+    - quarter

@@ -705,6 +705,11 @@ nlu:
     - bump the timer up by two minutes
     - another four minutes please
     - tack on an extra minute
+    - add an hour to my timer
+    - put half an hour more on the timer
+    - ten more minutes
+    - three more minutes please
+    - one more minute
 
 - intent: shorten_timer
   examples: |
@@ -728,6 +733,10 @@ nlu:
     - drop two minutes from the timer
     - deduct 45 seconds
     - remove five minutes
+    - take half an hour off my timer
+    - take 2 hours off the countdown
+    - knock an hour off it
+    - take ten seconds off the timer
 
 - intent: change_timer
   examples: |

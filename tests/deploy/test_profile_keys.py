@@ -189,7 +189,7 @@ def test_listen_obeys_its_keys(heard, checkout, tmp_path):
         f"@action({action!r})\ndef slow(context):\n"
         "    logging.getLogger(__name__).debug('A detail.')\n    time.sleep(0.5)\n"
     )
-    for text in (COMMAND, "my cousin sells old boats"):
+    for text in (COMMAND, "my cousin likes the old timer"):
         recordings.append(tmp_path / f"{len(recordings)}.wav")
         soundfile.write(recordings[-1], heard.speech(text), RATE)
 

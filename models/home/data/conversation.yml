@@ -93,6 +93,22 @@ nlu:
     - some [pretzels](item)
     - the [curry](label) one
     - the [pantry](room)
+    - in here
+    - this room
+    - here please
+    - [upstairs](room)
+    - the [downstairs](room) ones
+    - everywhere
+    - [low](preset)
+    - [high](preset)
+    - [medium](preset)
+    - seventy fahrenheit
+    - in ten minutes
+    - tomorrow at nine
+    - by two minutes
+    - the first one
+    - the last one
+    - at five pm
 
 - intent: affirm
   examples: |
@@ -344,7 +360,6 @@ nlu:
     - which rooms do you know
     - what rooms are there
     - what are you able to do
-    - I need help
     - what else can you do
     - list your skills
     - what features do you have
@@ -378,9 +393,7 @@ nlu:
     - what do they call you
     - is there a person in there
     - wait, are you a machine
-    - hang on, who are you
     - wait a moment are you a real robot
-    - hold on, what are you
     - are you a person
     - what's your name again
 
@@ -443,3 +456,22 @@ nlu:
     - joke please
     - have you got anything funny
     - can you tell a joke
+
+- intent: hear_again
+  examples: |
+    - could I hear that once more
+    - I'd like to hear it one more time
+    - let me hear your last answer again
+    - tell me that again please
+    - can you go over that again
+    - please say the last sentence once more
+    - would you repeat your reply
+    - speak that again for me
+    - I want you to repeat what you said
+    - run that by me again
+    - try saying it again
+    - what was the last thing you said
+    - repeat the last part
+    - once more please, I wasn't listening
+    - give me that answer again
+    - can you say the last one again

@@ -113,6 +113,9 @@ nlu:
     - can you pause the [tv](device)
     - hold the [music](device)
     - pause it for a minute
+    - pause the [music](device) for five minutes
+    - stop the [music](device) in half an hour
+    - pause the [vacuum](device)
 
 - intent: next_track
   examples: |
@@ -265,9 +268,18 @@ nlu:
     - [tv](device) volume to 10
     - [mute](preset) the [speaker](device) please
     - put the [music](device) on 25
+    - [mute](preset) the [tv](device) for ten minutes
+    - put the volume on [low](preset)
+    - set the sound to [medium](preset)
+    - [mute](preset) the sound please
+    - put it on [mute](preset)
+    - [mute](preset) everything for a while
+    - raise the [speaker](device) volume to sixty five percent
+    - lower the volume of the [radio](device) to 15 percent
 
 - intent: louder
   examples: |
+    - turn it up
     - louder
     - turn the volume up
     - turn up the [music](device)
@@ -332,9 +344,72 @@ nlu:
     - turn the [speaker](device) up
     - louder please
     - go louder
+    - volume up ten percent
+    - turn the [music](device) up 20 percent
+    - increase the sound by five
+    - raise your voice
+    - talk louder
+    - can you speak up a bit
+    - you're too quiet, I can't hear you
+    - boost the audio
+    - make the sound higher
+    - I need more volume
+    - up the volume on the [speakers](device)
+    - increase the [speaker](device) volume
+    - please be louder
+    - make the song louder
+    - raise the loudness
+    - add some volume
+    - amplify the sound
+    - turn the [player](device) volume way up
+    - say it louder
+    - I'd like the audio a little higher
+    - could you increase your speaking volume
+    - make your voice as loud as possible
+    - I can't make out what you say, louder
+    - talk a bit higher
+    - turn the volume way high
+    - put the volume higher
+    - pump it up
+    - crank it
+    - higher sound please
+    - increase the sound level
+    - raise the audio a notch
+    - boost the volume of this song
+    - the sound is very low, raise it
+    - I'd like to hear it louder
+    - increase the volume to 70
+    - raise the sound to eighty percent
+    - max out the volume
+    - make it loud
+    - play this track louder
+    - turn the [speakers](device) up a lot
+    - volume increase
+    - louder on the [music](device) please
+    - adjust the volume upwards
+    - be a bit louder when you talk
+    - up twenty percent
+    - up by 20
+    - up a bit
+    - up 15 percent
+    - turn it up by ten
+    - turn it up 30 percent
+    - it's too low, I can't hear
+    - make it as loud as it goes
+    - volume higher
+    - get the volume up high
+    - I want the sound louder
+    - can you talk any louder
+    - please raise the speaking volume
+    - increase your voice
+    - turn the sound up so I can hear
+    - more sound please
+    - make the [music](device) play louder
+    - lift the volume a little
 
 - intent: quieter
   examples: |
+    - turn it down
     - quieter
     - turn the volume down
     - turn down the [music](device)
@@ -399,6 +474,63 @@ nlu:
     - quieter please
     - go quieter
     - turn the [tv](device) down a little
+    - volume down ten percent
+    - turn the [music](device) down 20 percent
+    - decrease the sound by five
+    - lower your voice
+    - talk more quietly
+    - can you speak a bit softer
+    - turn your volume down
+    - drop the audio
+    - make the sound lower
+    - I need less volume
+    - bring down the volume on the [speakers](device)
+    - decrease the [speaker](device) volume
+    - make the song quieter
+    - reduce the loudness
+    - soften the sound
+    - turn the [player](device) volume way down
+    - speak lower
+    - I'd like the audio a little lower
+    - could you reduce your speaking volume
+    - make your voice as quiet as possible
+    - talk a bit lower
+    - turn the volume way low
+    - put the volume lower
+    - lower sound please
+    - decrease the sound level
+    - drop the audio a notch
+    - reduce the volume of this song
+    - the sound is very loud, lower it
+    - lower your tone a bit
+    - decrease the volume to 30
+    - reduce the sound to twenty percent
+    - make it quiet
+    - play this track softer
+    - turn the [speakers](device) down a lot
+    - volume decrease
+    - adjust the volume downwards
+    - be a bit quieter when you talk
+    - slow the volume down
+    - less noise please
+    - down twenty percent
+    - down by 20
+    - down a bit
+    - down 15 percent
+    - turn it down by ten
+    - turn it down 30 percent
+    - the sound is too high
+    - that volume is far too high
+    - volume lower
+    - get the volume down low
+    - I want the sound quieter
+    - can you talk any quieter
+    - please lower the speaking volume
+    - decrease your voice
+    - speak more gently
+    - talk softly please
+    - make the [music](device) play softer
+    - ease the volume down a little
 
 - intent: ask_playing
   examples: |
@@ -440,3 +572,22 @@ nlu:
     - how loud is the [tv](device)
     - what's the [speaker](device) playing
     - what tune is this
+
+- intent: unmute
+  examples: |
+    - unmute it
+    - unmute the [tv](device)
+    - unmute the [speaker](device) please
+    - can you unmute the [music](device)
+    - take it off mute
+    - turn the sound back on
+    - bring the sound back
+    - put the audio back on
+    - sound on again
+    - switch mute off
+    - cancel the mute
+    - restore the volume
+    - unmute the [radio](device) in the [kitchen](room)
+    - please unmute now
+    - end the mute
+    - unmute the audio

@@ -10,7 +10,6 @@ nlu:
     - switch on the lights in the [living room](room)
     - [hall](room) light on
     - lights on
-    - lights please
     - turn on the light
     - can you put the light on in the [office](room)
     - could you switch the [kitchen](room) lights on for me
@@ -170,6 +169,83 @@ nlu:
     - start the [kettle](device)
     - light please
     - fire up the [tv](device)
+    - turn the [fan](device) on for twenty minutes
+    - [tv](device) on for half an hour
+    - switch the [heater](device) on for 45 minutes
+    - run the [pump](device) for two hours
+    - put the [porch](room) light on for five minutes
+    - [kettle](device) on in ten minutes
+    - switch on the [hall](room) light in 5 minutes
+    - have the [heating](device) come on at 6 am
+    - leave the [fan](device) on for an hour
+    - Dunnock put the [radio](device) on
+    - turn on the [torch](device)
+    - switch on the [candles](device)
+    - turn on the [chandelier](device)
+    - put the [spotlight](device) on
+    - [sconce](device) on
+    - turn on the [neon sign](device)
+    - turn the [globe](device) on
+    - switch on the [diffuser](device)
+    - [grill](device) on please
+    - turn on the [jacuzzi](device)
+    - turn on the [beacon](device)
+    - switch the [socket](device) on
+    - turn my [smart plug](device) on please
+    - power up the [outlet](device)
+    - can you activate the [wall socket](device)
+    - I'd like the [plug](device) switched on
+    - get the [smart socket](device) going
+    - enable the [power strip](device)
+    - [plug](device) on
+    - let the [socket](device) come on now
+    - give the [outlet](device) power
+    - turn on the [wifi plug](device) in the [bedroom](room)
+    - start the [smart plug](device) up
+    - I want my [plug socket](device) on
+    - make the [smart outlet](device) turn on
+    - put on the [socket](device) for my phone
+    - [upstairs](room) lights on
+    - turn on the lights [downstairs](room)
+    - put all the [ground floor](room) lights on
+    - switch on the [outside](room) lights
+    - all the lights on in here
+    - turn on the light in this room
+    - every light on except the [office](room)
+    - all on
+    - some light please
+    - switch the room lights on for me
+    - turn on light number 4
+    - turn on [lamp two](device)
+    - switch on [socket 2](device)
+    - make sure the [hall](room) light is on
+    - make sure that the [heater](device) is turned on
+    - switch on the [office](room) light and the [fan](device)
+    - turn on the [hall](room) lamp and the [radio](device)
+    - turn the [wemo switch](device) on
+    - activate my [wemo](device)
+    - I need the [socket](device) working
+    - please get the [plug](device) powered
+    - open the power on the [smart socket](device)
+    - on the [plug](device) please
+    - I want to use the [socket](device), switch it on
+    - kindly activate the lights
+    - on the lights please
+    - I'm home, put the lights on
+    - power on the lights in my room
+    - it's too dark to see, lights on
+    - please power on the [smart socket](device) in the [kitchen](room)
+    - can you switch the [plug socket](device) on for me
+    - switch on the power of the [socket](device)
+    - put the [socket](device) on
+    - have the [plug](device) turned on
+    - start my [wemo](device) now
+    - connect the [smart plug](device)
+    - room lights on please
+    - turn on all of the lights in my home
+    - [fountain](device) on
+    - [candle](device) on
+    - [torch](device) on
 
 - intent: turn_off
   examples: |
@@ -343,6 +419,109 @@ nlu:
     - darkness in the [bedroom](room) please
     - end the lights in the [hall](room)
     - leaving now so kill the [kitchen](room) lights
+    - switch the [heater](device) off in twenty minutes
+    - [bedroom](room) light off in half an hour
+    - turn it off in five minutes
+    - turn the [tv](device) off after an hour
+    - [fan](device) off for ten minutes
+    - kill the lights in 2 minutes
+    - turn off the [porch](room) light at 11 pm
+    - shut the [radio](device) off in 15 minutes
+    - Dunnock shut the [fan](device) off
+    - turn off the [torch](device)
+    - switch off the [candles](device)
+    - turn off the [chandelier](device)
+    - [sconce](device) off
+    - turn the [globe](device) off
+    - switch off the [diffuser](device)
+    - turn off the [jacuzzi](device)
+    - stop the [vacuum](device)
+    - turn the [hoover](device) off
+    - stop the [robot vacuum](device) please
+    - stop [roomba](device)
+    - switch the [socket](device) off
+    - turn my [smart plug](device) off please
+    - power off the [outlet](device)
+    - can you deactivate the [wall socket](device)
+    - I'd like the [plug](device) switched off
+    - shut down the [smart socket](device)
+    - disable the [power strip](device)
+    - [plug](device) off
+    - cut the power to the [socket](device)
+    - disconnect the [outlet](device)
+    - turn off the [wifi plug](device) in the [bedroom](room)
+    - stop the [smart plug](device)
+    - I want my [plug socket](device) off
+    - make the [smart outlet](device) go off
+    - off the [socket](device) please
+    - [upstairs](room) lights off
+    - turn off the lights [downstairs](room)
+    - put all the [first floor](room) lights out
+    - switch off the [outside](room) lights
+    - all the lights off in here
+    - turn out the light in this room
+    - every light off except the [office](room)
+    - everything off but the [hall](room)
+    - switch them all off and leave the [porch](room) on
+    - lights out but keep the [bedroom](room) on
+    - everything off please
+    - off the lights in the [kitchen](room)
+    - no lights in the [bedroom](room) now
+    - power off the room lights
+    - shut down the lighting
+    - disable the [hall](room) lights
+    - extinguish the lamps
+    - lights out, time to sleep
+    - turn off light number 4
+    - switch off [socket 2](device)
+    - make sure the [hall](room) light is off
+    - please make sure all the lights are switched off
+    - make sure that the [heater](device) is turned off
+    - switch off the [office](room) light and the [fan](device)
+    - turn off the [porch](room) lamp and the [radio](device)
+    - turn the [wemo switch](device) off
+    - deactivate my [wemo](device)
+    - shut the [plug](device) down
+    - power the [socket](device) down
+    - kill the [smart socket](device)
+    - the [plug](device) should be off now
+    - my phone is charged, turn off the [socket](device)
+    - stop the power to the [plug](device)
+    - I'm finished with the [socket](device)
+    - kindly put off the lights
+    - put off the [bathroom](room) light
+    - close the lights
+    - please close the [bedroom](room) light
+    - stop the lights
+    - I'm going to bed, lights off
+    - all lights off in the house
+    - make the room dark
+    - I'd like the lamps off in my room
+    - remove the light in the [hall](room)
+    - deactivate the lighting
+    - lights down and off
+    - can the lights go off please
+    - go dark in the [lounge](room)
+    - I no longer need the [socket](device)
+    - I don't need the lights any more
+    - shut the [outlet](device) down please
+    - shut my [smart plug](device) down
+    - please shut off the [smart socket](device) in the [kitchen](room)
+    - can you switch the [plug socket](device) off for me
+    - I'm not using the [outlet](device), turn it off
+    - end the power on my [smart plug](device)
+    - switch off the power of the [socket](device)
+    - turn the [wemo](device) [plug](device) off
+    - put the [socket](device) off
+    - have the [plug](device) turned off
+    - shut all the lights
+    - we can do without the lights now, off please
+    - get rid of the light in the [bedroom](room)
+    - I'm leaving so switch off all the lamps
+    - would you put out the [kitchen](room) lights
+    - room lights off please
+    - lamp off now
+    - turn off all of the lights in my home
 
 - intent: set_brightness
   examples: |
@@ -427,6 +606,19 @@ nlu:
     - fifty percent brightness in the [lounge](room)
     - set the [landing](room) light to 40
     - I'd like the lights at ten percent
+    - set the lights to [low](preset)
+    - put the [hall](room) light on [high](preset)
+    - lights at [medium](preset) please
+    - set [lamp 3](device) to 20 percent
+    - set the [upstairs](room) lights to 30 percent
+    - [hall](room) light to 40 percent for ten minutes
+    - change the lighting level to sixty
+    - adjust the brightness of the [kitchen](room) to 80
+    - set the [hall](room) to 70
+    - set the [office](room) to 40
+    - set the [lounge](room) to 60
+    - set the [porch](room) to 80 percent
+    - [bedroom](room) light to a [quarter](preset)
 
 - intent: dim
   examples: |
@@ -457,9 +649,7 @@ nlu:
     - tone down the lights
     - darken the [bedroom](room) a little
     - can you dim it
-    - turn it down
     - turn that down a bit
-    - down a bit
     - lights down
     - dim the [desk lamp](device)
     - a touch dimmer in the [hall](room)
@@ -509,6 +699,74 @@ nlu:
     - lights a bit lower please
     - take the edge off the lights
     - could you go a bit darker in the [office](room)
+    - turn the [kitchen](room) light down 20 percent
+    - lights down ten percent
+    - [bedroom](room) light down by a quarter
+    - dim the lights [upstairs](room)
+    - dim the [lounge](room) in ten minutes
+    - darken this room
+    - decrease the lighting in the [hall](room)
+    - there's too much light
+    - make the lights less strong
+    - cut the light level a bit
+    - I want it less bright in here
+    - reduce the lamp's intensity
+    - can the lights be a little lower
+    - turn the lighting low
+    - make the room a bit darker
+    - fade the lights
+    - the room lights are way too bright
+    - decrease light a little
+    - I need dim lighting
+    - put the lights in a dimmer setting
+    - take the lights down to 30
+    - lights down to ten
+    - bring the lamp down to five
+    - dim the lights to [half](preset)
+    - the light should be dimmer
+    - the lights need to be lower
+    - I'd like low light
+    - low lights please
+    - dim all the lights
+    - dim every light in the house
+    - dim down
+    - dim this room a little
+    - reduce the lights to a lower level
+    - minimize the brightness
+    - lessen the lighting
+    - make it darker in here
+    - too much brightness, lower it
+    - please get the lights dimmed
+    - turn the brightness of the lamp down
+    - can you make the lighting dull
+    - it is too bright to sleep
+    - slightly dim the [kitchen](room) lamps
+    - decrease the intensity
+    - lower all the lighting
+    - darken the [hall](room) lights
+    - I'd prefer less light here
+    - put the lights down some
+    - dim it a bit more
+    - dim them more
+    - dim the lamp even more
+    - make the [bedroom](room) good and dim
+    - lower them by ten
+    - lower them 30 percent
+    - lower it by fifteen
+    - bring them down by 20
+    - lower them a bit
+    - hey can we have a bit less light in this room
+    - my eyes hurt, turn the lights down
+    - make it less bright in the [kitchen](room)
+    - the room needs to be dimmer
+    - cut the brightness of my lamps
+    - could you make all the lights dimmer for me
+    - put the brightness lower
+    - I want softer lighting now
+    - turn the lights down low
+    - keep the lights dim
+    - decrease the [bedroom](room) light's brightness
+    - set the lights dimmer
 
 - intent: brighten
   examples: |
@@ -539,9 +797,7 @@ nlu:
     - crank up the lights
     - lighten the [bedroom](room) a little
     - can you brighten it
-    - turn it up
     - turn that up a bit
-    - up a bit
     - lights up
     - brighten the [desk lamp](device)
     - a touch brighter in the [hall](room)
@@ -590,6 +846,70 @@ nlu:
     - lights a bit higher please
     - give the lamp a bit more
     - could you go a bit brighter in the [office](room)
+    - turn the [kitchen](room) light up 20 percent
+    - lights up fifteen percent
+    - brighten the lights [downstairs](room)
+    - lighten this room
+    - increase the lighting in the [hall](room)
+    - there isn't enough light
+    - make the lights more intense
+    - up the light level a bit
+    - I want it brighter in this room
+    - raise the lamp's intensity
+    - can the lights be a little higher
+    - the room lights are way too dim
+    - light the room up more
+    - increase light a little
+    - I need brighter lighting
+    - it's not bright enough
+    - give me more brightness
+    - put the lights in a brighter setting
+    - make the lamps shine more
+    - take the lights up to 80
+    - lights up to nine
+    - bring the lamp up to ninety
+    - brighten the lamp to 60 percent
+    - the light should be brighter
+    - the lights need to be higher
+    - I'd like bright light
+    - bright lights please
+    - brighten all the lights
+    - brighten every light in the house
+    - brighten up
+    - brighten this room a little
+    - raise the lights to a higher level
+    - maximize the brightness
+    - enhance the lighting
+    - too little light, raise it
+    - please get the lights turned up
+    - turn the brightness of the lamp up
+    - I can hardly read, more light
+    - it is too dim to work
+    - slightly brighten the [kitchen](room) lamps
+    - increase the intensity
+    - raise all the lighting
+    - I'd prefer more light here
+    - put the lights up some
+    - increase the lights
+    - lighten up the [hall](room)
+    - could the room be more bright
+    - raise them by ten
+    - raise them 30 percent
+    - raise it by fifteen
+    - bring them up by 20
+    - raise them a bit
+    - hey can we get some more light in this room
+    - I can barely see, turn the lights up
+    - make it lighter in the [kitchen](room)
+    - the room needs to be brighter
+    - boost the brightness of my lamps
+    - could you make all the lights brighter for me
+    - put the brightness higher
+    - I want more lighting
+    - turn the lights up high
+    - add some more light
+    - increase the [bedroom](room) light's brightness
+    - light it up a bit more in here
 
 - intent: set_color
   examples: |
@@ -652,6 +972,93 @@ nlu:
     - make the [lounge](room) a [warm white](color)
     - I'd prefer [blue](color) in the [office](room)
     - lights [pink](color) please
+    - set the [kitchen](room) light to 2700 kelvin
+    - [hall](room) light to 4000 kelvin
+    - change the colour temperature to 3000
+    - set the color temperature of the [office](room) lamp to 5000 kelvin
+    - make the lights warmer
+    - make the [bedroom](room) light a bit cooler
+    - I'd like a warmer white in the [lounge](room)
+    - a cooler shade of light please
+    - warmer lighting please
+    - give the lamp a colder tone
+    - set the colour temperature to [warm white](color)
+    - [daylight](color) in the [office](room) please
+    - pick another colour for the lights
+    - I want a different light color
+    - swap the lighting to some other shade
+    - switch the room's colour
+    - make the lights colourful
+    - modify the lamp's hue
+    - change the lighting to something romantic
+    - give the lights a new look
+    - change the lights
+    - alter the lighting in the [lounge](room)
+    - make the house lights [green](color)
+    - all the lights [red](color) please
+    - can I get [blue](color) lighting
+    - go from [white](color) to [pink](color) on the lights
+    - make the room [purple](color)
+    - [green](color) light in the [hall](room)
+    - set a [yellow](color) tint on the lamps
+    - turn the lights a soft [orange](color)
+    - put the lights to a relaxing colour
+    - adjust the color of my lights
+    - I'd like some mood lighting
+    - change the current lighting
+    - set the lights to another tone
+    - switch up the light settings
+    - make the lighting cosy
+    - make the lights look festive
+    - give me a softer colour in here
+    - turn the lights to a reading colour
+    - set the lamps to a random color
+    - choose a new color for the [bedroom](room)
+    - I'm bored of this light colour
+    - lighting colour change please
+    - light color [red](color)
+    - [blue](color) lights
+    - I want the lights to be [yellow](color)
+    - the [kitchen](room) lights should be [green](color)
+    - make all the lamps glow [orange](color)
+    - turn this room [pink](color)
+    - set my house lights to [purple](color)
+    - change the [lounge](room) to a [blue](color) shade
+    - replace the [white](color) light with [red](color)
+    - convert the lights to [green](color)
+    - put some colour in the lights
+    - could you make the lighting a darker [blue](color)
+    - turn on the [red](color) lights
+    - cycle the light colours
+    - change the bulb's color
+    - shift the lights to a warmer colour
+    - change the ambience of the lights
+    - I'd like a different shade on the lamps
+    - let's have a golden tone in the [bedroom](room)
+    - give the room a softer glow
+    - change the light setting to something else
+    - the colour of this light hurts, change it
+    - can we get another color on these bulbs
+    - make the light a gentler tone
+    - switch the lighting to a party color
+    - set the mood lighting to [purple](color)
+    - put the lights in a nicer hue
+    - I want the light color changed
+    - time for a new light colour
+    - please change the lamp to a pastel shade
+    - could the lights be something more colorful
+    - turn all the house lights [yellow](color)
+    - make the [bathroom](room) [blue](color) please
+    - lights [green](color) in the [kitchen](room)
+    - I don't like this colour, switch the lights to [white](color)
+    - use [red](color) for the lights
+    - adjust the lights to a natural tone
+    - set the lighting colour for relaxing
+    - show me another color of light
+    - make the [kitchen](room) light warmer
+    - make the [office](room) lamp cooler
+    - the [hall](room) lights a little warmer please
+    - make the [lounge](room) lights cooler
 
 - intent: activate_scene
   examples: |
@@ -964,6 +1371,27 @@ nlu:
     - are the [curtains](device) drawn
     - is the [garage](room) shut
     - is the [door](device) secure
+    - are any lights on [upstairs](room)
+    - is the [vacuum](device) running
+    - where is the [vacuum](device)
+    - how fast is the [fan](device) going
+    - what speed is the [fan](device) on
+    - how far open are the [blinds](device)
+    - is the [window](device) open
+    - are the lights on in here
+    - what is the [hoover](device) doing
+    - are the lights on in the [study](room)
+    - are the lamps on in the [attic](room)
+    - is the light on in the [nursery](room)
+    - are the lights off in the [garden](room)
+    - are the lights on [downstairs](room)
+    - are the lights still on in the [dining room](room)
+    - are the lights on in [reception](room)
+    - are the lamps on in [storage](room)
+    - are the lights off in [reception](room)
+    - are any lights on in there
+    - are the lights on at all
+    - are the lights on in my [office](room)
 
 - lookup: room
   examples: |
@@ -985,6 +1413,14 @@ nlu:
     - basement
     - garden
     - nursery
+    - upstairs
+    - downstairs
+    - ground floor
+    - first floor
+    - outside
+    - utility room
+    - guest room
+    - patio
 
 - lookup: color
   examples: |
@@ -1071,6 +1507,18 @@ nlu:
     - night light
     - projector
     - pump
+    - socket
+    - outlet
+    - smart plug
+    - hoover
+    - roomba
+    - robot vacuum
+    - vacuum cleaner
+    - spotlight
+    - chandelier
+    - torch
+    - dehumidifier
+    - extractor
 
 - synonym: full
   examples: |
@@ -1085,3 +1533,40 @@ nlu:
 - synonym: half
   examples: |
     - halfway
+    - medium
+
+- intent: undo
+  examples: |
+    - undo it
+    - undo that please
+    - can you undo that
+    - undo the last thing
+    - undo what you just did
+    - please undo the last command
+    - oops undo that
+    - no undo that
+    - take that back
+    - put it back
+    - put it back how it was
+    - put that back the way it was
+    - change it back
+    - set it back
+    - go back to how it was
+    - revert that
+    - revert the last change
+    - reverse that
+    - reverse what you did
+    - back to how it was before
+    - that was wrong, undo it
+    - I didn't mean that, put it back
+    - restore it to what it was
+    - switch it back
+    - roll that back
+    - undo my last request
+    - actually undo that
+    - change them back please
+    - undo the change
+
+- synonym: low
+  examples: |
+    - quarter

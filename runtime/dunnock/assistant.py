@@ -6,10 +6,11 @@ import weakref
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from dunnock.announcements import Announcements
 from dunnock.bundle.archive import Bundle
+from dunnock.clock import Clock
 from dunnock.dialogue.actions import DEFAULT_ACTION_SECONDS, ActionFunction
 from dunnock.dialogue.commands import Role, is_agreement
 from dunnock.dialogue.conversations import MAX_CONVERSATIONS
@@ -58,7 +59,7 @@ class Assistant:
         max_conversations: int = MAX_CONVERSATIONS,
         idle_seconds: float | None = None,
         rejected_kib: int = 0,
-        rehearsal: bool = False,
+        rehearsal: bool | Literal["effects"] = False,
     ) -> None:
         """`actions` add to and replace those of `folder`; `action_endpoint` serves the rest.
 
@@ -69,19 +70,21 @@ class Assistant:
         clock, so that setting the system's time does not disturb them.
 
         In a `rehearsal`, custom actions and effect handlers are loaded but never called.
+        With `"effects"`, the actions do run.
         """
-        time_of_day, elapsed, store = clock or time.time, clock or time.monotonic, State(state)
+        store = State(state)
+        time_of_day = Clock(clock or time.time, clock or time.monotonic, store)
         setting = Setting(
             actions=dict(actions or {}),
             action_endpoint=action_endpoint,
             action_seconds=action_seconds,
             idle_seconds=idle_seconds,
-            is_rehearsal=rehearsal,
+            is_rehearsal=bool(rehearsal),
+            runs_actions=rehearsal is not True,
             clock=time_of_day,
-            elapsed=elapsed,
             random=random or Random(),
             state=store,
-            reminders=Reminders(store, time_of_day, elapsed),
+            reminders=Reminders(store, time_of_day),
             tasks=Tasks(),
             rejected=_rejected_record(store, rejected_kib),
         )
@@ -114,6 +117,10 @@ class Assistant:
     @property
     def state(self) -> State:
         return self._loaded.setting.state
+
+    @property
+    def clock(self) -> Clock:
+        return self._loaded.setting.clock
 
     @property
     def announcements(self) -> Announcements:

@@ -24,6 +24,11 @@ class Problem:
     suggestion: str = ""
     is_error: bool = True
 
+    @classmethod
+    def of_loading(cls, source: Source, cause: str) -> "Problem":
+        message = cause[:1].upper() + cause[1:].removesuffix(".") + "."
+        return cls(source, message, "The assistant does not load until this is fixed.")
+
     def __str__(self) -> str:
         severity = "error" if self.is_error else "warning"
         return f"{self.source}: {severity}: {self.message} {self.suggestion}".rstrip()

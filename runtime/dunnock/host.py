@@ -31,7 +31,7 @@ class Host:
     ) -> None:
         """`view_of` gives the assistant that a version's `setup` functions get."""
         self.loaded, self.view_of = loaded, view_of
-        self.reminders, self.now = loaded.setting.reminders, loaded.setting.elapsed
+        self.reminders, self.now = loaded.setting.reminders, loaded.setting.clock.elapsed
         self.tasks = loaded.setting.tasks
         self.announcements = Announcements(loaded.setting.state)
         self.reminders.restore()

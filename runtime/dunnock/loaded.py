@@ -2,13 +2,14 @@
 
 import os
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dunnock.bundle.archive import Bundle
+from dunnock.clock import Clock
 from dunnock.dialogue.acting import BUILT_INS
 from dunnock.dialogue.action_files import ProjectCode, forget_package, import_actions
 from dunnock.dialogue.actions import ActionFunction, Context
@@ -43,9 +44,8 @@ class Setting(NamedTuple):
     action_seconds: float
     idle_seconds: float | None
     is_rehearsal: bool
-    clock: Callable[[], float]
-    elapsed: Callable[[], float]
-    """What sessions and reminders go by."""
+    runs_actions: bool
+    clock: Clock
     random: Random
     state: State
     reminders: Reminders
@@ -90,16 +90,19 @@ class Loaded:
         listed -= domain.forms.keys()
         missing = set() if server else listed - BUILT_INS - functions.keys()
         if setting.is_rehearsal:
-            functions = dict.fromkeys([*functions, *missing], _do_nothing)
+            idle = missing if setting.runs_actions else [*functions, *missing]
+            functions |= dict.fromkeys(idle, _do_nothing)
         words = self.policies.reader.words
         skills = Skills(
             self.policies,
             Mappings(domain, words.negations),
-            Responses(domain, words.replies, setting.random),
+            Responses(domain, words.replies | words.clock_replies, setting.random),
             CustomActions(functions, server, setting.action_seconds, setting.tasks),
             setting.reminders,
             setting.tasks,
             setting.state,
+            setting.clock,
+            self.understanding.times_in,
             frozenset(listed.union(functions)),
         )
         return skills, tuple(sorted(missing))
@@ -169,7 +172,7 @@ class Loaded:
     def take_turn(
         self, exchange: Exchange, parse: Parse, commands: list[Command], is_urgent: bool
     ) -> Turn:
-        exchange.tracker.time, exchange.elapsed = self.setting.clock(), self.setting.elapsed()
+        exchange.read_clock()
         # An answer may be a name or a number, which is rejected but not misunderstood.
         is_recorded = self.setting.rejected and not (
             commands[0].message.external or exchange.conversation.awaits_answer(exchange.elapsed)
@@ -185,7 +188,7 @@ class Loaded:
     def apply_events(self, conversation: Conversation, events: list[Event], replace: bool) -> None:
         """Log all of the events or none. The caller holds the conversation's lock."""
         exchange = self.exchange(conversation)
-        exchange.tracker.time, exchange.elapsed = self.setting.clock(), self.setting.elapsed()
+        exchange.read_clock()
         if cause := next(filter(None, (fault(exchange, event) for event in events)), None):
             raise DunnockError(f"Cannot apply these events: {cause}.")
         if replace:

@@ -11,6 +11,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
+from dunnock.decoding import UNREADABLE, decode
 from dunnock.errors import DunnockError, Problem, Source
 
 ACTIVATIONS = ("wake_word", "push_to_talk", "always")
@@ -176,17 +177,17 @@ def profile_text(profile: Profile) -> str:
 
 def _read(path: Path) -> str:
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(_MAX_BYTES + 1)
+        with path.open("rb") as file:
+            content = file.read(_MAX_BYTES + 1)
     except OSError as error:
         raise ProfileError(
             f"Cannot read the profile {path}: {error.strerror}. "
             f"The shipped profiles are {', '.join(shipped_profiles())}."
         ) from error
-    except UnicodeDecodeError as error:
-        raise ProfileError(f"{path} is not UTF-8. Save it as UTF-8.") from error
-    if len(text) > _MAX_BYTES:
+    if len(content) > _MAX_BYTES:
         raise ProfileError(f"{path} is over {_MAX_BYTES // 1024} KiB, too large for a profile.")
+    if (text := decode(content, path)) is None:
+        raise ProfileError(f"{path} {UNREADABLE}. Save it as UTF-8.")
     return text
 
 

@@ -2,12 +2,15 @@
 
 import argparse
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from dunnock.cli.main import DONE, FAILED
 from dunnock.dialogue.contradictions import find_contradictions
-from dunnock.errors import DunnockError
+from dunnock.errors import DunnockError, Problem
+from dunnock.project.project import Project
 from dunnock.project.reader import check_project
+from dunnock.trial_load import loading_problems
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +20,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if not arguments.project.exists():
         raise DunnockError(f"{arguments.project} does not exist.")
-    problems = check_project(arguments.project, find_contradictions)
+
+    def further(project: Project) -> Iterator[Problem]:
+        yield from find_contradictions(project)
+        if arguments.project.is_dir():
+            yield from loading_problems(project)
+
+    problems = check_project(arguments.project, further)
     for problem in problems:
         print(problem)
     errors = sum(problem.is_error for problem in problems)

@@ -1,5 +1,6 @@
 """Lines in from standard input; records and conversation out to standard output."""
 
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -11,6 +12,7 @@ from dunnock.records import Effect, Reply
 
 _MAX_LINE = 10_000_000
 """A line is held whole, and its record repeats it."""
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def input_lines() -> Iterator[str]:
@@ -37,8 +39,7 @@ def input_lines() -> Iterator[str]:
 
 def print_record(record: Any) -> None:
     """One line of JSON, sent at once, because another program may be waiting for it."""
-    sys.stdout.write(to_json(record) + "\n")
-    sys.stdout.flush()
+    _print([to_json(record)])
 
 
 def print_outcome(effects: Iterable[Effect], replies: Iterable[Reply]) -> None:
@@ -49,5 +50,11 @@ def print_outcome(effects: Iterable[Effect], replies: Iterable[Reply]) -> None:
         lines += [f"  ({button.get('title')}: {button.get('payload')})" for button in reply.buttons]
         extras = {"image": reply.image, "attachment": reply.attachment, "custom": reply.custom}
         lines += [f"[{kind} {to_json(value)}]" for kind, value in extras.items() if value]
-    sys.stdout.write("".join(f"{line}\n" for line in lines))
+    _print(lines)
+
+
+def _print(lines: Iterable[str]) -> None:
+    """A terminal would obey the control characters in what users said, so spell them as in JSON."""
+    text = "".join(f"{line}\n" for line in lines).replace("\r\n", "\n")
+    sys.stdout.write(_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
     sys.stdout.flush()

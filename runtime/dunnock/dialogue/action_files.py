@@ -120,6 +120,8 @@ def _import(package: str, folder: Path, path: Path) -> ModuleType | None:
                 _log.info("%s is written for rasa-sdk, so it runs only in an action server.", path)
             return None
         return importlib.import_module(".".join([package, *parts]).removesuffix(".__init__"))
+    except DunnockError:
+        raise
     except (Exception, SystemExit) as error:
         raise DunnockError(f"{_blame(error, folder, path)}: {error!r}") from error
 

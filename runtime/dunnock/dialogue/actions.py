@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from typing import Any, NamedTuple, TypeVar, overload
 
-from dunnock.clock import clock_is_set
 from dunnock.dialogue.events import Event, Remind
 from dunnock.records import Doubt, Effect, Parse, Reply, Task
 from dunnock.state import State
@@ -46,6 +45,7 @@ class Context(NamedTuple):
     """The latest task of each name, whoever started it, and whether or not it still runs."""
     ended_task: Task | None = None
     """The running task whose end this turn reports, or that its stop has cancelled."""
+    is_clock_trusted: bool = True
 
     @property
     def doubts(self) -> tuple[Doubt, ...]:
@@ -60,8 +60,8 @@ class Context(NamedTuple):
 
     @property
     def local_time(self) -> datetime | None:
-        """`now` as a time of day. None while the clock has not been set."""
-        return datetime.fromtimestamp(self.now) if clock_is_set(self.now) else None
+        """`now` as a time of day. None while the clock cannot be trusted."""
+        return datetime.fromtimestamp(self.now) if self.is_clock_trusted else None
 
     def says(self, pattern: str) -> bool:
         """Whether the command has whole words that match a regular expression, in any case."""

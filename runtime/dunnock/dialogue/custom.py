@@ -15,9 +15,10 @@ from dunnock.dialogue.actions import (
     declaration,
 )
 from dunnock.dialogue.conversations import Conversation
+from dunnock.dialogue.messages import is_stated
 from dunnock.dialogue.tasks import Tasks
 from dunnock.dialogue.workers import Abandoned, Job
-from dunnock.logs import log_failure
+from dunnock.logs import log_failure, summary
 from dunnock.records import STOP_EFFECT, Effect, EffectHandler
 
 if TYPE_CHECKING:
@@ -77,6 +78,9 @@ class CustomActions:
         except Exception as error:
             if isinstance(error, OSError) and (self.is_remote(name) or not job.is_finished):
                 _log.error("The action '%s' failed: %s", name, error)  # in Dunnock's own words
+            elif is_stated(context.parse) and context.parse.entities:  # any JSON may be typed
+                cause = summary(error)
+                _log.error("The action '%s' failed on the message's own values: %s", name, cause)
             else:
                 log_failure(_log, error, "The action '%s' failed.", name)
             raise Refused from error

@@ -14,6 +14,7 @@ from dunnock.dialogue.gate import Risk, Verdict, decide
 from dunnock.dialogue.handling import decline, handle
 from dunnock.dialogue.outputs import take
 from dunnock.dialogue.questions import Question, Topic
+from dunnock.dialogue.told_time import hear_time
 from dunnock.dialogue.workers import Abandoned
 from dunnock.errors import DunnockError
 from dunnock.records import FALLBACK_INTENT, REQUESTED_SLOT, STOP_EFFECT, Effect, Parse, Reason
@@ -50,7 +51,7 @@ def take_turn(
             _go_on(exchange, first, _succeeds(exchange, first, overtakes=True), commands[1:])
         elif first.message.external:
             _notice(exchange, first)
-        else:
+        elif not hear_time(exchange, parse):
             exchange.skills.reminders.note_message(conversation.sender)
             commands = _hear(exchange, parse, commands)
         if question and exchange.question is question:

@@ -1,8 +1,9 @@
 """One turn in progress: what has been run, said and done, and the means to do more."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from dunnock.clock import Clock
 from dunnock.dialogue.actions import ANSWER_SECONDS, Confirm, Context, Output, Refused, Say
 from dunnock.dialogue.commands import Command
 from dunnock.dialogue.conversations import Conversation, Expiring
@@ -22,7 +23,7 @@ from dunnock.dialogue.reminders import Reminders
 from dunnock.dialogue.responses import Responses
 from dunnock.dialogue.tasks import Tasks
 from dunnock.dialogue.tracker import NO_MESSAGE, Snapshot, detached
-from dunnock.records import Effect, Reason, Reply, Task
+from dunnock.records import Effect, Entity, Reason, Reply, Task
 from dunnock.state import State
 
 Deed = tuple[str, Sequence[tuple[str, Any]]]
@@ -40,6 +41,9 @@ class Skills(NamedTuple):
     reminders: Reminders
     tasks: Tasks
     state: State
+    clock: Clock
+    times_in: Callable[[str, float], list[Entity]]
+    """The times that a text names, if it is said at this instant."""
     custom_names: frozenset[str]
     """The actions that the domain lists, apart from responses and forms."""
 
@@ -116,6 +120,9 @@ class Exchange:
         """Whether the turn has settled a question of the engine's own."""
         self.predictions: list[tuple[Prediction, float]] | None = None
         """If the turn is to be explained, each prediction and the seconds that it took."""
+
+    def read_clock(self) -> None:
+        self.tracker.time, self.elapsed = self.skills.clock(), self.skills.clock.elapsed()
 
     def take_question(self) -> Question | None:
         """Take over the open question. It stays open only if this turn puts it again."""
@@ -272,6 +279,7 @@ class Exchange:
             detached(conversation.focus.get(self.elapsed, {})),
             self.skills.tasks.latest,
             self.ended_task,
+            self.skills.clock.is_trusted(),
         )
 
     def call(

@@ -93,6 +93,8 @@ def take(exchange: Exchange, outputs: Iterable[Output]) -> None:
         elif isinstance(output, Say):
             if reply := exchange.render(output.response, output.values):
                 exchange.reply(_merged(reply, output.extra) if output.extra else reply)
+            if output.response == "utter_clock_unset":
+                exchange.say("utter_how_to_set_clock")
         elif isinstance(output, Focus):
             values = detached(dict(output.values))
             exchange.conversation.focus = Expiring(values, exchange.elapsed + output.seconds)

@@ -10,7 +10,7 @@ from itertools import takewhile
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from dunnock.clock import boot_id, clock_is_set
+from dunnock.clock import Clock, boot_id, clock_is_set
 from dunnock.dialogue.actions import Refused
 from dunnock.dialogue.events import CancelReminders, Remind
 from dunnock.state import State, StateError
@@ -39,15 +39,13 @@ Change = tuple[list[Scheduled], list[Scheduled]]
 class Reminders:
     """Every conversation's reminders, soonest first. Safe to share among threads.
 
-    `clock` is the time of day, which may jump. Each `now` is a reading of `elapsed`.
+    The time of day may jump, so each `now` is a reading of the clock's `elapsed`.
     """
 
-    def __init__(
-        self, state: State, clock: Callable[[], float], elapsed: Callable[[], float]
-    ) -> None:
-        self._state, self._clock, self._elapsed = state, clock, elapsed
-        self._offset = self._read_offset()
-        self._boot = boot_id() if state.folder and clock is not elapsed else None
+    def __init__(self, state: State, clock: Clock) -> None:
+        self._state, self._clock, self._elapsed = state, clock, clock.elapsed
+        self._offset = clock.offset()
+        self._boot = boot_id() if state.folder and not clock.is_callers else None
         self._queue: list[Scheduled] = []
         self._firing: list[Scheduled] = []
         self._counts: Counter[str] = Counter()
@@ -186,17 +184,14 @@ class Reminders:
         # After a reboot, only the time of day can tell how long the power was off. Until it is
         # right, the timer goes on from where it was written down: late, but never lost.
         left, now = by_elapsed - stored["elapsed"], self._clock()
-        if clock_is_set(stored["clock"]):
+        if stored.get("is_trusted", clock_is_set(stored["clock"])):
             by_clock = by_clock or stored["clock"] + left
-        elif not clock_is_set(now):
+        elif not self._clock.is_trusted():
             left -= max(now - stored["clock"], 0)
         return self._elapsed() + left, by_clock
 
-    def _read_offset(self) -> float:
-        return 0.0 if self._clock is self._elapsed else self._clock() - self._elapsed()
-
     def _follow_clock(self) -> None:
-        if abs((offset := self._read_offset()) - self._offset) > _JUMP_SECONDS:
+        if abs((offset := self._clock.offset()) - self._offset) > _JUMP_SECONDS:
             self._offset = offset
             self._queue = sorted(map(self._timed, self._queue), key=_DUE)
             if any(entry.reminder.keep for entry in self._queue):
@@ -244,4 +239,5 @@ class Reminders:
                 if entry.reminder.keep
             ]
             moment = {"boot": self._boot, "clock": self._clock(), "elapsed": self._elapsed()}
+            moment["is_trusted"] = self._clock.is_trusted()
             self._state.set(_STATE_NAME, {**moment, "reminders": rows})

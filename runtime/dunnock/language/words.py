@@ -98,6 +98,11 @@ class Words:
         """What the dialogue engine says of its own accord, by the name of the response."""
         return self._lists.get("replies") or words_of("en").replies
 
+    @property
+    def clock_replies(self) -> dict[str, str]:
+        """Only a language whose times can be read has them."""
+        return self._lists.get("clock_replies", {})
+
     def lacking(self) -> list[str]:
         """The parts of the record that this language's file does not have."""
         names = ("yes", "no", "stop", "never_mind", "negations", "opposites", "fillers", "courtesy")

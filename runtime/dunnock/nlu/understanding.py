@@ -85,6 +85,10 @@ class Understanding:
         """Of length 1, or zeros if the bundle has none for the word."""
         return self._lexicon.vector(key) if self._model.labels else np.zeros(0)
 
+    def times_in(self, text: str, now: float) -> list[Entity]:
+        """Whether or not the project reads times."""
+        return [e for e in self._times.read(text, self._tokens(text), now) if e.entity == "time"]
+
     def possible_cuts(self, text: str) -> list["Cut"]:
         """Where a sentence might be split, with the evidence: for fitting its weights."""
         tokens = self._tokens(text)[:MAX_TOKENS]

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from dunnock.decoding import UNREADABLE, decode
 from dunnock.errors import DunnockError, Source
 
 MAX_SPELLINGS = 200_000
@@ -18,6 +19,7 @@ _NAME_HEADINGS = ("value", "name")
 _ALIAS_HEADINGS = ("alias", "synonym", "also")
 _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 _LIST_SEPARATOR = re.compile(r"[|;,\n]")
+_TOTAL = re.compile(r"(grand |sub-? ?)?totals?:?", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 
 
@@ -158,7 +160,7 @@ def read_sheet(path: Path, key_headings: Collection[str]) -> list[tuple[int, dic
     """The rows of a CSV file with their line numbers, by heading: "Sounds like" is `sounds_like`.
 
     The heading row is the first that has one of `key_headings`, and it shows whether commas,
-    semicolons or tabs part the cells. Titles above it and empty rows are skipped.
+    semicolons or tabs part the cells. Titles above it, empty rows and totals are skipped.
     """
     text = _read_text(path)
     lines = text.split("\n")
@@ -183,7 +185,15 @@ def read_sheet(path: Path, key_headings: Collection[str]) -> list[tuple[int, dic
             line = skipped + reader.line_num + 1
     except csv.Error as error:
         raise CatalogError(Source(str(path), line), f"check the quotes: {error}.") from None
-    return rows
+    last = rows[-1][0] if rows and len(named) > 1 else None
+    return [(line, row) for line, row in rows if not _is_total(row, is_last=line == last)]
+
+
+def _is_total(row: dict[str, str], is_last: bool) -> bool:
+    """A shop may be called Total, but then its row has other words, or is one among the rest."""
+    label, *sums = [cell for cell in row.values() if cell] or [""]
+    has_words = any(map(str.isalpha, "".join(sums)))
+    return bool(_TOTAL.fullmatch(label) and not has_words and (sums or is_last))
 
 
 def _find_headings(
@@ -217,12 +227,11 @@ def _read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise CatalogError(str(path), f"larger than the limit of {MAX_FILE_BYTES >> 20} MiB.")
-        text = path.read_text(encoding="utf-8-sig")
+        text = decode(path.read_bytes(), path)
     except OSError as error:
         raise CatalogError(str(path), f"cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise CatalogError(Source(str(path), line), f"this is not UTF-8 text. {advice}") from None
+    if text is None:
+        raise CatalogError(str(path), f"this {UNREADABLE}. {advice}")
     if control := _CONTROL.search(text):
         line = text.count("\n", 0, control.start()) + 1
         raise CatalogError(Source(str(path), line), f"this has a control character. {advice}")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from dunnock.errors import Source
+from dunnock.errors import Problem, Source
 from dunnock.language.tokens import MAX_TOKENS, covering, tokenize
 from dunnock.language.words import words_of
 from dunnock.project.catalog_values import CatalogError, read_catalog_folder
@@ -186,8 +186,7 @@ def check_catalogs(folder: Path, domain: Domain, report: Report) -> None:
     try:
         catalogs = read_catalog_folder(folder)
     except CatalogError as error:
-        message = error.cause[:1].upper() + error.cause[1:]
-        report.error(error.source, message, "The assistant does not load until this is fixed.")
+        report.add(Problem.of_loading(error.source, error.cause))
         return
     for path in children(folder, report) if exists(folder) else ():
         source = Source(str(path))

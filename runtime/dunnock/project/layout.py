@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from dunnock.decoding import decode
 from dunnock.errors import Source
 from dunnock.project.report import Report
 from dunnock.project.text_files import MAX_YAML_BYTES, read_text
@@ -17,7 +18,7 @@ _NOT_TRAINING = {"tests", "actions", "catalogs", "models", "results"}
 _CLUTTER = {"thumbs.db", "desktop.ini"}
 _TEST_NAME = re.compile(r"tests?([_.-]|$)|dev\.", re.IGNORECASE)
 _RASA_KEY = re.compile(
-    rb"^(\xef\xbb\xbf)?(nlu|stories|rules|responses|intents|entities|slots|forms|pipeline):",
+    r"^(nlu|stories|rules|responses|intents|entities|slots|forms|pipeline):",
     re.MULTILINE,
 )
 _PEEK_BYTES = 1 << 16
@@ -159,6 +160,6 @@ def _has_rasa_keys(path: Path) -> bool:
         if not path.is_file():
             return False
         with path.open("rb") as file:
-            return bool(_RASA_KEY.search(file.read(_PEEK_BYTES)))
+            return bool(_RASA_KEY.search(decode(file.read(_PEEK_BYTES)) or ""))
     except OSError:
         return False

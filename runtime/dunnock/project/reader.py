@@ -53,7 +53,7 @@ def check_project(
     report = Report()
     contents = Contents(report)
     project, tests = _read(Path(path), contents, report)
-    fingerprint(contents, project, report)  # opens the files that the config names
+    project = replace(project, fingerprint=fingerprint(contents, project, report))
     if not report.has_errors:
         for problem in further(project):
             report.add(problem)

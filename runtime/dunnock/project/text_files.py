@@ -5,6 +5,7 @@ import unicodedata
 import zlib
 from pathlib import Path
 
+from dunnock.decoding import UNREADABLE, decode
 from dunnock.errors import Source
 from dunnock.project.report import Report
 
@@ -18,7 +19,7 @@ def composed(value: object) -> str:
 
 
 def read_text(path: Path, limit: int, report: Report) -> str | None:
-    """The UTF-8 text of a file, with `\\n` line ends; or None, with an error in the report."""
+    """The text of a file, with `\\n` line ends; or None, with an error in the report."""
     source = Source(str(path))
     try:
         if not path.is_file():
@@ -33,10 +34,6 @@ def read_text(path: Path, limit: int, report: Report) -> str | None:
     if len(content) > limit:
         report.error(source, f"The file is larger than {limit >> 20} MiB.", "Split it up.")
         return None
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        report.error(Source(source.file, line), "The text is not UTF-8.", "Save it as UTF-8.")
-        return None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    if (text := decode(content, path)) is None:
+        report.error(source, f"This {UNREADABLE}.", "Save it as UTF-8.")
+    return text

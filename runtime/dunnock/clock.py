@@ -100,7 +100,10 @@ def _was_moved_on_since_boot(booted_at: float) -> bool:
 
 
 def _is_synchronized() -> bool:
-    """timesyncd leaves a file. chrony, ntpd and the like tell only the kernel."""
+    """timesyncd leaves a file. chrony, ntpd and the like tell only the kernel.
+
+    The service may not ask the kernel, but it sees them step the clock.
+    """
     return (ROOT / "run/systemd/timesync/synchronized").exists() or kernel_is_synchronized()
 
 

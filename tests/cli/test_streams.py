@@ -126,3 +126,11 @@ def test_a_file_that_is_not_audio_is_named(dunnock, recordings):
 def test_closed_input_is_named(dunnock):
     finished = dunnock("parse", "home", preexec_fn=lambda: os.close(0))
     assert (finished.returncode, "input is closed" in finished.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("options", [(), ("--json",)])
+def test_what_was_typed_cannot_steer_the_terminal(dunnock, options):
+    item = json.dumps({"item": "tea\x1b[2J\x9b31m\x07"})
+    finished = dunnock("chat", "home", *options, stdin=f'/add_to_list{item}\n/ring{{"time":"x"}}\n')
+    assert "tea\\u001b[2" in finished.stdout and finished.stdout.replace("\n", "").isprintable()
+    assert "action_ring" in finished.stderr

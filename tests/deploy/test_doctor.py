@@ -1,4 +1,8 @@
 import json
+import os
+import subprocess
+import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,6 +12,7 @@ from dunnock.device.doctor_audio import level
 from dunnock.device.unit import drop_in
 from dunnock.profile import Profile
 from dunnock.published import is_downloaded
+from dunnock.speech.devices import SoundCard
 
 RATE = 16_000
 
@@ -73,6 +78,54 @@ def test_a_damaged_assistant_and_a_missing_microphone_are_told_in_text(doctor, t
     failures = [number for number, line in enumerate(lines) if line.startswith("failed")]
     assert [lines[number].split()[1] for number in failures] == ["assistant:", "microphone:"]
     assert all(lines[number + 1].split()[0] == "fix:" for number in failures)
+
+
+def test_an_installed_profile_is_tested_as_the_service_and_without_the_desktop(room, tmp_path):
+    if os.geteuid():
+        pytest.skip("needs root, to become another user")
+    program = """
+import os, sys
+from dunnock.cli import doctor
+from dunnock.cli.main import main
+from dunnock.device import doctor_system, layout
+from dunnock.profile import board_file
+
+def examine(*_, **__):
+    yield doctor_system.account()
+    print(os.geteuid(), *os.environ, file=sys.stderr)
+
+os.access = lambda *_: True  # this Python may be in root's home, and has all it needs loaded
+layout.USER, layout.PROFILE, doctor.examine = "nobody", board_file("pi4.toml"), examine
+main(["doctor"])
+"""
+    command = [sys.executable, "-c", program]
+    finished = subprocess.run(command, env=room.environment, capture_output=True, text=True)
+    user, *variables = finished.stderr.split()
+    assert int(user) > 0 and "passed   user: nobody" in finished.stdout
+    assert not {"PULSE_SERVER", "ALSA_CONFIG_PATH", "XDG_RUNTIME_DIR"} & set(variables)
+
+
+@pytest.mark.parametrize(
+    ("microphone", "speaker", "chosen"),
+    [
+        ("Jabra", "", "Jabra"),
+        ("Jabra", "HDMI", "HDMI"),
+        ("Webcam", "", "HDMI"),
+        ("dsnoop", "", "HDMI"),
+    ],
+)
+def test_with_no_speaker_named_the_microphones_card_plays(microphone, speaker, chosen, monkeypatch):
+    cards = {"HDMI (hw:0,0)": (0, 2), "Jabra (hw:1,0)": (1, 2), "Webcam (hw:2,0)": (1, 0)}
+    devices = [
+        {"name": name, "max_input_channels": inputs, "max_output_channels": outputs}
+        for name, (inputs, outputs) in (cards | {"dsnoop": (1, 2)}).items()
+    ]
+    portaudio = SimpleNamespace(
+        query_devices=lambda kind=None: devices[0] if kind else devices, PortAudioError=OSError
+    )
+    monkeypatch.setitem(sys.modules, "sounddevice", portaudio)
+    monkeypatch.setattr(SoundCard, "_open_microphone", lambda _: None)
+    assert SoundCard(microphone, speaker).speaker_name.startswith(chosen)
 
 
 def test_a_numpy_that_does_not_load_is_a_finding(doctor, tmp_path):

@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
@@ -110,6 +111,41 @@ def test_a_pack_holds_the_sentence_encoder_and_its_extra(make_pack, tmp_path, mo
     assert "dense" in extras
 
 
+@pytest.mark.parametrize("non_commercial", [False, True])
+def test_a_pack_carries_each_licence_and_names_those_that_limit_it(
+    non_commercial, make_pack, system, tmp_path, monkeypatch
+):
+    def gather(_, folder, *__):
+        folder.mkdir()
+        for name, field, text in (
+            ("tflite_runtime", "License: Apache 2.0", ""),
+            ("num2words", "License-Expression: LGPL-2.1", "its own text"),
+            ("pymicro_wakeword", "License: Apache-2.0", "its own text"),
+        ):
+            with zipfile.ZipFile(folder / f"{name}-1-py3-none-any.whl", "w") as wheel:
+                wheel.writestr(f"{name}-1.dist-info/METADATA", f"Name: {name}\n{field}\n")
+                wheel.writestr("COPYING" if text else "code.py", text)
+
+    monkeypatch.setattr("dunnock.device.pack.gather_wheels", gather)
+    (moonshine := tmp_path / "moonshine-tiny-1").mkdir()
+    monkeypatch.setattr("dunnock.device.pack.download", lambda _: [moonshine])
+    notes, packed, profile = [], tmp_path / "pack", Profile(vosk_model=str(tmp_path / "vosk"))
+    pack("home", profile, packed, debs=False, non_commercial=non_commercial, report=notes.append)
+    assert "num2words: LGPL" in notes[-1] and "espeak-ng: GPL" in notes[-1]
+    assert (
+        ("pymicro_wakeword" in notes[-1]) == any(packed.glob("wheels/pymicro*")) == non_commercial
+    )
+    system.install(packed)
+    licences = under(system.root, layout.LICENCES)
+    assert (licences / "num2words/COPYING").read_text() == "its own text"
+    for part, words in (("tflite*", "Apache"), ("vosk-*", "Apache"), ("moonshine*", "Sensors")):
+        assert words in next(licences.glob(f"{part}/LICENSE")).read_text()
+
+
+def test_no_shipped_profile_packs_piper():
+    assert {load_profile(name).synthesizer for name in shipped_profiles()} == {"espeak-ng"}
+
+
 def test_a_pack_replaces_an_earlier_one_and_nothing_else(make_pack, tmp_path):
     first = (make_pack() / "SHA256SUMS").read_text()
     assert (make_pack() / "SHA256SUMS").read_text() == first
@@ -125,6 +161,7 @@ def test_a_pack_replaces_an_earlier_one_and_nothing_else(make_pack, tmp_path):
         ({"architecture": "armhf"}, "needs a Vosk model"),
         ({"vosk_model": "nowhere"}, "is not a Vosk model"),
         ({"wake_word": "robot.tflite"}, "is not a wake word"),
+        ({"wake_word": "alexa"}, "Give --non-commercial"),
         ({"activation": "push_to_talk"}, "no keyboard"),
     ],
 )

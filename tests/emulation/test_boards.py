@@ -17,7 +17,7 @@ from dunnock.published import is_downloaded
 pytestmark = pytest.mark.slow
 
 ANSWERS = Path(__file__).with_name("answers.py")
-TEXT = {"checksums", "load", "actions", "references", "stories", "turns"}
+TEXT = {"checksums", "load", "actions", "references", "stories", "rehearsal", "turns"}
 SPEECH = {"synthesis", "round trip", "wake word"}
 # Numbers that 32 bits do not hold, and dates after a 32-bit clock's end.
 LARGE = [

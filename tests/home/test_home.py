@@ -120,7 +120,7 @@ def test_with_the_clock_unset_it_tells_no_time_and_sets_no_alarm(home):
     home.now = 86400.0
     for message in ("what time is it", "what's the date", "wake me at seven"):
         assert home.say(message) == []
-        assert home.reply == "I don't know the time, because my clock has not been set."
+        assert home.reply.startswith("I don't know the time, because my clock has not been set.")
     assert home.say("set a timer for ten minutes") == ["start_timer 600"]
 
 

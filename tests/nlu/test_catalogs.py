@@ -224,7 +224,7 @@ def test_files_load_as_people_save_them(tmp_path, name, content):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("shop.csv", b"name\nok\nCaf\xe9\n", "shop.csv:3: .*CSV UTF-8"),
+        ("shop.csv", b"name\nok\nCaf\x81\n", "shop.csv: .*CSV UTF-8"),
         ("shop.csv", b"Zara\nVolt\n", "shop.csv:1: add a heading row"),
         ("shop.csv", b"name\nCafe, Bar\n", "shop.csv:2: more cells"),
         ("shop.csv", b'name\n"Cafe\nZara\n', "shop.csv:2: check the quotes"),

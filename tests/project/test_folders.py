@@ -150,8 +150,8 @@ def test_check_covers_catalogs(check):
     )
     assert "catalogs/room.yml: warning: This file is not read" in found
     assert "catalogs/shops.txt: warning: The entity 'shops' is not in the domain. Did you" in found
-    found = check({"catalogs/shops.txt": b"a\ncaf\xe9"}, domain=domain)
-    assert found.startswith("catalogs/shops.txt:2: error: This is not UTF-8")
+    found = check({"catalogs/shops.txt": b"a\ncaf\x81"}, domain=domain)
+    assert found.startswith("catalogs/shops.txt: error: This is not text in UTF-8")
 
 
 def test_the_documented_examples_form_a_clean_project(check):

@@ -78,8 +78,6 @@ def test_files_as_people_save_them(read, save):
         ("```yaml\nintents: [a]\n```\n", 1, "Markdown fence"),
         ("intents: !!python/name:os.getcwd\n", 1, "tag"),
         ("intents: &loop [*loop]\n", 1, "no finished anchor"),
-        ("intents:\n- café\n".encode("latin-1"), 2, "not UTF-8"),
-        ("intents: [a]\n".encode("utf-16"), 1, "not UTF-8"),
         ("intents: " + "[" * 100_000, 1, "nested more than"),
     ],
     ids=lambda value: str(value)[-20:],

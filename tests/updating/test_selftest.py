@@ -53,9 +53,9 @@ def test_every_check_passes_with_no_tensorflow_or_pytest(can_speak, profile, tmp
         [sys.executable, "-c", program, *arguments], capture_output=True, text=True
     )
     assert (finished.returncode, finished.stderr) == (0, ""), finished.stdout
-    assert finished.stdout.splitlines()[-1].startswith("13 passed, 0 failed, 0 skipped.")
+    assert finished.stdout.splitlines()[-1].startswith("14 passed, 0 failed, 0 skipped.")
     totals = ElementTree.parse(tmp_path / "out/junit.xml").getroot().attrib
-    assert (totals["tests"], totals["failures"], totals["skipped"]) == ("13", "0", "0")
+    assert (totals["tests"], totals["failures"], totals["skipped"]) == ("14", "0", "0")
 
 
 def test_each_budget_can_fail(selftest, can_speak, profile):
@@ -159,7 +159,7 @@ def test_it_changes_nothing_whatever_the_code_tries(dunnock, copy_of, profile, t
     checks = {check["name"]: check for check in json.loads(finished.stdout)["checks"]}
     assert checks["turns"]["status"] == "passed"
     assert len(checks["load"]["details"]) == 3
-    assert (finished.stderr, kept.read_text()) == ("noise\n", "kept")
+    assert (finished.stderr, kept.read_text()) == ("noise\n" * 2, "kept")
     assert not (tmp_path / "state").exists()
 
 
@@ -188,3 +188,28 @@ def test_a_setup_that_needs_hardware_is_told_how_to_rehearse(selftest, make, tmp
     checks = selftest(make("one", code=code))
     assert "may not write" in checks["load"]["message"]
     assert "is_rehearsal" in checks["load"]["details"][0]
+
+
+def test_the_test_conversations_run_the_actions_and_hold_their_effects(selftest, make, tmp_path):
+    code = f"""
+original_setup = setup
+def setup(given):
+    original_setup(given)
+    given.add_effect_handler(lambda effect: 1 / 0)
+@action
+def action_teach(context): open({str(tmp_path / "port")!r}, "w")
+"""
+    (project := make("one", code=code)).joinpath("tests").mkdir()
+    story = "- {{story: {0}, steps: [intent: {0}, action: action_{0}]}}\n"
+    stories = project / "tests/test_stories.yml"
+    stories.write_text("stories:\n" + story.format("work") + story.format("teach"))
+    check = selftest(project, "--skip=speech")["rehearsal"]
+    assert check["status"] == "passed" and "call 2 custom actions" in check["message"]
+    assert "not allowed to write" in check["details"][0] and not (tmp_path / "port").exists()
+
+    stories.write_text("stories:\n" + story.format("crash"))
+    checks = selftest(project, "--skip=speech")
+    assert named(checks, "failed") == ["rehearsal"]
+    (fault,) = checks["rehearsal"]["details"]
+    assert all(part in fault for part in ("test_stories.yml:2", "actions.py:", "TypeError"))
+    assert named(selftest(project, "--skip=speech", "--skip=actions"), "failed") == []

@@ -70,11 +70,11 @@ def test_a_wrong_key_is_named_with_its_line(load, line, message):
     [
         ("microphone: usb", "line 1"),
         ('voice = "a"\nvoice = "b"\n', "line 2"),
-        ('voice = "é"'.encode("utf-16"), "not UTF-8"),
+        (b'voice = "\x81"', "not text in UTF-8"),
         ("a = " + "[" * 20_000, "too deep"),
         ("#" * 70_000, "too large"),
     ],
-    ids=["yaml", "twice", "utf-16", "deep", "large"],
+    ids=["yaml", "twice", "binary", "deep", "large"],
 )
 def test_an_unreadable_file_gives_its_cause(load, content, message):
     with pytest.raises(ProfileError, match=message):

@@ -5,6 +5,7 @@ import sys
 
 from dunnock.cli.main import DONE, FAILED
 from dunnock.device import checks, layout
+from dunnock.device.account import become_service
 from dunnock.device.board import describe_board
 from dunnock.device.doctor import diagnosis, examine
 from dunnock.profile import load_profile
@@ -22,6 +23,8 @@ def run(arguments: argparse.Namespace) -> int:
     chosen = arguments.profile or (str(layout.PROFILE) if layout.PROFILE.exists() else "desktop")
     is_installed = chosen == str(layout.PROFILE)
     assistant = arguments.assistant or (layout.ASSISTANT if is_installed else "home")
+    if is_installed:
+        become_service()
     profile = load_profile(chosen)
     if not arguments.json:
         print(f"{describe_board()}\nProfile: {chosen}\n")

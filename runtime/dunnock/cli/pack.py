@@ -43,6 +43,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="a requirement or a wheel file that the actions need; may be repeated",
     )
+    add(
+        "--non-commercial",
+        action="store_true",
+        help="pack microWakeWord's wake words, such as alexa, which are for such use only",
+    )
     debs = parser.add_mutually_exclusive_group()
     debs.add_argument(
         "--no-debs", action="store_true", help="leave Debian's packages to the board's own apt"
@@ -67,6 +72,7 @@ def run(arguments: argparse.Namespace) -> int:
         output,
         extras=arguments.extra,
         requirements=arguments.require,
+        non_commercial=arguments.non_commercial,
         debs=not arguments.no_debs,
         apt_sources=arguments.apt_sources,
         report=lambda step: print(step, file=sys.stderr, flush=True),

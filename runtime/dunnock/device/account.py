@@ -1,12 +1,16 @@
 """Root tests an assistant as the account that will serve it, and so never runs its code."""
 
+import grp
 import os
 import pwd
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from dunnock.device import layout
 from dunnock.errors import DunnockError
+
+_DESKTOP_VARIABLES = ("ALSA_", "DBUS_", "DISPLAY", "JACK_", "PIPEWIRE_", "PULSE_", "XDG_")
 
 
 def serving_account(folder: Path) -> str | None:
@@ -36,12 +40,21 @@ def find_account(name: str) -> pwd.struct_passwd:
     return account
 
 
-def become(name: str) -> None:
+def become_service() -> None:
+    """Leave the desktop's sound server behind and, as root, become the service's user too."""
+    for variable in [name for name in os.environ if name.startswith(_DESKTOP_VARIABLES)]:
+        del os.environ[variable]
+    os.environ["HOME"] = str(layout.STATE)  # a user's own has .asoundrc
+    if not os.geteuid():
+        become(layout.USER, [group.gr_gid for group in grp.getgrall() if group.gr_name == "audio"])
+
+
+def become(name: str, more_groups: Iterable[int] = ()) -> None:
     """Be that user from now on, with its groups and its home."""
     account = find_account(name)
     if account.pw_uid == os.geteuid():
         return
-    os.initgroups(name, account.pw_gid)
+    os.setgroups([*os.getgrouplist(name, account.pw_gid), *more_groups])
     os.setgid(account.pw_gid)
     os.setuid(account.pw_uid)
     os.environ.update(HOME=account.pw_dir, USER=name, LOGNAME=name)

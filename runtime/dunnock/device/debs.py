@@ -2,13 +2,17 @@
 
 import hashlib
 import os
+import re
 import shlex
 import shutil
 import subprocess
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from dunnock.device.target import PackError, Target
+
+_DEPENDS = re.compile(rb"^Depends:.*", re.MULTILINE)
 
 
 def require_mmdebstrap() -> None:
@@ -47,12 +51,39 @@ def gather_debs(
     (folder / "lock").unlink(missing_ok=True)
     # apt writes a version's colon as %3a, which it would take for an escape in an index.
     debs = sorted(d.rename(d.with_name(d.name.replace("%3a", "."))) for d in folder.glob("*.deb"))
-    (folder / "Packages").write_bytes(b"\n".join(map(_index_entry, debs)))
+    make_repository(target, debs, folder)
     return debs
 
 
+def make_repository(target: Target, debs: Sequence[Path], folder: Path) -> None:
+    """Suit the packages in a folder to the board's system, and write their index."""
+    for deb in debs if target.architecture == "armhf" else ():
+        _accept_later_versions(deb)
+    (folder / "Packages").write_bytes(b"\n".join(map(_index_entry, debs)))
+
+
+def _accept_later_versions(deb: Path) -> None:
+    """The 32-bit Raspberry Pi OS rebuilds Debian, and adds such as "+rpi1" to some versions.
+
+    Its gcc-12-base would never do for a libgfortran5 that depends on exactly Debian's.
+    """
+    if "(= " not in _dpkg_deb("--field", deb, "Depends").decode():
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        _dpkg_deb("--raw-extract", deb, tree := Path(scratch, "tree"))
+        control = tree / "DEBIAN/control"
+        control.write_bytes(
+            _DEPENDS.sub(lambda line: line[0].replace(b"(= ", b"(>= "), control.read_bytes())
+        )
+        _dpkg_deb("--root-owner-group", "-Zxz", "-z1", "--build", tree, deb)
+
+
+def _dpkg_deb(*arguments: str | Path) -> bytes:
+    return subprocess.run(["dpkg-deb", *arguments], capture_output=True, check=True).stdout
+
+
 def _index_entry(deb: Path) -> bytes:
-    control = subprocess.run(["dpkg-deb", "--field", deb], capture_output=True, check=True).stdout
+    control = _dpkg_deb("--field", deb)
     content = deb.read_bytes()
     digest = hashlib.sha256(content).hexdigest()
     return control + f"Filename: ./{deb.name}\nSize: {len(content)}\nSHA256: {digest}\n".encode()

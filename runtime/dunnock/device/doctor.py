@@ -41,7 +41,9 @@ def examine(
     yield doctor_system.memory(profile, root, is_installed)
     yield from doctor_system.power(root)
     yield from doctor_system.state(profile, root, is_installed)
+    yield doctor_system.clock()
     if is_installed:
+        yield doctor_system.account()
         yield from doctor_system.service(profile, root)
     yield (interpreter := _interpreter())
     if interpreter.status == FAILED:

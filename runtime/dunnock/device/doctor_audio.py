@@ -32,8 +32,11 @@ def devices(profile: Profile, seconds: float, root: Path) -> Iterator[Finding]:
     listed = attempt("audio devices", lambda: "; ".join(list_devices()) or "none", "Plug one in.")
     yield listed
     if listed.status != FAILED:
-        yield from _microphone(profile.microphone, seconds, root)
-        yield _speaker(profile, root)
+        heard = _microphone(profile.microphone, seconds, root)
+        yield (opened := next(heard))
+        yield from heard
+        # The microphone decides which speaker is meant, if the profile names none.
+        yield _speaker(profile, profile.microphone if opened.status == PASSED else None, root)
 
 
 def _microphone(name: str, seconds: float, root: Path) -> Iterator[Finding]:
@@ -58,7 +61,7 @@ def _microphone(name: str, seconds: float, root: Path) -> Iterator[Finding]:
     yield level(np.concatenate(blocks), SAMPLE_RATE)
 
 
-def _speaker(profile: Profile, root: Path) -> Finding:
+def _speaker(profile: Profile, microphone: str | None, root: Path) -> Finding:
     import numpy as np
 
     from dunnock.speech.devices import SoundCard
@@ -68,10 +71,11 @@ def _speaker(profile: Profile, root: Path) -> Finding:
         return Finding("speaker", SKIPPED, "The profile asks for no spoken replies.")
     silence = Sound(np.zeros(2205, np.int16), 22_050)
     try:
-        SoundCard(None, profile.speaker).play(silence, threading.Event())
+        with closing(SoundCard(microphone, profile.speaker)) as card:
+            card.play(silence, threading.Event())
+            return Finding("speaker", PASSED, card.speaker_name)
     except DunnockError as error:
         return _unusable("speaker", error, root)
-    return Finding("speaker", PASSED, profile.speaker or "the default")
 
 
 def level(samples: "np.ndarray", rate: int) -> Finding:

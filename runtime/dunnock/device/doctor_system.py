@@ -4,9 +4,12 @@ import os
 import pwd
 import re
 import shutil
+import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
+from dunnock.clock import Clock
 from dunnock.device import layout
 from dunnock.device.board import describe_board, read_text, read_throttling
 from dunnock.device.checks import FAILED, PASSED, SKIPPED
@@ -15,6 +18,7 @@ from dunnock.device.layout import under
 from dunnock.device.unit import ask_systemd, drop_in
 from dunnock.errors import DunnockError
 from dunnock.profile import Profile
+from dunnock.state import State
 
 _LEAST_FREE_MIB = 20
 _VOLATILE = ("tmpfs", "ramfs", "overlay")
@@ -78,6 +82,21 @@ def state(profile: Profile, root: Path, is_installed: bool) -> Iterator[Finding]
         yield Finding("state", WARNING, message, elsewhere)
     else:
         yield Finding("state", PASSED, f"{path}, {free:,} MiB free")
+
+
+def clock() -> Finding:
+    if Clock(time.time, time.monotonic, State()).is_system_right():
+        return Finding("clock", PASSED, time.strftime("%Y-%m-%d %H:%M %Z"))
+    fix = "Connect a network, fit a real-time clock, or tell the robot the time after each boot."
+    return Finding("clock", WARNING, "It may have resumed at its last saved time.", fix)
+
+
+def account() -> Finding:
+    with suppress(KeyError):
+        if pwd.getpwnam(layout.USER).pw_uid == os.geteuid():
+            return Finding("user", PASSED, layout.USER)
+    message = "The files and devices are tested with your rights, and not the service's."
+    return Finding("user", WARNING, message, "Run: sudo dunnock doctor")
 
 
 def service(profile: Profile, root: Path) -> Iterator[Finding]:

@@ -77,6 +77,8 @@ def _put_in_place(
         _write(profile_file.with_suffix(".old"), profile_file.read_bytes())
     _write(profile_file, text)
     _write(last / "profile.toml", (pack / "profile.toml").read_bytes())
+    for text in filter(Path.is_file, pack.glob("licences/**/*")):
+        _write(under(root, layout.LICENCES.parent) / text.relative_to(pack), text.read_bytes())
     _write(under(root, layout.COMMAND), _COMMAND.encode(), 0o755)
     _switch_runtime(runtime, under(root, layout.VENV))
     _write(under(root, layout.UNIT), board_file(layout.SERVICE).read_bytes())
@@ -109,7 +111,7 @@ def _restart(report: Report, root: Path, was_on: bool = False) -> None:
     except PackError as error:
         raise PackError(
             "Dunnock is installed, but the service did not start. It will keep trying.\n"
-            "For the cause, run `dunnock doctor` or `journalctl -u dunnock`."
+            "For the cause, run `sudo dunnock doctor` or `journalctl -u dunnock`."
         ) from error
     report(f"Installed. The service is {ask_systemd('is-active', root)}.")
 

@@ -9,6 +9,7 @@ RUNTIMES = Path("/opt/dunnock/runtimes")
 VENV = Path("/opt/dunnock/venv")
 """A link to the runtime in use."""
 MODELS = Path("/opt/dunnock/models")
+LICENCES = Path("/opt/dunnock/licences")
 LAST_PACK = Path("/opt/dunnock/last-pack")
 """What the last pack held, which tells a new pack's changes from those made on the board."""
 COMMAND = Path("/usr/local/bin/dunnock")

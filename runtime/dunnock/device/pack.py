@@ -12,6 +12,7 @@ from pathlib import Path
 from dunnock.bundle.archive import BUNDLE_NAME, Bundle
 from dunnock.device import layout
 from dunnock.device.debs import gather_debs, require_mmdebstrap
+from dunnock.device.licences import WAKE_WORD_WHEEL, gather_licences
 from dunnock.device.release import copy_release, file_checksum
 from dunnock.device.target import PackError, Target
 from dunnock.device.unit import drop_in, own_state_folder
@@ -34,6 +35,7 @@ def pack(
     *,
     extras: Iterable[str] = (),
     requirements: Iterable[str] = (),
+    non_commercial: bool = False,
     debs: bool = True,
     apt_sources: Path | None = None,
     report: Callable[[str], object] = lambda _: None,
@@ -41,6 +43,7 @@ def pack(
     """Write the pack, in place of an earlier one. It appears whole or not at all.
 
     `extras` are Dunnock's, beyond those that the profile needs; `requirements` are the actions'.
+    Only a `non_commercial` pack holds microWakeWord's weights.
     """
     bundle, folder = locate(assistant)
     opened = Bundle.open(bundle)
@@ -48,6 +51,11 @@ def pack(
     if not profile.vosk_model and (language != "en" or profile.architecture == "armhf"):
         profile = dataclasses.replace(profile, vosk_model=str(downloaded_model(language)))
     _check_engines(profile, language)
+    if not non_commercial and _needs_built_in_network(profile):
+        raise PackError(
+            f"The wake word '{profile.wake_word}' was trained on data that is for non-commercial "
+            "use only. Give --non-commercial, or set wake_word to a phrase or your own model."
+        )
     encoder = opened.record(MODEL_PART, NluModel).config.sentence_encoder
     if encoder and profile.architecture == "armhf":
         raise PackError("LanguageModelFeaturizer does not run on 32-bit ARM. Train without it.")
@@ -80,9 +88,13 @@ def pack(
             shutil.copytree(model, draft / "models" / model.name)
         report(f"Gathering wheels for {target}, Python {target.python}")
         gather_wheels(target, draft / "wheels", needed, ["pip", *requirements])
+        for wheel in () if non_commercial else draft.glob(f"wheels/{WAKE_WORD_WHEEL}-*"):
+            wheel.unlink()
         if debs:
             report("Gathering Debian's packages")
             gather_debs(target, target.debian_packages(), draft / "debs", apt_sources)
+        limits = "".join(f"\n  {line}" for line in gather_licences(draft))
+        report(f"Copyleft or non-commercial parts, of those in licences/README.txt:{limits}")
         _seal(draft, target)
         if output.exists():
             output.rename(Path(scratch, "earlier"))
@@ -99,6 +111,12 @@ def _check_engines(profile: Profile, language: str) -> None:
         raise PackError("microWakeWord does not run on 32-bit ARM. Set wake_word to a phrase.")
     if profile.synthesizer == "piper" and language != "en" and not profile.voice:
         raise PackError(f"Piper needs a voice for '{language}'. Set `voice` in the profile.")
+
+
+def _needs_built_in_network(profile: Profile) -> bool:
+    """On 32-bit ARM, which has no microWakeWord, "alexa" is a phrase like any other."""
+    is_built_in = is_network(profile.wake_word) and not profile.wake_word.endswith(".json")
+    return is_built_in and profile.activation == "wake_word" and profile.architecture != "armhf"
 
 
 def _check_output(output: Path, project: Path | None) -> None:

@@ -34,6 +34,7 @@ class Seal:
     def __init__(self, writable: Collection[Path] = ()) -> None:
         self.refused: list[str] = []
         """What was attempted, such as "write /dev/ttyUSB0"."""
+        self.attempts = 0
         self._writable = {os.devnull, ":memory:", *map(str, writable)}
         sys.dont_write_bytecode = True
         sys.addaudithook(self._audit)
@@ -50,6 +51,7 @@ class Seal:
                 self._refuse(f"write {os.fsdecode(path)}")
 
     def _refuse(self, attempt: str) -> None:
+        self.attempts += 1
         if attempt not in self.refused:
             self.refused.append(attempt)
         raise PermissionError(errno.EACCES, f"A self-test may not {attempt}")

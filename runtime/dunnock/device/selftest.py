@@ -1,8 +1,9 @@
-"""The on-device test suite. It runs no custom action and no effect handler, and keeps no state."""
+"""The on-device test suite. It calls no effect handler, and keeps no state."""
 
 import time
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from dunnock.assistant import Assistant
@@ -11,12 +12,14 @@ from dunnock.bundle.graph import interpreter_name
 from dunnock.device import release
 from dunnock.device.board import describe_board, peak_memory_mib
 from dunnock.device.checks import FAILED, SKIPPED, Check, SelfTestResult, Skipped, verdict
+from dunnock.device.rehearsing import rehearse
 from dunnock.device.seal import Seal
 from dunnock.device.speech_checks import SpeechChecks, example_sentences
 from dunnock.errors import DunnockError
 from dunnock.evaluation.references import check_references, reference_sentences
 from dunnock.locating import locate
 from dunnock.profile import Profile
+from dunnock.project.labelled import LabelledData
 
 _TIMED_TURNS = 100
 _REHEARSAL_HINT = "Leave that out of `setup` when `assistant.is_rehearsal` is true."
@@ -88,6 +91,7 @@ class _Run:
             ("actions", "actions", self._actions),
             ("references", "", self._references),
             ("stories", "stories", self._stories),
+            ("rehearsal", "actions", self._rehearsal),
             ("turns", "", self._turns),
             ("synthesis", "speech", self._speech.synthesis),
             ("round trip", "speech", self._speech.round_trip),
@@ -149,17 +153,32 @@ class _Run:
         message = f"{result.passed} of {result.total} outputs equal those recorded at export."
         return verdict(result.is_ok, message, result.differences)
 
-    def _stories(self) -> Check:
-        from dunnock.evaluation.stories import score_stories
+    @cached_property
+    def _tests(self) -> LabelledData:
         from dunnock.project.reader import read_tests
 
-        assistant, tests = self._loaded(), self._folder and self._folder / "tests"
-        stories = read_tests([tests], assistant.domain).stories if tests and tests.is_dir() else ()
-        if not stories:
+        tests = [self._folder / "tests"] if self._folder else []
+        return read_tests(filter(Path.is_dir, tests), self._loaded().domain)
+
+    def _stories(self) -> Check:
+        from dunnock.evaluation.stories import score_stories
+
+        assistant = self._loaded()
+        if not (stories := self._tests.stories):
             raise Skipped("The assistant has no test stories.")
         score = score_stories(assistant, stories)
         message = f"{score.passed} of {score.total} test stories pass."
         return verdict(score.passed == score.total, message, [str(f) for f in score.failures])
+
+    def _rehearsal(self) -> Check:
+        if not self._loaded().has_own_actions:
+            raise Skipped("The assistant has no code.")
+        # An assistant of its own, so that what is timed stays free of the actions.
+        seconds = (self._profile or Profile()).action_seconds
+        acting = Assistant(
+            self._verified(), self._folder, rehearsal="effects", action_seconds=seconds
+        )
+        return rehearse(acting, self._tests, self._seal)
 
     def _turns(self) -> Check:
         assistant = self._loaded()

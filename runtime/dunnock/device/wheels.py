@@ -45,7 +45,7 @@ def gather_wheels(
     """
     folder.mkdir(parents=True)
     own = _write_own_wheel(folder)
-    known = _metadata(own).metadata.get_all("Provides-Extra") or []
+    known = wheel_metadata(own).metadata.get_all("Provides-Extra") or []
     if unknown := sorted(set(extras) - set(known)):
         raise PackError(f"There is no extra '{unknown[0]}'. The extras are {', '.join(known)}.")
     roots = [Requirement(f"dunnock[{','.join(extras)}]")]
@@ -88,7 +88,7 @@ def _reachable(
         for extra in ("", *requirement.extras):
             if name in wheels and (name, extra) not in seen:
                 seen.add((name, extra))
-                for need in map(Requirement, _metadata(wheels[name]).requires or ()):
+                for need in map(Requirement, wheel_metadata(wheels[name]).requires or ()):
                     if not need.marker or need.marker.evaluate(target.markers | {"extra": extra}):
                         waiting.append(need)
 
@@ -123,7 +123,7 @@ def _requirement(text: str, target: Target, folder: Path) -> Requirement:
                 raise InvalidRequirement(text)
             return requirement
         name, _, _, tags = parse_wheel_filename(Path(text).name)
-        _metadata(Path(text))
+        wheel_metadata(Path(text))
     except (InvalidRequirement, InvalidWheelFilename, zipfile.BadZipFile, StopIteration) as error:
         raise PackError(
             f"'{text}' is neither a requirement, such as 'pyserial>=3', nor a wheel file."
@@ -143,7 +143,7 @@ def _wheels_in(folder: Path) -> dict[str, Path]:
     return {parse_wheel_filename(path.name)[0]: path for path in folder.glob("*.whl")}
 
 
-def _metadata(wheel: Path) -> metadata.Distribution:
+def wheel_metadata(wheel: Path) -> metadata.Distribution:
     top = zipfile.Path(wheel).iterdir()
     return metadata.PathDistribution(next(p for p in top if p.name.endswith(".dist-info")))
 

@@ -15,6 +15,7 @@ MAX_SPELLINGS = 200_000
 MAX_SPELLING_LENGTH = 200
 MAX_FILE_BYTES = 16 * 2**20
 
+_TOO_MANY = f"the limit is {MAX_SPELLINGS:,} spellings."
 _NAME_HEADINGS = ("value", "name")
 _ALIAS_HEADINGS = ("alias", "synonym", "also")
 _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
@@ -40,6 +41,9 @@ class CatalogValue:
     aliases: tuple[str, ...] = ()
     sounds_like: tuple[str, ...] = ()
 
+    def count_spellings(self) -> int:
+        return 1 + len(self.aliases) + len(self.sounds_like)
+
 
 Values = Iterable[str | CatalogValue | Mapping[str, Any]]
 
@@ -55,9 +59,9 @@ def checked_values(entity: str, values: Values) -> list[CatalogValue]:
             value = _checked(item)
         except ValueError as error:
             raise CatalogError(f"Catalog '{entity}', value {position}", str(error)) from None
-        spellings += 1 + len(value.aliases) + len(value.sounds_like)
+        spellings += value.count_spellings()
         if spellings > MAX_SPELLINGS:
-            raise CatalogError(f"Catalog '{entity}'", f"the limit is {MAX_SPELLINGS:,} spellings.")
+            raise CatalogError(f"Catalog '{entity}'", _TOO_MANY)
         checked.append(value)
     return checked
 
@@ -125,12 +129,15 @@ def read_catalog_folder(folder: Path) -> dict[str, list[CatalogValue]]:
 
 def read_catalog_file(path: Path) -> list[CatalogValue]:
     """The values in a spreadsheet, or in a `.txt` file of lines such as `value | alias`."""
-    values = []
+    values, spellings = [], 0
     for line, item in _lines(path) if path.suffix.lower() == ".txt" else _rows(path):
         try:
             values.append(_checked(item))
         except ValueError as error:
             raise CatalogError(Source(str(path), line), str(error)) from None
+        spellings += values[-1].count_spellings()
+        if spellings > MAX_SPELLINGS:
+            raise CatalogError(Source(str(path), line), _TOO_MANY)
     return values
 
 

@@ -66,6 +66,10 @@ class SoundCard:
         """Whether the microphone is there."""
         return self._stream is not None
 
+    @property
+    def speaker_name(self) -> str:
+        return self._find("output")["name"]
+
     def read(self) -> np.ndarray:
         """All the audio since the last call, as 16 kHz float samples. Waits for at least a block.
 
@@ -192,6 +196,13 @@ class SoundCard:
 
     def _find(self, kind: str) -> dict[str, Any]:
         name, role = self._names[kind], "microphone" if kind == "input" else "speaker"
+        if not name and kind == "output" and self._names["input"]:
+            # A speakerphone can cancel only the echo of what it plays itself.
+            with suppress(AudioError):
+                own = self._find("input")
+                # ALSA's plug-ins claim both directions, whether or not they can play.
+                if own["max_output_channels"] and "(hw:" in own["name"]:
+                    return own
         if not name:
             with suppress(self._sd.PortAudioError, ValueError):
                 return self._sd.query_devices(kind=kind)

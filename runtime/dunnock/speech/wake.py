@@ -102,7 +102,8 @@ class MicroWakeWord:
     _STEP_BYTES = 320  # The front end takes 10 ms at a time.
 
     def __init__(self, name: str) -> None:
-        package = importlib.util.find_spec("pymicro_wakeword")
+        needed = "pymicro_wakeword" if name in BUILT_IN else "pymicro_features"
+        package = importlib.util.find_spec(needed)
         if not (package and package.origin):
             raise MissingExtraError("This wake word", "voice")
         from pymicro_features import MicroFrontend

@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
+from dataclasses import replace
 from typing import Any, get_type_hints
 
 from dunnock.assistant import Assistant
@@ -39,7 +40,7 @@ def _bundle(project: Project) -> Bundle:
         return stored
     empty: dict[str, Any] = {name: kind() for name, kind in get_type_hints(nlu.NluModel).items()}
     parts = {
-        nlu.MODEL_PART: nlu.NluModel(**empty | {"config": project.config.nlu}),
+        nlu.MODEL_PART: replace(nlu.NluModel(**empty), config=project.config.nlu),
         dialogue.MODEL_PART: dialogue.DialogueModel(project.domain),
     }
     language = project.config.language

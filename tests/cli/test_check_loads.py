@@ -59,3 +59,14 @@ def test_the_mall_loads_from_excels_plain_csv(copy):
     path = (folder := copy("mall", True)) / "directory.csv"
     path.write_bytes(path.read_text("utf-8-sig").encode("cp1252"))
     assert Assistant.load(folder).catalogs.values() == Assistant.load("mall").catalogs.values()
+
+
+def test_what_setup_prints_or_starts_does_not_disturb_it(copy, dunnock):
+    ((folder := copy("home", True)) / "actions/eager.py").write_text(
+        "import threading, dunnock\n"
+        "def setup(assistant):\n"
+        "    print('noise')\n"
+        "    threading.Thread(target=threading.Event().wait).start()\n"
+    )
+    finished = dunnock("check", folder)
+    assert (finished.returncode, finished.stdout) == (0, "") and "noise" in finished.stderr

@@ -59,7 +59,7 @@ def test_a_real_pack_installs_beside_raspbians_versions(tmp_path, require_progra
     names = re.findall(r"^Inst (\S+)", base.stdout, re.MULTILINE)
     entries = (debs / "Packages").read_text().split("\n\n")
     installed = [
-        re.sub(r"(?m)^Version: .*", r"\g<0>+rpt1", entry).replace(DEBIAN, RASPBIAN)
+        re.sub(r"(?m)^Version: .*|\(= [^)]*", r"\g<0>+rpt1", entry).replace(DEBIAN, RASPBIAN)
         for entry in entries
         if entry.split()[1] in names
     ]

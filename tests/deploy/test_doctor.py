@@ -88,13 +88,15 @@ import os, sys
 from dunnock.cli import doctor
 from dunnock.cli.main import main
 from dunnock.device import doctor_system, layout
-from dunnock.profile import board_file
+from dunnock.profile import board_file, load_profile
 
 def examine(*_, **__):
     yield doctor_system.account()
     print(os.geteuid(), *os.environ, file=sys.stderr)
 
-os.access = lambda *_: True  # this Python may be in root's home, and has all it needs loaded
+# This Python may be in root's home, so it loads first all that it will need.
+os.access = lambda *_: True
+load_profile('pi4'), doctor.describe_board()
 layout.USER, layout.PROFILE, doctor.examine = "nobody", board_file("pi4.toml"), examine
 main(["doctor"])
 """

@@ -5,12 +5,14 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from dunnock import Assistant
 from dunnock.bundle.modes import QUANTIZATIONS
+from dunnock.profile import load_profile, profile_text
 from dunnock.project.reader import read_tests
 from dunnock.published import is_downloaded
 
@@ -104,9 +106,12 @@ def test_the_plain_install_passes_and_agrees_on_aarch64(board, held_out):
     ("name", "assistant", "profile"),
     [("a53", "home", "pi-zero-2w"), ("a72", "mall", "pi4"), ("a53-trixie", "home", "pi5")],
 )
-def test_the_self_test_passes_with_speech(board, name, assistant, profile, unavailable):
+def test_the_self_test_passes_with_speech(board, name, assistant, profile, unavailable, tmp_path):
     if not (is_downloaded("moonshine-tiny") and is_downloaded("piper-ljspeech")):
         unavailable("needs: dunnock download moonshine-tiny piper-ljspeech")
+    if profile == "pi5":
+        with_piper = replace(load_profile(profile), synthesizer="piper")
+        (profile := tmp_path / "piper.toml").write_text(profile_text(with_piper))
     assert passed_checks(board(name), assistant, "--profile", profile) == TEXT | SPEECH
 
 

@@ -85,10 +85,12 @@ def test_a_told_time_holds_until_the_next_boot_or_a_better_one(start, pi):
     assert said == "I've set my clock to 8:15 AM on Sunday, March 10, 2030."
     home.say("wake me at nine")
     pi.time, pi.uptime = pi.time + 2700, pi.uptime + 2700
-    assert told(home := start()) == "It's 9:00 AM."
+    home = start()
+    assert told(home) == "It's 9:00 AM."
     assert len(home.assistant.fire_reminders()) == 1
     pi.boot = "second"
-    assert UNSURE in told(home := start())
+    home = start()
+    assert UNSURE in told(home)
     home.say("the time is 9 am on march 10")
     pi.has_chrony = True
     assert told(home) == "It's 10:45 PM."

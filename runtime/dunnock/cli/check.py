@@ -2,9 +2,11 @@
 
 import argparse
 import sys
+import threading
 from collections.abc import Iterator
 from pathlib import Path
 
+from dunnock.cli.lifetime import end_rehearsal
 from dunnock.cli.main import DONE, FAILED
 from dunnock.dialogue.contradictions import find_contradictions
 from dunnock.errors import DunnockError, Problem
@@ -26,9 +28,10 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.project.is_dir():
             yield from loading_problems(project)
 
+    threads = threading.enumerate()
     problems = check_project(arguments.project, further)
     for problem in problems:
         print(problem)
     errors = sum(problem.is_error for problem in problems)
     print(f"Errors: {errors}. Warnings: {len(problems) - errors}.", file=sys.stderr)
-    return FAILED if errors else DONE
+    return end_rehearsal(FAILED if errors else DONE, threads)

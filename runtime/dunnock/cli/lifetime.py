@@ -4,6 +4,7 @@ import faulthandler
 import logging
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -130,3 +131,11 @@ def _on_signals(numbers: tuple[int, ...], react: Callable[[int], None]) -> Itera
     finally:
         restore()
         os.close(writing)
+
+
+def end_rehearsal(status: int, earlier_threads: list[threading.Thread]) -> int:
+    """Python would wait for a thread that `setup` started, and that only `teardown` ends."""
+    if any(not thread.daemon for thread in {*threading.enumerate()} - {*earlier_threads}):
+        sys.stdout.flush()
+        os._exit(status)
+    return status

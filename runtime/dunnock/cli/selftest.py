@@ -1,13 +1,13 @@
 """Test an assistant on this machine, with no effect on anything. A failure gives exit status 1."""
 
 import argparse
-import os
 import sys
 import threading
 from contextlib import redirect_stdout
 from pathlib import Path
 
 from dunnock.cli import options
+from dunnock.cli.lifetime import end_rehearsal
 from dunnock.cli.main import DONE, FAILED
 from dunnock.cli.outputs import check_output, write_output
 from dunnock.cli.streams import print_record
@@ -50,7 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
         become(arguments.user)
     if arguments.junit:
         check_output(arguments.junit, ".xml")
-    output = sys.stdout
+    output, threads = sys.stdout, threading.enumerate()
     with redirect_stdout(sys.stderr):  # what the project's code prints is no part of the result
         result = self_test(
             arguments.assistant,
@@ -65,9 +65,4 @@ def run(arguments: argparse.Namespace) -> int:
         print(result.summary())
     if arguments.junit:
         write_output(arguments.junit, result.junit())
-    status = DONE if result.is_ok else FAILED
-    if sum(not thread.daemon for thread in threading.enumerate()) > 1:
-        # Python would wait for a thread that `setup` started, and only `teardown` ends.
-        sys.stdout.flush()
-        os._exit(status)
-    return status
+    return end_rehearsal(DONE if result.is_ok else FAILED, threads)

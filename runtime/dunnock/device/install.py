@@ -77,8 +77,9 @@ def _put_in_place(
         _write(profile_file.with_suffix(".old"), profile_file.read_bytes())
     _write(profile_file, text)
     _write(last / "profile.toml", (pack / "profile.toml").read_bytes())
-    for text in filter(Path.is_file, pack.glob("licences/**/*")):
-        _write(under(root, layout.LICENCES.parent) / text.relative_to(pack), text.read_bytes())
+    licences = pack / "licences"
+    for file in filter(Path.is_file, licences.rglob("*")):
+        _write(under(root, layout.LICENCES) / file.relative_to(licences), file.read_bytes())
     _write(under(root, layout.COMMAND), _COMMAND.encode(), 0o755)
     _switch_runtime(runtime, under(root, layout.VENV))
     _write(under(root, layout.UNIT), board_file(layout.SERVICE).read_bytes())

@@ -158,7 +158,7 @@ class _Run:
         from dunnock.project.reader import read_tests
 
         tests = [self._folder / "tests"] if self._folder else []
-        return read_tests(filter(Path.is_dir, tests), self._loaded().domain)
+        return read_tests([path for path in tests if path.is_dir()], self._loaded().domain)
 
     def _stories(self) -> Check:
         from dunnock.evaluation.stories import score_stories

@@ -80,7 +80,7 @@ class Assistant:
             action_seconds=action_seconds,
             idle_seconds=idle_seconds,
             is_rehearsal=bool(rehearsal),
-            runs_actions=rehearsal is not True,
+            runs_actions=not rehearsal or rehearsal == "effects",
             clock=time_of_day,
             random=random or Random(),
             state=store,

@@ -23,9 +23,11 @@ _VOSK_CAVEAT = ", as most of Vosk's models. Check this one at alphacephei.com/vo
 def gather_licences(pack: Path) -> list[str]:
     """Fill `licences/`, and return the lines of its index that limit what may be done with it."""
     (folder := pack / "licences").mkdir()
+    wheels = sorted(pack.glob("wheels/*.whl"))
     lines = [
         "espeak-ng: GPL-3.0-or-later; it runs as a separate program",
-        *(_wheel(wheel, folder) for wheel in sorted(pack.glob("wheels/*.whl"))),
+        "libsndfile: LGPL-2.1-or-later",
+        *(_wheel(wheel, folder) for wheel in wheels if not wheel.name.startswith("dunnock-")),
         *(_model(model.name, folder) for model in sorted(pack.glob("models/*"))),
     ]
     heading = (

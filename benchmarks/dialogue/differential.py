@@ -1,11 +1,14 @@
 """Plays the same random conversations to Dunnock and to Rasa, and compares every turn.
 
-    python -m benchmarks.dialogue.differential [--rasa-env ENV] [--rasa-projects FOLDER]
+    python -m benchmarks.dialogue.differential [--rasa-env ENV] [--rasa-projects FOLDER] [--sdk]
 
 Projects are generated from seeds; those in FOLDER are added, without TED. Rasa's answers are kept
 under benchmarks/work, so a second run, or one that was cut short, asks it only for what is new.
 Every slot is marked to be kept, which turns off one deliberate difference. A conversation is
 compared up to the first turn that shows another.
+
+With --sdk, which needs the rasa-sdk extra, both products run sdk_actions.py on the real rasa-sdk.
+Each message then has metadata, and what the actions saw and said is compared too.
 """
 
 import argparse
@@ -40,6 +43,7 @@ from dunnock.project.domain import Domain
 from dunnock.project.project import Project
 from dunnock.project.reader import read_project
 from dunnock.project.stories import SlotStep
+from dunnock.records import Reason
 
 HERE = Path(__file__).parent
 TURNS = 10
@@ -52,7 +56,10 @@ def main() -> int:
     parser.add_argument("--rasa-projects", type=Path, help="a folder of real projects")
     parser.add_argument("--projects", type=int, default=66, help="how many to generate")
     parser.add_argument("--conversations", type=int, default=60, help="for each project")
+    parser.add_argument("--sdk", action="store_true", help="run real rasa-sdk actions")
     options = parser.parse_args()
+    if options.sdk and options.rasa_projects:
+        parser.error("--sdk has actions for the generated projects only")
     logging.disable(logging.CRITICAL)
 
     writers = {f"seed-{n}": partial(write_project, seed=n) for n in range(options.projects)}
@@ -60,7 +67,7 @@ def main() -> int:
         sorted(options.rasa_projects.glob("*/config.yml")) if options.rasa_projects else ()
     ):
         writers[config.parent.name] = partial(copy_without_ted, source=config.parent)
-    folders = [prepare(name, write, options.conversations) for name, write in writers.items()]
+    folders = [prepare(name, write, options) for name, write in writers.items()]
     if new := [folder for folder in folders if not (folder / "rasa.json").exists()]:
         print(f"Asking Rasa about {len(new)} projects", file=sys.stderr)
         subprocess.run(
@@ -86,12 +93,16 @@ def copy_without_ted(folder: Path, source: Path) -> None:
     (folder / "config.yml").write_text(yaml.dump({"language": "en", "policies": kept}))
 
 
-def prepare(name: str, write: Any, count: int) -> Path:
+def prepare(name: str, write: Any, options: argparse.Namespace) -> Path:
     """Write a project and its conversations to a folder named after their contents."""
     with tempfile.TemporaryDirectory() as scratch:
         draft = Path(scratch)
         write(draft)
-        conversations = random_conversations(read_project(draft), count, Random(name))
+        if options.sdk:
+            shutil.copyfile(HERE / "sdk_actions.py", draft / "actions.py")
+            shutil.copy(HERE / "scripted_actions.py", draft)
+        project = read_project(draft)
+        conversations = random_conversations(project, options.conversations, Random(name))
         (draft / "conversations.json").write_text(json.dumps(conversations))
         files = [*sorted(filter(Path.is_file, draft.rglob("*"))), HERE / "scripted_actions.py"]
         digest = hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()[:10]
@@ -162,7 +173,8 @@ def compare(folder: Path) -> Counter[str]:
 
     custom = [name for name in domain.actions if name != "action_session_start"]
     actions = {name: partial(scripted, name) for name in custom if not name.startswith("utter_")}
-    assistant = Assistant(bundle, actions=actions)
+    uses_sdk = (folder / "actions.py").exists()
+    assistant = Assistant(bundle, folder) if uses_sdk else Assistant(bundle, actions=actions)
     counts = Counter(["projects"])
     conversations = json.loads((folder / "conversations.json").read_text())
     for sender, (messages, expected_turns) in enumerate(zip(conversations, recorded, strict=True)):
@@ -170,10 +182,16 @@ def compare(folder: Path) -> Counter[str]:
         actions_so_far: list[str] = []
         for number, (message, expected) in enumerate(zip(messages, expected_turns, strict=True)):
             form_before = _open_form(assistant, str(sender))
-            turn = assistant.respond(message, str(sender))
+            metadata = scripted_actions.metadata(number) if uses_sdk else None
+            turn = assistant.respond(message, str(sender), metadata=metadata)
             actions_so_far += turn.actions
             set_slots = {name: value for name, value in turn.slots.items() if value is not None}
             found = {"actions": list(turn.actions), "slots": set_slots}
+            if uses_sdk:
+                found["reports"] = scripted_actions.reports(
+                    assistant.tracker(str(sender))["events"]
+                )
+                counts["reports by actions"] += len(found["reports"])
             if found == expected:
                 counts["turns that agree"] += 1
                 continue
@@ -202,6 +220,8 @@ def deliberate_difference(
         and "action_deactivate_loop" in turn.actions
     ):
         return "a rule ends the form"
+    if "reports" in expected and turn.parse.reason is Reason.NOTHING_ASKED:
+        return "a yes that answers nothing starts no rasa-sdk action"
     if turn.parse.intent.name == "nlu_fallback" and turn.parse.entities:
         return "a rejected message fills no slot"
     intent = turn.parse.intent.name

@@ -8,6 +8,7 @@ Each PROJECT folder holds `conversations.json`, and gets `rasa.json`.
 import asyncio
 import json
 import logging
+import runpy
 import sys
 import tempfile
 import warnings
@@ -18,10 +19,34 @@ import scripted_actions
 import structlog
 from rasa.core.actions.action import ActionExecutionRejection, ActionSessionStart, RemoteAction
 from rasa.core.agent import Agent
+from rasa.core.channels import UserMessage
 from rasa.core.policies.rule_policy import InvalidRule
 from rasa.core.tracker_store import InMemoryTrackerStore
 from rasa.model_training import train_core
 from rasa.shared.core.events import ActionExecuted, SlotSet, UserUttered, deserialise_events
+from rasa.utils.endpoints import ClientResponseError, EndpointConfig
+from rasa_sdk import ActionExecutionRejection as SdkRejection
+from rasa_sdk.executor import ActionExecutor
+
+run_remote = RemoteAction.run
+
+
+class SdkEndpoint(EndpointConfig):
+    """Passes Rasa's own request to rasa-sdk's executor, as the action server would."""
+
+    def __init__(self, actions: Path) -> None:
+        super().__init__("in process")
+        self.executor = ActionExecutor()
+        for action in runpy.run_path(str(actions))["ACTIONS"]:
+            self.executor.register_action(action)
+
+    async def request(self, **options: Any) -> Any:
+        try:
+            answer = await self.executor.run(json.loads(json.dumps(options["json"])))
+        except SdkRejection as error:
+            body = json.dumps({"error": error.message, "action_name": error.action_name})
+            raise ClientResponseError(400, "Bad Request", body) from error
+        return json.loads(json.dumps(answer))
 
 
 async def run_scripted(self: Any, channel: Any, nlg: Any, tracker: Any, domain: Any) -> list[Any]:
@@ -43,14 +68,18 @@ async def run_scripted(self: Any, channel: Any, nlg: Any, tracker: Any, domain: 
 async def play(agent: Agent, messages: list[str]) -> list[dict[str, Any]]:
     agent.processor.tracker_store = store = InMemoryTrackerStore(agent.domain)
     turns = []
-    for message in messages:
-        await agent.handle_text(message, sender_id="user")
+    for number, message in enumerate(messages):
+        metadata = scripted_actions.metadata(number) if agent.action_endpoint else None
+        await agent.handle_message(UserMessage(message, sender_id="user", metadata=metadata))
         tracker = await store.retrieve_full_tracker("user")
         events = list(tracker.events)
         heard = max(i for i, event in enumerate(events) if isinstance(event, UserUttered))
         actions = [e.action_name for e in events[heard:] if isinstance(e, ActionExecuted)]
         slots = {k: v for k, v in tracker.current_slot_values().items() if v is not None}
         turns.append({"actions": [a for a in actions if a != "action_listen"], "slots": slots})
+        if agent.action_endpoint:
+            slots.pop("session_started_metadata", None)  # the actions report it
+            turns[-1]["reports"] = scripted_actions.reports([event.as_dict() for event in events])
     return turns
 
 
@@ -64,7 +93,10 @@ def record(folder: Path) -> list[Any] | str:
             )
         except InvalidRule as error:
             return str(error)
-        agent = Agent.load(model)
+        actions = folder / "actions.py"
+        endpoint = SdkEndpoint(actions) if actions.exists() else None
+        RemoteAction.run = run_remote if endpoint else run_scripted
+        agent = Agent.load(model, action_endpoint=endpoint)
     conversations = json.loads((folder / "conversations.json").read_text())
     return [asyncio.run(play(agent, messages)) for messages in conversations]
 
@@ -73,7 +105,6 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     logging.disable(logging.CRITICAL)
     structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(logging.CRITICAL))
-    RemoteAction.run = run_scripted
     for project in map(Path, sys.argv[1:]):
         draft = project / "rasa.json.part"
         draft.write_text(json.dumps(record(project)))

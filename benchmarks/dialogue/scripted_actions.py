@@ -26,5 +26,23 @@ def run(name: str, intent: str, slots: Json, candidates: Json) -> list[Json] | N
     return []
 
 
+def metadata(turn: int) -> Json | None:
+    """What comes with each message of a conversation, in a run with rasa-sdk."""
+    return None if turn % 3 == 2 else {"turn": turn}
+
+
+def reports(events: list[Json]) -> list[Json]:
+    """The `bot` events in which the last turn's rasa-sdk actions told what they saw."""
+    heard = max(place for place, event in enumerate(events) if event["event"] == "user")
+    said = [event for event in events[heard:] if event["event"] == "bot"]
+    return [bot_event(event) for event in said if event["data"]["custom"]]
+
+
+def bot_event(event: Json) -> Json:
+    """Without the time and the model's names."""
+    named = {key: event["metadata"].get(key) for key in ("utter_action", "mood")}
+    return {"text": event["text"], "data": event["data"], "metadata": named}
+
+
 def _set(name: str, value: Any) -> Json:
     return {"event": "slot", "name": name, "value": value}

@@ -3,13 +3,14 @@
 import logging
 import threading
 from collections.abc import Iterable
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import NamedTuple
 
 from dunnock.records import Reply
 from dunnock.state import State, StateError
 
 MAX_ANNOUNCEMENTS = 256
+_LISTS = ("buttons", "elements", "quick_replies")
 _STATE_NAME = "dunnock_announcements"
 _log = logging.getLogger(__name__)
 
@@ -31,7 +32,8 @@ class Announcements:
         self.waiting: tuple[Announcement, ...] = ()
         """Oldest first."""
         for sender, intent, fields in state.get(_STATE_NAME, ()):
-            reply = replace(Reply(**fields), buttons=tuple(fields["buttons"]))
+            lists = {key: tuple(fields.get(key, ())) for key in _LISTS}
+            reply = Reply(**fields | lists)
             self.waiting += (Announcement(sender, intent, reply, keep=True),)
 
     def add(self, new: Iterable[Announcement]) -> None:

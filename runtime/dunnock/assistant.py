@@ -231,7 +231,7 @@ class Assistant:
     @property
     def has_own_actions(self) -> bool:
         """Whether its folder defines any custom action."""
-        return bool(self._loaded.code.actions)
+        return bool(self._loaded.code.action_names)
 
     def missing_actions(self) -> tuple[str, ...]:
         """The domain's custom actions that have neither a function nor a server."""
@@ -383,7 +383,8 @@ class Assistant:
         if (conversation := self._host.conversations.find(sender)) is None:
             return None
         with conversation.lock:
-            return tracker_json(self._host.loaded.exchange(conversation).context({}))
+            exchange = self._loaded.exchange(conversation)
+            return tracker_json(exchange.context({}), exchange.domain)
 
     @property
     def conversation_count(self) -> int:

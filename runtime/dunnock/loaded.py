@@ -32,6 +32,7 @@ from dunnock.records import EffectHandler, Parse, Turn
 from dunnock.state import State
 
 if TYPE_CHECKING:
+    from dunnock.dialogue.sdk_actions import SdkActions
     from dunnock.rejected import RejectedRecord
 
 
@@ -73,30 +74,42 @@ class Loaded:
         """The catalogs as the project's files and `setup` functions filled them."""
         self.handlers: tuple[EffectHandler, ...] = ()
         """The effect handlers that the project's code added, latest first."""
-        self.code = import_actions(folder) if folder else ProjectCode.empty()
+        has_server = setting.action_endpoint is not None
+        self.code = import_actions(folder, has_server) if folder else ProjectCode.empty()
         if folder:
             weakref.finalize(self, forget_package, self.code.package)
         self.skills, self.missing_actions = self._skills_and_missing_actions()
         self.parse = self.understanding.parse
 
-    def _skills_and_missing_actions(self) -> tuple[Skills, tuple[str, ...]]:
-        setting, domain, server = self.setting, self.domain, None
+    def _sdk_actions(self) -> "SdkActions | None":
+        setting = self.setting
         if setting.action_endpoint is not None and not setting.is_rehearsal:
             from dunnock.dialogue.webhook import ActionServer
 
-            server = ActionServer(setting.action_endpoint, domain, setting.action_seconds)
+            return ActionServer(setting.action_endpoint, self.domain, setting.action_seconds)
+        if self.code.sdk_executor:
+            from dunnock.dialogue.sdk_actions import LocalActions
+
+            return LocalActions(self.code.sdk_executor, self.domain)
+        return None
+
+    def _skills_and_missing_actions(self) -> tuple[Skills, tuple[str, ...]]:
+        setting, domain, sdk = self.setting, self.domain, self._sdk_actions()
         functions = {**self.code.actions, **setting.actions}
         listed = {name for name in domain.actions if not name.startswith("utter_")}
         listed -= domain.forms.keys()
-        missing = set() if server else listed - BUILT_INS - functions.keys()
+        missing = {
+            name for name in listed - BUILT_INS - functions.keys() if name not in (sdk or ())
+        }
         if setting.is_rehearsal:
-            functions = dict.fromkeys([*functions, *missing], _do_nothing)
+            names = [*functions, *self.code.action_names, *missing]
+            functions, sdk = dict.fromkeys(names, _do_nothing), None
         words = self.policies.reader.words
         skills = Skills(
             self.policies,
             Mappings(domain, words.negations),
             Responses(domain, words.replies, setting.random),
-            CustomActions(functions, server, setting.action_seconds, setting.tasks),
+            CustomActions(functions, sdk, setting.action_seconds, setting.tasks),
             setting.reminders,
             setting.tasks,
             setting.state,

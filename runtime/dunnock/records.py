@@ -8,6 +8,7 @@ from typing import Any
 FALLBACK_INTENT = "nlu_fallback"
 ANSWER_INTENT = "sheet_answer"
 REQUESTED_SLOT = "requested_slot"
+SESSION_METADATA_SLOT = "session_started_metadata"
 SPEED_SLOT = "speech_speed"
 STOP_EFFECT = "stop"
 
@@ -121,6 +122,8 @@ class Parse:
     """Commands that the sentence names, but may not be asking for."""
     reason: Reason | None = None
     """Why the message, or the first part of it that was held back, is not carried out."""
+    response_ranking: tuple[Intent, ...] = ()
+    """Full names such as `faq/hours`, best first, each with its share of its retrieval intent."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,6 +135,10 @@ class Reply:
     image: str | None = None
     attachment: Any = None
     custom: Any = None
+    elements: tuple[dict[str, Any], ...] = ()
+    quick_replies: tuple[dict[str, Any], ...] = ()
+    metadata: dict[str, Any] | None = field(default=None, compare=False)
+    """As in Rasa's `bot` event: `utter_action` names the response that this is a wording of."""
 
 
 @dataclass(frozen=True, slots=True)

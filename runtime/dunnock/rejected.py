@@ -40,7 +40,9 @@ class RejectedRecord:
         record = {
             "text": parse.text,
             "reason": parse.reason,
-            "guesses": [intent.name for intent in parse.intent_ranking[:_GUESSES]],
+            "guesses": [
+                _full_name(intent.name, parse) for intent in parse.intent_ranking[:_GUESSES]
+            ],
             "entities": [
                 {"entity": e.entity, "start": e.start, "end": e.end, "role": e.role}
                 for e in parse.entities
@@ -71,3 +73,9 @@ class RejectedRecord:
             if size and os.pread(descriptor, 1, size - 1) != b"\n":  # a crash cut it short
                 line = b"\n" + line
             file.write(line)
+
+
+def _full_name(intent: str, parse: Parse) -> str:
+    """An example of a retrieval intent teaches nothing unless it names the response."""
+    names = (response.name for response in parse.response_ranking)
+    return next((name for name in names if name.startswith(f"{intent}/")), intent)

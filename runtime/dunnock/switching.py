@@ -73,7 +73,7 @@ def _check_fit(old: Loaded, new: Loaded) -> None:
         raise DunnockError(
             f"Its language is '{after}', not '{before}'. The speech engines need a restart."
         )
-    if lost := [name for name in new.missing_actions if name in old.code.actions]:
+    if lost := [name for name in new.missing_actions if name in old.code.action_names]:
         raise DunnockError(f"Its domain lists actions whose code is gone: {', '.join(lost)}.")
 
 

@@ -2,12 +2,16 @@
 
 import argparse
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from dunnock.cli.main import DONE, FAILED
+from dunnock.dialogue.action_sources import find_unrunnable_actions
 from dunnock.dialogue.contradictions import find_contradictions
-from dunnock.errors import DunnockError
+from dunnock.errors import DunnockError, Problem
+from dunnock.project.project import Project
 from dunnock.project.reader import check_project
+from dunnock.project.weak_intents import find_weak_intents
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,9 +21,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if not arguments.project.exists():
         raise DunnockError(f"{arguments.project} does not exist.")
-    problems = check_project(arguments.project, find_contradictions)
+    problems = check_project(arguments.project, _further_problems)
     for problem in problems:
         print(problem)
     errors = sum(problem.is_error for problem in problems)
     print(f"Errors: {errors}. Warnings: {len(problems) - errors}.", file=sys.stderr)
     return FAILED if errors else DONE
+
+
+def _further_problems(project: Project) -> Iterator[Problem]:
+    yield from find_contradictions(project)
+    yield from find_unrunnable_actions(project.folder, project.domain)
+    yield from find_weak_intents(project.nlu.examples)

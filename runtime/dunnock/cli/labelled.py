@@ -2,17 +2,20 @@
 
 import argparse
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from dunnock.bundle.archive import BUNDLE_NAME, Manifest
-from dunnock.errors import ProjectError
+from dunnock.cli.freshness import tell_if_changed
+from dunnock.errors import ProjectError, Source
 from dunnock.locating import SHIPPED
 from dunnock.project.domain import Domain
 from dunnock.project.labelled import LabelledData
 from dunnock.project.project import Project
 from dunnock.project.reader import read_project, read_tests
+from dunnock.project.stories import CheckpointStep, OrStep, Step, Story
 
 
 def add_test_paths(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +36,7 @@ def read_labelled(
     tests = read_tests(paths or own, domain)
     for warning in tests.problems:
         tell(str(warning))
-    if paths and tests.stories and not with_trained and (project := _project_at(folder)):
+    if tests.stories and not with_trained and (project := _project_at(folder)):
         return _without_training_stories(tests, project)
     return tests
 
@@ -43,8 +46,8 @@ def tell_if_another_is_meant(name: str, folder: Path | None, manifest: Manifest)
     if name in SHIPPED:
         if Path(name, BUNDLE_NAME).is_file() and folder and not folder.samefile(name):
             tell(f"This is the {name} that comes with Dunnock. For your folder, write ./{name}")
-    elif (project := _project_at(folder)) and project.fingerprint != manifest.fingerprint:
-        tell(f"{name} has changed since its bundle was trained. Train again to test the changes.")
+    elif folder:
+        tell_if_changed(name, folder, manifest)
 
 
 def _project_at(folder: Path | None) -> Project | None:
@@ -56,12 +59,32 @@ def _project_at(folder: Path | None) -> Project | None:
 
 
 def _without_training_stories(tests: LabelledData, project: Project) -> LabelledData:
-    trained = {Path(file).resolve() for file in {story.source.file for story in project.stories}}
-    named = {story.source.file for story in tests.stories}
-    if not (both := {file for file in named if Path(file).resolve() in trained}):
+    """A copy is known by its steps. It stays if a new story goes on from it, or leads to it."""
+    trained = {_wording(story.steps) for story in project.stories}
+    copies = [story for story in tests.stories if _wording(story.steps) in trained]
+    kept = [story for story in tests.stories if _wording(story.steps) not in trained]
+    for story in kept:  # which grows, so that a chain of checkpoints is followed
+        if joints := _checkpoints(story):
+            kept += [copy for copy in copies if joints & _checkpoints(copy)]
+            copies = [copy for copy in copies if not joints & _checkpoints(copy)]
+    if not copies:
         return tests
-    tell(f"These are training stories, and were left out: {', '.join(sorted(both))}")
-    return replace(tests, stories=tuple(s for s in tests.stories if s.source.file not in both))
+    files = Counter(story.source.file for story in copies)
+    places = ", ".join(f"{count:,} in {file}" for file, count in files.items())
+    tell(f"These are training stories, and were left out: {places}")
+    left_out = set(map(id, copies))
+    return replace(tests, stories=tuple(s for s in tests.stories if id(s) not in left_out))
+
+
+def _wording(steps: Sequence[Step]) -> tuple[object, ...]:
+    return tuple(
+        _wording(step.options) if isinstance(step, OrStep) else repr(replace(step, source=Source()))
+        for step in steps
+    )
+
+
+def _checkpoints(story: Story) -> set[str]:
+    return {step.name for step in story.steps if isinstance(step, CheckpointStep)}
 
 
 def assistant_name(argument: str, mode: str | None) -> str:

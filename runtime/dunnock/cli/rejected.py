@@ -64,6 +64,7 @@ def _asked(sentences: list[Sentence], name: str) -> Iterator[tuple[str, Sentence
     from dunnock.locating import locate
 
     domain, answers = Policies(Bundle.open(locate(name)[0])).domain, input_lines()
+    retrieval_intents = domain.retrieval_intents
     _note(_HOW)
     try:
         for sentence in sentences:
@@ -72,10 +73,15 @@ def _asked(sentences: list[Sentence], name: str) -> Iterator[tuple[str, Sentence
             _note(f"\n{sentence.example}  ({sentence.count}x)  {sentence.reason}")
             _note("  ".join(f"{number} {guess}" for number, guess in choices.items()))
             while answer := next(answers).strip():
-                if is_intent(domain, intent := choices.get(answer, answer)):
+                if (intent := choices.get(answer, answer)) in retrieval_intents:
+                    names = (name.removeprefix("utter_") for name in domain.responses)
+                    full_names = ", ".join(name for name in names if name.startswith(f"{intent}/"))
+                    _note(f"Give the full name. There are: {full_names}")
+                elif is_intent(domain, intent):
                     yield intent, sentence
                     break
-                _note(f"There is no such intent. There are: {', '.join(domain.intents)}")
+                else:
+                    _note(f"There is no such intent. There are: {', '.join(domain.intents)}")
     except (StopIteration, KeyboardInterrupt):  # what was labelled so far is kept
         return
 

@@ -46,8 +46,10 @@ def print_outcome(effects: Iterable[Effect], replies: Iterable[Reply]) -> None:
     lines = [f"[{effect.name} {to_json(effect.data)}]" for effect in effects]
     for reply in replies:
         lines += [reply.text] if reply.text else []
-        lines += [f"  ({button.get('title')}: {button.get('payload')})" for button in reply.buttons]
+        for button in (*reply.buttons, *reply.quick_replies):
+            lines.append(f"  ({button.get('title')}: {button.get('payload')})")
         extras = {"image": reply.image, "attachment": reply.attachment, "custom": reply.custom}
+        extras["elements"] = reply.elements
         lines += [f"[{kind} {to_json(value)}]" for kind, value in extras.items() if value]
     sys.stdout.write("".join(f"{line}\n" for line in lines))
     sys.stdout.flush()

@@ -1,6 +1,6 @@
 """Score labelled text, test stories and recordings.
 
-A failed story or a missed threshold gives exit status 1.
+A failed story, a regression or a missed threshold gives exit status 1.
 """
 
 import argparse
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dunnock.assistant import Assistant
-from dunnock.bundle.archive import BUNDLE_NAME
+from dunnock.bundle.archive import BUNDLE_NAME, Bundle
 from dunnock.bundle.codec import from_json
 from dunnock.cli import options, studies
 from dunnock.cli.labelled import (
@@ -23,9 +23,11 @@ from dunnock.cli.main import DONE, FAILED
 from dunnock.cli.outputs import check_output, write_output
 from dunnock.cli.streams import print_record
 from dunnock.errors import DunnockError
+from dunnock.evaluation.changes import answers_of, changes_between
 from dunnock.evaluation.junit import junit_xml
 from dunnock.evaluation.results import Results, score_sentences, score_test_stories
 from dunnock.evaluation.thresholds import MEASURES, Check, check_thresholds
+from dunnock.locating import locate
 from dunnock.project.labelled import LabelledData
 from dunnock.project.project import Project
 from dunnock.reports.cases import junit_suites
@@ -45,6 +47,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--include-trained",
         action="store_true",
         help="also score sentences and stories that were trained on",
+    )
+    parser.add_argument(
+        "--against",
+        metavar="BUNDLE",
+        help="list what differs from this earlier bundle, and fail if a test got worse",
     )
     parser.add_argument(
         "--spoken",
@@ -91,9 +98,10 @@ def run(arguments: argparse.Namespace) -> int:
     results = Results()
     if assistant:
         _score(arguments, assistant, tests, results)
+    compared = results.against and results.against.total
     if project:
         studies.run(arguments, project, tests, results)
-    elif not (results.nlu or results.stories or results.recordings or results.spoken):
+    elif not (results.nlu or results.stories or results.recordings or results.spoken or compared):
         raise DunnockError(_why_no_score(results))
     limits = {name: limit for name in MEASURES if (limit := vars(arguments)[name]) is not None}
     checks = check_thresholds(results, limits)
@@ -151,6 +159,8 @@ def _load(
             "--cross-validate scores the project's training sentences, and would ignore those of "
             "the files that you named. Test those in a run of their own."
         )
+    if arguments.against and not assistant:
+        raise DunnockError("--against needs a trained assistant.")
     if arguments.spoken and not (assistant and tests.examples):
         raise DunnockError("--spoken needs a trained assistant and labelled test sentences.")
     if arguments.noise and not (tests.recordings or arguments.spoken):
@@ -161,6 +171,11 @@ def _load(
 def _score(
     arguments: argparse.Namespace, assistant: Assistant, tests: LabelledData, results: Results
 ) -> None:
+    if arguments.against:
+        path, folder = locate(arguments.against)
+        # A bundle alone gets the same catalogs and components, so that only the training differs.
+        other = Assistant(Bundle.open(path), folder or assistant.folder, rehearsal=True)
+        results.against = changes_between(answers_of(other, tests), answers_of(assistant, tests))
     if not arguments.cross_validate:
         include_trained = arguments.include_trained
         score_sentences(results, assistant, tests.examples, include_trained=include_trained)

@@ -2,14 +2,21 @@
 
 import argparse
 import sys
+from collections.abc import Hashable
 from pathlib import Path
 
-from dunnock.bundle.archive import BUNDLE_NAME
+from dunnock.assistant import Assistant
+from dunnock.bundle.archive import BUNDLE_NAME, Bundle
 from dunnock.bundle.modes import checkpoint_path
 from dunnock.cli import export
+from dunnock.cli.labelled import tell
+from dunnock.cli.main import DONE
 from dunnock.dialogue.contradictions import find_contradictions
 from dunnock.errors import DunnockError, ProjectError
-from dunnock.project.reader import read_project
+from dunnock.evaluation.changes import Answer, answers_of, changes_between
+from dunnock.project.project import Project
+from dunnock.project.reader import read_project, read_tests
+from dunnock.reports.text import changes_text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,13 +39,29 @@ def run(arguments: argparse.Namespace) -> int:
     if (kept := checkpoint_path(output)).exists() and not export.is_replaceable(kept):
         raise DunnockError(f"Training is kept in {kept}, but another file has that name. Move it.")
     export.require_training_packages("Training")
+    before = _answers(output if output.exists() else project.folder / BUNDLE_NAME, project)
 
     from dunnock_training.train import train_checkpoint
 
     checkpoint = train_checkpoint(project, seed=arguments.seed, show_progress=True)
     checkpoint.write(kept)
     assistant = arguments.output or arguments.project
-    return export.write_export(checkpoint, arguments.quantize, output, assistant)
+    status = export.write_export(checkpoint, arguments.quantize, output, assistant)
+    if status == DONE and before and (now := _answers(output, project)):
+        print(changes_text(changes_between(before, now), "the previous bundle"))
+    return status
+
+
+def _answers(bundle: Path, project: Project) -> dict[Hashable, Answer]:
+    """A bundle's answers to the project's tests. Nothing that goes wrong here stops training."""
+    if not (bundle.is_file() and (folder := project.folder / "tests").is_dir()):
+        return {}
+    try:
+        tests = read_tests([folder], project.domain)
+        return answers_of(Assistant(Bundle.open(bundle), project.folder, rehearsal=True), tests)
+    except DunnockError as error:
+        tell(f"This training is not compared with the previous one. {error}")
+        return {}
 
 
 def parse_seed(text: str) -> int:

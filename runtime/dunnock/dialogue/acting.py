@@ -153,9 +153,9 @@ def _run_custom(exchange: Exchange, run: ActionRun) -> None:
     slots, spent = tracker.slots, tracker.spent
     command = exchange.command
     try:
-        # An action server changes the world by itself, with no effect that could be held back.
-        is_remote = exchange.skills.custom.is_remote(run.name) and command.intent != FALLBACK_INTENT
-        if is_remote or is_loose_reading(command.parse):
+        # A rasa-sdk action changes the world by itself, with no effect that could be held back.
+        is_for_sdk = exchange.skills.custom.is_for_sdk(run.name)
+        if (is_for_sdk and command.intent != FALLBACK_INTENT) or is_loose_reading(command.parse):
             exchange.pass_gate(Risk.GUESSED if exchange.is_guessing else Risk.CHANGE)
         outputs = exchange.call(run.name)
     except (Refused, Abandoned):

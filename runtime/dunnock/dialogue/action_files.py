@@ -5,16 +5,19 @@ import itertools
 import logging
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from dunnock.dialogue.action_sources import SDK_FIX, ActionSources, has_sdk
 from dunnock.dialogue.actions import ActionFunction, declaration
 from dunnock.errors import DunnockError, Source
 from dunnock.logs import log_failure, summary
 
 _log = logging.getLogger(__name__)
+_PACKAGE_PREFIX = "_dunnock_project_"
 _package_numbers = itertools.count()
 SETUP, HAND_OVER, TAKE_OVER, TEARDOWN = _HOOKS = "setup", "hand_over", "take_over", "teardown"
 
@@ -26,10 +29,16 @@ class ProjectCode(NamedTuple):
     hooks: dict[str, list[Callable[..., Any]]]
     package: str = ""
     folder: Path = Path()
+    sdk_executor: Any = None
+    """rasa-sdk's `ActionExecutor`, if the folder has such actions and they run in this process."""
 
     @classmethod
     def empty(cls, package: str = "", folder: Path = Path()) -> "ProjectCode":
         return cls({}, {name: [] for name in _HOOKS}, package, folder)
+
+    @property
+    def action_names(self) -> set[str]:
+        return {*self.actions, *(self.sdk_executor.actions if self.sdk_executor else ())}
 
     def set_up(self, assistant: object) -> None:
         """Call each `setup(assistant)`. Raises a DunnockError with the file and line."""
@@ -75,21 +84,29 @@ def _module_name(function: Callable[..., Any]) -> str:
     return getattr(function, "__module__", "").partition(".")[2]
 
 
-def import_actions(folder: Path) -> ProjectCode:
-    """Import `actions.py`, or the modules of `actions/`, that use Dunnock.
+def import_actions(folder: Path, has_server: bool = False) -> ProjectCode:
+    """Import `actions.py`, or the modules of `actions/`. A server keeps those for rasa-sdk.
 
     The folder becomes a package of its own on each call, so that actions can import their
     neighbours relatively and two assistants share no module's variables.
     """
-    package = ModuleType(f"_dunnock_project_{next(_package_numbers)}")
+    package = ModuleType(f"{_PACKAGE_PREFIX}{next(_package_numbers)}")
     package.__path__ = [str(folder.resolve())]
     sys.modules[package.__name__] = package
     code = ProjectCode.empty(package.__name__, folder)
     _forget_finders(package.__path__[0])  # files may have come or gone since an earlier call
     try:
-        for path in (*folder.glob("actions.py"), *sorted(folder.glob("actions/**/[!.]*.py"))):
-            if module := _import(package.__name__, folder, path):
-                _collect(module, path, code)
+        own, for_sdk = ActionSources.of(folder)
+        if for_sdk:
+            from dunnock.dialogue.own_imports import allow_absolute_imports
+
+            allow_absolute_imports(package)
+        for source in own:
+            module = _import(code, source.path)
+            _collect_actions(module, source.path, code)
+            _collect_hooks(module, code)
+        if for_sdk and not has_server:
+            code = _with_sdk_actions(code, [source.path for source in for_sdk])
     except DunnockError:
         forget_package(package.__name__)
         raise
@@ -111,17 +128,44 @@ def _forget_finders(folder: str) -> None:
             sys.path_importer_cache.pop(path, None)
 
 
-def _import(package: str, folder: Path, path: Path) -> ModuleType | None:
-    parts = path.relative_to(folder).with_suffix("").parts
+def _import(code: ProjectCode, path: Path) -> ModuleType:
+    parts = path.relative_to(code.folder).with_suffix("").parts
+    with _blaming(code.folder, path):
+        return importlib.import_module(".".join([code.package, *parts]).removesuffix(".__init__"))
+
+
+def _with_sdk_actions(code: ProjectCode, paths: list[Path]) -> ProjectCode:
+    if not has_sdk():
+        names = ", ".join(map(str, paths))
+        _log.warning("rasa-sdk is not installed, so these are not loaded: %s. %s", names, SDK_FIX)
+        return code
+    for path in paths:
+        _collect_actions(_import(code, path), path, code)
+
+    from inspect import isabstract
+
+    from rasa_sdk import Action
+    from rasa_sdk.executor import ActionExecutor
+    from rasa_sdk.utils import all_subclasses
+
+    # The executor's own search would also take the classes of every other loaded project.
+    executor = ActionExecutor()
+    for kind in all_subclasses(Action):
+        package = kind.__module__.partition(".")[0]
+        is_foreign = package != code.package and package.startswith(_PACKAGE_PREFIX)
+        if not (is_foreign or package == "rasa_sdk" or isabstract(kind)):
+            path = Path(getattr(sys.modules.get(kind.__module__), "__file__", None) or code.folder)
+            with _blaming(code.folder, path, f"{kind.__name__}: "):
+                executor.register_action(kind)
+    return code._replace(sdk_executor=executor)
+
+
+@contextmanager
+def _blaming(folder: Path, default: Path, subject: str = "") -> Iterator[None]:
     try:
-        source = path.read_bytes()
-        if b"dunnock" not in source:
-            if b"rasa_sdk" in source:
-                _log.info("%s is written for rasa-sdk, so it runs only in an action server.", path)
-            return None
-        return importlib.import_module(".".join([package, *parts]).removesuffix(".__init__"))
+        yield
     except (Exception, SystemExit) as error:
-        raise DunnockError(f"{_blame(error, folder, path)}: {error!r}") from error
+        raise DunnockError(f"{_blame(error, folder, default)}: {subject}{error!r}") from error
 
 
 def _blame(error: BaseException, folder: Path, default: Path) -> Source:
@@ -134,11 +178,14 @@ def _blame(error: BaseException, folder: Path, default: Path) -> Source:
     return Source(str(default))
 
 
-def _collect(module: ModuleType, path: Path, code: ProjectCode) -> None:
+def _collect_actions(module: ModuleType, path: Path, code: ProjectCode) -> None:
     for member in vars(module).values():
         declared = declaration(member)
         if declared and code.actions.setdefault(declared.name, member) is not member:
             raise DunnockError(f"{path}: the action '{declared.name}' is defined twice.")
+
+
+def _collect_hooks(module: ModuleType, code: ProjectCode) -> None:
     for name, functions in code.hooks.items():
         function = getattr(module, name, None)
         if callable(function) and not declaration(function) and function not in functions:

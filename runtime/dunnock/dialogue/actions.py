@@ -46,6 +46,8 @@ class Context(NamedTuple):
     """The latest task of each name, whoever started it, and whether or not it still runs."""
     ended_task: Task | None = None
     """The running task whose end this turn reports, or that its stop has cancelled."""
+    session_metadata: Any = None
+    """Rasa's slot `session_started_metadata`: that of the message which began the session."""
 
     @property
     def doubts(self) -> tuple[Doubt, ...]:

@@ -99,7 +99,7 @@ def _last_question(exchange: Exchange) -> Reply | None:
     if len(exchange.replies) == exchange.began.replies:
         return None
     last = exchange.replies[-1]
-    if last.buttons or last.text.rstrip().endswith(_QUESTION_MARKS):
+    if last.buttons or last.quick_replies or last.text.rstrip().endswith(_QUESTION_MARKS):
         return last
     yes = exchange.skills.policies.reader.words.yes  # "Say yes to confirm."
     return last if yes and yes in last.text and yes in keys_of(last.text)[1:] else None

@@ -296,4 +296,5 @@ def _alone(parse: Parse, frame: Frame, is_first: bool) -> Parse:
     intent = Intent(frame.intent, frame.confidence)
     ranking = parse.intent_ranking if is_first else ()
     parts = (ranking or (intent,), frame.entities, (frame,), frame.retrieval_intent)
-    return Parse(parse.text, intent, *parts, parse.supported)
+    responses = parse.response_ranking if is_first else ()
+    return Parse(parse.text, intent, *parts, parse.supported, response_ranking=responses)

@@ -21,42 +21,43 @@ from dunnock.logs import log_failure
 from dunnock.records import STOP_EFFECT, Effect, EffectHandler
 
 if TYPE_CHECKING:
-    from dunnock.dialogue.webhook import ActionServer
+    from dunnock.dialogue.sdk_actions import SdkActions
 
 _MAX_OVERDUE_CALLS = 4
 _log = logging.getLogger(__name__)
 
 
 class CustomActions:
-    """The project's functions first, then the action server if there is one."""
+    """The project's functions first, then those that are written for rasa-sdk."""
 
     def __init__(
         self,
         functions: Mapping[str, ActionFunction],
-        server: "ActionServer | None",
+        sdk: "SdkActions | None",
         seconds: float,
         tasks: Tasks,
     ) -> None:
         self._tasks = tasks
         self.handlers: tuple[EffectHandler, ...] = ()
         self._functions = functions
-        self._server = server
+        self._sdk = sdk
         self._seconds = seconds
         self._overdue: dict[str, list[Job]] = {}
         self._overdue_lock = threading.Lock()
 
     def __contains__(self, name: str) -> bool:
-        return name in self._functions or self._server is not None
+        return name in self._functions or self.is_for_sdk(name)
 
-    def is_remote(self, name: str) -> bool:
-        """Whether the action server would be asked to run this action."""
-        return self._server is not None and name not in self._functions
+    def is_for_sdk(self, name: str) -> bool:
+        """Whether rasa-sdk would run this action, here or in a server."""
+        return self._sdk is not None and name in self._sdk and name not in self._functions
 
     def call(
         self, name: str, context: Context, conversation: Conversation, is_stale: Callable[[], bool]
     ) -> list[Output]:
         """An action's outputs. Raises Refused if it fails, and Abandoned if interrupted."""
-        function = self._functions.get(name) or (self._server and self._server.action(name))
+        sdk = self._sdk if self.is_for_sdk(name) else None
+        function = sdk.action(name) if sdk else self._functions.get(name)
         if not function:
             _log.error("The action '%s' has no function, and no action server is set.", name)
             raise Refused
@@ -75,7 +76,7 @@ class CustomActions:
         except (Refused, Abandoned):
             raise
         except Exception as error:
-            if isinstance(error, OSError) and (self.is_remote(name) or not job.is_finished):
+            if isinstance(error, OSError) and ((sdk and sdk.is_remote) or not job.is_finished):
                 _log.error("The action '%s' failed: %s", name, error)  # in Dunnock's own words
             else:
                 log_failure(_log, error, "The action '%s' failed.", name)

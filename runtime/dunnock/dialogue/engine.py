@@ -8,15 +8,24 @@ from dunnock.dialogue.acting import perform
 from dunnock.dialogue.actions import ANSWER_SECONDS, Refused
 from dunnock.dialogue.commands import Command, Role
 from dunnock.dialogue.conversations import Conversation, Expiring, Waiting
-from dunnock.dialogue.events import LISTEN, SESSION_START, ActionRun, UserSaid
+from dunnock.dialogue.events import LISTEN, SESSION_START, ActionRun, SetSlot, UserSaid
 from dunnock.dialogue.exchange import Exchange, Held
 from dunnock.dialogue.gate import Risk, Verdict, decide
 from dunnock.dialogue.handling import decline, handle
 from dunnock.dialogue.outputs import take
 from dunnock.dialogue.questions import Question, Topic
+from dunnock.dialogue.tracker import detached
 from dunnock.dialogue.workers import Abandoned
 from dunnock.errors import DunnockError
-from dunnock.records import FALLBACK_INTENT, REQUESTED_SLOT, STOP_EFFECT, Effect, Parse, Reason
+from dunnock.records import (
+    FALLBACK_INTENT,
+    REQUESTED_SLOT,
+    SESSION_METADATA_SLOT,
+    STOP_EFFECT,
+    Effect,
+    Parse,
+    Reason,
+)
 
 WAIT_SECONDS = 30.0
 """How long commands wait for the answer to one question."""
@@ -98,6 +107,8 @@ def renew_session(exchange: Exchange, plain: bool = False) -> None:
     if last is not None and not 0 < seconds < exchange.elapsed - last:
         return
     conversation.forget_talk()
+    if exchange.metadata:
+        tracker.apply(SetSlot(SESSION_METADATA_SLOT, detached(dict(exchange.metadata))))
     if plain:
         exchange.start_plain_session()
         return

@@ -22,6 +22,9 @@ class UserSaid(NamedTuple):
     external: bool = False
     own_text: str | None = None
     """Its part of the text, if it is one of a sentence's several commands."""
+    channel: str | None = None
+    metadata: dict[str, Any] | None = None
+    """What came with it. This and `channel` are filled in when it is logged."""
 
     @property
     def text(self) -> str:

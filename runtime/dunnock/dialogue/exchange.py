@@ -13,6 +13,7 @@ from dunnock.dialogue.events import (
     Event,
     SetSlot,
     Signal,
+    UserSaid,
 )
 from dunnock.dialogue.gate import Risk, Ruling, Verdict, decide
 from dunnock.dialogue.mappings import Mappings
@@ -22,7 +23,7 @@ from dunnock.dialogue.reminders import Reminders
 from dunnock.dialogue.responses import Responses
 from dunnock.dialogue.tasks import Tasks
 from dunnock.dialogue.tracker import NO_MESSAGE, Snapshot, detached
-from dunnock.records import Effect, Reason, Reply, Task
+from dunnock.records import SESSION_METADATA_SLOT, Effect, Reason, Reply, Task
 from dunnock.state import State
 
 Deed = tuple[str, Sequence[tuple[str, Any]]]
@@ -204,18 +205,27 @@ class Exchange:
     def start_plain_session(self, keep_slots: bool = False) -> None:
         """End the form and the history, and keep the slots if the caller or the domain says so."""
         tracker = self.tracker
-        slots, spent = tracker.slots, tracker.spent
+        slots, spent, metadata = tracker.slots, tracker.spent, tracker.session_metadata
         tracker.apply(Signal.SESSION_STARTED)
         if keep_slots or self.domain.carry_over_slots:
             for name, value in slots.items():
                 if value is not tracker.slots[name]:
                     tracker.apply(SetSlot(name, value))
+            if metadata:
+                tracker.apply(SetSlot(SESSION_METADATA_SLOT, metadata))
             tracker.spent = spent
         tracker.apply(ActionRun(LISTEN))
 
     def is_interrupted(self) -> bool:
         """Whether a "stop" has overtaken this turn."""
         return self.conversation.interruptions != self.interruptions
+
+    def log_message(self, message: UserSaid) -> None:
+        """Record a message with the turn's channel and metadata."""
+        if self.channel or self.metadata:
+            metadata = detached(dict(self.metadata or {}))
+            message = message._replace(channel=self.channel, metadata=metadata)
+        self.tracker.apply(message)
 
     def log_action(self, run: ActionRun) -> None:
         """Record that an action ran."""
@@ -272,6 +282,7 @@ class Exchange:
             detached(conversation.focus.get(self.elapsed, {})),
             self.skills.tasks.latest,
             self.ended_task,
+            detached(tracker.session_metadata),
         )
 
     def call(

@@ -189,7 +189,7 @@ def _events(step: written.Step, domain: Domain) -> list[Event]:
                 for e in step.entities
             )
             intent = Intent(step.intent or text_intent(step.text or ""), 1.0)
-            parse = Parse(step.text or "", intent, entities=entities)
+            parse = Parse(step.text or "", intent, (), entities, (), step.retrieval_intent)
             return [UserSaid(parse), *implied_slots(domain, entities)]
     return []
 

@@ -163,7 +163,7 @@ def _second_stage(exchange: Exchange, question: Question, command: Command) -> N
     """Go on with the two-stage fallback: ask for other words, confirm once more, then give up."""
     exchange.command = command._replace(reason=Reason.UNSURE)
     exchange.note(Reason.UNSURE)
-    exchange.tracker.apply(command.message)
+    exchange.log_message(command.message)
     if question.topic is Topic.REPHRASE and command.role is not Role.NO:
         exchange.log_action(ActionRun(TWO_STAGE_FALLBACK))
         confirm_best_guess(exchange, command.parse, repeats=1)
@@ -217,7 +217,7 @@ def _carry_out(exchange: Exchange, command: Command) -> None:
     exchange.command, is_rejected = command, command.intent == FALLBACK_INTENT
     if exchange.domain.intent_marks.get(command.intent, UNMARKED).confirm:
         exchange.unconfirmed = [(entity.entity, entity.value) for entity in command.parse.entities]
-    tracker.apply(message)
+    exchange.log_message(message)
     found = extract_slots(exchange)
     if tracker.form and not tracker.form.rejected:
         # A message that is meant for a rule is not the text of an answer.
@@ -345,7 +345,7 @@ def _follow_if_known(exchange: Exchange, message: UserSaid) -> bool:
     """Run the rule or story that answers a message. False if there is none."""
     if message.parse.intent.name not in exchange.domain.intents:
         return False
-    exchange.tracker.apply(message)
+    exchange.log_message(message)
     with suppress(Refused):  # a slot that cannot be filled must not keep the robot moving
         commit(exchange, extract_slots(exchange))
     if exchange.skills.policies.predict(exchange.tracker).run.policy in (None, FALLBACK):

@@ -16,7 +16,7 @@ from dunnock.dialogue.tracker import detached
 from dunnock.dialogue.workers import Abandoned
 from dunnock.logs import quoted
 from dunnock.project.domain import UNMARKED
-from dunnock.records import STOP_EFFECT, Effect, Reason, Reply, TaskState
+from dunnock.records import SESSION_METADATA_SLOT, STOP_EFFECT, Effect, Reason, Reply, TaskState
 
 _log = logging.getLogger(__name__)
 
@@ -144,8 +144,9 @@ def _schedule(exchange: Exchange, output: Output) -> Change | None:
 
 
 def _record(exchange: Exchange, event: Event) -> None:
-    if isinstance(event, SetSlot) and event.name not in exchange.tracker.slots:
-        _log.warning("Ignored a value for %s, which is not a slot.", quoted(event.name))
+    if isinstance(event, SetSlot):
+        if event.name not in exchange.tracker.slots and event.name != SESSION_METADATA_SLOT:
+            _log.warning("Ignored a value for %s, which is not a slot.", quoted(event.name))
     elif event is Signal.RESTART:
         exchange.forget_talk()
     exchange.tracker.apply(event)
@@ -158,4 +159,7 @@ def _merged(reply: Reply, extra: Reply) -> Reply:
         extra.image or reply.image,
         extra.attachment or reply.attachment,
         extra.custom or reply.custom,
+        extra.elements,
+        extra.quick_replies,
+        (reply.metadata or {}) | (extra.metadata or {}),
     )

@@ -37,7 +37,7 @@ class Responses:
             (set(_PLACEHOLDER.findall(v.text)) - {""}, v) for v in self._variants.get(name, ())
         ]
         fitting = [(len(names), variant) for names, variant in needs if names <= values.keys()]
-        return _reply(max(fitting, key=lambda pair: pair[0])[1], values) if fitting else None
+        return _reply(name, max(fitting, key=lambda pair: pair[0])[1], values) if fitting else None
 
     def render(self, name: str, values: Mapping[str, Any], channel: str | None) -> Reply | None:
         """One fitting wording, filled in. None if no wording fits."""
@@ -46,15 +46,16 @@ class Responses:
             pool = _best_fitting(pool, values, channel)
         if not pool:
             return None
-        return _reply(pool[0] if len(pool) == 1 else self._random.choice(pool), values)
+        return _reply(name, pool[0] if len(pool) == 1 else self._random.choice(pool), values)
 
 
-def _reply(chosen: Response, values: Mapping[str, Any]) -> Reply:
-    text = _filled(chosen.text, values)
+def _reply(name: str, chosen: Response, values: Mapping[str, Any]) -> Reply:
+    text, metadata = _filled(chosen.text, values), {"utter_action": name}
     if chosen.buttons or chosen.image or chosen.attachment or chosen.custom:
         rest = (chosen.buttons, chosen.image, chosen.attachment, chosen.custom)
-        return Reply(text, *(_filled(part, values) for part in rest))
-    return Reply(text)
+        buttons, image, attachment, custom = _filled(rest, values)
+        return Reply(text, buttons, image, attachment, custom, metadata=metadata)
+    return Reply(text, metadata=metadata)
 
 
 def _best_fitting(

@@ -28,7 +28,7 @@ from dunnock.dialogue.state import (
     slot_feature,
 )
 from dunnock.project.domain import Domain
-from dunnock.records import REQUESTED_SLOT, Intent, Parse
+from dunnock.records import REQUESTED_SLOT, SESSION_METADATA_SLOT, Intent, Parse
 
 LOGGED_EVENTS = 100
 _CONTAINERS = frozenset({list, dict, set})
@@ -116,6 +116,8 @@ class Tracker:
     def _reset(self) -> None:
         self.steps.clear()
         self.slots = self.initial_slots
+        self.session_metadata: Any = None
+        """A slot to Rasa, but kept apart, since no turn's record has it unless the domain does."""
         self.features = self.initial_features
         self.message = NO_MESSAGE
         self.intent: str | None = None
@@ -234,6 +236,8 @@ class Tracker:
         return True
 
     def _set_slot(self, name: str, value: Any) -> None:
+        if name == SESSION_METADATA_SLOT:
+            self.session_metadata = detached(value)
         if name not in self.slots:
             return
         if slot := self.domain.slots.get(name):
@@ -269,6 +273,7 @@ class Tracker:
                 self._reset()
                 self.follow_up = SESSION_START
             case Signal.RESET_SLOTS:
+                self.session_metadata = None
                 for name, value in self.initial_slots.items():
                     self._set_slot(name, value)
             case Signal.PAUSE | Signal.RESUME:

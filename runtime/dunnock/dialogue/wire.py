@@ -18,40 +18,42 @@ from dunnock.dialogue.events import (
     UserSaid,
 )
 from dunnock.project.domain import Domain, Response, Slot, SlotMapping
-from dunnock.records import Entity, Intent, Parse, Reply
+from dunnock.records import SESSION_METADATA_SLOT, Entity, Intent, Parse, Reply
 
 Json = dict[str, Any]
+_REPLY_PARTS = ("text", "buttons", "image", "attachment", "custom", "elements", "quick_replies")
 _SIGNALS = {signal.value: signal for signal in Signal}
 
 
-def tracker_json(context: Context) -> Json:
+def tracker_json(context: Context, domain: Domain) -> Json:
     """A conversation. Its events are the latest ones only."""
-    events = [event_json(event, time, context) for time, event in context.events]
+    events = [event_json(event, time, domain) for time, event in context.events]
+    messages = [event for _, event in context.events if isinstance(event, UserSaid)]
+    # After a rewind, the latest message is not the last one in the log.
+    latest = [message for message in messages if message.parse is context.parse]
     return {
         "sender_id": context.sender,
-        "slots": {**context.slots, "session_started_metadata": context.metadata},
-        "latest_message": parse_json(context.parse) | {"metadata": context.metadata or {}},
+        "slots": {**context.slots, SESSION_METADATA_SLOT: context.session_metadata},
+        "latest_message": _message_json(latest[-1] if latest else UserSaid(context.parse), domain),
         "latest_event_time": events[-1]["timestamp"] if events else None,
         "followup_action": None,
         "paused": context.paused,
         "events": events,
-        "latest_input_channel": context.channel,
+        "latest_input_channel": messages[-1].channel if messages else context.channel,
         "active_loop": {"name": context.form} if context.form else {},
         "latest_action": {"action_name": context.previous_action},
         "latest_action_name": context.previous_action,
     }
 
 
-def event_json(event: Event, time: float, context: Context) -> Json:
+def event_json(event: Event, time: float, domain: Domain) -> Json:
     """One event of a conversation."""
     fields: Json
     match event:
-        case UserSaid(parse, external):
-            fields = {"event": "user", "text": parse.text, "parse_data": parse_json(parse)}
-            fields["input_channel"] = context.channel
-            fields["metadata"] = {"is_external": True} if external else {}
-            if parse is context.parse:
-                fields["metadata"].update(context.metadata or {})
+        case UserSaid():
+            message = _message_json(event, domain)
+            fields = {"event": "user", "text": event.parse.text, "parse_data": message}
+            fields |= {"input_channel": event.channel, "metadata": message["metadata"]}
         case ActionRun(name, policy, confidence):
             fields = {"event": "action", "name": name, "policy": policy, "confidence": confidence}
         case Rejection(name):
@@ -69,7 +71,10 @@ def event_json(event: Event, time: float, context: Context) -> Json:
         case CancelReminders():
             fields = {"event": "cancel_reminder", **event._asdict()}
         case Reply():
-            fields = {"event": "bot", "text": event.text, "data": _attachments_json(event)}
+            data = {part: getattr(event, part) or None for part in _REPLY_PARTS}
+            data["attachment"] = data["attachment"] or data["image"]
+            fields = {"event": "bot", "text": data.pop("text"), "data": data}
+            fields["metadata"] = event.metadata or {}
         case Signal():
             fields = {"event": event.value}
     return fields | {"timestamp": time}
@@ -87,9 +92,12 @@ def read_event(fields: Json, now: float) -> Event | None:
         case "action":
             return ActionRun(_name(fields["name"]), fields.get("policy"))
         case "bot":
-            return read_reply({**(fields.get("data") or {}), "text": fields.get("text")})
+            parts = {**(fields.get("metadata") or {}), **(fields.get("data") or {})}
+            return read_reply(parts | {"text": fields.get("text")})[0]
         case "user":
-            return UserSaid(_read_parse(fields.get("text") or "", fields.get("parse_data") or {}))
+            parse = _read_parse(fields.get("text") or "", fields.get("parse_data") or {})
+            metadata = {**(fields.get("metadata") or {})}
+            return UserSaid(parse, channel=fields.get("input_channel"), metadata=metadata)
         case "reminder":
             # A time without a zone is local, as `datetime.now()` in the action gives it.
             seconds = datetime.fromisoformat(fields["date_time"]).timestamp() - now
@@ -104,11 +112,32 @@ def read_event(fields: Json, now: float) -> Event | None:
             return _SIGNALS.get(kind)
 
 
-def read_reply(fields: Json) -> Reply:
-    """A reply from a `bot` event's data or an action's response."""
-    buttons = tuple(fields.get("buttons") or ())
-    image, attachment, custom = (fields.get(k) or None for k in ("image", "attachment", "custom"))
-    return Reply(str(fields.get("text") or ""), buttons, image, attachment, custom)
+def _message_json(message: UserSaid, domain: Domain) -> Json:
+    metadata = ({"is_external": True} if message.external else {}) | (message.metadata or {})
+    return parse_json(message.parse, domain) | {"metadata": metadata}
+
+
+def read_reply(fields: Json) -> tuple[Reply, Json]:
+    """A reply from a `bot` event's data or an action's response, and the other fields."""
+    text, buttons, image, attachment, custom, elements, quick_replies = (
+        fields.get(part) or None for part in _REPLY_PARTS
+    )
+    others = {key: value for key, value in fields.items() if key not in _REPLY_PARTS}
+    reply = Reply(
+        str(text or ""),
+        _objects(buttons),
+        image,
+        None if attachment == image else attachment,  # Rasa's events give an image twice
+        custom,
+        _objects(elements),
+        _objects(quick_replies),
+        {key: value for key, value in others.items() if value},
+    )
+    return reply, others
+
+
+def _objects(listed: Any) -> tuple[Json, ...]:
+    return tuple({**item} for item in listed or ())
 
 
 def _name(value: Any) -> str:
@@ -141,7 +170,7 @@ def _read_parse(text: str, fields: Json) -> Parse:
     return Parse(_name(text), Intent(name, intent.get("confidence") or 1.0), entities=entities)
 
 
-def parse_json(parse: Parse) -> Json:
+def parse_json(parse: Parse, domain: Domain) -> Json:
     """A parse record as Rasa shapes it."""
 
     def intent_json(intent: Intent) -> Json:
@@ -173,16 +202,24 @@ def parse_json(parse: Parse) -> Json:
     fields = {"text": parse.text, "intent": intent_json(parse.intent), "entities": entities}
     fields |= _present(reason=parse.reason, doubted=doubted)
     if parse.retrieval_intent:
-        key = parse.retrieval_intent
-        chosen = {"response": {"intent_response_key": key, "utter_action": f"utter_{key}"}}
-        fields["response_selector"] = {"default": chosen, key.partition("/")[0]: chosen}
+        fields["response_selector"] = _selector_json(parse.retrieval_intent, parse, domain)
     return fields | {"intent_ranking": list(map(intent_json, ranking))}
 
 
-def _attachments_json(reply: Reply | Response) -> Json:
-    return _present(
-        buttons=reply.buttons, image=reply.image, attachment=reply.attachment, custom=reply.custom
-    )
+def _selector_json(key: str, parse: Parse, domain: Domain) -> Json:
+    """Under both of the keys that a ResponseSelector may have: `default`, and the intent's name."""
+    intent = domain.base_intent(key)
+    ranked = [name for name in parse.response_ranking if domain.base_intent(name.name) == intent]
+    shares = {name.name: name.confidence for name in ranked} or {key: 1.0}
+    response = {
+        "responses": list(map(_response_json, domain.responses.get(f"utter_{key}", ()))),
+        "confidence": shares.get(key, 1.0),
+        "intent_response_key": key,
+        "utter_action": f"utter_{key}",
+    }
+    ranking = [{"intent_response_key": name, "confidence": share} for name, share in shares.items()]
+    chosen = {"response": response, "ranking": ranking}
+    return {"all_retrieval_intents": domain.retrieval_intents, "default": chosen, intent: chosen}
 
 
 def _present(**fields: Any) -> Json:
@@ -240,4 +277,9 @@ def _mapping_json(mapping: SlotMapping) -> Mapping[str, Any]:
 def _response_json(response: Response) -> Json:
     conditions = [{"type": "slot", "name": name, "value": v} for name, v in response.conditions]
     details = _present(text=response.text, channel=response.channel, condition=conditions)
-    return details | _attachments_json(response)
+    return details | _present(
+        buttons=response.buttons,
+        image=response.image,
+        attachment=response.attachment,
+        custom=response.custom,
+    )

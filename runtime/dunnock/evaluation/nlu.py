@@ -14,7 +14,7 @@ from dunnock.evaluation.calibration import (
 )
 from dunnock.evaluation.outcomes import Outcome, Span, observe
 from dunnock.project.nlu_data import Example
-from dunnock.records import FALLBACK_INTENT, Parse
+from dunnock.records import Parse
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,18 +155,20 @@ def list_mistakes(outcomes: Iterable[Outcome]) -> tuple[Mistake, ...]:
             tuple(faults),
         )
         for outcome in outcomes
-        if (faults := _faults(outcome))
+        if (faults := faults_of(outcome))
     )
 
 
-def _faults(outcome: Outcome) -> list[str]:
+def faults_of(outcome: Outcome) -> list[str]:
+    """Each thing that is wrong, in words."""
+
     def markup(span: Span) -> str:
         return f"[{outcome.example.text[span.start : span.end]}]({span.label})"
 
     faults = []
     if not outcome.is_right:
         faults.append(f"expected {outcome.example.intent}, got {outcome.predicted}")
-    elif outcome.is_rejected and outcome.predicted not in (FALLBACK_INTENT, "out_of_scope"):
+    elif not outcome.is_understood:
         faults.append(f"rejected, although {outcome.predicted} came first")
     elif not outcome.has_right_commands:
         wanted = " + ".join(outcome.marked_commands()) or outcome.example.intent

@@ -56,6 +56,12 @@ class Outcome(NamedTuple):
         return self.predicted == self.example.intent
 
     @property
+    def is_understood(self) -> bool:
+        """Whether the intent is right, and was not rejected unless it may be."""
+        may_be_rejected = self.predicted in (FALLBACK_INTENT, "out_of_scope")
+        return self.is_right and (may_be_rejected or not self.is_rejected)
+
+    @property
     def hits(self) -> int:
         return sum(span.is_hit for span in self.marked)
 

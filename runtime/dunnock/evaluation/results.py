@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from dunnock.assistant import Assistant
+from dunnock.evaluation.changes import Changes
 from dunnock.evaluation.held_out import split_held_out
 from dunnock.evaluation.nlu import Mistake, NluScores, list_mistakes, score_nlu
 from dunnock.evaluation.outcomes import observe
@@ -47,6 +48,8 @@ class Results:
     skipped_recordings: str | None = None
     """Why they could not be heard."""
     spoken: "SpokenScores | None" = None
+    against: Changes | None = None
+    """What differs from the answers of another bundle."""
     cross_validation: CrossValidation | None = None
     learning_curve: tuple[CurvePoint, ...] | None = None
     comparison: Comparison | None = None

@@ -1,4 +1,4 @@
-"""Scores a bundle on test stories: does it choose each action that they name?"""
+"""Scores a bundle on test stories: does it understand each text, and choose each action?"""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -42,14 +42,18 @@ class StoryMistake:
     lead_up: tuple[StoryTurn, ...] = ()
     """The last few turns, up to the step that went wrong."""
 
-    def __str__(self) -> str:
+    @property
+    def fault(self) -> str:
+        """What went wrong, and at which turn."""
         chooser = self.policy or "no policy"
         said = "".join(f" ({last.text or last.intent})" for last in self.lead_up[-1:] if self.turn)
         return (
-            f"{self.source}: in '{self.story}', at turn {self.turn}{said}, "
-            f"expected {self.expected}, "
-            f"but {chooser} chose {self.predicted}."
+            f"at turn {self.turn}{said}, expected {self.expected}, "
+            f"but {chooser} chose {self.predicted}"
         )
+
+    def __str__(self) -> str:
+        return f"{self.source}: in '{self.story}', {self.fault}."
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,9 +73,9 @@ class StoryScore:
     total: int
     action_accuracy: float | None
     failures: tuple[StoryMistake, ...]
-    """The first wrong action of each failed story."""
+    """The first wrong intent or action of each failed story."""
     misunderstood: tuple[StoryMistake, ...]
-    """Steps whose text the NLU gives another intent. These fail no story."""
+    """Every step whose text the NLU gives another intent."""
     runs: tuple[StoryRun, ...]
 
 
@@ -87,10 +91,12 @@ def score_stories(assistant: Assistant, stories: Sequence[Story]) -> StoryScore:
         mistakes = [mistake for mistake in outcomes if mistake]
         steps += len(outcomes)
         right += len(outcomes) - len(mistakes)
-        failures += mistakes[:1]
-        runs.append(StoryRun(path.name, path.source, not mistakes))
-        for mistake in _misunderstood(assistant, path):
+        wrong_intents = list(_misunderstood(assistant, path))
+        for mistake in wrong_intents:
             misunderstood.setdefault(mistake.source, mistake)
+        first = sorted(wrong_intents + mistakes, key=lambda mistake: mistake.turn)[:1]
+        failures += first
+        runs.append(StoryRun(path.name, path.source, not first))
     return StoryScore(
         len(paths) - len(failures),
         len(paths),
@@ -165,9 +171,14 @@ def _misunderstood(assistant: Assistant, path: Path) -> Iterator[StoryMistake]:
         if not message.text or is_text_intent(meant):
             continue
         parse = assistant.parse(message.text)
-        heard = parse.intent
+        # In a conversation, a yes, a no or a stop is known by its words, with no examples.
+        taken = assistant.policies.reader.read(UserSaid(parse))[0].parse
+        heard, full_name = parse.intent, parse.retrieval_intent
         if parse.frames and heard.name == FALLBACK_INTENT:  # a negation was understood too
-            heard = Intent(parse.frames[0].intent, parse.frames[0].confidence)
-        if heard.name != meant:
+            frame = parse.frames[0]
+            heard, full_name = Intent(frame.intent, frame.confidence), frame.retrieval_intent
+        if message.parse.retrieval_intent and heard.name == meant:
+            meant, heard = message.parse.retrieval_intent, replace(heard, name=full_name or meant)
+        if meant not in (heard.name, taken.intent.name):
             choice = meant, heard.name, "the NLU", heard.confidence
             yield StoryMistake(path.name, line, *choice, turn, _turns([(turn, message, [])]))

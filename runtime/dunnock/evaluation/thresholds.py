@@ -36,6 +36,11 @@ def _stories(results: Results) -> float | None:
     return stories.passed / stories.total if stories and stories.total else None
 
 
+def _broken(results: Results) -> float | None:
+    changes = results.against
+    return len(changes.broken) / changes.total if changes and changes.total else None
+
+
 MEASURES = {
     "min-intent-accuracy": Measure(
         "intent accuracy", _of_sentences("intent_accuracy"), _NO_SENTENCES
@@ -52,6 +57,11 @@ MEASURES = {
         "no held-out sentence got an intent",
     ),
     "min-stories": Measure("the share of stories passed", _stories, "no test story was run"),
+    "max-broken": Measure(
+        "the share of tests that got worse",
+        _broken,
+        "that takes --against BUNDLE, and sentences or stories",
+    ),
     "min-spoken": Measure(
         "the share of spoken sentences understood as typed",
         lambda results: results.spoken.accuracy if results.spoken else None,
@@ -89,9 +99,11 @@ class Check:
 
 
 def check_thresholds(results: Results, limits: Mapping[str, float]) -> tuple[Check, ...]:
-    """`limits` has keys of MEASURES. Unless it says otherwise, every test story must pass."""
+    """`limits` has keys of MEASURES. By default every story must pass, and no test get worse."""
     if results.stories:
         limits = {"min-stories": 1.0, **limits}
+    if results.against:
+        limits = {"max-broken": 0.0, **limits}
     checks = []
     for name in (name for name in MEASURES if name in limits):
         value, limit = MEASURES[name].read(results), limits[name]

@@ -20,6 +20,7 @@ from dunnock.records import FALLBACK_INTENT, Doubt, Entity, Intent, Reason
 _SCRAP_MARGIN = -0.25
 """A lone word from training that scores less is only a scrap of some examples."""
 _LONG_SENTENCE, _MANY_EXAMPLES = 8, 30
+_RANKED_RETRIEVAL_INTENTS, _RANKED_RESPONSES = 3, 10
 
 
 class Command(NamedTuple):
@@ -66,6 +67,10 @@ class CommandReader:
         places = {intent: place for place, intent in enumerate(self._intents)}
         pairs = zip(model.labels, model.intents, strict=True)
         self._intent_of_label = np.array([places[intent] for _, intent in pairs], int)
+        self._responses_of: dict[str, list[int]] = {}
+        for index, intent in enumerate(model.intents):
+            if model.labels[index] != intent:
+                self._responses_of.setdefault(intent, []).append(index)
         self._urgency = Urgency(usages)
 
     def read(self, text: str, tokens: list[Token]) -> Command:
@@ -124,6 +129,20 @@ class CommandReader:
         if self._only_resembles(command):
             return command._replace(is_unsure=True)
         return command._replace(doubts=doubts) if (doubts := doubts_of(said)) else command
+
+    def rank_responses(self, command: Command) -> tuple[Intent, ...]:
+        """The likeliest full names of each retrieval intent that a command may have."""
+        if not self._responses_of or not (
+            command.is_unsure or command.label != command.intent.name
+        ):
+            return ()
+        chances, ranked = command.reading.probabilities, []
+        for intent in command.ranking[:_RANKED_RETRIEVAL_INTENTS]:
+            if (labels := self._responses_of.get(intent.name)) and intent.confidence:
+                shares = chances[labels] / chances[labels].sum()
+                for best in np.argsort(-shares, kind="stable")[:_RANKED_RESPONSES]:
+                    ranked.append(Intent(self._model.labels[labels[best]], float(shares[best])))
+        return tuple(ranked)
 
     def _only_resembles(self, command: Command) -> bool:
         """Whether a message fits weakly, and lacks what the examples of its intent have."""

@@ -141,6 +141,8 @@ class Understanding:
             if len(again[0]) == 1 and _is_better(again[0][0], commands[0], polite, said):
                 said, (commands, amounts) = polite, again
         parse = self._record(said, commands, amounts)
+        if responses := self._reader.rank_responses(commands[0]):
+            parse = replace(parse, response_ranking=responses)
         return parse if said is whole else said.restored(parse, text)
 
     def _commands(self, said: Said) -> tuple[list[Command], list[Entity]]:

@@ -133,6 +133,12 @@ class Domain:
         """The intents that overtake everything else, in the order written."""
         return [name for name, marks in self.intent_marks.items() if marks.urgent]
 
+    @property
+    def retrieval_intents(self) -> list[str]:
+        """The intents that have responses such as `utter_faq/hours`."""
+        names = (name.removeprefix("utter_") for name in self.responses if "/" in name)
+        return sorted({base for name in names if (base := self.base_intent(name)) != name})
+
     def base_intent(self, name: str) -> str:
         """`faq` for the retrieval intent `faq/hours`. Any other name stays as it is."""
         base = name.partition("/")[0]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from dunnock.evaluation.changes import Change
 from dunnock.evaluation.junit import Case, Suite
 from dunnock.evaluation.nlu import LabelScore, NluScores
 from dunnock.evaluation.results import Results
@@ -31,6 +32,9 @@ def junit_suites(results: Results, checks: Sequence[Check]) -> Iterator[Suite]:
         yield Suite("recordings", [Case("heard", output="\n".join(lines))])
     elif results.skipped_recordings:
         yield Suite("recordings", [Case("heard", skipped=results.skipped_recordings)])
+    if results.against:
+        is_allowed = by_name["max-broken"].passed
+        yield Suite("against", [_broken(change, is_allowed) for change in results.against.broken])
     if results.comparison:
         rows = tables.comparison_table(results.comparison).rows
         yield Suite("comparison", [Case(row[0], output="; ".join(row[1:])) for row in rows])
@@ -47,6 +51,12 @@ def _stories(score: StoryScore, check: Check) -> Iterator[Case]:
         else:
             mistake = next(failures)
             yield Case(run.story, str(mistake), source=mistake.source)
+
+
+def _broken(change: Change, is_allowed: bool) -> Case:
+    if is_allowed:
+        return Case(change.test, skipped=f"Broken, which --max-broken allows. {change}")
+    return Case(change.test, str(change))
 
 
 def _intents(scores: NluScores, check: Check | None) -> Iterator[Case]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from dunnock.bench.records import Benchmark
+from dunnock.evaluation.changes import Changes
 from dunnock.evaluation.junit import legible
 from dunnock.evaluation.nlu import LabelScore, NluScores
 from dunnock.evaluation.results import Results
@@ -26,9 +27,9 @@ def results_text(results: Results, checks: Sequence[Check], *, shows_all: bool =
     if stories := results.stories:
         heading = f"Stories: {stories.passed:,} of {stories.total:,} passed."
         blocks.append([heading, *_some(stories.failures, limit)])
-        if stories.misunderstood:
-            heading = "Texts in stories that got another intent, which fails no story:"
-            blocks.append([heading, *_some(stories.misunderstood, limit)])
+        failed_at = {failure.source for failure in stories.failures}
+        if others := [step for step in stories.misunderstood if step.source not in failed_at]:
+            blocks.append(["Other texts in them that got a wrong intent:", *_some(others, limit)])
     if heard := results.recordings:
         heading = f"Recordings: {heard.passed:,} of {heard.total:,} had the right intent and slots."
         blocks.append([heading, *_some(heard.failures, limit)])
@@ -40,9 +41,21 @@ def results_text(results: Results, checks: Sequence[Check], *, shows_all: bool =
         blocks.append(["Learning curve:", *_aligned(tables.curve_table(results.learning_curve))])
     if results.comparison:
         blocks.append(["Comparison:", *_aligned(tables.comparison_table(results.comparison))])
+    if results.against:
+        blocks.append([changes_text(results.against, "the other bundle", limit)])
     said = [check for check in checks if not (check.passed and check.is_default)]
     blocks.append([f"{'Passed' if check.passed else 'FAILED'}: {check}" for check in said])
     return _joined(blocks)
+
+
+def changes_text(changes: Changes, other: str, limit: int | None = None) -> str:
+    """What was fixed, and last, where it stays in sight, what was broken."""
+    fixed, broken = changes.fixed, changes.broken
+    counts = f"{len(fixed):,} fixed and {len(broken):,} broken, of {changes.total:,}"
+    lines = [f"Tests compared with {other}: {counts}."]
+    for heading, listed in (("Fixed:", fixed), ("Broken:", broken)):
+        lines += [heading, *_some(listed, limit)] if listed else []
+    return _joined([lines])
 
 
 def benchmark_text(benchmark: Benchmark) -> str:

@@ -14,7 +14,7 @@ from dunnock.dialogue.actions import Context
 from dunnock.dialogue.events import LISTEN, Event
 from dunnock.dialogue.messages import is_intent
 from dunnock.dialogue.wire import Json, domain_json, parse_json, read_event, tracker_json
-from dunnock.records import Reply
+from dunnock.records import SESSION_METADATA_SLOT, Reply
 from dunnock.servers.bodies import (
     JSON,
     decode,
@@ -44,14 +44,17 @@ def sender_of(request: web.Request) -> str:
 def rasa_messages(sender: str, replies: Iterable[Reply]) -> Iterator[Json]:
     """Rasa sends each paragraph, image and attachment as a message of its own."""
     for reply in replies:
-        if reply.buttons:
-            yield {"recipient_id": sender, "text": reply.text, "buttons": reply.buttons}
+        if buttons := reply.quick_replies or reply.buttons:
+            yield {"recipient_id": sender, "text": reply.text, "buttons": buttons}
         elif reply.text:
             for paragraph in reply.text.strip().split("\n\n"):
                 yield {"recipient_id": sender, "text": paragraph}
         for kind in ("custom", "image", "attachment"):
             if value := getattr(reply, kind):
                 yield {"recipient_id": sender, kind: value}
+        for element in reply.elements:
+            text = f"{element.get('title', '')} : {element.get('subtitle', '')}"
+            yield from rasa_messages(sender, [Reply(text, element.get("buttons") or ())])
 
 
 class RasaApi:
@@ -104,7 +107,7 @@ class RasaApi:
             # Any content type will do, as with a bare `curl -d`: parsing changes nothing.
             fields = decode(await read_body(request, MAX_JSON_BYTES))
             parse = await self._service.parse(field(fields, "text", str))
-        record: Json = parse_json(parse)
+        record: Json = parse_json(parse, self._service.assistant.domain)
         record |= {"frames": parse.frames, "doubted": parse.doubted, "reason": parse.reason}
         for shown, entity in zip(record["entities"], parse.entities, strict=True):
             if entity.candidates:
@@ -181,7 +184,7 @@ class RasaApi:
         if tracker is None:  # as in Rasa, an unknown sender has a new conversation
             new = assistant.policies.new_tracker()
             context = Context(sender, new.message.parse, new.slot_values(), {}, 0, None, LISTEN)
-            tracker = tracker_json(context)
+            tracker = tracker_json(context, assistant.domain)
         events = tracker["events"]
         if verbosity == "NONE":
             tracker["events"] = None
@@ -203,7 +206,7 @@ def _verbosity(request: web.Request) -> str:
 def _read_events(given: list[Any], assistant: Assistant) -> list[Event]:
     """All of the events or none. One that could have no effect is a mistake."""
     events, forms = [], assistant.domain.forms
-    slots = assistant.policies.new_tracker().slots.keys() | {"session_started_metadata"}
+    slots = assistant.policies.new_tracker().slots.keys() | {SESSION_METADATA_SLOT}
     for position, fields in enumerate(given, 1):
         kind = field(fields, "event", str)
         try:

@@ -220,8 +220,13 @@ def deliberate_difference(
         and "action_deactivate_loop" in turn.actions
     ):
         return "a rule ends the form"
-    if "reports" in expected and turn.parse.reason is Reason.NOTHING_ASKED:
-        return "a yes that answers nothing starts no rasa-sdk action"
+    is_held = turn.parse.reason in (Reason.NOTHING_ASKED, Reason.STOP_WORD)
+    if (
+        "reports" in expected
+        and is_held
+        and list(turn.actions) == rasa_actions[: len(turn.actions)]
+    ):
+        return "a stray yes, or a stop that completes a form, starts no rasa-sdk action"
     if turn.parse.intent.name == "nlu_fallback" and turn.parse.entities:
         return "a rejected message fills no slot"
     intent = turn.parse.intent.name

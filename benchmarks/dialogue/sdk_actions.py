@@ -15,8 +15,8 @@ def report(name: str, dispatcher: Any, tracker: Any) -> None:
     seen = {
         "action": name,
         "session": tracker.get_slot("session_started_metadata"),
-        "metadata": [event["metadata"] for event in messages[-3:]],
-        "latest": [tracker.latest_message["text"], tracker.latest_message["metadata"]],
+        "metadata": [event["metadata"].get("turn") for event in messages[-3:]],
+        "latest": [tracker.latest_message["text"], tracker.latest_message["metadata"].get("turn")],
         "intent": tracker.get_intent_of_latest_message(),
         "places": list(tracker.get_latest_entity_values("place")),
         "form": tracker.active_loop_name,

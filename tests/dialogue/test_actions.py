@@ -181,10 +181,15 @@ def test_a_folder_brings_its_actions_and_each_assistant_has_its_own_state(folder
     assert len(sys.modules) <= modules + 1
 
 
-def test_rasa_sdk_actions_in_a_folder_are_not_imported(folder, says):
-    (folder / "actions").mkdir()
-    (folder / "actions" / "actions.py").write_text("from rasa_sdk import Action\nraise SystemExit")
-    assert says(Assistant.load(folder), "/greet") == "Hello."
+def test_a_module_is_imported_whatever_words_it_holds(folder, says):
+    (folder / "actions/env").mkdir(parents=True)
+    (folder / "base.py").write_text("from dunnock import action")
+    (folder / "actions/light.py").write_text(
+        "from ..base import action\n@action\ndef action_switch_on(context): return 'On.'"
+    )
+    for apart in ("__main__.py", ".draft.py", "env/pyvenv.cfg", "env/site.py"):
+        (folder / "actions" / apart).write_text("raise SystemExit")
+    assert says(Assistant.load(folder), LIGHT) == "On. Done."
 
 
 @pytest.mark.parametrize("line", ["def broken(:", "import no_such_module", "def setup(a): 1 / 0"])

@@ -1,8 +1,10 @@
 """Dunnock as a user gets it: installed outside the checkout, with no TensorFlow."""
 
 import json
+import os
 import subprocess
 import sys
+from configparser import ConfigParser
 
 import pytest
 
@@ -56,6 +58,18 @@ def test_the_plain_install_chats_and_names_each_missing_extra(wheel, new_environ
         assert refused.returncode == 2
         assert len(refused.stderr.splitlines()) == 1
         assert f".[{extra}]" in refused.stderr
+
+
+def test_rasa_sdk_actions_run_with_the_extra(checkout, tmp_path):
+    """Its pins would downgrade packages of the `dev` extra, so they go in a folder ahead of it."""
+    (setup := ConfigParser()).read(checkout / "setup.cfg")
+    packages = setup["options.extras_require"]["rasa-sdk"].split()
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-compile", "--target", tmp_path]
+    subprocess.run([*pip, *packages], check=True)
+    tests = [sys.executable, "-m", "pytest", "-q", "tests/dialogue/test_sdk_actions.py"]
+    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+    finished = subprocess.run(tests, env=environment, cwd=checkout, capture_output=True, text=True)
+    assert finished.returncode == 0 and "skipped" not in finished.stdout, finished.stdout
 
 
 @pytest.fixture

@@ -25,7 +25,7 @@ def add_action_server(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--action-server",
         metavar="URL",
-        help="the webhook of a rasa-sdk server, for actions that the project folder lacks",
+        help="the webhook of a rasa-sdk server, which then runs all actions but your functions",
     )
 
 

@@ -71,7 +71,8 @@ def event_json(event: Event, time: float, domain: Domain) -> Json:
         case CancelReminders():
             fields = {"event": "cancel_reminder", **event._asdict()}
         case Reply():
-            data = {part: getattr(event, part) or None for part in _REPLY_PARTS}
+            parts = {part: getattr(event, part) or None for part in _REPLY_PARTS}
+            data = {k: list(v) if isinstance(v, tuple) else v for k, v in parts.items()}
             data["attachment"] = data["attachment"] or data["image"]
             fields = {"event": "bot", "text": data.pop("text"), "data": data}
             fields["metadata"] = event.metadata or {}

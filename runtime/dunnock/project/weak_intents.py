@@ -14,7 +14,7 @@ from dunnock.project.report import quoted
 
 MIN_EXAMPLES = 5
 _NEED_NO_EXAMPLES = ("affirm", "deny", *STOP_INTENTS, *BUILT_IN_INTENTS)
-_CONFUSED_SHARE = 1 / 3
+_CONFUSED_SHARE = 0.25
 _CONFUSED_EXAMPLES = 3
 _LEAST_LIKENESS = 0.3
 """Below this cosine an example is unlike every intent, and the nearest one is chance."""

@@ -40,6 +40,8 @@ FILES = {
                     threading.Event().wait(2)
                 lit.append(room)
                 dispatcher.utter_message(f"{NAME} {len(actions.store.lights.lit)}.")
+                if room == "past":
+                    dispatcher.utter_message(str(sum(e["event"] == "user" for e in tracker.events)))
                 domain["forms"].clear()
                 return [SlotSet("people", 7)]
 
@@ -117,6 +119,10 @@ class TestWithTheExtra:
     def test_the_gate_decides_before_an_action_starts(self, project, says, between):
         said = says(Assistant.load(project()), "/unlock", *between, "/affirm")
         assert ("Open." in said) == (not between)
+
+    def test_an_action_sees_only_the_present_session(self, project, says):
+        messages = ("/greet", "/session_start", "/greet", '/switch_on{"room": "past"}')
+        assert says(Assistant.load(project()), *messages) == "first 1. 2 Done."
 
     def test_a_rehearsal_runs_none(self, project, says):
         assistant = Assistant.load(project(), rehearsal=True)

@@ -115,7 +115,7 @@ def test_copied_training_stories_are_not_scored(run, project):
 
 def test_a_draft_has_full_retrieval_intents(run, dunnock, project, tmp_path):
     assistant = Assistant.load(project, state=tmp_path / "state", rejected_kib=4)
-    assert assistant.respond("opening floor hello").parse.reason == "unsure"
+    assert assistant.respond("opening floor").parse.reason == "unsure"
     record = tmp_path / "state/rejected.jsonl"
     line = json.loads(record.read_text())
     assert "faq/hours" in line["guesses"]

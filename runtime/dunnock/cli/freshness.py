@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from dunnock.bundle.archive import BUNDLE_NAME, Manifest
@@ -12,7 +13,7 @@ _TRAINING_FOLDERS = ("data", "domain", "train")
 _TRAINING_SUFFIXES = (".yml", ".yaml", ".jsonl", ".ndjson", ".json", ".gz")
 
 
-def tell_if_changed(name: str, folder: Path, manifest: Manifest) -> None:
+def tell_if_changed(name: str, folder: Path, manifest: Manifest) -> bool:
     """Reads the whole project. On a robot the folder may have no training data, and passes."""
     from dunnock.project.reader import read_project
 
@@ -23,15 +24,17 @@ def tell_if_changed(name: str, folder: Path, manifest: Manifest) -> None:
     if has_changed:
         note = f"{name} has changed since its bundle was trained. Run: dunnock train {name}"
         print(note, file=sys.stderr)
+    return has_changed
 
 
-def has_newer_files(folder: Path) -> bool:
-    """Quick enough for every start, unlike reading the project."""
-    try:
-        trained = (folder / BUNDLE_NAME).stat().st_mtime
-        return any(path.stat().st_mtime > trained for path in _training_paths(folder))
-    except OSError:
-        return True
+def tell_if_newer(name: str, folder: Path, manifest: Manifest) -> None:
+    """Quick enough for every start: the project is read only if a file is newer than the bundle."""
+    bundle = folder / BUNDLE_NAME
+    with suppress(OSError):
+        trained = bundle.stat().st_mtime
+        is_newer = any(path.stat().st_mtime > trained for path in _training_paths(folder))
+        if is_newer and not tell_if_changed(name, folder, manifest):
+            os.utime(bundle)  # they were only copied or checked out, which need not be found twice
 
 
 def _training_paths(folder: Path) -> Iterator[Path]:

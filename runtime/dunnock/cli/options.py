@@ -72,13 +72,13 @@ def load_assistant(
     arguments: argparse.Namespace, *, is_service: bool = False, **settings: Any
 ) -> "Assistant":
     """Warns if the project has been edited since training, which the assistant does not show."""
-    from dunnock.cli.freshness import has_newer_files, tell_if_changed
+    from dunnock.cli.freshness import tell_if_newer
     from dunnock.locating import SHIPPED, installation_at
 
     name, assistant = arguments.assistant, _opened(arguments, is_service, settings)
     is_editable = not (name in SHIPPED or installation_at(name) or assistant.is_rehearsal)
-    if is_editable and assistant.folder and has_newer_files(assistant.folder):
-        tell_if_changed(name, assistant.folder, assistant.bundle.manifest)
+    if is_editable and assistant.folder:
+        tell_if_newer(name, assistant.folder, assistant.bundle.manifest)
     return assistant
 
 

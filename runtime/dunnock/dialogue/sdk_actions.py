@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from dunnock.dialogue.actions import ActionFunction, Context, Output, Say
-from dunnock.dialogue.events import Signal
+from dunnock.dialogue.events import SESSION_START, ActionRun, Signal
 from dunnock.dialogue.wire import Json, domain_json, read_event, read_reply, tracker_json
 from dunnock.logs import quoted
 from dunnock.project.domain import Domain
@@ -42,7 +42,7 @@ class SdkActions(ABC):
         request = {
             "next_action": name,
             "sender_id": context.sender,
-            "tracker": tracker_json(context, self._domain),
+            "tracker": tracker_json(_from_session_start(context), self._domain),
             "domain": self._domain_json,
             "version": _PROTOCOL_VERSION,
         }
@@ -63,6 +63,16 @@ class SdkActions(ABC):
             yield Say(response, reply, **values)
         else:
             _log.warning("An action asked for %s, which is not a response.", quoted(response))
+
+
+def _from_session_start(context: Context) -> Context:
+    """Rasa loads only the latest session for a turn, so an action sees no visitor before it."""
+    starts = [
+        place
+        for place, (time, event) in enumerate(context.events)
+        if isinstance(event, ActionRun) and event.name == SESSION_START and time != context.now
+    ]
+    return context._replace(events=context.events[max(starts, default=0) :])
 
 
 class LocalActions(SdkActions):

@@ -98,9 +98,8 @@ class Loaded:
         functions = {**self.code.actions, **setting.actions}
         listed = {name for name in domain.actions if not name.startswith("utter_")}
         listed -= domain.forms.keys()
-        missing = {
-            name for name in listed - BUILT_INS - functions.keys() if name not in (sdk or ())
-        }
+        without_function = listed - BUILT_INS - functions.keys()
+        missing = {name for name in without_function if sdk is None or name not in sdk}
         if setting.is_rehearsal:
             names = [*functions, *self.code.action_names, *missing]
             functions, sdk = dict.fromkeys(names, _do_nothing), None

@@ -71,7 +71,7 @@ def add_speech_model(parser: argparse.ArgumentParser) -> None:
 def load_assistant(
     arguments: argparse.Namespace, *, is_service: bool = False, **settings: Any
 ) -> "Assistant":
-    """Warns if the project has been edited since training, which the assistant does not show."""
+    """Open the assistant, and warn if its project has been edited since training."""
     from dunnock.cli.freshness import tell_if_newer
     from dunnock.locating import SHIPPED, installation_at
 

@@ -86,8 +86,8 @@ class Check:
 
     @property
     def is_default(self) -> bool:
-        """That every story must pass goes without saying."""
-        return self.name == "min-stories" and self.limit == 1
+        """That every story must pass, and no test get worse, goes without saying."""
+        return (self.name, self.limit) in (("min-stories", 1), ("max-broken", 0))
 
     def __str__(self) -> str:
         measure = MEASURES[self.name]

@@ -132,9 +132,7 @@ class CommandReader:
 
     def rank_responses(self, command: Command) -> tuple[Intent, ...]:
         """The likeliest full names of each retrieval intent that a command may have."""
-        if not self._responses_of or not (
-            command.is_unsure or command.label != command.intent.name
-        ):
+        if command.label == command.intent.name and not command.is_unsure:
             return ()
         chances, ranked = command.reading.probabilities, []
         for intent in command.ranking[:_RANKED_RETRIEVAL_INTENTS]:

@@ -4,6 +4,7 @@ import json
 import zlib
 from collections.abc import Callable, Iterator
 from functools import cache, partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,8 +12,10 @@ import numpy as np
 
 from benchmarks.hearing import sentences
 from benchmarks.hearing.voices import PIPER_VOICES, read_aloud, spoken, voices_of
+from dunnock import Assistant
 from dunnock.evaluation.recordings import read_noise
 from dunnock.evaluation.scenes import SCENES, mix_noise, reverberate
+from dunnock.project.reader import read_tests
 from dunnock.speech.audio import read_audio
 from dunnock.speech.synthesis import Espeak
 
@@ -72,12 +75,32 @@ def visitors(data: Path, half: str) -> Iterator[Clip]:
         yield _in_turn(json.loads(line)["text"], index, voices)
 
 
+def own_style(data: Path, half: str) -> Iterator[Clip]:
+    """`home`'s own test sentences, which are worded like its examples. Half are espeak-ng's."""
+    home = Assistant.load("home")
+    examples = read_tests([home.folder / "tests/test_nlu.yml"], home.domain).examples
+    for index, example in enumerate(examples[half == "test" :: 2][:80]):
+        yield _in_turn(example.text, 2 * index + 1, voices_of(data, half))
+
+
 def short_answers(data: Path, half: str) -> Iterator[Clip]:
     """Labelled with their words."""
     yield from (clip for clip in words(data, half, "short_words") if clip.label in ("yes", "no"))
     for index, text in enumerate(_SHORT_ANSWERS * 4):
         clip = _in_turn(text, index, voices_of(data, half))
         yield Clip(f"{text} {index}", clip.load, text)
+
+
+def scraps(data: Path, half: str) -> Iterator[Clip]:
+    """A syllable or two from the middle of other talk, as a cough or an interruption leaves."""
+
+    def cut(clip: Clip, length: int) -> np.ndarray:
+        speech = clip.load()
+        start = int(np.abs(speech[4000:]).argmax()) + 4000 - length // 2
+        return np.pad(speech[start : start + length], 4000)
+
+    for index, clip in enumerate(islice(unrelated(data, half), 90)):
+        yield Clip(f"scrap {index}", partial(cut, clip, 1500 * (1 + index % 5)), "")
 
 
 def _in_turn(text: str, index: int, voices: list[Path]) -> Clip:

@@ -16,6 +16,7 @@ from dunnock.speech.search import Ending, shortfall
 from dunnock.speech.spelling import fold, reverses, spoken_length
 
 _MOST_STEERED = 6
+_SHORT_WORD = 5
 _CLEARLY_BETTER = 2.0
 """In nats. By so much, a transcript wins on sound alone, and the unsteered one is a slip."""
 
@@ -23,19 +24,20 @@ _CLEARLY_BETTER = 2.0
 # For Moonshine base and then tiny: the weight of each piece of evidence in a transcript that the
 # assistant understands, and in one that it makes nothing of.
 WEIGHTS = {
-    "constant": (1.67, -0.07, 1.67, -0.07),
-    "acoustic": (0.5, 0.49, 0.5, 0.49),
-    "acoustic_per_token": (0.58, -1.25, 0.58, -1.25),
-    "behind_likeliest": (-0.09, 0.15, -0.09, 0.15),
-    "steering_reward": (0.39, -0.04, 0.39, -0.04),
-    "steering_cost": (-0.08, -0.03, -0.08, -0.03),
-    "letters": (0.06, 0.02, 0.06, 0.02),
-    "shortfall": (-0.03, -0.09, -0.03, -0.09),
-    "is_unsteered": (-0.08, 0.79, -0.08, 0.79),
-    "unknown_words": (-0.42, 0.84, -0.42, 0.84),
-    "rare_words": (-0.65, -0.22, -0.65, -0.22),
-    "confidence": (3.3, 2.04, 3.3, 2.04),
-    "is_short_answer": (2.16, 0.0, 2.16, 0.0),
+    "constant": (2.3, 0.33, 1.93, -0.06),
+    "acoustic": (0.39, 0.45, 0.36, 0.27),
+    "acoustic_per_token": (1.45, -1.82, 1.54, -1.26),
+    "behind_most_usual": (-0.11, -0.07, -0.16, -0.12),
+    "steering_reward": (0.2, -0.25, 0.16, 0.64),
+    "steering_cost": (-0.09, 0.01, -0.08, 0.03),
+    "letters": (0.04, 0.0, 0.04, -0.0),
+    "shortfall": (0.06, -0.07, 0.07, -0.06),
+    "is_unsteered": (0.04, 0.69, 0.01, 0.6),
+    "unknown_words": (0.01, 0.21, 0.08, 0.23),
+    "rare_words": (-0.7, 0.13, -0.81, -0.09),
+    "confidence": (2.21, 2.01, 2.21, 1.98),
+    "is_short_answer": (1.96, 0.0, 1.48, 0.0),
+    "is_stop": (0.27, 0.0, 0.79, 0.0),
 }
 
 
@@ -52,13 +54,16 @@ def candidates_of(
 ) -> list[Candidate]:
     """The unsteered transcript, which must come first, and the best of those with other words."""
     plain, *steered = endings
-    likeliest = max(ending.acoustic for ending in endings)
+    # Steering may change words. But "can you help me carry this" must not become a cry for help.
+    least = spoken_length(plain.text) - _SHORT_WORD
+    steered = [e for e in steered if spoken_length(e.text) > least or e.acoustic > plain.acoustic]
+    most_usual = max(ending.steering for ending in (plain, *steered))
     steered.sort(key=lambda e: shortfall(e.text, seconds) - e.acoustic - e.steering)
     distinct: dict[tuple[str, ...], Ending] = {}
     for ending in (plain, *steered):
         if len(distinct) <= _MOST_STEERED:
             distinct.setdefault(tuple(fold(ending.text).split()), ending)
-    found = []
+    found: list[Candidate] = []
     for ending in distinct.values():
         meaning = meaning_of(parsed := parse(ending.text))
         # A negated or doubted command counts too, or its plain twin would be favoured.
@@ -67,7 +72,7 @@ def candidates_of(
             "constant": 1,
             "acoustic": ending.acoustic,
             "acoustic_per_token": ending.acoustic / ending.tokens,
-            "behind_likeliest": likeliest - ending.acoustic,
+            "behind_most_usual": most_usual - ending.steering,
             "steering_reward": max(ending.steering, 0),
             "steering_cost": max(-ending.steering, 0),
             "letters": spoken_length(ending.text),
@@ -77,8 +82,10 @@ def candidates_of(
             "rare_words": ending.rare_words,
             "confidence": min((frame.confidence for frame in frames), default=0),
             "is_short_answer": isinstance(meaning, Kind),
+            "is_stop": meaning is Kind.STOP,
         }
-        is_harmless = isinstance(meaning, Kind) and not meaning & (Kind.YES | Kind.GO_AHEAD)
+        is_harmless = isinstance(meaning, Kind) and not is_yes(meaning)
+        is_harmless |= not found or (meaning is not None and meaning == found[0].meaning)
         is_slip = ending.acoustic >= plain.acoustic + _CLEARLY_BETTER
         is_reversed = not (is_harmless or is_slip) and reverses(plain.text, ending.text)
         found.append(Candidate(ending, meaning, evidence, is_reversed))
@@ -102,6 +109,10 @@ def meaning_of(parse: Parse) -> Hashable:
     if commands or is_bare:
         return commands, values
     return Kind.STOP if words.has_stop(keys) else None  # A moving robot heeds it in any talk.
+
+
+def is_yes(meaning: Hashable) -> bool:
+    return isinstance(meaning, Kind) and bool(meaning & (Kind.YES | Kind.GO_AHEAD))
 
 
 def choose(candidates: Sequence[Candidate], size: str) -> tuple[Candidate, float]:

@@ -25,7 +25,7 @@ def add_action_server(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--action-server",
         metavar="URL",
-        help="the webhook of a rasa-sdk server, for actions that the project folder lacks",
+        help="the webhook of a rasa-sdk server, which then runs all actions but your functions",
     )
 
 
@@ -70,6 +70,20 @@ def add_speech_model(parser: argparse.ArgumentParser) -> None:
 
 def load_assistant(
     arguments: argparse.Namespace, *, is_service: bool = False, **settings: Any
+) -> "Assistant":
+    """Open the assistant, and warn if its project has been edited since training."""
+    from dunnock.cli.freshness import tell_if_newer
+    from dunnock.locating import SHIPPED, installation_at
+
+    name, assistant = arguments.assistant, _opened(arguments, is_service, settings)
+    is_editable = not (name in SHIPPED or installation_at(name) or assistant.is_rehearsal)
+    if is_editable and assistant.folder:
+        tell_if_newer(name, assistant.folder, assistant.bundle.manifest)
+    return assistant
+
+
+def _opened(
+    arguments: argparse.Namespace, is_service: bool, settings: dict[str, Any]
 ) -> "Assistant":
     """A service that is not told where to keep its state takes a folder of the user's."""
     from dunnock import Assistant

@@ -46,6 +46,8 @@ class Context(NamedTuple):
     ended_task: Task | None = None
     """The running task whose end this turn reports, or that its stop has cancelled."""
     is_clock_trusted: bool = True
+    session_metadata: Any = None
+    """Rasa's slot `session_started_metadata`: that of the message which began the session."""
 
     @property
     def doubts(self) -> tuple[Doubt, ...]:

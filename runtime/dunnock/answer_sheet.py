@@ -90,7 +90,8 @@ class AnswerSheet:
         intent = Intent(ANSWER_INTENT, min(fits.item(best), 1.0))
         entities = (Entity("answer", 0, 0, self._answers[best], "AnswerSheet"), *parse.entities)
         frame = Frame(ANSWER_INTENT, False, 0, len(text), entities, intent.confidence)
-        return Parse(text, intent, parse.intent_ranking, entities, (frame,))
+        ranking = parse.intent_ranking
+        return Parse(text, intent, ranking, entities, (frame,), overridden_by="AnswerSheet")
 
     def _check(self, question: str, source: Source, earlier: Source) -> None:
         if earlier != source:

@@ -280,8 +280,10 @@ class Assistant:
         from dunnock.dialogue.explanation import explained
 
         noted: list[tuple[Prediction, float]] = []
-        turn = self._host.take_turn(self._said(message, spoken), sender, noted=noted, **options)
-        return explained(turn, noted)
+        logged: list[Event] = []
+        said = self._said(message, spoken)
+        turn = self._host.take_turn(said, sender, noted=noted, logged=logged, **options)
+        return explained(turn, noted, logged)
 
     def trigger(
         self,

@@ -66,6 +66,7 @@ class Host:
         overheard: bool = False,
         delivers_effects: bool = True,
         noted: list[tuple[Prediction, float]] | None = None,
+        logged: list[Event] | None = None,
     ) -> Turn:
         """Wait for the sender's earlier turns or, if it is urgent, end them."""
         conversation = self.conversations.check_out(sender, self.now())
@@ -83,7 +84,7 @@ class Host:
                 loaded = self.loaded
                 exchange = loaded.exchange(conversation, channel, metadata)
                 exchange.predictions, exchange.delivers_effects = noted, delivers_effects
-                exchange.ended_task = ended_task
+                exchange.ended_task, exchange.tracker.copy_to = ended_task, logged
                 if not (is_urgent or message.external):  # a timer or a stop is never dropped
                     # Nothing may set the robot going once nobody is left to stop it.
                     exchange.interruptions = -1 if self.is_closed else interruptions

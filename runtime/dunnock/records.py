@@ -121,6 +121,8 @@ class Parse:
     """Commands that the sentence names, but may not be asking for."""
     reason: Reason | None = None
     """Why the message, or the first part of it that was held back, is not carried out."""
+    overridden_by: str | None = None
+    """The last component, if any, that put another intent in the place of the classifier's."""
 
 
 @dataclass(frozen=True, slots=True)

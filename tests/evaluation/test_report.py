@@ -74,7 +74,7 @@ def test_whatever_users_wrote_stays_text(run, robot, tmp_path, open_report):
 @pytest.mark.parametrize(("intents", "rows"), [(5, 5), (64, 64), (500, 41)])
 def test_the_matrix_is_readable_and_leads_to_the_sentences(tmp_path, open_report, intents, rows):
     page = open_report(write_report(tmp_path / "report.html", intents))
-    labels = page.locator(".matrix > text.end")
+    labels = page.locator(".matrix .names text")
     expect(labels).to_have_count(rows)
     for width in (1280, 360):
         page.set_viewport_size({"width": width, "height": 800})
@@ -87,3 +87,58 @@ def test_the_matrix_is_readable_and_leads_to_the_sentences(tmp_path, open_report
     cell.click()
     expect(page.locator(":target")).to_be_visible()
     expect(page.locator(":target .tag")).to_have_text([expected, predicted])
+
+
+def test_weak_intents_thresholds_and_row_names_on_a_phone(tmp_path, open_report):
+    page = open_report(write_report(tmp_path / "report.html", 64))
+    page.set_viewport_size({"width": 360, "height": 800})
+    expect(page.locator("#confidence text.threshold").first).to_have_text("0")
+    assert page.locator("#confidence text.threshold").count() >= 5
+
+    names = page.locator(".matrix .names")
+    before = names.bounding_box()
+    assert page.locator(".scroll:has(.matrix)").evaluate(
+        "box => (box.scrollLeft = 400, box.scrollLeft)"
+    )
+    assert names.bounding_box() == before
+    assert abs(page.locator(".matrix .cells").bounding_box()["height"] - before["height"]) < 1
+
+    weakest = page.locator(".labels tbody th a").nth(2)
+    weakest.click()
+    expect(page.locator(":target")).to_be_in_viewport()
+    expect(page.locator(":target .verdict")).to_contain_text(weakest.text_content())
+
+
+SWAPS = """
+from dataclasses import replace
+from dunnock.records import Intent
+
+class Swaps:
+    def process(self, parse):
+        swaps = {"attic": "clean", "garden": "greet", "office": "nlu_fallback"}
+        name = swaps.get(parse.text.split()[-1])
+        return replace(parse, intent=Intent(name, 1.0)) if name else parse
+"""
+
+
+def test_mistakes_are_those_left_after_every_component(run, write_robot, tmp_path, open_report):
+    robot = write_robot(tmp_path)
+    (robot / "swaps.py").write_text(SWAPS)
+    (robot / "config.yml").write_text(
+        "pipeline: [{name: KeywordIntentClassifier}, {name: swaps.Swaps}]\npolicies: []\n"
+    )
+    assert run("train", robot).status == 0
+    files = [tmp_path / folder / "tests/nlu.jsonl" for folder in ("one", "two")]
+    labelled = [{"attic": "clean", "garden": "go", "office": "out_of_scope"}, {"garden": "go"}]
+    for file, intents in zip(files, labelled, strict=True):
+        file.parent.mkdir(parents=True)
+        lines = [{"text": f"now go to the {p}", "intent": intent} for p, intent in intents.items()]
+        file.write_text("\n".join(map(json.dumps, lines)))
+    run("test", robot, *files, "--report", tmp_path / "report.html", "--no-bench")
+
+    page = open_report(tmp_path / "report.html")
+    listed = page.locator("#mistakes > ol > li")
+    expect(listed.locator(".sentence")).to_have_text(["now go to the garden"] * 2)
+    expect(listed.locator(".verdict").first).to_have_text("go taken for greet 100.0%, after Swaps")
+    expect(listed.locator(".source")).to_contain_text(["one/tests/nlu", "two/tests/nlu"])
+    expect(page.locator("#mistakes summary")).to_contain_text("1 out of scope and rightly rejected")

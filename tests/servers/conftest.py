@@ -94,14 +94,14 @@ class Client:
 
 
 @contextmanager
-def running(assistant, recognizer=None, rate_limit=5000, **settings):
+def running(assistant, recognizer=None, rate_limit=5000, port=0, **settings):
     started = SimpleQueue()
     recognizer = recognizer or partial(open_recognizer, assistant)
 
     async def main():
         stop = asyncio.Event()
         service = Service(assistant, recognizer, rate_limit)
-        async with serving(service, Settings(port=0, **settings)) as addresses:
+        async with serving(service, Settings(port=port, **settings)) as addresses:
             loop = asyncio.get_running_loop()
             started.put((addresses, partial(loop.call_soon_threadsafe, stop.set)))
             await stop.wait()
@@ -121,6 +121,12 @@ def serve():
     """Starts a server in this process, on a free loopback port."""
     with ExitStack() as stack:
         yield lambda assistant, **options: stack.enter_context(running(assistant, **options))
+
+
+@pytest.fixture(scope="session")
+def serving_briefly():
+    """As `serve`, for the length of a `with` block."""
+    return running
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,11 @@
 import random
 
+import pytest
+
 from dunnock import Assistant
 from dunnock.evaluation.stories import score_stories
 from dunnock.project.reader import read_tests
+from dunnock.project.stories import UserStep
 
 PIECES = [
     "tea",
@@ -80,3 +83,55 @@ def test_a_story_keeps_more_turns_than_the_tracker(home, tmp_path):
     assert story.name == "yes: no"
     assert text.count("turn on the [kitchen](room)") == 5
     assert score_stories(assistant, [story]).passed == 1
+
+
+def saved_story(client, sender, texts):
+    turns = [client.post(f"/inspector/conversations/{sender}/turn", {"text": t}) for t in texts]
+    events = [event for turn in turns for event in turn.json["events"]]
+    return client.post("/inspector/story", {"name": sender, "events": events}).text
+
+
+def passing_steps(name, text, folder):
+    assistant = Assistant.load(name)
+    stories = loaded(text, assistant.domain, folder).stories
+    score = score_stories(assistant, stories)
+    assert (score.passed, score.misunderstood) == (len(stories), ()), text
+    return [step for story in stories for step in story.steps if isinstance(step, UserStep)]
+
+
+@pytest.mark.parametrize(
+    ("name", "texts"),
+    [
+        (
+            "home",
+            "hello|don't turn on the kitchen light|unlock the front door|yes|unlock the front door"
+            "|no|turn on the kitchen light and set a timer for ten minutes|say that again|xq zzk"
+            "|she told me to turn off the kitchen light|yes|set a timer|never mind|stop",
+        ),
+        (
+            "mall",
+            "hello|where can i buy shoes|yes|stop|don't take me there|is there wifi|hello"
+            "|when do you close|goodbye",
+        ),
+    ],
+)
+def test_a_story_holds_each_sentence_once_and_passes(serve, tmp_path, name, texts):
+    text = saved_story(serve(Assistant.load(name)), "every", texts.split("|"))
+    steps = passing_steps(name, text, tmp_path)
+    assert [step.text for step in steps if step.text] == texts.split("|")
+    assert sum(not step.is_aside for step in steps) >= 4, text
+
+
+def test_a_story_holds_every_command_of_a_long_sentence(home, tmp_path, monkeypatch):
+    monkeypatch.setattr("dunnock.dialogue.tracker.LOGGED_EVENTS", 10)
+    sentence = " and ".join(["turn on the kitchen light", "turn off the kitchen light"] * 3)
+    steps = passing_steps("home", saved_story(home, "six", [sentence]), tmp_path)
+    assert [step.intent for step in steps if not step.is_aside] == ["turn_on", "turn_off"] * 3
+
+
+def test_a_story_notices_a_negation_that_is_lost(home, tmp_path):
+    text = saved_story(home, "negation", ["don't turn on the kitchen light"])
+    assistant = Assistant.load("home")
+    stories = loaded(text.replace("don't ", ""), assistant.domain, tmp_path).stories
+    (mistake,) = score_stories(assistant, stories).misunderstood
+    assert (mistake.expected, mistake.predicted) == ("nlu_fallback", "turn_on")

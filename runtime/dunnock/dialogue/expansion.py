@@ -21,6 +21,10 @@ Script = written.Story | written.Rule
 Line = tuple[Source, Event]
 
 
+class _Aside(UserSaid):
+    """A message that the policies do not see."""
+
+
 class Path(NamedTuple):
     """One way through the stories. Each event comes with the line that it stands for."""
 
@@ -29,6 +33,8 @@ class Path(NamedTuple):
     lines: tuple[Line, ...]
     finished: bool
     """False if it stops at a checkpoint that leads nowhere."""
+    asides: tuple[Line, ...] = ()
+    """The messages that the policies do not see. They are not among `lines`."""
 
     def replayed(self, domain: Domain) -> Tracker:
         """A tracker that has been through the whole path."""
@@ -81,8 +87,10 @@ def expand(scripts: Sequence[Script], domain: Domain) -> list[Path]:
                 event_budget -= len(onward)
             else:
                 finished = not walk.block.exits
-                lines = _listening(walk.lines, walk.block.script.source) if finished else walk.lines
-                paths.append(Path(" > ".join(walk.names), source, lines, finished))
+                asides = tuple(line for line in walk.lines if type(line[1]) is _Aside)
+                lines = tuple(line for line in walk.lines if type(line[1]) is not _Aside)
+                lines = _listening(lines, walk.block.script.source) if finished else lines
+                paths.append(Path(" > ".join(walk.names), source, lines, finished, asides))
                 event_budget -= len(lines)
             if event_budget < 0 or len(paths) > MAX_ADDED_PATHS + len(scripts):
                 message = (
@@ -99,7 +107,7 @@ def _branches(walk: _Walk) -> list[_Walk]:
     while True:
         options = choices[position]
         position += 1
-        if options[0] and isinstance(options[0][0][1], UserSaid) and not _is_listening(lines):
+        if options[0] and type(options[0][0][1]) is UserSaid and not _is_listening(lines):
             lines.append((options[0][0][0], ActionRun(LISTEN)))
         if len(options) > 1 or position == len(choices):
             return [walk._replace(position=position, lines=(*lines, *one)) for one in options]
@@ -190,6 +198,8 @@ def _events(step: written.Step, domain: Domain) -> list[Event]:
             )
             intent = Intent(step.intent or text_intent(step.text or ""), 1.0)
             parse = Parse(step.text or "", intent, entities=entities)
+            if step.is_aside:
+                return [_Aside(parse)]
             return [UserSaid(parse), *implied_slots(domain, entities)]
     return []
 

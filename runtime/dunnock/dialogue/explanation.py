@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import itemgetter
 
-from dunnock.dialogue.events import LISTEN
+from dunnock.dialogue.events import LISTEN, Event
 from dunnock.dialogue.policies import Prediction
 from dunnock.dialogue.state import State
 from dunnock.dialogue.story_texts import is_text_intent
@@ -31,6 +32,8 @@ class Decision:
     """The time taken to choose it."""
     attention: tuple[Attended, ...]
     """Oldest first. TED's mean over its heads, or REDP's over its earlier actions; else empty."""
+    runner_up: tuple[str, float] | None = None
+    """A learned policy's second choice, and its confidence."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,9 +44,13 @@ class Explanation:
     decisions: tuple[Decision, ...]
     reason: Reason | None
     """Why the message was not carried out at once, if it was not."""
+    events: tuple[Event, ...] = ()
+    """All that the turn logged. The tracker keeps only its latest."""
 
 
-def explained(turn: Turn, predictions: Iterable[tuple[Prediction, float]]) -> Explanation:
+def explained(
+    turn: Turn, predictions: Iterable[tuple[Prediction, float]], events: Iterable[Event]
+) -> Explanation:
     """The explanation of a turn, given each prediction and the seconds that it took."""
     decisions = []
     for prediction, seconds in predictions:
@@ -51,8 +58,10 @@ def explained(turn: Turn, predictions: Iterable[tuple[Prediction, float]]) -> Ex
         attention: tuple[Attended, ...] = ()
         if guess and guess.attention.size:
             attention = tuple(map(Attended, map(_label, guess.states), guess.attention.tolist()))
-        decisions.append(Decision(run.name, run.policy, run.confidence, seconds, attention))
-    return Explanation(turn, tuple(decisions), turn.parse.reason)
+        ranked = zip(guess.actions, guess.probabilities.tolist(), strict=True) if guess else ()
+        second = max((one for one in ranked if one[0] != run.name), key=itemgetter(1), default=None)
+        decisions.append(Decision(run.name, run.policy, run.confidence, seconds, attention, second))
+    return Explanation(turn, tuple(decisions), turn.parse.reason, tuple(events))
 
 
 def _label(state: State) -> str:

@@ -1,5 +1,6 @@
 """Runs the graph of a learned policy (TED, REDP or the LSTM) over the latest states."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -26,6 +27,9 @@ class Guess(NamedTuple):
     states: tuple[State, ...]
     attention: np.ndarray
     """[states], or empty if the network has no attention."""
+    actions: Sequence[str] = ()
+    probabilities: np.ndarray = np.zeros(0)
+    """[actions]"""
 
 
 class LearnedPolicy:
@@ -66,4 +70,5 @@ class LearnedPolicy:
         if excluded in actions:
             probabilities[actions.index(excluded)] = 0.0
         best = int(probabilities.argmax())
-        return Guess(actions[best], float(probabilities[best]), states, attention[-len(rows) :])
+        chosen = actions[best], float(probabilities[best])
+        return Guess(*chosen, states, attention[-len(rows) :], actions, probabilities)

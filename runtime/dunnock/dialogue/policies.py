@@ -5,7 +5,7 @@ from typing import NamedTuple
 from dunnock.bundle.archive import Bundle
 from dunnock.collector import collection_paused
 from dunnock.dialogue.commands import CommandReader
-from dunnock.dialogue.events import LISTEN, ActionRun, UserSaid
+from dunnock.dialogue.events import LISTEN, ActionRun, Rejection, UserSaid
 from dunnock.dialogue.learned import Guess, LearnedPolicy
 from dunnock.dialogue.memoization import Memoization
 from dunnock.dialogue.model import MODEL_PART, DialogueModel, StoredRule, restored
@@ -151,6 +151,15 @@ class Policies:
             run = ActionRun(guess.action, self._learned_name, guess.probability)
             return Prediction(run, resumes, guess=guess)
         return Prediction(fallback._replace(hidden=hidden) if fallback else ActionRun(LISTEN))
+
+    def predict_in_story(self, tracker: Tracker, written: str) -> ActionRun:
+        """The next action, where a story goes on with the one `written`."""
+        run = self.predict(tracker).run
+        if tracker.form and written != run.name == tracker.form.name:
+            # A story does not show that a form found no answer in a message.
+            tracker.apply(Rejection(run.name))
+            return self.predict(tracker).run
+        return run
 
     def learned_input(self, tracker: Tracker) -> tuple[State, ...]:
         """The states that the learned policy would be given now. Empty if there is none."""

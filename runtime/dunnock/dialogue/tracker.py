@@ -101,6 +101,8 @@ class Tracker:
         self.story_filter = story_filter
         self.steps: deque[Step] = deque(maxlen=kept_steps)
         self.log: deque[tuple[float, Event]] = deque(maxlen=LOGGED_EVENTS)
+        self.copy_to: list[Event] | None = None
+        """Gets each event too, while a turn is being explained."""
         self.time = 0.0
         """The time given to events from now on."""
         self.initial_slots = {name: slot.initial_value for name, slot in domain.slots.items()}
@@ -161,12 +163,16 @@ class Tracker:
             step.heard, step.loop_set, step.slots_set = heard, loop_set, slots_set
             step.is_undone, step.strays_at = False, None
             self.steps.append(step)
-        vars(self).update(snapshot.fields, time=self.time)
+        vars(self).update(snapshot.fields, time=self.time, copy_to=self.copy_to)
         self.log.append((self.time, Signal.REWIND))
+        if self.copy_to is not None:
+            self.copy_to.append(Signal.REWIND)
 
     def apply(self, event: Event) -> None:
         """Take in one event."""
         self.log.append((self.time, event))
+        if self.copy_to is not None:
+            self.copy_to.append(event)
         if isinstance(event, ActionRun):
             self._run(event)
         elif isinstance(event, UserSaid):

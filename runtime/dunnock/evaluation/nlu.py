@@ -31,6 +31,7 @@ class Mistake:
     found: tuple[Span, ...]
     faults: tuple[str, ...]
     """Each thing that is wrong, in words."""
+    overridden_by: str | None = None
 
     def __str__(self) -> str:
         return f'{self.source}: "{self.text}": {"; ".join(self.faults)}.'
@@ -66,7 +67,7 @@ class NluScores:
 
     examples: int
     intent_accuracy: float
-    """By the best learned intent, whether or not the sentence was then rejected."""
+    """By the intent that a component chose, or else the best learned one, even if rejected."""
     intent_macro_f1: float
     """The mean over the intents that the tests expect."""
     rejected: float
@@ -153,6 +154,7 @@ def list_mistakes(outcomes: Iterable[Outcome]) -> tuple[Mistake, ...]:
             outcome.marked,
             outcome.found,
             tuple(faults),
+            outcome.overridden_by,
         )
         for outcome in outcomes
         if (faults := _faults(outcome))

@@ -38,9 +38,9 @@ class Outcome(NamedTuple):
 
     example: Example
     predicted: str
-    """The best learned intent, whether or not the sentence was then rejected."""
+    """The intent that a component chose, or else the best learned one, even if it was rejected."""
     confidence: float | None
-    """Of the best learned intent. None if there is none, as when the sentence has no words."""
+    """Of that intent. None if there is none, as when the sentence has no words."""
     is_best_right: bool
     """Whether the claim behind `confidence` was true."""
     is_rejected: bool
@@ -50,6 +50,7 @@ class Outcome(NamedTuple):
     """How many marked entities pair with a found one that has the type and a word in common."""
     commands: tuple[str, ...]
     """The intent of each frame."""
+    overridden_by: str | None = None
 
     @property
     def is_right(self) -> bool:
@@ -91,6 +92,8 @@ def _compare(example: Example, result: Parse) -> Outcome:
     marked, found = (
         tuple(replace(span, is_hit=span.place in both) for span in side) for side in (marked, found)
     )
+    if result.overridden_by and result.intent.name != FALLBACK_INTENT:
+        result = replace(result, intent_ranking=(result.intent,))
     # Where no keyword matches, every intent has 0, and the first of them is no answer.
     best = next((intent for intent in result.intent_ranking[:1] if intent.confidence), None)
     return Outcome(
@@ -105,6 +108,7 @@ def _compare(example: Example, result: Parse) -> Outcome:
         tuple(
             frame.retrieval_intent or frame.intent for frame in (*result.frames, *result.doubted)
         ),
+        result.overridden_by,
     )
 
 

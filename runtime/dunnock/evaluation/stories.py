@@ -3,9 +3,10 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from heapq import merge
 
 from dunnock.assistant import Assistant
-from dunnock.dialogue.events import LISTEN, ActionRun, Event, Rejection, UserSaid
+from dunnock.dialogue.events import LISTEN, ActionRun, Event, UserSaid
 from dunnock.dialogue.expansion import Path, expand, implied_slots
 from dunnock.dialogue.story_texts import is_text_intent
 from dunnock.dialogue.tracker import Tracker
@@ -116,11 +117,7 @@ def play(
         if isinstance(written, ActionRun) and tracker.previous is not None:
             if watch:
                 watch(tracker)
-            run = policies.predict(tracker).run
-            if tracker.form and written.name != run.name == tracker.form.name:
-                # A story does not show that a form found no answer in a message.
-                tracker.apply(Rejection(run.name))
-                run = policies.predict(tracker).run
+            run = policies.predict_in_story(tracker, written.name)
             if run.name == written.name:
                 events = [run]
                 yield None
@@ -159,14 +156,15 @@ def _understood(assistant: Assistant, tracker: Tracker, event: Event) -> list[Ev
 
 
 def _misunderstood(assistant: Assistant, path: Path) -> Iterator[StoryMistake]:
-    messages = [(line, event) for line, event in path.lines if isinstance(event, UserSaid)]
+    lines = merge(path.lines, path.asides, key=lambda line: line[0].line)
+    messages = [(line, event) for line, event in lines if isinstance(event, UserSaid)]
     for turn, (line, message) in enumerate(messages, 1):
         meant = message.parse.intent.name
         if not message.text or is_text_intent(meant):
             continue
         parse = assistant.parse(message.text)
         heard = parse.intent
-        if parse.frames and heard.name == FALLBACK_INTENT:  # a negation was understood too
+        if parse.frames and meant != heard.name == FALLBACK_INTENT:  # a negation was understood too
             heard = Intent(parse.frames[0].intent, parse.frames[0].confidence)
         if heard.name != meant:
             choice = meant, heard.name, "the NLU", heard.confidence

@@ -4,6 +4,7 @@ import importlib.util
 import logging
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from dunnock.errors import DunnockError
@@ -50,6 +51,14 @@ def _component(file: Path, name: str, config: ComponentConfig) -> Callable[[Pars
         if not isinstance(result, Parse):
             kind = type(result).__name__
             raise DunnockError(f"{file}: {name}.process must return a Parse, not a {kind}.")
-        return result
+        is_same = result.intent.name == parse.intent.name and _intents(result) == _intents(parse)
+        overridden_by = parse.overridden_by if is_same else name
+        if result.overridden_by == overridden_by:
+            return result
+        return replace(result, overridden_by=overridden_by)
 
     return checked
+
+
+def _intents(parse: Parse) -> set[str]:
+    return {frame.retrieval_intent or frame.intent for frame in (*parse.frames, *parse.doubted)}

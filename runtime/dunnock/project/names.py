@@ -7,6 +7,7 @@ from dunnock.errors import Source
 from dunnock.project.domain import BUILT_IN_ACTIONS, BUILT_IN_INTENTS, BUILT_IN_SLOTS, Domain
 from dunnock.project.nodes import Node
 from dunnock.project.report import Report
+from dunnock.records import ANSWER_INTENT
 
 CLASS_PATH = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)+")
 """`module.Class`, the name of a user's own component, policy or slot type."""
@@ -29,7 +30,7 @@ class Names:
         self._report = report
         retrieval_actions = (response.partition("/")[0] for response in responses)
         self._known = {
-            "intent": {*intents, *BUILT_IN_INTENTS},
+            "intent": {*intents, *BUILT_IN_INTENTS, ANSWER_INTENT},
             "entity": set(entities),
             "slot": {*slots, *BUILT_IN_SLOTS},
             "form": {*forms, "action_two_stage_fallback"},

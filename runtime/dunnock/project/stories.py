@@ -26,6 +26,8 @@ class UserStep:
     text: str | None = None
     retrieval_intent: str | None = None
     """The full name, where the step gives `faq/hours`. Its `intent` is then `faq`."""
+    is_aside: bool = False
+    """Whether the policies are not to see it. A test checks only what its text means."""
 
 
 @dataclass(frozen=True, slots=True)

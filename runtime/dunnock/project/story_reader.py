@@ -22,7 +22,7 @@ from dunnock.project.stories import (
     UserStep,
 )
 
-_USER_KEYS = ("intent", "user", "entities")
+_USER_KEYS = ("intent", "user", "entities", "aside")
 _STEP_KEYS = {
     "intent": _USER_KEYS,
     "user": _USER_KEYS,
@@ -172,9 +172,8 @@ class StoryReader:
             )
         intent = intent.removeprefix("/")
         base = self._domain.base_intent(intent)
-        return UserStep(
-            node.source, base or None, entities, text, intent if base != intent else None
-        )
+        full_name, is_aside = intent if base != intent else None, node["aside"].flag(False)
+        return UserStep(node.source, base or None, entities, text, full_name, is_aside)
 
     def _slots(self, section: Node) -> tuple[tuple[str, Any], ...]:
         known = self._domain.slots

@@ -1,7 +1,7 @@
 """HTML and SVG as trees, in which a string can only ever be text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from importlib.resources import files
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -43,9 +43,13 @@ def folded(summary: str, *children: Content) -> Element:
     return make("details", make("summary", summary), children)
 
 
-def table(content: Table) -> Element:
+def table(content: Table, anchors: Mapping[str, str] | None = None) -> Element:
+    """A row's name links to its anchor, if it has one."""
+
     def row(cells: list[str]) -> Element:
-        name = make("th", cells[0], scope="row")
+        anchor = anchors and anchors.get(cells[0])
+        label = make("a", cells[0], href=f"#{anchor}") if anchor else cells[0]
+        name = make("th", label, scope="row")
         if lacking := len(content.heading) - len(cells):
             return make("tr", name, make("td.remark", cells[-1], colspan=lacking + 1))
         return make("tr", name, [make("td", cell) for cell in cells[1:]])

@@ -43,12 +43,13 @@ def confusion_matrix(scores: NluScores, anchors: Mapping[tuple[str, str], str]) 
     label_width = round(_CHARACTER_WIDTH * max(columns(_short(name)) for name in names)) + 12
     left, top, extent = label_width, round(0.87 * label_width) + 8, side * len(names)
     parts: list[Content] = []
+    row_names = []
     for index, name in enumerate(names):
         x, y, tip = left + side * (index + 0.5), top + side * (index + 0.5), make("title", name)
         if index % 2 == 0:
             parts.append(make("rect.stripe", x=left, y=y - side / 2, width=extent, height=side))
             parts.append(make("rect.stripe", x=x - side / 2, y=top, width=side, height=extent))
-        parts.append(make("text.end", _short(name), tip, x=left - 7, y=y + 4))
+        row_names.append(make("text.end", _short(name), tip, x=left - 7, y=y + 4))
         turned = f"translate({x + 2:g} {top - 6}) rotate(-60)"
         parts.append(make("text", _short(name), tip, transform=turned))
 
@@ -70,13 +71,18 @@ def confusion_matrix(scores: NluScores, anchors: Mapping[tuple[str, str], str]) 
         _CHARACTER_WIDTH * columns(_short(n)) / 2 - side * i for i, n in enumerate(names[::-1])
     )
     width, height = left + extent + round(max(lean, 2)), top + extent + 1
+    parts.append(make("rect.frame", x=left, y=top, width=extent, height=extent))
+
+    def strip(kind: str, content: Content, start: int, end: int) -> Element:
+        box, share = f"{start} 0 {end - start} {height}", (end - start) / width
+        return make(f"svg.{kind}", content, viewBox=box, style=f"width: {share:.3%}")
+
+    # The row names are a drawing of their own, so that they can stay while the cells scroll.
     return make(
-        "svg.matrix",
-        parts,
-        make("rect.frame", x=left, y=top, width=extent, height=extent),
-        viewBox=f"0 0 {width} {height}",
-        width=width,
-        style=f"min-width: {round(0.85 * width)}px",
+        "div.matrix",
+        strip("names", row_names, 0, left),
+        strip("cells", parts, left, width),
+        style=f"width: {width}px; min-width: {round(0.85 * width)}px",
         role="group",
         aria_label="Confusion matrix",
     )

@@ -1,6 +1,7 @@
 """The report's lists of what went wrong: sentences, stories and recordings."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element
 
@@ -18,19 +19,33 @@ _OPEN = 12
 
 
 def mistakes_card(scores: NluScores) -> tuple[Element, dict[tuple[str, str], str]]:
-    """Commonest confusion first. With it comes the anchor of each confused pair."""
+    """Weakest intent first. With it comes the anchor of each expected and predicted intent."""
+    weakness = {score.name: place for place, score in enumerate(scores.per_intent)}
     rank = {(c.expected, c.predicted): place for place, c in enumerate(scores.confusions)}
+    ranked = sorted(
+        scores.mistakes, key=lambda m: (weakness[m.expected_intent], rank.get(_pair(m), len(rank)))
+    )
     anchors: dict[tuple[str, str], str] = {}
-    items = []
-    ranked = sorted(scores.mistakes, key=lambda mistake: rank.get(_pair(mistake), len(rank)))
-    for mistake in ranked[:MOST_LISTED]:
-        items.append(item := sentence_item(mistake))
-        if (pair := _pair(mistake)) in rank and pair not in anchors:
-            anchors[pair] = f"confusion-{rank[pair]}"
-            item.set("id", anchors[pair])
-    listing = _listing(items, len(scores.mistakes)) if items else hint("Every sentence was right.")
-    title = f"Mistakes in sentences · {len(scores.mistakes):,}"
-    return card(title, listing, id="mistakes"), anchors
+    items: list[Element] = []
+    caught: list[Element] = []
+    for number, mistake in enumerate(ranked[:MOST_LISTED], 1):
+        (caught if _is_rightly_rejected(mistake) else items).append(item := sentence_item(mistake))
+        item.set("id", f"mistake-{number}")
+        anchors.setdefault(_pair(mistake), f"mistake-{number}")
+    total = len(ranked) - sum(map(_is_rightly_rejected, ranked))
+    listing: list[Content] = [hint("Every sentence was right.")]
+    if total:
+        listing = _listing(items, total)
+    if caught:
+        summary = f"{len(caught):,} out of scope and rightly rejected, after a wrong first guess"
+        listing.append(folded(summary, make("ol.mistakes", caught)))
+    return card(f"Mistakes in sentences · {total:,}", listing, id="mistakes"), anchors
+
+
+def _is_rightly_rejected(mistake: Mistake) -> bool:
+    """It counts against the classifier's accuracy, but the assistant did as it should."""
+    is_misread = mistake.predicted_intent != mistake.expected_intent == "out_of_scope"
+    return is_misread and mistake.rejected
 
 
 def trained_card(mistakes: Sequence[Mistake]) -> Element:
@@ -70,7 +85,10 @@ def sentence_item(mistake: Mistake) -> Element:
     elif mistake.faults[0].startswith("expected"):
         intents = [make("span.tag.wrong", mistake.faults[0])]
     figure = f" {percent(mistake.confidence)}" if mistake.confidence is not None else ""
-    verdict = make("p.verdict", intents, figure, ", rejected" if mistake.rejected else None)
+    chooser = f", after {mistake.overridden_by}" if mistake.overridden_by else None
+    verdict = make(
+        "p.verdict", intents, figure, ", rejected" if mistake.rejected else None, chooser
+    )
     return make("li", make("div", sentences), verdict, _source(mistake.source))
 
 
@@ -126,4 +144,5 @@ def _turn(turn: StoryTurn) -> Element:
 
 
 def _source(place: str) -> Element:
-    return make("p.source", "/".join(place.split("/")[-2:]))
+    """The whole path, since any part of it may be what tells two files apart."""
+    return make("p.source", place.removeprefix(f"{Path.cwd()}/"))

@@ -164,7 +164,8 @@ def _confidence(nlu: NluScores) -> Element:
         card(
             "Rejection and accuracy",
             plots.rejection(nlu),
-            legend(right="accuracy of the rest", chosen="as configured"),
+            legend(right="accuracy of the rest, by threshold", chosen="as configured"),
+            folded("Every threshold", table(tables.trade_table(nlu.rejection_curve))),
         ),
         id="confidence",
     )
@@ -188,16 +189,24 @@ def _beside_matrix(nlu: NluScores, anchors: Mapping[tuple[str, str], str]) -> El
         anchor = anchors.get((confusion.expected, confusion.predicted), "mistakes")
         link = make("a", names, make("b", f"{confusion.count:,}"), href=f"#{anchor}")
         pairs.append(make("li", link))
+    # An intent leads to its own sentences or, if those were right, to the ones taken for it.
+    first: dict[str, str] = {}
+    for side in (0, 1):
+        for pair, anchor in anchors.items():
+            first.setdefault(pair[side], anchor)
     return make(
         "div.stack",
         card("Most confused", make("ol.pairs", pairs)) if pairs else None,
-        _labels("Intents", "intent", nlu.per_intent),
-        _labels("Entities", "entity", nlu.per_entity) if nlu.per_entity else None,
+        _labels("Intents", "intent", nlu.per_intent, first),
+        _labels("Entities", "entity", nlu.per_entity, {}) if nlu.per_entity else None,
     )
 
 
-def _labels(title: str, kind: str, scores: Sequence[LabelScore]) -> Element:
-    content = [table(tables.label_table(kind, scores[:_ROWS_SHOWN]))]
+def _labels(
+    title: str, kind: str, scores: Sequence[LabelScore], anchors: Mapping[str, str]
+) -> Element:
+    content = [table(tables.label_table(kind, scores[:_ROWS_SHOWN]), anchors)]
     if rest := scores[_ROWS_SHOWN:]:
-        content.append(folded(f"{len(rest):,} more", table(tables.label_table(kind, rest))))
+        more = table(tables.label_table(kind, rest), anchors)
+        content.append(folded(f"{len(rest):,} more", more))
     return card(f"{title}, weakest first", content, kind="labels")

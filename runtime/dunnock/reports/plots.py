@@ -15,7 +15,8 @@ Ticks = dict[float, str]
 """Position to label. The least and the greatest are the ends of the axis."""
 
 _WIDTH, _HEIGHT = 340, 190
-_LEFT, _RIGHT, _TOP, _BOTTOM = 44, _WIDTH - 16, 12, _HEIGHT - 38
+_LEFT, _RIGHT, _TOP, _BOTTOM = 44, _WIDTH - 16, 20, _HEIGHT - 38
+_LABEL_WIDTH = 28
 
 
 class _Plot:
@@ -101,8 +102,12 @@ def rejection(scores: NluScores) -> Element:
     rejected, accuracy = zip(*(point for _, point in trades), *now, strict=True)
     plot = _Plot(_percents(0, max(rejected)), _percents(min(accuracy), 1), "rejected")
     plot.line("right", [point for _, point in trades])
+    labelled_to = -math.inf
     for threshold, point in trades:
         plot.dot("right", point, 2.5, f"Threshold {threshold:g}: {_trade(point)}")
+        if (x := plot.x(point[0])) >= labelled_to:
+            plot.add(make("text.middle.threshold", f"{threshold:g}", x=x, y=plot.y(point[1]) - 8))
+            labelled_to = x + _LABEL_WIDTH
     for point in now:
         plot.dot("chosen", point, 5.5, f"As configured: {_trade(point)}")
     return plot.svg("The accuracy of accepted sentences against the share rejected")

@@ -8,16 +8,16 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from dunnock.dialogue.events import LISTEN, SESSION_START
+from dunnock.dialogue.policies import Policies
 from dunnock.dialogue.story_texts import is_text_intent
 from dunnock.dialogue.wire import Json
-from dunnock.project.domain import Domain
+from dunnock.language.tokens import MAX_CHARACTERS
+from dunnock.project.stories import ActionStep, LoopStep, SlotStep
 from dunnock.servers.limits import RequestError
+from dunnock.servers.retelling import NEW_SESSION, Message, retold
 
 _HEADER = 'version: "3.1"\n\n'
-_NEW_SESSION = ("restart", "session_started")
-# A story cannot go on after a restart, so the turn that asked for one is left out too.
-_TAKES_BACK = {"rewind": ("user", "action"), "undo": ("action",), "restart": ("user",)}
+_TAKES_BACK = {"rewind": ("user", "action"), "undo": ("action",)}
 _PLAIN = re.compile(r"(?!(true|false|null|yes|no|on|off|y|n)$)[a-z_][\w/]*", re.ASCII | re.I)
 _UNWRITABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _LIKE_MARKUP = re.compile(r"[\]}]\s*[({\[]|\)[\[{]")
@@ -26,65 +26,63 @@ _ROUND_BRACKETS = str.maketrans("[]{}", "()()")
 
 def applied_events(events: Iterable[Json]) -> list[Json]:
     """The events of the last session that no rewind or undo took back."""
-    return _sessions(events)[-1]
-
-
-def _sessions(events: Iterable[Json]) -> list[list[Json]]:
-    sessions: list[list[Json]] = [[]]
+    applied: list[Json] = []
     for event in events:
-        applied = sessions[-1]
         for kind in _TAKES_BACK.get(event["event"], ()):
             while applied and applied.pop()["event"] != kind:
                 pass
-        if event["event"] in _NEW_SESSION:
-            sessions.append([])
+        if event["event"] in NEW_SESSION:
+            applied = []
         elif event["event"] not in _TAKES_BACK:
             applied.append(event)
-    return sessions
+    return applied
 
 
-def story_yaml(name: str, events: Iterable[Json], domain: Domain) -> str:
-    """A test story for each session in a tracker's events."""
-    sessions = [s for s in _sessions(events) if any(event["event"] == "user" for event in s)]
-    if not sessions:
-        raise RequestError("The conversation has no understood message to make a story of.")
+def story_yaml(name: str, events: Iterable[Json], policies: Policies) -> str:
+    """A test story for each session in a tracker's or the inspector's events."""
+    if not (sessions := retold(events, policies)):
+        raise RequestError("The conversation has no message to make a story of.")
     lines = ["stories:"]
     for number, session in enumerate(sessions, 1):
         title = f"{name}, session {number}" if len(sessions) > 1 else name
         lines += [f"- story: {_yaml(title)}", "  steps:"]
-        lines += [f"  {line}" for event in session for line in _step(event, domain)]
+        for message in session:
+            lines += [f"  {line}" for line in _message_lines(message)]
     return _HEADER + "\n".join(lines) + "\n"
 
 
-def _step(event: Json, domain: Domain) -> Iterator[str]:
-    name = event.get("name")
-    match event["event"]:
-        case "user":
-            yield from _user_step(event["parse_data"], domain)
-        case "action" if name not in (LISTEN, SESSION_START):
-            yield f"- action: {_yaml(name)}"
-        case "active_loop":
-            yield f"- active_loop: {_yaml(name)}"
-        case "slot" if name in domain.slots and domain.slots[name].influence_conversation:
-            yield "- slot_was_set:"
-            yield f"  - {_yaml(name)}: {_yaml(event['value'])}"
-        case "followup":
-            yield f"# An action chose {_yaml(name)} to follow it. A test asks only the policies."
+def _message_lines(message: Message) -> Iterator[str]:
+    if message.intent:
+        yield from _user_step(message)
+        if message.is_aside:
+            yield "  aside: true"
+    for step in message.steps:
+        match step:
+            case ActionStep():
+                yield f"- action: {_yaml(step.action)}"
+            case LoopStep():
+                yield f"- active_loop: {_yaml(step.form)}"
+            case SlotStep():
+                yield "- slot_was_set:"
+                yield from (f"  - {_yaml(name)}: {_yaml(value)}" for name, value in step.slots)
 
 
-def _user_step(parse: Json, domain: Domain) -> Iterator[str]:
-    text = parse["text"]
-    entities = [entity for entity in parse["entities"] if entity["entity"] in domain.entities]
-    if is_text_intent(parse["intent"]["name"]):
+def _user_step(message: Message) -> Iterator[str]:
+    text, entities = message.text[: MAX_CHARACTERS + 1], message.entities
+    if is_text_intent(message.intent):
         yield f"- user: {_yaml(marked_up(text, []))}"
         return
-    yield f"- intent: {_yaml(parse['intent']['name'])}"
+    yield f"- intent: {_yaml(message.intent)}"
     is_stated = text.lstrip().startswith(("/", "EXTERNAL: "))
     # Markup cannot overlap, and holds only plain values.
     can_mark = _are_apart(entities) and all(
         isinstance(entity["value"], str | int | float) for entity in entities
     )
-    if can_mark and not is_stated and (sentence := marked_up(text, entities)):
+    if text and not (is_stated or can_mark):
+        # A step with text takes its entities from the marks, so the text gets a step of its own.
+        yield from _user_step(Message(text, message.intent))
+        yield from ("  aside: true", f"- intent: {_yaml(message.intent)}")
+    if text and can_mark and not is_stated and (sentence := marked_up(text, entities)):
         yield "  user: |"
         yield f"    {sentence}"
     elif entities:

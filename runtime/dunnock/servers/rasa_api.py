@@ -173,7 +173,8 @@ class RasaApi:
         tracker = await service.in_order(sender, service.assistant.tracker, sender)
         if tracker is None:
             raise RequestError("There is no such conversation.", HTTPStatus.NOT_FOUND)
-        return web.Response(text=story_yaml(sender, tracker["events"], service.assistant.domain))
+        story = story_yaml, sender, tracker["events"], service.assistant.policies
+        return web.Response(text=await service.threads.run(*story))
 
     async def _state(self, sender: str, verbosity: str) -> Json:
         assistant = self._service.assistant

@@ -117,14 +117,15 @@ class RobotApi:
                 # The comment is how a listener whose network has gone is noticed.
                 events = "".join(_event(item, listener) for item in batch) or ":\n\n"
                 await response.write(events.encode())
-                await self._mark_heard(batch)
+                await mark_heard(self._service, batch)
         return response
 
-    async def _mark_heard(self, batch: list[Item]) -> None:
-        replies = [(i.sender, i.record) for i in batch if i.lasts and isinstance(i.record, Reply)]
-        if replies:
-            service = self._service
-            await service.threads.run(service.assistant.announcements.mark_heard, replies)
+
+async def mark_heard(service: Service, batch: list[Item]) -> None:
+    """Stop keeping the timers' replies that a listener has been sent."""
+    replies = [(i.sender, i.record) for i in batch if i.lasts and isinstance(i.record, Reply)]
+    if replies:
+        await service.threads.run(service.assistant.announcements.mark_heard, replies)
 
 
 def _event(item: Item, listener: Listener) -> str:

@@ -3,22 +3,27 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from http import HTTPStatus
 from typing import Any
 
 from dunnock.assistant import Assistant
+from dunnock.dialogue.actions import Context
+from dunnock.dialogue.events import LISTEN, Signal, UserSaid
 from dunnock.dialogue.explanation import Decision
-from dunnock.dialogue.wire import Json
+from dunnock.dialogue.wire import Json, event_json, parse_json
 from dunnock.records import Parse, Turn
+from dunnock.servers.limits import RequestError
+from dunnock.servers.retelling import SAID
 
 
 class Trace:
     """Stands in for the assistant for one turn, and takes notes."""
 
-    def __init__(self, assistant: Assistant) -> None:
-        self._assistant = assistant
+    def __init__(self, assistant: Assistant, only_urgent: bool = False) -> None:
+        self._assistant, self._only_urgent = assistant, only_urgent
         self.seconds: dict[str, float] = {}
         self.events: list[Json] = []
-        """What the turn added to the tracker."""
+        """A `said` event for the sentence, and then what the turn added to the tracker."""
         self.decisions: tuple[Decision, ...] = ()
 
     @contextmanager
@@ -29,14 +34,25 @@ class Trace:
 
     def parse(self, text: str, *, spoken: bool = False) -> Parse:
         with self.stage("understanding"):
-            return self._assistant.parse(text, spoken=spoken)
+            parse = self._assistant.parse(text, spoken=spoken)
+        if self._only_urgent and not self._assistant.is_urgent(parse):
+            message = (
+                "Too many messages are waiting. Until they are answered, only a stop is taken."
+            )
+            raise RequestError(message, HTTPStatus.TOO_MANY_REQUESTS)
+        return parse
 
     def respond(self, parse: Parse, sender: str, **options: Any) -> Turn:
         with self.stage("dialogue"):
             explanation = self._assistant.explain(parse, sender, **options)
         self.decisions = explanation.decisions
-        if tracker := self._assistant.tracker(sender):
-            # All the events of a turn have the time at which it began.
-            began = tracker["latest_event_time"]
-            self.events = [event for event in tracker["events"] if event["timestamp"] == began]
+        events = explanation.events
+        if not (explanation.reason or any(isinstance(event, UserSaid) for event in events)):
+            # A yes that resumes a command is logged as a rewind, but takes nothing back.
+            events = tuple(event for event in events if event is not Signal.REWIND)
+        # A test story has only the words, so doubts about the sound do not count in it.
+        typed = parse if parse.supported else self._assistant.parse(parse.text, spoken=True)
+        context, now = Context(sender, parse, {}, {}, 0, None, LISTEN), time.time()
+        self.events = [{"event": SAID, "parse_data": parse_json(typed)}]
+        self.events += [event_json(event, now, context) for event in events]
         return explanation.turn

@@ -29,7 +29,7 @@ function entitiesOf(text, words) {
   return entities;
 }
 
-export function correct(parse, assistant) {
+export function correct(parse, assistant, onCorrected) {
   const [text, intent, brush] = ["text", "intent", "entity"].map((id) => byId(`example-${id}`));
   const kinds = assistant.entities;
   const dialog = byId("correction");
@@ -72,6 +72,7 @@ export function correct(parse, assistant) {
       const file = await (await request("inspector/example", example)).text();
       download(`nlu_${timestamp()}.yml`, file);
       dialog.close();
+      onCorrected(example);
     } catch (error) {
       report("example-problem", error.message);
     }

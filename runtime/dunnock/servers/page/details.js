@@ -1,6 +1,7 @@
 // One turn, stage by stage.
 
-import { button, byId, make } from "./dom.js";
+import { button, byId, make, percent, worded } from "./dom.js";
+import { verdict } from "./verdict.js";
 
 const SHOWN_INTENTS = 5;
 const SHOWN_STEPS = 8;
@@ -11,7 +12,6 @@ const STAGES = {
   dialogue: "Dialogue",
 };
 
-const percent = (fraction) => `${(100 * fraction).toFixed(1)}%`;
 const shown = (value) => (typeof value === "string" ? value : JSON.stringify(value));
 const none = (text) => make("p.hint", text);
 const card = (id, title, ...content) =>
@@ -38,7 +38,7 @@ export function showWelcome() {
     make(
       "div.welcome",
       make("h2", "See why the assistant answers as it does"),
-      make("p", "Type or speak. Each turn shows what was understood, which policy chose each action, and how long each stage took."),
+      make("p", "Type, speak, or drop a recording here. Each turn shows what was understood, which policy chose each action, and how long each stage took."),
       none("Turns here are real: their actions run and their effects reach the robot."),
     ),
   );
@@ -46,12 +46,21 @@ export function showWelcome() {
 
 export function showDetails(trace, onCorrect) {
   const { parse, slots } = trace.turn;
-  const title = trace.isSpoken ? "Transcript" : "Message";
+  const title = "speech" in trace.seconds ? "Transcript" : "Message";
+  const { isHeld, text } = verdict(trace);
+  const correction = trace.events[0]?.correction;
   byId("details").replaceChildren(
-    card("sentence", title, sentence(parse), button("", onCorrect, "Correct…")),
+    card(
+      "sentence",
+      title,
+      sentence(parse),
+      button("", onCorrect, "Correct…"),
+      make(isHeld ? "p.verdict.rejected" : "p.verdict", text),
+      correction && make("p.verdict", `Corrected to ${correction.intent}, which a test story will expect.`),
+    ),
     make(
       "div.column",
-      card("ranking", "Intent ranking", ranking(parse)),
+      card("ranking", "Intent ranking", ranking(parse, isHeld)),
       card("frames", "Frames", frames(parse)),
       card("entities", "Entities", entities(parse)),
     ),
@@ -72,35 +81,34 @@ function sentence({ text, entities }) {
   let position = 0;
   for (const { entity, start, end } of entities) {
     if (start < position || start === end) continue; // the table has these too
-    parts.push(slice(text, position, start), make("mark", slice(text, start, end), make("small", entity)));
+    parts.push(slice(text, position, start), make("mark", slice(text, start, end), Object.assign(make("small", entity), { dir: "ltr" })));
     position = end;
   }
-  return make("p.sentence", parts, text ? slice(text, position) : make("i", "no speech"));
+  return worded("p.sentence", parts, text ? slice(text, position) : make("i", "no speech"));
 }
 
-function ranking({ intent, intent_ranking, retrieval_intent, reason }) {
+function ranking({ intent, intent_ranking, retrieval_intent, overridden_by }, isHeld) {
   const bars = intent_ranking.slice(0, SHOWN_INTENTS).map(({ name, confidence }, rank) => {
-    const label = (rank === 0 && retrieval_intent) || name;
-    return bar(label, confidence, percent(confidence), name === intent.name);
+    const label = (rank === 0 && !overridden_by && retrieval_intent) || name;
+    return bar(label, confidence, percent(confidence), !isHeld && name === intent.name);
   });
-  const isRejected = intent.name === "nlu_fallback";
-  const outcome = isRejected ? ["Rejected, as ", make("code", intent.name)] : reason && "Held back";
-  return [outcome && make("p.rejected", outcome, reason && [". Reason: ", make("code", reason)]), bars];
+  return bars.length ? bars : none("The model ranked no intent.");
 }
 
-function frames({ text, frames }) {
-  const rows = frames.map(({ intent, negated, start, end, act, confidence }) => [
+function frames({ text, frames, doubted }) {
+  const all = [...frames, ...doubted];
+  const rows = all.map(({ intent, negated, doubts, start, end, act, confidence }) => [
     [make("code", intent), negated && make("span.tag.negated", "negated")],
-    slice(text, start, end),
-    [act && make("span.tag", act), " ", frames.length > 1 && make("span.figure", percent(confidence))],
+    [worded("p", slice(text, start, end)), doubts.map(({ reason }) => make("span.tag.doubt", reason))],
+    [act && make("span.tag", act), " ", all.length > 1 && make("span.figure", percent(confidence))],
   ]);
   return rows.length ? table(rows) : none("No command.");
 }
 
 function entities(parse) {
-  const rows = parse.entities.map(({ entity, role, group, value, candidates, extractor }) => [
+  const rows = parse.entities.map(({ entity, role, group, value, candidates, extractor, additional_info }) => [
     make("code", [entity, role, group].filter(Boolean).join(" · ")),
-    [shown(value), candidates.length > 0 && none(`could be ${candidates.join(" or ")}`)],
+    [worded("p", shown(value), additional_info?.unit && ` (${additional_info.unit})`), candidates.length > 0 && none(`could be ${candidates.join(" or ")}`)],
     make("span.hint", extractor),
   ]);
   return rows.length ? table(rows) : none("None found.");
@@ -112,7 +120,7 @@ function slotValues(slots, events) {
   const empty = Object.keys(slots).filter((name) => slots[name] === null);
   const rows = filled.map(([name, value]) => [
     make("code", name),
-    shown(value),
+    worded("p", shown(value)),
     set.has(name) && make("span.tag", "just set"),
   ]);
   if (!Object.keys(slots).length) return none("None.");
@@ -120,7 +128,7 @@ function slotValues(slots, events) {
 }
 
 function actions({ decisions }) {
-  const steps = decisions.map(({ action, policy, confidence, attention }) =>
+  const steps = decisions.map(({ action, policy, confidence, attention, runner_up }) =>
     make(
       "li",
       make(
@@ -129,6 +137,7 @@ function actions({ decisions }) {
         policy && confidence < 1 && make("span.figure", percent(confidence)),
         make(LEARNED.includes(policy) ? "span.tag.learned" : "span.tag", policy ?? "no policy"),
       ),
+      runner_up && make("p.hint.runner-up", "Runner-up: ", make("code", runner_up[0]), ` at ${percent(runner_up[1])}`),
       attention.length > 0 && attended(attention),
     ),
   );
@@ -139,7 +148,11 @@ function actions({ decisions }) {
 function attended(attention) {
   const heaviest = [...attention].sort((a, b) => b.weight - a.weight).slice(0, SHOWN_STEPS);
   const shownSteps = attention.filter((step) => heaviest.includes(step));
-  return make("div.attention", shownSteps.map(({ label, weight }) => bar(label, weight, percent(weight))));
+  return make(
+    "div.attention",
+    none("Share of attention on each earlier step, oldest first"),
+    shownSteps.map(({ label, weight }) => bar(label, weight, percent(weight))),
+  );
 }
 
 function timing(seconds) {

@@ -11,12 +11,18 @@ export function make(selector, ...children) {
   return element;
 }
 
+/** An element for people's words, which run in the direction of their script. */
+export const worded = (selector, ...children) => Object.assign(make(selector, ...children), { dir: "auto" });
+
+export const percent = (fraction) => `${(100 * fraction).toFixed(1)}%`;
+
 export function button(selector, onclick, ...children) {
   return Object.assign(make(`button${selector}`, ...children), { type: "button", onclick });
 }
 
 /** Show a message in an alert, or with none hide it. */
 export function report(id, message = "") {
+  if (byId(id).textContent === message) return; // or a screen reader would read it out again
   Object.assign(byId(id), { textContent: message, hidden: !message });
 }
 

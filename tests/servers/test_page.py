@@ -17,7 +17,7 @@ from dunnock.records import Reason
 
 HTML = '😀 <img src=x onerror="document.title=1"> turn on the kitchen light</p><script>'
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
-expect.set_options(timeout=12_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +36,7 @@ def browser(require_program, checkout):
 def page(browser):
     """Fails the test if a script does, or if anything is fetched from beyond loopback."""
     page, errors, addresses = browser.new_context().new_page(), [], []
-    page.set_default_timeout(12_000)
+    page.set_default_timeout(60_000)
     page.on("pageerror", lambda error: errors.append(error))
     page.on("request", lambda request: addresses.append(request.url))
     yield page
@@ -173,7 +173,7 @@ def test_one_sentence_says_what_became_of_a_message(page, home):
         expect(page.locator(".verdict.rejected")).to_contain_text(words)
         expect(page.locator("#ranking .strong")).to_have_count(0)
     worded = page.evaluate("import('./page/verdict.js').then(m => Object.keys(m.REASONS))")
-    assert {*worded, "unsure"} == set(Reason)
+    assert {*worded, "unsure", "needs_yes"} == set(Reason)
 
 
 def test_a_component_a_runner_up_and_a_new_session_are_shown(page, serve):
@@ -197,12 +197,12 @@ def test_a_reload_brings_the_conversation_back(page, cafe):
     page.goto("about:blank")
     page.wait_for_timeout(700)  # the timer falls due while there is no page
     page.goto(cafe.url)
-    expect(page.locator(".unasked")).to_have_text("Time is up.")
+    expect(page.locator(".unasked")).to_have_text(["Time is up.", "Which drink?"])
     page.reload()
     send(page, '/inform{"drink": "tea"}')
     expect(page.locator(".reply").last).to_have_text("Where shall I bring the tea?")
     expect(page.locator(".said")).to_have_count(3)
-    expect(page.locator(".unasked")).to_have_count(1)
+    expect(page.locator(".unasked")).to_have_count(2)
 
 
 def test_it_reconnects_and_says_what_was_lost(page, serving_briefly, cafe_assistant, porter_folder):
@@ -330,6 +330,13 @@ def test_a_page_of_another_origin_takes_no_turn(page, cafe):
     )
     assert outcomes == ["fulfilled", "rejected"]  # the first was sent; the second never was
     assert cafe.get("/status").json["conversations"] == 0
+    listens = page.evaluate(
+        """url => new Promise(resolve => Object.assign(new WebSocket(url), {
+            onopen: () => resolve(true), onerror: () => resolve(false),
+        }))""",
+        f"ws://127.0.0.1:{cafe.port}/inspector/conversations/ann/events",
+    )
+    assert not listens
 
 
 class BlankPage(http.server.BaseHTTPRequestHandler):

@@ -154,18 +154,22 @@ def _entity(fields: Any) -> Json:
 
 
 def _describe(assistant: Assistant) -> Json:
-    """The heading of the page, the thresholds, and the labels that a correction may use."""
+    """The heading of the page, what it judges a turn by, and the labels for a correction."""
     bundle, domain = assistant.bundle, assistant.domain
     model = bundle.record(MODEL_PART, NluModel)
     # Marking a quantity in an example would turn it into a learned entity.
     plain = [EntityKind(name) for name in domain.entities if name not in model.quantities]
     unlearned = [name for name in domain.intents if name not in model.intents]
     threshold = model.config.threshold
+    apologies = [response.text for response in domain.responses.get("utter_default", ())]
     return {
         "name": assistant.folder.resolve().name if assistant.folder else Path(bundle.name).name,
         "quantization": bundle.manifest.quantization,
-        "threshold": DEFAULT_THRESHOLD if threshold is None else threshold,
-        "ambiguity_threshold": model.config.ambiguity_threshold,
+        "judging": {
+            "threshold": DEFAULT_THRESHOLD if threshold is None else threshold,
+            "ambiguity_threshold": model.config.ambiguity_threshold,
+            "apologies": apologies or [assistant.words.replies.get("utter_default")],
+        },
         "intents": sorted({*model.labels, *unlearned}),
         "entities": list(dict.fromkeys((*plain, *model.kinds))),
     }

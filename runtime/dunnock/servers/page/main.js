@@ -102,9 +102,8 @@ async function takeTurn(body) {
     const [answer] = await Promise.all([request(address, body), connected]);
     const trace = await answer.json();
     if (own !== conversation) return;
-    const { threshold, ambiguity_threshold } = own.assistant;
     const followsTurn = Boolean(own.entries.findLast((entry) => entry.turn || entry.isRestart)?.turn);
-    add({ ...trace, limits: { threshold, ambiguity_threshold }, followsTurn }, placeholder);
+    add({ ...trace, judging: own.assistant.judging, followsTurn }, placeholder);
   } finally {
     placeholder.remove();
     own.unanswered--;

@@ -25,27 +25,22 @@ export function entryItem(entry, actions) {
   const { parse, effects, replies } = entry.turn;
   const text = parse.text ? worded("span", parse.text) : make("i", "no speech");
   const said = button(verdict(entry).isHeld ? ".said.held" : ".said", () => actions.select(entry, item), text);
-  const { hasExpired, hasEnded } = sessionChanges(entry);
+  const hasExpired = entry.followsTurn && startsSession(entry);
   const item = make(
     "li",
     hasExpired && divider("New session: the last one expired, with any question that was open"),
     said,
     effects.map(effectLine),
     replies.map(bubble),
-    hasEnded && divider("New session"),
   );
   return item;
 }
 
-function sessionChanges({ events, followsTurn }) {
-  const kinds = events.slice(1).map(({ event, name }) => (name === "action_session_start" ? name : event));
-  const message = kinds.indexOf("user");
+function startsSession({ events }) {
+  const [, first, ...rest] = events;
   // Ahead of a stop, a session starts without its action.
-  const isRenewed = kinds[0] === "action_session_start" || (kinds[0] === "session_started" && message > 0);
-  return {
-    hasExpired: followsTurn && isRenewed,
-    hasEnded: followsTurn && !isRenewed && (kinds.includes("session_started") || kinds.includes("restart")),
-  };
+  const isPlain = first?.event === "session_started" && rest.some(({ event }) => event === "user");
+  return isPlain || first?.name === "action_session_start";
 }
 
 function replyBubble(reply, send) {

@@ -2,7 +2,7 @@
 
 import { percent } from "./dom.js";
 
-/** Each `Reason` of records.py, but for `unsure`, whose words depend on the figures. */
+/** Each `Reason` of records.py, but for `unsure` and `needs_yes`, which are worded below. */
 export const REASONS = {
   unheard: "the sound does not support the transcript",
   misheard: "the transcript is uncertain, so the assistant asks what was meant",
@@ -22,7 +22,6 @@ export const REASONS = {
   unknown_name: "it names something that the assistant does not know",
   ambiguous: "a name fits several values",
   maybe_urgent: "it may be a cry for help, so the assistant asks",
-  needs_yes: "the command needs a yes first",
   not_plain: "the yes is not a plain one",
   nothing_asked: "no question that takes a yes is open",
   withdrawn: "it withdraws what was under way",
@@ -38,13 +37,15 @@ function whyUnsure([best, second], { threshold, ambiguity_threshold }) {
   return "it is no clear command here";
 }
 
-function obstacle({ turn: { parse }, decisions, seconds, limits }) {
+function obstacle({ turn: { parse, replies }, decisions, seconds, judging }) {
   if (!("dialogue" in seconds)) return "a stop overtook it";
+  if (parse.reason === "needs_yes") return null;
   if (parse.reason === "unsure" && parse.overridden_by) return "it is no clear command";
-  if (parse.reason === "unsure") return whyUnsure(parse.intent_ranking, limits);
+  if (parse.reason === "unsure") return whyUnsure(parse.intent_ranking, judging);
   if (parse.reason) return REASONS[parse.reason] ?? "it was held back";
   if (parse.intent.name === "out_of_scope") return "it is outside what the assistant can do";
   if (decisions[0]?.policy === "fallback") return "no rule, story or learned policy knows what follows it here";
+  if (replies.some(({ text }) => judging.apologies.includes(text))) return "its action made nothing of it here";
   return null;
 }
 
@@ -55,11 +56,19 @@ function reading({ intent, intent_ranking: [best], retrieval_intent, overridden_
   return overridden_by ? `${model}, but ${overridden_by} made it ${retrieval_intent ?? intent.name}` : model;
 }
 
+function acceptance({ intent, reason }) {
+  if (reason === "needs_yes") return "Accepted, and waiting for a yes (needs_yes)";
+  return intent.name === "nlu_fallback" ? "Taken by its words, as an answer or a stop" : "Accepted";
+}
+
+function refusal({ turn: { parse, effects }, decisions }, why) {
+  const hasSeveral = parse.frames.length + parse.doubted.length > 1;
+  const isPartial = effects.length > 0 || (hasSeveral && decisions.length > 0);
+  return `Not ${isPartial ? "all " : ""}carried out, because ${why}${parse.reason ? ` (${parse.reason})` : ""}`;
+}
+
 export function verdict(trace) {
-  const { parse, effects } = trace.turn;
   const why = obstacle(trace);
-  const isPartial = parse.reason && (effects.length > 0 || parse.frames.length + parse.doubted.length > 1);
-  const opening = isPartial ? "Not all carried out" : "Not carried out";
-  const outcome = why ? `${opening}, because ${why}${parse.reason ? ` (${parse.reason})` : ""}` : "Accepted";
-  return { isHeld: Boolean(why), text: `${outcome}; ${reading(parse, trace.limits)}.` };
+  const outcome = why ? refusal(trace, why) : acceptance(trace.turn.parse);
+  return { isHeld: Boolean(why), text: `${outcome}; ${reading(trace.turn.parse, trace.judging)}.` };
 }

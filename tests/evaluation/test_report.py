@@ -125,7 +125,8 @@ def test_mistakes_are_those_left_after_every_component(run, write_robot, tmp_pat
     robot = write_robot(tmp_path)
     (robot / "swaps.py").write_text(SWAPS)
     (robot / "config.yml").write_text(
-        "pipeline: [{name: KeywordIntentClassifier}, {name: swaps.Swaps}]\npolicies: []\n"
+        "pipeline: [{name: KeywordIntentClassifier}, {name: swaps.Swaps}]\n"
+        "policies: [{name: MemoizationPolicy}]\n"
     )
     assert run("train", robot).status == 0
     files = [tmp_path / folder / "tests/nlu.jsonl" for folder in ("one", "two")]

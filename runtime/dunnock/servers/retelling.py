@@ -60,7 +60,7 @@ def _add_turn(sessions: list[list[Message]], events: list[Json], domain: Domain)
     if events[0]["event"] == SAID:
         sentence = _message(events[0]["parse_data"], domain)
         if correction := events[0].get("correction"):
-            sentence = _corrected(sentence, correction, domain)
+            sentence = _corrected(sentence, correction)
     for event in events:
         session, kind = sessions[-1], event["event"]
         shown = next((message for message in reversed(session) if not message.is_aside), None)
@@ -94,7 +94,7 @@ def _message(parse: Json, domain: Domain) -> Message:
     return Message(parse["text"], parse["intent"]["name"], entities)
 
 
-def _corrected(sentence: Message, correction: Json, domain: Domain) -> Message:
+def _corrected(sentence: Message, correction: Json) -> Message:
     """An entity that the correction leaves as it was keeps its value, and so does a quantity."""
     text, marks = correction["text"], correction["entities"]
     found = sentence.entities if text == sentence.text else []
@@ -104,7 +104,7 @@ def _corrected(sentence: Message, correction: Json, domain: Domain) -> Message:
         words = text[mark["start"] : mark["end"]]
         place = mark["entity"], mark["start"], mark["end"]
         entities.append({**mark, "value": values.get(place, words)})
-    return Message(text, domain.base_intent(correction["intent"]), entities)
+    return Message(text, correction["intent"], entities)
 
 
 def _step(event: Json, domain: Domain) -> ActionStep | SlotStep | LoopStep | None:

@@ -124,6 +124,8 @@ class Parse:
     """Why the message, or the first part of it that was held back, is not carried out."""
     response_ranking: tuple[Intent, ...] = ()
     """Full names such as `faq/hours`, best first, each with its share of its retrieval intent."""
+    overridden_by: str | None = None
+    """The last component, if any, that put another intent in the place of the classifier's."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -83,6 +83,14 @@ def own_style(data: Path, half: str) -> Iterator[Clip]:
         yield _in_turn(example.text, 2 * index + 1, voices_of(data, half))
 
 
+def shop_names(data: Path, half: str) -> Iterator[Clip]:
+    """Names that `mall` knows only from its directory."""
+    shops = sorted(Assistant.load("mall").catalogs.values()["shop"], key=lambda shop: shop.value)
+    for index, shop in enumerate(shops[half == "test" :: 2]):
+        text = f"{('take me to', 'where is', 'when does')[index % 3]} {shop.value}"
+        yield _in_turn(text + " close" * (index % 3 == 2), index, voices_of(data, half))
+
+
 def short_answers(data: Path, half: str) -> Iterator[Clip]:
     """Labelled with their words."""
     yield from (clip for clip in words(data, half, "short_words") if clip.label in ("yes", "no"))

@@ -50,7 +50,7 @@ def outcomes(data: Path, trial: Trial, parse: Parse) -> list[str]:
         meant = assistant.words.kinds(keys_of(trial.clip.label))
         counts = parse.supported or meant is Kind.STOP  # The robot heeds even a doubtful stop.
         facts["right"] = counts and assistant.words.kinds(keys_of(parse.text)) == meant
-    elif trial.kind in ("first-day project", "home's own wordings"):
+    elif trial.kind in ("first-day project", "home's own wordings", "shop names"):
         typed = assistant.parse(trial.clip.name, spoken=True)
         facts["as typed"] = command_of(parse) == command_of(typed) or not (
             is_command or typed.frames

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from benchmarks.hearing import material
 from benchmarks.hearing.voices import WORK
 from dunnock import Assistant, Parse
+from dunnock.locating import SHIPPED
 from dunnock.speech.recognizer import Recognizer, open_recognizer
 
 ROOMS = ("living room", "mall")
@@ -43,6 +44,9 @@ def trials(data: Path, half: str) -> Iterator[Trial]:
     for index, clip in enumerate(material.own_style(data, half)):
         for scene in ("quiet", ROOMS[index // 2 % 2]):
             yield Trial("home's own wordings", "home", clip, scene)
+    for clip in material.shop_names(data, half):
+        for scene in ("quiet", *ROOMS):
+            yield Trial("shop names", "mall", clip, scene)
     for index, clip in enumerate(material.scraps(data, half)):
         yield Trial("scraps", (small, "home")[index % 2], clip, ("quiet", *ROOMS)[index % 3])
     other_talk = [*material.unrelated(data, half), *material.orders(data, half)]
@@ -61,14 +65,14 @@ def trials(data: Path, half: str) -> Iterator[Trial]:
 def load(data: Path, name: str) -> Assistant:
     """With a clock that stands still, so that "in an hour" means the same each time."""
     bundle = WORK / f"{name}.bundle"
-    if name != "home" and not bundle.exists():
+    if name not in SHIPPED and not bundle.exists():
         from dunnock.cli.main import main
 
         small = material.FIRST_DAY / "projects" / name
         main(
             ["train", str(small if small.exists() else data / name / "project"), "-o", str(bundle)]
         )
-    return Assistant.load(name if name == "home" else bundle, clock=lambda: _NOON)
+    return Assistant.load(name if name in SHIPPED else bundle, clock=lambda: _NOON)
 
 
 assistant = cache(load)

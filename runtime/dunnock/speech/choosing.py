@@ -24,20 +24,21 @@ _CLEARLY_BETTER = 2.0
 # For Moonshine base and then tiny: the weight of each piece of evidence in a transcript that the
 # assistant understands, and in one that it makes nothing of.
 WEIGHTS = {
-    "constant": (2.3, 0.33, 1.93, -0.06),
-    "acoustic": (0.39, 0.45, 0.36, 0.27),
-    "acoustic_per_token": (1.45, -1.82, 1.54, -1.26),
-    "behind_most_usual": (-0.11, -0.07, -0.16, -0.12),
-    "steering_reward": (0.2, -0.25, 0.16, 0.64),
-    "steering_cost": (-0.09, 0.01, -0.08, 0.03),
-    "letters": (0.04, 0.0, 0.04, -0.0),
-    "shortfall": (0.06, -0.07, 0.07, -0.06),
-    "is_unsteered": (0.04, 0.69, 0.01, 0.6),
-    "unknown_words": (0.01, 0.21, 0.08, 0.23),
-    "rare_words": (-0.7, 0.13, -0.81, -0.09),
-    "confidence": (2.21, 2.01, 2.21, 1.98),
-    "is_short_answer": (1.96, 0.0, 1.48, 0.0),
-    "is_stop": (0.27, 0.0, 0.79, 0.0),
+    "constant": (1.22, -0.1, 1.45, 0.2),
+    "acoustic": (0.35, 0.56, 0.34, 0.33),
+    "clarity": (1.67, -2.07, 2.03, -0.83),
+    "behind_likeliest": (-0.13, 0.45, -0.09, 0.2),
+    "behind_most_usual": (-0.14, -0.08, -0.18, -0.12),
+    "steering_reward": (0.3, 0.24, 0.21, 0.52),
+    "steering_cost": (-0.1, 0.02, -0.08, 0.04),
+    "letters": (0.07, 0.01, 0.04, -0.01),
+    "shortfall": (0.1, -0.08, 0.09, -0.03),
+    "is_unsteered": (0.34, 1.05, 0.2, 0.59),
+    "unknown_words": (0.05, 0.23, 0.21, 0.25),
+    "rare_words": (-0.67, -0.13, -0.85, -0.12),
+    "confidence": (2.5, 1.98, 2.59, 2.03),
+    "is_short_answer": (1.75, 0.0, 1.11, 0.0),
+    "is_stop": (-0.04, 0.0, 0.81, 0.0),
 }
 
 
@@ -57,6 +58,7 @@ def candidates_of(
     # Steering may change words. But "can you help me carry this" must not become a cry for help.
     least = spoken_length(plain.text) - _SHORT_WORD
     steered = [e for e in steered if spoken_length(e.text) > least or e.acoustic > plain.acoustic]
+    likeliest = max([plain, *steered], key=lambda ending: ending.acoustic)
     most_usual = max(ending.steering for ending in (plain, *steered))
     steered.sort(key=lambda e: shortfall(e.text, seconds) - e.acoustic - e.steering)
     distinct: dict[tuple[str, ...], Ending] = {}
@@ -71,7 +73,8 @@ def candidates_of(
         evidence = {
             "constant": 1,
             "acoustic": ending.acoustic,
-            "acoustic_per_token": ending.acoustic / ending.tokens,
+            "clarity": max(likeliest.acoustic / likeliest.tokens, -3),
+            "behind_likeliest": likeliest.acoustic - ending.acoustic,
             "behind_most_usual": most_usual - ending.steering,
             "steering_reward": max(ending.steering, 0),
             "steering_cost": max(-ending.steering, 0),

@@ -14,6 +14,7 @@ from dunnock.evaluation.scenes import SCENES, mix_noise
 from dunnock.project.labelled import Recording
 from dunnock.published import model_folder
 from dunnock.records import Frame, Intent, Parse
+from dunnock.speech.audio import read_audio
 from dunnock.speech.moonshine_engine import MoonshineRecognizer
 from dunnock.speech.recognizer import (
     Transcript,
@@ -157,10 +158,11 @@ def test_tiny_hears_too(moonshine, home, say):
 
 
 @pytest.mark.parametrize("scene", ["living room", "mall"])
-def test_a_command_is_understood_across_a_room(home, recognizer, say, scene):
+def test_a_command_is_understood_across_a_room(home, recognizer, scene):
     random = np.random.default_rng(0)
-    sound = SCENES[scene].of(say("what time is it"), random.normal(size=80_000), random)
-    assert parse_recording(home, recognizer, np.pad(sound, 16_000)).intent.name == "ask_time"
+    speech = read_audio(home.folder / "tests/kitchen_light.wav")
+    sound = SCENES[scene].of(speech, random.normal(size=80_000), random)
+    assert parse_recording(home, recognizer, np.pad(sound, 16_000)).intent.name == "turn_on"
 
 
 def test_spoken_tests_list_the_misheard_words(moonshine, dunnock, tmp_path):

@@ -57,10 +57,13 @@ def spoken_length(text: str) -> int:
     return sum(map(word_length, symbols(text)))
 
 
-def reverses(heard: str, steered: str, language: str = "en") -> bool:
-    """Whether steering dropped a negation, or swapped a word for its opposite."""
+def reverses(heard: str, steered: str, language: str = "en", *, is_negated: bool = True) -> bool:
+    """Whether steering dropped a negation, or swapped a word for its opposite.
+
+    Unless `heard` may be negated, its negations are idle, as in "isn't there a bank?".
+    """
     lists, before, after = words_of(language), set(keys_of(heard)), set(keys_of(steered))
-    if before & lists.negations and not after & lists.negations:
+    if is_negated and before & lists.negations and not after & lists.negations:
         return True
     return any(
         (old, new) in lists.opposites

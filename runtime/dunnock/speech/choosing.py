@@ -87,12 +87,11 @@ def candidates_of(
             "is_short_answer": isinstance(meaning, Kind),
             "is_stop": meaning is Kind.STOP,
         }
-        is_harmless = isinstance(meaning, Kind) and not is_yes(meaning)
-        is_harmless |= not found or (meaning is not None and meaning == found[0].meaning)
-        is_slip = ending.acoustic >= plain.acoustic + _CLEARLY_BETTER
         if ending is plain:
-            is_negated = not (meaning and parsed.frames) or parsed.reason is not None
-        is_reversed = reverses(plain.text, ending.text, is_negated=is_negated)
+            may_be_negated = not (meaning and parsed.frames) or parsed.reason is not None
+        is_harmless = isinstance(meaning, Kind) and not is_yes(meaning)
+        is_slip = ending.acoustic >= plain.acoustic + _CLEARLY_BETTER
+        is_reversed = reverses(plain.text, ending.text, is_negated=may_be_negated)
         is_reversed &= not (is_harmless or is_slip)
         found.append(Candidate(ending, meaning, evidence, is_reversed))
     return found

@@ -141,6 +141,13 @@ def test_a_middling_transcript_is_asked_about_and_a_yes_carries_it_out():
     assert not home.respond("no").effects and not home.respond("yes").effects
 
 
+def test_a_middling_transcript_can_be_corrected():
+    home = Assistant.load("home")
+    home.respond(parse_transcript(home, Transcript("Turn on the kitchen light.", False, True)))
+    effects = [*home.respond("no, the bedroom").effects, *home.respond("yes").effects]
+    assert [effect.data["room"] for effect in effects] == ["bedroom"]
+
+
 def test_a_middling_transcript_answers_no_question_and_disturbs_no_passer_by():
     home = Assistant.load("home")
     home.respond("unlock the front door")
@@ -166,7 +173,7 @@ def test_a_command_is_understood_across_a_room(home, recognizer, scene):
 
 
 def test_spoken_tests_list_the_misheard_words(moonshine, dunnock, tmp_path):
-    examples = "    - please turn on the kitchen light now\n    - switch on the Xhwrzq light\n"
+    examples = "    - please turn on the light in the kitchen\n    - switch on the Xhwrzq light\n"
     (tests := tmp_path / "said.yml").write_text(
         f"nlu:\n- intent: turn_on\n  examples: |\n{examples}"
     )

@@ -164,6 +164,21 @@ def test_a_phrase_said_to_a_listening_robot_does_not_double_the_command(scene):
     assert room.said == ["Started."]
 
 
+def test_a_stop_in_one_breath_with_the_phrase_counts_once(scene):
+    room = scene()
+    room.loop.moving = True
+    room.hear(1.5, "Hey robot, stop", 3)
+    assert room.done == ["stop"]
+
+
+def test_beside_another_recognizer_the_phrase_must_be_said_alone(robot, recognizer, speech):
+    room = Scene(robot, SimpleNamespace(begin=recognizer.begin), speech)
+    room.hear(1.5, "Hey robot don't", 0.35, "turn on the kitchen light", 3)
+    assert room.turns == []
+    room.wake_and_hear("turn on the kitchen light", 2)
+    assert room.done == ["turn_on kitchen"]
+
+
 def test_commands_without_the_wake_word_are_not_even_decoded(scene, recognizer, monkeypatch):
     room = scene()
     monkeypatch.setattr(recognizer, "begin", lambda *_: pytest.fail("speech was decoded"))

@@ -189,7 +189,7 @@ def _score(
         recognizer = options.load_recognizer(arguments, assistant)
         noise = read_noise(arguments.noise) if arguments.noise else None
         texts = list(dict.fromkeys(example.text for example in tests.examples))
-        tell(f"Speaking {len(texts):,} sentences in each room.")
+        tell("Speaking the sentences in each room.")
         results.spoken = score_spoken(assistant, recognizer, texts, noise)
 
 

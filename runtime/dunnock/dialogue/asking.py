@@ -23,7 +23,7 @@ def about_doubt(exchange: Exchange, command: Command) -> None:
     aside = [e for doubt in command.doubts if doubt.reason in _NOT_NOW for e in doubt.entities]
     meant = command.without(aside)
     values = [(entity.entity, entity.value) for entity in meant.parse.entities]
-    if command.reason is Reason.MISHEARD:
+    if command.reason is Reason.MISHEARD and command.doubts:  # A corrected one has none.
         exchange.say("utter_did_you_mean", {"meaning": f'"{command.doubts[0].text.strip(" .!?")}"'})
     else:
         commit(exchange, [exchange.shall_i([(command.intent, values)])])

@@ -9,17 +9,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from dunnock.assistant import Assistant
+from dunnock.errors import DunnockError
 from dunnock.evaluation.scenes import SCENES
 from dunnock.profile import Profile
 from dunnock.published import is_downloaded
 from dunnock.records import Reason
 from dunnock.speech.choosing import meaning_of
 from dunnock.speech.recognizer import Recognizer, parse_recording
-from dunnock.speech.spelling import symbols
+from dunnock.speech.spelling import fold
 from dunnock.speech.synthesis import Espeak, Synthesizer, espeak_voice, open_synthesizer
 
 _VARIANTS = ("", "+f3", "+m3", "+f2")
-_CROWD = 6
+_CROWD, _LONGEST = 6, 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +61,13 @@ class SpokenScores:
 def score_spoken(
     assistant: Assistant, recognizer: Recognizer, texts: Sequence[str], noise: np.ndarray | None
 ) -> SpokenScores:
-    """Each text is heard once in each scene, in another voice. Without `noise`, a crowd talks."""
+    """Each text is heard once in each scene, in another voice. Without `noise`, a crowd talks.
+
+    Texts that mean nothing when typed are left out, as are those too long for one command.
+    """
+    meanings = {text: meaning_of(assistant.parse(text, spoken=True)) for text in texts}
+    if not (texts := [text for text in texts if meanings[text] and len(text) <= _LONGEST]):
+        raise DunnockError("--spoken needs test sentences that are understood when typed.")
     voices, random = _voices(assistant.bundle.manifest.language), np.random.default_rng(0)
     if noise is None:
         # Backwards, it has the sound of talk and none of the project's words.
@@ -72,7 +79,7 @@ def score_spoken(
         for index, text in enumerate(texts):
             speech = voices[(index + shift) % len(voices)](text).floats
             parse = parse_recording(assistant, recognizer, scene.of(speech, noise, random))
-            if meaning_of(parse) == meaning_of(assistant.parse(text, spoken=True)):
+            if meaning_of(parse) == meanings[text]:
                 outcomes["as typed"] += 1
                 continue
             outcomes["asked"] += parse.reason is Reason.MISHEARD
@@ -94,7 +101,7 @@ def _voices(language: str) -> list[Synthesizer]:
 
 
 def _differences(said: str, heard: str) -> Iterator[tuple[str, str]]:
-    before, after = symbols(said), symbols(heard)
+    before, after = fold(said).split(), fold(heard).split()
     for change, start, end, first, last in difflib.SequenceMatcher(a=before, b=after).get_opcodes():
         if change in ("replace", "delete"):
             yield " ".join(before[start:end]), " ".join(after[first:last])

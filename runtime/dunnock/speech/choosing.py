@@ -135,7 +135,13 @@ def choose(candidates: Sequence[Candidate], size: str) -> tuple[Candidate, float
         return not candidate.is_reversed, by_meaning[candidate.meaning], merit
 
     best = max(candidates, key=rank)
-    return best, by_meaning[best.meaning] / (sum(odds) + math.exp(-top))
+    probability = by_meaning[best.meaning] / (sum(odds) + math.exp(-top))
+    # "On" is at best an even bet while "off" sounds as likely, whichever look found that.
+    rivals = (
+        c.ending for c in candidates if c.meaning and c.ending.acoustic > best.ending.acoustic
+    )
+    is_contested = any(reverses(rival.text, best.ending.text, is_negated=False) for rival in rivals)
+    return best, probability / 2 if is_contested else probability
 
 
 def _score(candidate: Candidate, size: str) -> float:

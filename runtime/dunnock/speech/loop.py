@@ -99,6 +99,7 @@ class VoiceLoop:
         if wake_word is None and profile.activation == "wake_word":
             wake_word = open_wake_word(profile.wake_word, self._recognizer)
         self._wake_word = wake_word
+        self._phrase = wake_word if isinstance(wake_word, WakePhrase) else None
         self._on_state, self._on_turn, self._on_reply = on_state, on_turn, on_reply
         if on_effect:
             assistant.add_effect_handler(on_effect)
@@ -196,9 +197,7 @@ class VoiceLoop:
             self._room.measure(frame)
         self._calls.take(frame)
         if self._is_woken(frame):
-            self._attend()
-            self._echo.talk_over()
-            self._hear_after_wake()
+            self._wake()
         elif self._takes_commands() or self._calls.is_alert:
             self._hear(frame)
         else:
@@ -216,7 +215,7 @@ class VoiceLoop:
             return False
         self._wake_word.reset()
         # Deep in a command, as in "send a message to Alexa", it is just a word.
-        length = max(_WAKE_LENGTH, len(self._lead_in) + _WAKE_DELAY)
+        length = len(self._phrase.lead_in) + _WAKE_DELAY if self._phrase else _WAKE_LENGTH
         in_command = self._invited and self._hearing and self._hearing.frames > length
         is_own = self._echo.is_saying(spoken_form(self.profile.wake_word))
         return not (in_command or is_own or self._turns.is_thinking)
@@ -234,15 +233,16 @@ class VoiceLoop:
     def _is_mid_command(self) -> bool:
         return bool(self._hearing and self._hearing.frames) and self._takes_commands()
 
-    def _hear_after_wake(self) -> None:
-        if tokens := getattr(self._wake_word, "tokens", ()):
-            self._start_hearing(self._lead_in, given=tokens)
-        else:
-            self._start_hearing(self._room.latest(_WAKE_DELAY))
-
-    @property
-    def _lead_in(self) -> list[np.ndarray]:
-        return getattr(self._wake_word, "lead_in", [])
+    def _wake(self) -> None:
+        """Listen from the start of a typed phrase, since the command may have begun."""
+        phrase = self._phrase
+        lead_in = phrase.lead_in if phrase and phrase.tokens else self._room.latest(_WAKE_DELAY)
+        if self._hearing and self._hearing.frames <= len(lead_in):
+            self._hearing = None  # It is all heard again, and a stop in it must count once.
+        self._attend()
+        self._echo.talk_over()
+        opening = {"given": phrase.tokens} if phrase and phrase.tokens else {}
+        self._start_hearing(lead_in, **opening if hasattr(self._recognizer, "network") else {})
 
     def _start_hearing(self, lead_in: list[np.ndarray], **opening: Any) -> Endpointer:
         def begin() -> Utterance:
@@ -282,8 +282,8 @@ class VoiceLoop:
 
     def _answer(self, hearing: Endpointer) -> None:
         heard = hearing.heard
-        if isinstance(self._wake_word, WakePhrase) and heard.text:
-            self._wake_word.reset()  # or a phrase found in these words would have them heard twice
+        if self._phrase and heard.text:
+            self._phrase.reset()  # or a phrase found in these words would have them heard twice
         if hearing.spoken < _SHORTEST_WORD and not (heard.supported and self._calls.is_stop(heard)):
             return
         if self._room.now - hearing.frames <= self._damaged_until:
@@ -305,6 +305,8 @@ class VoiceLoop:
     def _break_off(self) -> None:
         """Neither say nor hear any more of what is under way."""
         self._hearing = None
+        if self._phrase:
+            self._phrase.reset()
         if self.voice:
             self.voice.hush()
         if self._canceller:

@@ -57,7 +57,8 @@ def open_wake_word(name: str, recognizer: Any = None) -> WakeWord:
                 f"The Vosk model cannot hear '{unknown[0]}' in the wake word. "
                 "Set `wake_word` in the profile to a phrase of its language."
             )
-    return WakePhrase(MoonshineSpotter(Moonshine(model_folder("moonshine-tiny")), phrase))
+    network = Moonshine(model_folder("moonshine-tiny"))
+    return WakePhrase(MoonshineSpotter(network, phrase, alone=True))
 
 
 def is_network(name: str) -> bool:

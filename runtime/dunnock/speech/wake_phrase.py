@@ -11,7 +11,7 @@ import numpy as np
 from dunnock.errors import AudioError
 from dunnock.speech.audio import to_pcm
 from dunnock.speech.endpoint import frames_in
-from dunnock.speech.moonshine import START, Moonshine
+from dunnock.speech.moonshine import END, START, Moonshine
 from dunnock.speech.spelling import fold
 from dunnock.speech.vad import open_detector
 from dunnock.speech.vosk_engine import Decoders
@@ -94,21 +94,23 @@ class MoonshineSpotter:
     _LEAST, _LEAST_PER_LETTER = -6.0, -0.3
     """Log-probabilities. A longer phrase is harder to say by chance, and to hear exactly."""
 
-    def __init__(self, network: Moonshine, phrase: str) -> None:
-        self._network = network
+    def __init__(self, network: Moonshine, phrase: str, *, alone: bool = False) -> None:
+        """If it must be said `alone`, only punctuation may follow it."""
+        self._network, self._alone = network, alone
         letters = fold(phrase).replace(" ", "")
         if not (letters.isascii() and letters.isalnum()):
             raise AudioError(f"Moonshine hears English. Write '{phrase}' in Latin letters.")
         self.seconds = min(0.8 + 0.08 * len(letters), 3)
         self.least = self._LEAST + self._LEAST_PER_LETTER * len(letters)
-        self._next: list[list[tuple[int, int]]] = [[] for _ in letters]
+        self._next: list[list[tuple[int, int]]] = [[] for _ in range(len(letters) + 1)]
         """For each place in the phrase: the tokens that fit there, and the place after each."""
         for token, piece in enumerate(network.pieces):
             spelt = piece.strip(" ,.!-").lower().replace("'", "")
             if piece.strip() and spelt in letters:
-                for place in range(not spelt, len(letters)):
+                for place in range(not spelt, len(letters) + alone):
                     if letters.startswith(spelt, place):
                         self._next[place].append((token, place + len(spelt)))
+        # "Robot" must not go on as "robotics".
         self._ends_word = np.array([not piece[:1].isalnum() for piece in network.pieces])
 
     def __call__(self, samples: np.ndarray) -> Sequence[int] | None:
@@ -123,13 +125,16 @@ class MoonshineSpotter:
             scores = decoder.step([old.row for old in beam], [old.tokens[-1] for old in beam])
             longer = []
             for row, old in enumerate(beam):
-                if old.letters == len(self._next):  # "robot" must not go on as "robotics"
-                    ending = np.exp(scores[row, self._ends_word]).sum()
-                    whole.append((old.score + math.log(ending + 1e-30), old.tokens[1:]))
-                    continue
+                steps = self._next[old.letters]
+                if old.letters == len(self._next) - 1:
+                    likeliest = scores[row].argmax()
+                    steps = [step for step in steps if step[0] == likeliest]
+                    if likeliest == END or not self._alone:
+                        ending = np.exp(scores[row, self._ends_word]).sum()
+                        whole.append((old.score + math.log(ending + 1e-30), old.tokens[1:]))
                 longer += [
                     _Spelling(old.score + float(scores[row, t]), (*old.tokens, t), letters, row)
-                    for t, letters in self._next[old.letters]
+                    for t, letters in steps
                 ]
             best = sorted(longer, reverse=True)[: self._BEAM]
             beam = [new for new in best if new.score > self.least - 1]

@@ -50,6 +50,12 @@ def test_a_bad_catalog_is_named_once(copy, capsys, line):
     assert "room.txt:2: error: " in error
 
 
+def test_a_package_that_is_not_installed_is_named_with_the_fix(copy, capsys):
+    ((folder := copy("home", False)) / "actions/db.py").write_text("\nimport an_absent_package\n")
+    (error,) = errors(folder, capsys)
+    assert "db.py:2: error: No module named 'an_absent_package'. Install" in error
+
+
 def test_a_damaged_bundle_is_an_error(copy, capsys):
     ((folder := copy("home", False)) / "assistant.bundle").write_bytes(b"PK")
     assert "assistant.bundle" in errors(folder, capsys)[0]

@@ -88,6 +88,26 @@ def test_what_cannot_be_compared_does_not_stop_training(run, project, damaged):
 
 
 @pytest.mark.parametrize(
+    ("code", "is_compared"),
+    [
+        ("open(__file__ + '.moved', 'w')", False),
+        ("import os; os._exit(0)", False),
+        ("import threading; threading.Event().wait()", False),
+        ("import threading as t; t.Thread(target=t.Event().wait).start(); print('noise')", True),
+        ("import rasa_sdk, an_absent_package", True),
+    ],
+)
+def test_the_projects_code_cannot_disturb_training(run, project, monkeypatch, code, is_compared):
+    if code.endswith("wait()"):
+        monkeypatch.setattr("dunnock.evaluation.sealed_answers.MAX_SECONDS", 1)
+    (project / "actions.py").write_text(code)
+    trained = run("train", project)
+    assert trained.status == 0 and "noise" not in trained.out
+    assert ("Tests compared" in trained.out) == is_compared != ("not compared" in trained.err)
+    assert not list(project.glob("*.moved"))
+
+
+@pytest.mark.parametrize(
     ("text", "intent", "action", "status"),
     [
         ("hello there", "greet", "utter_hi", 0),

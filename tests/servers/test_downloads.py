@@ -129,6 +129,51 @@ def test_a_story_holds_every_command_of_a_long_sentence(home, tmp_path, monkeypa
     assert [step.intent for step in steps if not step.is_aside] == ["turn_on", "turn_off"] * 3
 
 
+def faults(text, folder):
+    assistant = Assistant.load("home")
+    score = score_stories(assistant, loaded(text, assistant.domain, folder).stories)
+    return [(mistake.expected, mistake.predicted) for mistake in score.failures]
+
+
+@pytest.mark.parametrize(
+    ("marks", "fault"),
+    [
+        ({"room": (12, 19)}, []),
+        ({"device": (12, 25)}, [('device "kitchen light"', "no device")]),
+        ({}, [("no further value", 'room "kitchen"')]),
+    ],
+)
+def test_a_story_holds_a_correction_of_values(home, tmp_path, marks, fault):
+    said = {"text": "turn on the kitchen light"}
+    events = home.post(f"/inspector/conversations/{tmp_path.name}/turn", said).json["events"]
+    entities = [{"entity": name, "start": at[0], "end": at[1]} for name, at in marks.items()]
+    events[0]["correction"] = said | {"intent": "turn_on", "entities": entities}
+    text = home.post("/inspector/story", {"name": "corrected", "events": events}).text
+    assert faults(text, tmp_path) == fault
+
+
+@pytest.mark.parametrize(
+    ("second", "old", "new"),
+    [
+        ("turn off the hall light", "turn off", "dim"),
+        ("don't turn off the hall light", "don't ", ""),
+        ("what time is it", " and what time is it", ""),
+        ("set a timer for ten minutes", "[ten minutes]", "[two minutes]"),
+    ],
+)
+def test_a_story_notices_a_later_command_that_changes(home, tmp_path, second, old, new):
+    text = saved_story(home, tmp_path.name, [f"turn on the kitchen light and {second}"])
+    assert not faults(text, tmp_path)
+    assert faults(text.replace(old, new), tmp_path), text
+
+
+def test_a_story_with_a_time_passes_on_another_day(home, tmp_path):
+    text = saved_story(home, "alarm", ["wake me at seven in the morning"])
+    assistant = Assistant.load("home", clock=lambda: 2e9)
+    assert '"time"' in text
+    assert score_stories(assistant, loaded(text, assistant.domain, tmp_path).stories).passed == 1
+
+
 def test_a_story_notices_a_negation_that_is_lost(home, tmp_path):
     text = saved_story(home, "negation", ["don't turn on the kitchen light"])
     assistant = Assistant.load("home")

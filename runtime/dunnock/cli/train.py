@@ -2,20 +2,18 @@
 
 import argparse
 import sys
-import threading
 from collections.abc import Hashable
 from pathlib import Path
 
-from dunnock.assistant import Assistant
-from dunnock.bundle.archive import BUNDLE_NAME, Bundle
+from dunnock.bundle.archive import BUNDLE_NAME
 from dunnock.bundle.modes import checkpoint_path
 from dunnock.cli import export
 from dunnock.cli.labelled import tell
-from dunnock.cli.lifetime import end_rehearsal
 from dunnock.cli.main import DONE
 from dunnock.dialogue.contradictions import find_contradictions
 from dunnock.errors import DunnockError, ProjectError
-from dunnock.evaluation.changes import Answer, answers_of, changes_between
+from dunnock.evaluation.changes import Answer, changes_between
+from dunnock.evaluation.sealed_answers import sealed_answers
 from dunnock.project.project import Project
 from dunnock.project.reader import read_project, read_tests
 from dunnock.reports.text import changes_text
@@ -41,7 +39,6 @@ def run(arguments: argparse.Namespace) -> int:
     if (kept := checkpoint_path(output)).exists() and not export.is_replaceable(kept):
         raise DunnockError(f"Training is kept in {kept}, but another file has that name. Move it.")
     export.require_training_packages("Training")
-    threads = threading.enumerate()
     before = _answers(output if output.exists() else project.folder / BUNDLE_NAME, project)
 
     from dunnock_training.train import train_checkpoint
@@ -52,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
     status = export.write_export(checkpoint, arguments.quantize, output, assistant)
     if status == DONE and before and (now := _answers(output, project)):
         print(changes_text(changes_between(before, now), "the previous bundle"))
-    return end_rehearsal(status, threads)
+    return status
 
 
 def _answers(bundle: Path, project: Project) -> dict[Hashable, Answer]:
@@ -60,8 +57,7 @@ def _answers(bundle: Path, project: Project) -> dict[Hashable, Answer]:
     if not (bundle.is_file() and (folder := project.folder / "tests").is_dir()):
         return {}
     try:
-        tests = read_tests([folder], project.domain)
-        return answers_of(Assistant(Bundle.open(bundle), project.folder, rehearsal=True), tests)
+        return sealed_answers(bundle, project.folder, read_tests([folder], project.domain))
     except DunnockError as error:
         tell(f"This training is not compared with the previous one. {error}")
         return {}

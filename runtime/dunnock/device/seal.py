@@ -54,4 +54,4 @@ class Seal:
         self.attempts += 1
         if attempt not in self.refused:
             self.refused.append(attempt)
-        raise PermissionError(errno.EACCES, f"A self-test may not {attempt}")
+        raise PermissionError(errno.EACCES, f"A rehearsal may not {attempt}")

@@ -18,6 +18,10 @@ from dunnock.logs import log_failure, summary
 
 _log = logging.getLogger(__name__)
 _PACKAGE_PREFIX = "_dunnock_project_"
+_INSTALL_IT = (
+    "Install its package beside Dunnock. rasa-sdk actions can instead stay on their own server: "
+    "give --action-server URL."
+)
 _package_numbers = itertools.count()
 SETUP, HAND_OVER, TAKE_OVER, TEARDOWN = _HOOKS = "setup", "hand_over", "take_over", "teardown"
 
@@ -166,6 +170,8 @@ def _blaming(folder: Path, default: Path, subject: str = "") -> Iterator[None]:
         yield
     except DunnockError:
         raise
+    except ModuleNotFoundError as error:
+        raise DunnockError(f"{_blame(error, folder, default)}: {error}. {_INSTALL_IT}") from error
     except (Exception, SystemExit) as error:
         raise DunnockError(f"{_blame(error, folder, default)}: {subject}{error!r}") from error
 

@@ -9,7 +9,7 @@ from dunnock.dialogue.tracker import Tracker
 from dunnock.errors import Problem, ProjectError, Source
 from dunnock.project import stories as written
 from dunnock.project.domain import Domain
-from dunnock.records import Entity, Intent, Parse
+from dunnock.records import Entity, Frame, Intent, Parse
 
 ANYTHING = "..."
 """Stands for whatever comes before a rule, or after one that does not wait for the user."""
@@ -197,7 +197,8 @@ def _events(step: written.Step, domain: Domain) -> list[Event]:
                 for e in step.entities
             )
             intent = Intent(step.intent or text_intent(step.text or ""), 1.0)
-            parse = Parse(step.text or "", intent, (), entities, (), step.retrieval_intent)
+            frames = tuple(Frame(name, False, 0, 0, ()) for name in step.exactly)
+            parse = Parse(step.text or "", intent, (), entities, frames, step.retrieval_intent)
             if step.is_aside:
                 return [_Aside(parse)]
             return [UserSaid(parse), *implied_slots(domain, entities)]

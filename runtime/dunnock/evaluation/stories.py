@@ -11,8 +11,8 @@ from dunnock.dialogue.expansion import Path, expand, implied_slots
 from dunnock.dialogue.story_texts import is_text_intent
 from dunnock.dialogue.tracker import Tracker
 from dunnock.errors import Source
+from dunnock.evaluation.story_meaning import differences
 from dunnock.project.stories import Story
-from dunnock.records import FALLBACK_INTENT, Intent
 
 _TURNS_SHOWN = 4
 
@@ -31,7 +31,7 @@ class StoryTurn:
 
 @dataclass(frozen=True, slots=True)
 class StoryMistake:
-    """A step of a story at which the assistant chose another action, or another intent."""
+    """A step of a story at which the assistant chose another action, intent or value."""
 
     story: str
     source: Source
@@ -74,9 +74,9 @@ class StoryScore:
     total: int
     action_accuracy: float | None
     failures: tuple[StoryMistake, ...]
-    """The first wrong intent or action of each failed story."""
+    """The first mistake of each failed story."""
     misunderstood: tuple[StoryMistake, ...]
-    """Every step whose text the NLU gives another intent."""
+    """Every step whose text the NLU gives another intent, other commands or other values."""
     runs: tuple[StoryRun, ...]
 
 
@@ -92,10 +92,10 @@ def score_stories(assistant: Assistant, stories: Sequence[Story]) -> StoryScore:
         mistakes = [mistake for mistake in outcomes if mistake]
         steps += len(outcomes)
         right += len(outcomes) - len(mistakes)
-        wrong_intents = list(_misunderstood(assistant, path))
-        for mistake in wrong_intents:
+        wrong_texts = list(_misunderstood(assistant, path))
+        for mistake in wrong_texts:
             misunderstood.setdefault(mistake.source, mistake)
-        first = sorted(wrong_intents + mistakes, key=lambda mistake: mistake.turn)[:1]
+        first = sorted(wrong_texts + mistakes, key=lambda mistake: mistake.turn)[:1]
         failures += first
         runs.append(StoryRun(path.name, path.source, not first))
     return StoryScore(
@@ -165,18 +165,6 @@ def _misunderstood(assistant: Assistant, path: Path) -> Iterator[StoryMistake]:
     lines = merge(path.lines, path.asides, key=lambda line: line[0].line)
     messages = [(line, event) for line, event in lines if isinstance(event, UserSaid)]
     for turn, (line, message) in enumerate(messages, 1):
-        meant = message.parse.intent.name
-        if not message.text or is_text_intent(meant):
-            continue
-        parse = assistant.parse(message.text)
-        # In a conversation, a yes, a no or a stop is known by its words, with no examples.
-        taken = assistant.policies.reader.read(UserSaid(parse))[0].parse
-        heard, full_name = parse.intent, parse.retrieval_intent
-        if parse.frames and meant != heard.name == FALLBACK_INTENT:  # a negation was understood too
-            frame = parse.frames[0]
-            heard, full_name = Intent(frame.intent, frame.confidence), frame.retrieval_intent
-        if message.parse.retrieval_intent and heard.name == meant:
-            meant, heard = message.parse.retrieval_intent, replace(heard, name=full_name or meant)
-        if meant not in (heard.name, taken.intent.name):
-            choice = meant, heard.name, "the NLU", heard.confidence
+        if message.text and (wrong := next(differences(assistant, message.parse), None)):
+            choice = wrong.expected, wrong.predicted, "the NLU", wrong.confidence
             yield StoryMistake(path.name, line, *choice, turn, _turns([(turn, message, [])]))

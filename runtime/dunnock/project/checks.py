@@ -135,7 +135,8 @@ def check_story_names(
             is_predicted = for_training and step.source not in openers
             names.check("action", step.action, step.source, is_error=is_predicted)
         elif isinstance(step, UserStep):
-            names.check("intent", step.intent or "", step.source)
+            for intent in dict.fromkeys((step.intent or "", *step.exactly)):
+                names.check("intent", intent, step.source)
             for entity in step.entities:
                 _check_entity(entity, step.source, domain, names, report)
         # A custom action may run a loop of its own.

@@ -28,6 +28,8 @@ class UserStep:
     """The full name, where the step gives `faq/hours`. Its `intent` is then `faq`."""
     is_aside: bool = False
     """Whether the policies are not to see it. A test checks only what its text means."""
+    exactly: tuple[str, ...] = ()
+    """If any, the intent of each command in the text, which then holds only the marked values."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,7 +22,7 @@ from dunnock.project.stories import (
     UserStep,
 )
 
-_USER_KEYS = ("intent", "user", "entities", "aside")
+_USER_KEYS = ("intent", "user", "entities", "aside", "exactly")
 _STEP_KEYS = {
     "intent": _USER_KEYS,
     "user": _USER_KEYS,
@@ -173,7 +173,8 @@ class StoryReader:
         intent = intent.removeprefix("/")
         base = self._domain.base_intent(intent)
         full_name, is_aside = intent if base != intent else None, node["aside"].flag(False)
-        return UserStep(node.source, base or None, entities, text, full_name, is_aside)
+        exactly = tuple(self._domain.base_intent(n.name()) for n in node["exactly"].name_nodes())
+        return UserStep(node.source, base or None, entities, text, full_name, is_aside, exactly)
 
     def _slots(self, section: Node) -> tuple[tuple[str, Any], ...]:
         known = self._domain.slots

@@ -85,7 +85,7 @@ def _sections(
     if stories and stories.failures:
         yield mistakes.stories_card("Failed stories", stories.failures, "stories")
     if stories and stories.misunderstood:
-        title = "Texts in stories that got another intent"
+        title = "Texts in stories that were misunderstood"
         yield mistakes.stories_card(title, stories.misunderstood, "misunderstood")
     if results.recordings and results.recordings.failures:
         yield mistakes.recordings_card(results.recordings.failures)

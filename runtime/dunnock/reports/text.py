@@ -29,7 +29,7 @@ def results_text(results: Results, checks: Sequence[Check], *, shows_all: bool =
         blocks.append([heading, *_some(stories.failures, limit)])
         failed_at = {failure.source for failure in stories.failures}
         if others := [step for step in stories.misunderstood if step.source not in failed_at]:
-            blocks.append(["Other texts in them that got a wrong intent:", *_some(others, limit)])
+            blocks.append(["Other texts in them that were misunderstood:", *_some(others, limit)])
     if heard := results.recordings:
         heading = f"Recordings: {heard.passed:,} of {heard.total:,} had the right intent and slots."
         blocks.append([heading, *_some(heard.failures, limit)])

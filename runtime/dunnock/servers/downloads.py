@@ -6,6 +6,7 @@ They are written by hand because PyYAML quotes for YAML 1.1, and projects are re
 import json
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from dunnock.dialogue.policies import Policies
@@ -74,22 +75,31 @@ def _user_step(message: Message) -> Iterator[str]:
         return
     yield f"- intent: {_yaml(message.intent)}"
     is_stated = text.lstrip().startswith(("/", "EXTERNAL: "))
-    # Markup cannot overlap, and holds only plain values.
-    can_mark = _are_apart(entities) and all(
-        isinstance(entity["value"], str | int | float) for entity in entities
-    )
+    marks = _markable(entities)
+    can_mark = message.is_aside or len(marks) == len(entities)
     if text and not (is_stated or can_mark):
         # A step with text takes its entities from the marks, so the text gets a step of its own.
-        yield from _user_step(Message(text, message.intent))
+        yield from _user_step(replace(message, is_aside=True))
         yield from ("  aside: true", f"- intent: {_yaml(message.intent)}")
-    if text and can_mark and not is_stated and (sentence := marked_up(text, entities)):
+    if text and can_mark and not is_stated and (sentence := marked_up(text, marks)):
         yield "  user: |"
         yield f"    {sentence}"
+        if message.commands:
+            yield f"  exactly: [{', '.join(map(_yaml, message.commands))}]"
     elif entities:
         yield "  entities:"
         for entity in entities:
             yield f"  - {_yaml(entity['entity'])}: {_yaml(entity['value'])}"
             yield from (f"    {k}: {_yaml(entity[k])}" for k in ("role", "group") if entity.get(k))
+
+
+def _markable(entities: list[Json]) -> list[Json]:
+    """Markup cannot overlap, and holds only plain values. Quantities give way."""
+    marks: list[Json] = []
+    for entity in sorted(entities, key=lambda entity: "additional_info" in entity):
+        if isinstance(entity["value"], str | int | float) and _are_apart([*marks, entity]):
+            marks.append(entity)
+    return marks
 
 
 def example_yaml(text: str, intent: str, entities: list[Json]) -> str:

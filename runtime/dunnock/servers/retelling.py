@@ -5,7 +5,7 @@ engine's question, a message that a fallback takes back. Such a message stays, a
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from dunnock.dialogue.events import LISTEN, SESSION_START, ActionRun, UserSaid
 from dunnock.dialogue.expansion import expand
@@ -17,7 +17,7 @@ from dunnock.project.stories import ActionStep, LoopStep, SlotStep, Story, Story
 
 SAID = "said"
 """The inspector's event for a sentence, whether or not the tracker saw it. It opens each turn, and
-may hold a `correction`, with `text`, `intent` and `entities`."""
+may hold `commands`, and a `correction` with `text`, `intent` and `entities`."""
 NEW_SESSION = ("restart", "session_started")
 
 
@@ -28,6 +28,8 @@ class Message:
     text: str = ""
     intent: str = ""
     entities: list[Json] = field(default_factory=list)
+    commands: list[str] = field(default_factory=list)
+    """The intents to carry out, if the sentence names several commands or was corrected."""
     is_aside: bool = False
     steps: list[ActionStep | SlotStep | LoopStep] = field(default_factory=list)
 
@@ -58,7 +60,7 @@ def _add_turn(sessions: list[list[Message]], events: list[Json], domain: Domain)
     """The sentence appears once, at its first command. It is an aside if none stands for it."""
     sentence, last_sentence = None, None
     if events[0]["event"] == SAID:
-        sentence = _message(events[0]["parse_data"], domain)
+        sentence = _sentence(events[0], domain)
         if correction := events[0].get("correction"):
             sentence = _corrected(sentence, correction)
     for event in events:
@@ -68,7 +70,7 @@ def _add_turn(sessions: list[list[Message]], events: list[Json], domain: Domain)
             sessions.append([Message(is_aside=True)])
         elif kind == "user":
             message = _message(event["parse_data"], domain)
-            if sentence and sentence.intent != message.intent:
+            if sentence and not _stands_for(sentence, message, bool(correction)):
                 sentence.set_aside()
                 session.append(sentence)
                 if correction:  # what followed was the answer to the mistake
@@ -94,6 +96,20 @@ def _message(parse: Json, domain: Domain) -> Message:
     return Message(parse["text"], parse["intent"]["name"], entities)
 
 
+def _sentence(said: Json, domain: Domain) -> Message:
+    return replace(_message(said["parse_data"], domain), commands=said.get("commands", []))
+
+
+def _stands_for(sentence: Message, message: Message, is_corrected: bool) -> bool:
+    """Not if it has more commands, or if the dialogue or the hearing changed its values."""
+    if sentence.intent != message.intent:
+        return False
+    if is_corrected:
+        return len(sentence.commands) == 1
+    values = [[(e["entity"], e["value"]) for e in one.entities] for one in (sentence, message)]
+    return not sentence.commands and values[0] == values[1]
+
+
 def _corrected(sentence: Message, correction: Json) -> Message:
     """An entity that the correction leaves as it was keeps its value, and so does a quantity."""
     text, marks = correction["text"], correction["entities"]
@@ -104,7 +120,8 @@ def _corrected(sentence: Message, correction: Json) -> Message:
         words = text[mark["start"] : mark["end"]]
         place = mark["entity"], mark["start"], mark["end"]
         entities.append({**mark, "value": values.get(place, words)})
-    return Message(text, correction["intent"], entities)
+    later = sentence.commands[1:] if text == sentence.text else []
+    return Message(text, correction["intent"], entities, [correction["intent"], *later])
 
 
 def _step(event: Json, domain: Domain) -> ActionStep | SlotStep | LoopStep | None:

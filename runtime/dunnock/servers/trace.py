@@ -49,9 +49,11 @@ class Trace:
         if not (explanation.reason or any(isinstance(event, UserSaid) for event in events)):
             # A yes that resumes a command is logged as a rewind, but takes nothing back.
             events = tuple(event for event in events if event is not Signal.REWIND)
-        # A test story has only the words, so doubts about the sound do not count in it.
-        typed = parse if parse.supported else self._assistant.parse(parse.text, spoken=True)
+        # A test story has only the words, and reads them as typed.
+        typed = self._assistant.parse(parse.text)
+        is_several = len(typed.frames) + len(typed.doubted) > 1
+        commands = [frame.intent for frame in typed.frames if is_several and not frame.negated]
         domain, now = self._assistant.domain, time.time()
-        self.events = [{"event": SAID, "parse_data": parse_json(typed, domain)}]
+        self.events = [{"event": SAID, "parse_data": parse_json(typed, domain), "commands": commands}]
         self.events += [event_json(event, now, domain) for event in events]
         return explanation.turn

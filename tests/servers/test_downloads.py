@@ -106,12 +106,13 @@ def passing_steps(name, text, folder):
             "home",
             "hello|don't turn on the kitchen light|unlock the front door|yes|unlock the front door"
             "|no|turn on the kitchen light and set a timer for ten minutes|say that again|xq zzk"
-            "|she told me to turn off the kitchen light|yes|set a timer|never mind|stop",
+            "|she told me to turn off the kitchen light|yes|set a timer|never mind|stop"
+            "|take the lights down some and get the kettle going|the kitchen",
         ),
         (
             "mall",
             "hello|where can i buy shoes|yes|stop|don't take me there|is there wifi|hello"
-            "|when do you close|goodbye",
+            "|when do you close|any route without an escalator|goodbye",
         ),
     ],
 )

@@ -73,14 +73,14 @@ def _user_step(message: Message) -> Iterator[str]:
     if is_text_intent(message.intent):
         yield f"- user: {_yaml(marked_up(text, []))}"
         return
-    yield f"- intent: {_yaml(message.intent)}"
     is_stated = text.lstrip().startswith(("/", "EXTERNAL: "))
     marks = _markable(entities)
     can_mark = message.is_aside or len(marks) == len(entities)
     if text and not (is_stated or can_mark):
         # A step with text takes its entities from the marks, so the text gets a step of its own.
         yield from _user_step(replace(message, is_aside=True))
-        yield from ("  aside: true", f"- intent: {_yaml(message.intent)}")
+        yield "  aside: true"
+    yield f"- intent: {_yaml(message.intent)}"
     if text and can_mark and not is_stated and (sentence := marked_up(text, marks)):
         yield "  user: |"
         yield f"    {sentence}"

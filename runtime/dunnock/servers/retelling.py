@@ -59,7 +59,7 @@ def retold(events: Iterable[Json], policies: Policies) -> list[list[Message]]:
 def _add_turn(sessions: list[list[Message]], events: list[Json], domain: Domain) -> None:
     """The sentence appears once, at its first command. It is an aside if none stands for it."""
     sentence, last_sentence = None, None
-    if events[0]["event"] == SAID:
+    if is_traced := events[0]["event"] == SAID:
         sentence = _sentence(events[0], domain)
         if correction := events[0].get("correction"):
             sentence = _corrected(sentence, correction)
@@ -70,6 +70,7 @@ def _add_turn(sessions: list[list[Message]], events: list[Json], domain: Domain)
             sessions.append([Message(is_aside=True)])
         elif kind == "user":
             message = _message(event["parse_data"], domain)
+            said = event["text"], event["timestamp"]
             if sentence and not _stands_for(sentence, message, bool(correction)):
                 sentence.set_aside()
                 session.append(sentence)
@@ -78,9 +79,9 @@ def _add_turn(sessions: list[list[Message]], events: list[Json], domain: Domain)
                 message.text = ""
             elif sentence and correction:
                 message = sentence
-            elif last_sentence == (event["text"], event["timestamp"]):
-                message.text = ""
-            sentence, last_sentence = None, (event["text"], event["timestamp"])
+            elif (is_traced and not sentence) or said == last_sentence:
+                message.text = ""  # a later command, maybe of a sentence that waited for this one
+            sentence, last_sentence = None, said
             session.append(message)
         elif kind == "rewind" and shown:
             shown.is_aside, shown.steps = True, []

@@ -130,6 +130,21 @@ def test_test_stories_are_scored_with_the_step_that_went_wrong(build, tmp_path):
     assert (failure.source.line, failure.expected, failure.predicted) == (6, "utter_b", "utter_faq")
 
 
+@pytest.mark.parametrize(
+    ("mapping", "text", "passed"),
+    [
+        ("", "[fine](mood)", 0),
+        (", {type: from_text}", "[fine](mood)", 1),
+        (", {type: from_text}", "I am [fine](mood)", 0),
+    ],
+)
+def test_a_marked_value_must_reach_its_slot(build, tmp_path, mapping, text, passed):
+    assistant = build(DOMAIN.replace("entity: mood}", "entity: mood}" + mapping), FAQ)
+    (file := tmp_path / "test.yml").write_text(f"stories: [{{story: s, steps: [user: '{text}']}}]")
+    score = score_stories(assistant, read_tests([file], assistant.domain).stories)
+    assert [step.predicted for step in score.misunderstood] == ["no mood"] * (1 - passed)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "total"), [("financial-demo", 48), ("helpdesk-assistant", 12), ("virtual-coach", 10)]

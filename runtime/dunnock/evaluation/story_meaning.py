@@ -8,6 +8,7 @@ from typing import NamedTuple
 from dunnock.assistant import Assistant
 from dunnock.dialogue.events import UserSaid
 from dunnock.dialogue.story_texts import is_text_intent
+from dunnock.project.domain import Domain
 from dunnock.records import FALLBACK_INTENT, Entity, Intent, Parse
 
 
@@ -57,7 +58,7 @@ def _of_values(assistant: Assistant, written: Parse, parse: Parse) -> Iterator[D
     hits: list[Entity] = []
     for mark in written.entities:
         fitting = [entity for entity in found if _fits(mark, entity, parse.text)]
-        if not fitting:
+        if not (fitting or _is_taken_as_text(assistant.domain, written, mark)):
             alike = (entity for entity in found if entity.entity == mark.entity)
             yield Difference(_shown([mark]), _shown(alike) or f"no {mark.entity}")
         hits += fitting
@@ -77,6 +78,17 @@ def _fits(mark: Entity, entity: Entity, text: str) -> bool:
         return True  # its value depends on when and where the test runs
     said = text[entity.start : entity.end]
     return str(mark.value).casefold() in ("", str(entity.value).casefold(), said.casefold())
+
+
+def _is_taken_as_text(domain: Domain, written: Parse, mark: Entity) -> bool:
+    """Whether the value is the whole text, and so reaches its slot with no entity found."""
+    intent = written.intent.name
+    return mark.value == written.text and any(
+        mapping.type == "from_text" and (not mapping.intents or intent in mapping.intents)
+        for slot in domain.slots.values()
+        if any(other.entity == mark.entity for other in slot.mappings)
+        for mapping in slot.mappings
+    )
 
 
 def _shown(entities: Iterable[Entity]) -> str:

@@ -54,6 +54,6 @@ class Trace:
         is_several = len(typed.frames) + len(typed.doubted) > 1
         commands = [frame.intent for frame in typed.frames if is_several and not frame.negated]
         domain, now = self._assistant.domain, time.time()
-        self.events = [{"event": SAID, "parse_data": parse_json(typed, domain), "commands": commands}]
-        self.events += [event_json(event, now, domain) for event in events]
+        said = {"event": SAID, "parse_data": parse_json(typed, domain), "commands": commands}
+        self.events = [said, *(event_json(event, now, domain) for event in events)]
         return explanation.turn

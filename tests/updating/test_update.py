@@ -123,7 +123,7 @@ def test_the_services_folder_takes_nothing_that_its_engines_cannot_serve(
     monkeypatch.setattr(layout, "PROFILE", profile)
     assert main(["update", str(installed), str(make("one"))]) == 0
     assert main(["update", str(installed), str(make("two", "german"))]) == 1
-    assert "Moonshine hears only English" in capsys.readouterr().err
+    assert "Hearing the language 'de' needs a Vosk model" in capsys.readouterr().err
 
 
 def test_an_unknown_user_is_named(dunnock, make, installed):

@@ -88,13 +88,13 @@ class SpeechChecks:
 
     def wake_word(self) -> Check:
         from dunnock.speech.vad import FRAME
-        from dunnock.speech.wake import open_wake_word
+        from dunnock.speech.wake import is_network, open_wake_word
 
         self._assistant()
         if not self._is_required or self._profile.activation != "wake_word":
             raise Skipped("No profile asks for a wake word.")
-        if self._recognizer is None and self._profile.vosk_model:
-            raise Skipped("Vosk did not load.")
+        if self._recognizer is None and not is_network(self._profile.wake_word):
+            raise Skipped("The speech model, which listens for the phrase, did not load.")
         detector = self._wake_word = open_wake_word(self._profile.wake_word, self._recognizer)
         is_woken = any(map(detector, np.zeros((SAMPLE_RATE // FRAME, FRAME), np.float32)))
         outcome = "wakes on silence" if is_woken else "loads and runs"

@@ -42,7 +42,7 @@ format: $(VENV)/.dev
 
 # Retrains the shipped assistants.
 bundles: $(VENV)/.dev
-	for domain in models/*/domain.yml; do $(BIN)/dunnock train $$(dirname $$domain) || exit; done
+	for bundle in models/*/assistant.bundle; do $(BIN)/dunnock train $$(dirname $$bundle) || exit; done
 	rm models/*/assistant.checkpoint
 	$(BIN)/python -m dunnock.assistants.home.house
 

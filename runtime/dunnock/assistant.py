@@ -59,6 +59,7 @@ class Assistant:
         idle_seconds: float | None = None,
         rejected_kib: int = 0,
         rehearsal: bool = False,
+        simulate: bool = False,
     ) -> None:
         """`actions` add to and replace those of `folder`; `action_endpoint` serves the rest.
 
@@ -69,6 +70,7 @@ class Assistant:
         clock, so that setting the system's time does not disturb them.
 
         In a `rehearsal`, custom actions and effect handlers are loaded but never called.
+        With `simulate` and no effect handler, the project's `setup_simulation` is called.
         """
         time_of_day, elapsed, store = clock or time.time, clock or time.monotonic, State(state)
         setting = Setting(
@@ -77,6 +79,8 @@ class Assistant:
             action_seconds=action_seconds,
             idle_seconds=idle_seconds,
             is_rehearsal=rehearsal,
+            may_simulate=simulate and not on_effect,
+            last_handlers=[],
             clock=time_of_day,
             elapsed=elapsed,
             random=random or Random(),
@@ -394,11 +398,14 @@ class Assistant:
         """Every wording without a placeholder, for a speech cache."""
         return self._loaded.skills.responses.fixed_texts()
 
-    def add_effect_handler(self, handler: EffectHandler) -> None:
-        """Offer each effect to `handler` before the handlers added so far."""
+    def add_effect_handler(self, handler: EffectHandler, *, last: bool = False) -> None:
+        """Offer each effect to `handler` before the handlers added so far, or after all others."""
         host = self._host
         with host.changing:
-            host.handlers = (handler, *host.handlers)
+            if last:
+                host.loaded.setting.last_handlers.append(handler)
+            else:
+                host.handlers = (handler, *host.handlers)
             host.loaded.use_handlers(host.handlers)
 
     def set_values(self, entity: str, values: "Values") -> None:
@@ -442,9 +449,10 @@ class _ProjectView(Assistant):
             raise DunnockError("This version of the assistant is no longer in use.")
         return loaded
 
-    def add_effect_handler(self, handler: EffectHandler) -> None:
+    def add_effect_handler(self, handler: EffectHandler, *, last: bool = False) -> None:
         with self._host.changing:
-            self._loaded.handlers = (handler, *self._loaded.handlers)
+            others = self._loaded.handlers
+            self._loaded.handlers = (*others, handler) if last else (handler, *others)
             self._loaded.use_handlers(self._host.handlers)
 
     def set_values(self, entity: str, values: "Values") -> None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dunnock.bundle.archive import Bundle
 from dunnock.dialogue.acting import BUILT_INS
-from dunnock.dialogue.action_files import ProjectCode, forget_package, import_actions
+from dunnock.dialogue.action_files import SIMULATION, ProjectCode, forget_package, import_actions
 from dunnock.dialogue.actions import ActionFunction, Context
 from dunnock.dialogue.commands import Command
 from dunnock.dialogue.conversations import IDLE_SECONDS, Conversation
@@ -43,6 +43,8 @@ class Setting(NamedTuple):
     action_seconds: float
     idle_seconds: float | None
     is_rehearsal: bool
+    may_simulate: bool
+    last_handlers: list[EffectHandler]
     clock: Callable[[], float]
     elapsed: Callable[[], float]
     """What sessions and reminders go by."""
@@ -108,6 +110,8 @@ class Loaded:
         """Run the project's `setup` functions. If one fails, what they opened is closed again."""
         try:
             self.code.set_up(assistant)
+            if self.setting.may_simulate and not self.handlers:
+                self.code.set_up(assistant, SIMULATION)
             self._read_answers()  # now that the catalogs are filled, since it parses its questions
         except BaseException:
             self.tear_down()
@@ -205,7 +209,7 @@ class Loaded:
     def use_handlers(self, callers: tuple[EffectHandler, ...]) -> None:
         """Offer effects to the robot's own handlers, and then to the project's."""
         if not self.setting.is_rehearsal:
-            self.skills.custom.handlers = (*callers, *self.handlers)
+            self.skills.custom.handlers = (*callers, *self.handlers, *self.setting.last_handlers)
 
 
 def _do_nothing(_: Context) -> None:

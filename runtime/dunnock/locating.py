@@ -16,9 +16,7 @@ def locate(name_or_path: str | Path) -> tuple[Path, Path | None]:
     if installation := installation_at(name_or_path):
         path = installation.candidates()[0]
     elif name_or_path in SHIPPED:
-        path = Path(import_module("dunnock.assistants").__path__[0], name_or_path)
-        if not (path / BUNDLE_NAME).is_file():
-            raise BundleError(f"The assistant '{name_or_path}' is not part of this installation.")
+        path = shipped_folder(str(name_or_path))
     if not path.exists():
         raise BundleError(f"There is no assistant at {path}. Give a project folder or a bundle.")
     if not path.is_dir():
@@ -26,6 +24,14 @@ def locate(name_or_path: str | Path) -> tuple[Path, Path | None]:
     if not (path / BUNDLE_NAME).exists():
         raise BundleError(f"{path} has no {BUNDLE_NAME}. Run: dunnock train {name_or_path}")
     return path / BUNDLE_NAME, path
+
+
+def shipped_folder(name: str) -> Path:
+    """Where an assistant or a starter that comes with Dunnock is installed."""
+    path = Path(import_module("dunnock.assistants").__path__[0], name)
+    if not (path / "domain.yml").is_file():
+        raise BundleError(f"The assistant '{name}' is not part of this installation.")
+    return path
 
 
 def installation_at(name_or_path: str | Path) -> Installation | None:

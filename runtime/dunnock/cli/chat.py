@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     logs.configure(speech=arguments.log_speech)
-    assistant = options.load_assistant(arguments)
+    assistant = options.load_assistant(arguments, simulate=not arguments.json)
     assistant.follow_updates()
     with as_command(assistant):
         _converse(assistant, arguments.json)

@@ -21,6 +21,7 @@ from dunnock.records import Turn
 
 if TYPE_CHECKING:
     from dunnock.assistant import Assistant
+    from dunnock.speech.loop import VoiceLoop
 
 _log = logging.getLogger(__name__)
 
@@ -39,6 +40,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "files", metavar="FILE", nargs="*", help="recordings to hear in place of the microphone"
     )
     parser.add_argument("--json", action="store_true", help="print a turn record for each turn")
+    add_options(parser)
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    """Those of every command that can use the microphone."""
     parser.add_argument(
         "--profile",
         metavar="P",
@@ -57,7 +63,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(arguments: argparse.Namespace) -> int:
+def apply_profile(arguments: argparse.Namespace) -> Profile:
+    """The profile with the options' changes. It fills in the other options, and sets up logs."""
     chosen = {key: getattr(arguments, key) for key in ("microphone", "speaker", "activation")}
     profile = dataclasses.replace(
         load_profile(arguments.profile),
@@ -69,9 +76,17 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.state = profile.state or None
     arguments.keep_rejected = arguments.keep_rejected or profile.rejected_kib
     logs.configure(profile.log_level, speech=arguments.log_speech or profile.log_speech)
-    supervisor = Supervisor()
+    return profile
+
+
+def run(arguments: argparse.Namespace) -> int:
+    profile, supervisor = apply_profile(arguments), Supervisor()
     assistant = options.load_assistant(
-        arguments, is_service=not arguments.files, action_seconds=profile.action_seconds
+        arguments,
+        is_service=not arguments.files,
+        action_seconds=profile.action_seconds,
+        # A real robot may be reading the records, or be running this as its service.
+        simulate=not (arguments.json or logs.is_journal(sys.stdout)),
     )
     if arguments.files:
         with as_command(assistant):
@@ -88,7 +103,7 @@ def _is_output_read(arguments: argparse.Namespace) -> bool:
     return bool(is_result) and not logs.is_journal(sys.stdout)
 
 
-def _turn_printer(arguments: argparse.Namespace) -> Callable[[Turn], None]:
+def turn_printer(arguments: argparse.Namespace) -> Callable[[Turn], None]:
     if _is_output_read(arguments) or logs.is_speech_asked_for():
         return print_record if arguments.json else _print_turn
     return _log_turn
@@ -98,7 +113,7 @@ def _hear_files(assistant: "Assistant", profile: Profile, arguments: argparse.Na
     from dunnock.speech.recognizer import parse_transcript, transcribe
 
     recognizer = options.load_recognizer(arguments, assistant, profile.recognizer_threads)
-    show, is_read = _turn_printer(arguments), _is_output_read(arguments)
+    show, is_read = turn_printer(arguments), _is_output_read(arguments)
     for file in arguments.files:
         heard = transcribe(recognizer, file, assistant.expected_entities())
         show(assistant.respond(parse_transcript(assistant, heard), delivers_effects=is_read))
@@ -114,32 +129,38 @@ def _converse(
     from dunnock.speech.live import listen
     from dunnock.speech.loop import VoiceLoop
 
-    def press_enter_to_talk() -> None:
-        # Unbuffered: a buffer's lock, held by this thread, would abort the interpreter's exit.
-        while os.read(0, 1024):
-            loop.push_to_talk()
-        ending.set()
-
     def announce() -> None:
-        _note(f"Ready. {_how_to_begin(profile)}")
+        _note(f"Ready. {how_to_begin(profile)}")
         supervisor.ready()
 
     loop = VoiceLoop(
         assistant,
         profile,
         recognizer=options.load_recognizer(arguments, assistant, profile.recognizer_threads),
-        on_turn=_turn_printer(arguments),
+        on_turn=turn_printer(arguments),
         # In the journal, four lines for every command would bury all else.
         on_state=_log.debug if logs.is_journal(sys.stderr) else _note,
         delivers_effects=_is_output_read(arguments),
     )
     assistant.follow_updates()
-    if profile.activation == "push_to_talk":
-        threading.Thread(target=press_enter_to_talk, daemon=True).start()
+    talk_at_enter(loop, ending)
     listen(loop, until=ending, on_ready=announce, on_alive=supervisor.alive)
 
 
-def _how_to_begin(profile: Profile) -> str:
+def talk_at_enter(loop: "VoiceLoop", ending: threading.Event) -> None:
+    """Under push-to-talk, Enter is the button, and the end of the input ends the command."""
+
+    def watch() -> None:
+        # Unbuffered: a buffer's lock, held by this thread, would abort the interpreter's exit.
+        while os.read(0, 1024):
+            loop.push_to_talk()
+        ending.set()
+
+    if loop.profile.activation == "push_to_talk":
+        threading.Thread(target=watch, daemon=True).start()
+
+
+def how_to_begin(profile: Profile) -> str:
     from dunnock.speech.wake import spoken_form
 
     return {

@@ -29,6 +29,8 @@ COMMANDS = {
     "chat": "hold a typed conversation",
     "listen": "hold a spoken conversation",
     "serve": "serve HTTP, Wyoming and the inspector page",
+    "ros": "run as a ROS 2 node, with Nav2 and ROS4HRI",
+    "mqtt": "take messages and give effects through an MQTT broker",
     "test": "score labelled text, test stories and recordings",
     "pack": "gather all that a board with no network needs",
     "install": "apply the installed profile to the systemd service",
@@ -73,7 +75,11 @@ def _dispatch(argv: Sequence[str]) -> int:
         prog=f"dunnock {name}", description=command.__doc__, allow_abbrev=False
     )
     command.add_arguments(parser)
-    return command.run(parser.parse_intermixed_args(argv[1:]))
+    # A command may leave all that follows one option to a library.
+    mark = getattr(command, "PASSES_ON", None)
+    end = argv.index(mark) if mark in argv else len(argv)
+    parser.set_defaults(passed_on=list(argv[end:]))
+    return command.run(parser.parse_intermixed_args(argv[1:end]))
 
 
 def _overview() -> argparse.ArgumentParser:

@@ -16,7 +16,8 @@ from dunnock.logs import log_failure, summary
 
 _log = logging.getLogger(__name__)
 _package_numbers = itertools.count()
-SETUP, HAND_OVER, TAKE_OVER, TEARDOWN = _HOOKS = "setup", "hand_over", "take_over", "teardown"
+_HOOKS = "setup", "setup_simulation", "hand_over", "take_over", "teardown"
+SETUP, SIMULATION, HAND_OVER, TAKE_OVER, TEARDOWN = _HOOKS
 
 
 class ProjectCode(NamedTuple):
@@ -31,9 +32,9 @@ class ProjectCode(NamedTuple):
     def empty(cls, package: str = "", folder: Path = Path()) -> "ProjectCode":
         return cls({}, {name: [] for name in _HOOKS}, package, folder)
 
-    def set_up(self, assistant: object) -> None:
+    def set_up(self, assistant: object, hook: str = SETUP) -> None:
         """Call each `setup(assistant)`. Raises a DunnockError with the file and line."""
-        for setup in self.hooks[SETUP]:
+        for setup in self.hooks[hook]:
             self._call(setup, assistant)
 
     def hand_over(self, successor: "ProjectCode") -> None:

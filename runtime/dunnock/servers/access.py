@@ -1,7 +1,6 @@
 """Who may use the HTTP server: holders of the token, and no web page but its own."""
 
 import hmac
-import ipaddress
 from collections.abc import Collection
 from functools import lru_cache
 from http import HTTPStatus
@@ -9,17 +8,9 @@ from urllib.parse import urlsplit
 
 from aiohttp import web
 
-from dunnock.servers.limits import RateLimit, RequestError
+from dunnock.servers.limits import RateLimit, RequestError, is_loopback
 
 _WRONG_TOKENS_PER_SECOND = 10
-
-
-def is_loopback(host: str) -> bool:
-    """Whether a name or an address can only mean this machine. No name is looked up."""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 @lru_cache(64)

@@ -10,8 +10,9 @@ from dunnock.assistant import Assistant
 from dunnock.dialogue.wire import Json
 from dunnock.language.tokens import MAX_CHARACTERS
 from dunnock.nlu.model import MODEL_PART, EntityKind, NluModel
-from dunnock.servers.bodies import field, json_response, read_json
+from dunnock.servers.bodies import json_response, read_json
 from dunnock.servers.downloads import example_yaml, story_yaml
+from dunnock.servers.fields import field
 from dunnock.servers.limits import MAX_UPLOAD_BYTES, RequestError
 from dunnock.servers.rasa_api import CONVERSATION
 from dunnock.servers.robot_api import requested_turn

@@ -1,5 +1,6 @@
 """What a client may ask of the server, and how a request is turned down."""
 
+import ipaddress
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
@@ -31,6 +32,14 @@ def checked_name(value: object, field: str) -> str:
     if type(value) not in (str, int) or len(name := str(value)) > MAX_NAME_CHARACTERS:
         raise RequestError(f"'{field}' must be text of at most {MAX_NAME_CHARACTERS} characters.")
     return name
+
+
+def is_loopback(host: str) -> bool:
+    """Whether a name or an address can only mean this machine. No name is looked up."""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
 
 
 class Places:

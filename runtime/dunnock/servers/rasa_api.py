@@ -17,15 +17,13 @@ from dunnock.dialogue.wire import Json, domain_json, parse_json, read_event, tra
 from dunnock.records import Reply
 from dunnock.servers.bodies import (
     JSON,
-    decode,
-    encode,
-    field,
     is_recording,
     json_response,
     read_body,
     read_json,
 )
 from dunnock.servers.downloads import applied_events, story_yaml
+from dunnock.servers.fields import decode, encode, field
 from dunnock.servers.limits import MAX_JSON_BYTES, RequestError, checked_name
 from dunnock.servers.service import Service
 

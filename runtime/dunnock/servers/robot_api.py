@@ -7,9 +7,6 @@ from aiohttp import web
 
 from dunnock.records import Effect, Reply, Turn
 from dunnock.servers.bodies import (
-    decode,
-    encode,
-    field,
     is_recording,
     json_response,
     read_body,
@@ -17,6 +14,7 @@ from dunnock.servers.bodies import (
     require_json,
 )
 from dunnock.servers.feed import Item, Listener
+from dunnock.servers.fields import decode, encode, field
 from dunnock.servers.limits import Places, RequestError, checked_name
 from dunnock.servers.rasa_api import CHANNEL, CONVERSATION, sender_of
 from dunnock.servers.service import Service

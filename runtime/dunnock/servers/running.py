@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 from aiohttp import web
 
 from dunnock.errors import DunnockError
-from dunnock.servers.access import Access, is_loopback
+from dunnock.servers.access import Access
 from dunnock.servers.application import application
-from dunnock.servers.limits import RequestError
+from dunnock.servers.limits import RequestError, is_loopback
 from dunnock.servers.service import Service
 
 if TYPE_CHECKING:

@@ -64,6 +64,11 @@ class Service:
         self._halts = 0
         self._is_closing = False
 
+    @property
+    def busy_senders(self) -> list[str]:
+        """Those with a turn under way or waiting."""
+        return list(self._lanes)
+
     async def parse(self, message: str | bytes) -> Parse:
         """What a text or a recording means."""
         with self._requests.take():
@@ -89,8 +94,12 @@ class Service:
         metadata: Mapping[str, Any] | None = None,
         trace: Trace | None = None,
         answers_with_effects: bool = True,
+        is_open_microphone: bool = False,
     ) -> Turn:
-        """Take a turn for a text or a recording. An urgent one overtakes unfinished turns."""
+        """Take a turn for a text or a recording. An urgent one overtakes unfinished turns.
+
+        What an open microphone hears is only overheard, unless a question awaits its answer.
+        """
         assistant = trace or self.assistant
         with self._lane(sender) as lane:
             arrival = next(lane.arrivals)
@@ -109,8 +118,14 @@ class Service:
                 if arrival < lane.last_urgent and not is_urgent:
                     return Turn(parse, (), (), (), {})
                 delivers = answers_with_effects or self.feed.reaches(sender)
+                overheard = is_open_microphone and not self.assistant.awaits_answer(sender)
                 return assistant.respond(
-                    parse, sender, channel=channel, metadata=metadata, delivers_effects=delivers
+                    parse,
+                    sender,
+                    channel=channel,
+                    metadata=metadata,
+                    overheard=overheard,
+                    delivers_effects=delivers,
                 )
 
             async with lane.reading:
@@ -135,16 +150,21 @@ class Service:
         self, task: Task, has_failed: bool, entities: Mapping[str, Any] | None
     ) -> Turn | None:
         """Report the end of a task. The turn that tells its owner, if any, goes to the feed."""
-        end = partial(self.assistant.end_task, task.name, failed=has_failed, entities=entities)
+
+        def end() -> tuple[str, Turn] | None:
+            if not any(task is latest for latest in self.assistant.tasks):
+                return None  # a turn that came first has replaced it
+            return self.assistant.end_task(task.name, failed=has_failed, entities=entities)
+
         publish = self._publisher(with_replies=True)
         if ended := await self.in_order(task.owner, end):
             publish(*ended)
         return ended[1] if ended else None
 
-    async def interrupt(self, sender: str) -> Turn:
+    async def interrupt(self, sender: str, message: Parse | str = "stop") -> Turn:
         """Stop, ahead of the sender's other turns, however many there are."""
         with self._lane(sender) as lane:
-            stop = partial(self.assistant.interrupt, sender=sender)
+            stop = partial(self.assistant.interrupt, message, sender)
             return await self._overtake(sender, lane, next(lane.arrivals), stop)
 
     async def in_order(self, sender: str, function: Callable[..., T], *arguments: Any) -> T:
@@ -155,7 +175,7 @@ class Service:
             async with lane.lock:
                 return await self.threads.run(function, *arguments)
 
-    async def ring_timers(self) -> None:
+    async def ring_timers(self, is_ready_for: Callable[[str], bool] = lambda _: True) -> None:
         """Fire each reminder as it falls due, until cancelled.
 
         One whose effects nothing could receive waits for a listener, unless too many do.
@@ -164,6 +184,7 @@ class Service:
             await asyncio.sleep(_TICK_SECONDS)
             for place, sender in enumerate(reversed(self.assistant.due_senders())):
                 is_received = self.assistant.has_effect_handler or self.feed.has_listener(sender)
+                is_received &= is_ready_for(sender)
                 may_wait = self._is_closing or (place < _MAX_WAITING_SENDERS and not is_received)
                 if sender not in self._ringing and not may_wait:
                     self._ringing[sender] = asyncio.create_task(self._ring(sender))

@@ -1,0 +1,2 @@
+recipe: default.v1
+language: en

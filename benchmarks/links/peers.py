@@ -17,7 +17,7 @@ from typing import Any, Self
 from paho.mqtt.client import Client, MQTTv5
 from paho.mqtt.enums import CallbackAPIVersion
 
-PATIENCE = 60
+PATIENCE = 15
 """In seconds. It only keeps a failure from hanging."""
 
 
@@ -41,11 +41,13 @@ class Command:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _kind: object, failure: BaseException | None, _: object) -> None:
         self.process.terminate()
         self.process.wait(PATIENCE)
         if "Traceback" in (log := "".join(self.log)):
             raise RuntimeError(log)
+        if failure:
+            failure.add_note(log)
 
     def wait_for(self, words: str, times: int = 1) -> None:
         wait_until(lambda: "".join(self.log).count(words) >= times, lambda: "".join(self.log))
@@ -67,8 +69,10 @@ class Peer:
 
     def next(self, topic: str, where: Callable[[Any], object] = lambda _: True) -> Any:
         """The next message that fits. Those before it are dropped."""
+        deadline = time.monotonic() + PATIENCE
         while not where(message := self.inbox[topic].get(timeout=PATIENCE)):
-            pass
+            if time.monotonic() > deadline:
+                raise TimeoutError(message)
         return message
 
     def reply(self) -> str:

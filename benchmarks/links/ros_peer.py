@@ -46,7 +46,7 @@ class RosPeer(Peer):
 
     def __exit__(self, *_: object) -> None:
         self._is_over = True
-        self.executor.wake()
+        self.executor.create_task(lambda: None)  # `wake` alone does not end `spin_once`
         self._spinning.join()
         self.node.destroy_node()
         self._context.shutdown()

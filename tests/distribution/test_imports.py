@@ -5,6 +5,10 @@ import sys
 
 TRAINING = {"tensorflow", "keras", "dunnock_training"}
 AUDIO = {"onnxruntime", "vosk", "sounddevice", "soundfile", "piper"}
+# Only a robot has these, so they are stood in for.
+ROS = """rclpy rclpy.action rclpy.exceptions rclpy.executors rclpy.lifecycle rclpy.qos
+action_msgs.msg action_msgs.srv diagnostic_msgs.msg hri_msgs.msg nav2_msgs.action
+rcl_interfaces.msg sensor_msgs.msg std_msgs.msg"""
 
 
 def loaded_by(code, stdin=""):
@@ -18,7 +22,8 @@ def loaded_by(code, stdin=""):
 
 def test_no_runtime_module_imports_tensorflow():
     modules = loaded_by(
-        "import dunnock, importlib, pkgutil\n"
+        "import dunnock, importlib, pkgutil, sys, unittest.mock\n"
+        f"sys.modules |= {{name: unittest.mock.MagicMock() for name in {ROS.split()}}}\n"
         "for module in pkgutil.walk_packages(dunnock.__path__, 'dunnock.'):\n"
         "    if module.name != 'dunnock.__main__':\n"
         "        importlib.import_module(module.name)"

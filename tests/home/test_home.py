@@ -33,7 +33,7 @@ def project(checkout):
 
 
 def test_every_shipped_bundle_was_built_from_its_sources(checkout):
-    folders = [domain.parent for domain in checkout.glob("models/*/domain.yml")]
+    folders = [bundle.parent for bundle in checkout.glob("models/*/assistant.bundle")]
     assert folders
     for folder in folders:
         built_from = Bundle.open(folder / "assistant.bundle").manifest.fingerprint

@@ -8,8 +8,8 @@ import pytest
 
 from benchmarks.links.peers import Command, Mosquitto, MqttPeer
 
-PROJECT_HANDLER = """
-import pathlib, time
+BLOCKING_GUARD = """
+stopped = []
 
 def guard(effect):
     if effect.data.get("place") == "office":
@@ -18,13 +18,20 @@ def guard(effect):
             time.sleep(0.01)
     stopped[:] = [True] * (effect.name == "stop")
     return effect.data.get("place") != "garage"
-
-stopped, fill_places = [], setup
+"""
+SETUP = """
+import os, pathlib, time
+fill_places = setup
 
 def setup(assistant):
     fill_places(assistant)
     assistant.add_effect_handler(guard)
 """
+
+
+def add_handler(project, guard):
+    with (project / "actions.py").open("a") as actions:
+        actions.write(SETUP + guard)
 
 
 @pytest.fixture
@@ -119,8 +126,7 @@ def test_an_effect_that_nobody_gets_is_refused_and_a_kill_leaves_a_will(starter,
 def test_the_projects_handler_has_its_say_first_and_a_stop_overtakes_all(
     starter, broker, wait_until
 ):
-    with (starter / "actions.py").open("a") as actions:
-        actions.write(PROJECT_HANDLER)
+    add_handler(starter, BLOCKING_GUARD)
     with linked(starter, broker) as (peer, command):
         peer.ask("go to the garage")
         assert peer.ask("yes") == "Sorry, I couldn't do that."
@@ -151,14 +157,10 @@ def test_a_restart_of_the_broker_keeps_the_task_and_replays_no_command(starter, 
 
 
 def test_a_drive_that_a_dying_broker_swallows_becomes_a_stop(starter, broker):
-    with (starter / "actions.py").open("a") as actions:
-        freeze = f"os.kill({broker.process.pid}, {signal.SIGSTOP:d})"
-        actions.write(
-            f"import os\n@action\ndef action_go(_):\n    {freeze}\n    return Effect('drive')\n"
-        )
+    freeze = f"os.kill({broker.process.pid}, {signal.SIGSTOP:d})"
+    add_handler(starter, f"def guard(effect):\n    if effect.name == 'drive':\n        {freeze}")
     with linked(starter, broker) as (peer, command):
-        peer.publish("text", '/go{"place": "hall"}')
-        peer.reply()
+        peer.ask("go to the hall")
         peer.publish("text", "yes")
         command.wait_for("Nothing confirmed the effect 'drive'")
         restart(broker, command)

@@ -133,7 +133,7 @@ def test_the_mall_gives_intents_and_forgets_those_who_leave():
     settings += "arrival_intent:=greet", "urgent_effects:=[call_staff]"
     parameters = [part for setting in settings for part in ("-p", setting)]
     with node(peer, "mall", "--no-listen", "--ros-args", *parameters) as command:
-        assert "on" not in peer.ask("take me to Inkwell").split()[:1]
+        assert peer.ask("take me to Inkwell").startswith("Sorry")
         command.wait_for("Nothing receives the effect 'guide'")
         peer.watch(Intent, "/intents")
         time.sleep(1)

@@ -4,7 +4,7 @@ import json
 from datetime import datetime
 
 import pytest
-from dunnock.assistants.mall.ros4hri import intent_fields
+from dunnock.links.ros.intents import intent_fields
 
 from dunnock import Refused
 
@@ -379,9 +379,12 @@ def test_it_knows_what_is_open_at_night(visit):
 
 def test_effects_become_ros4hri_intents(visit):
     visit.say("take me to Inkwell", "stop", "there's a fire", sender="person_1")
-    guide, stop, call = map(intent_fields, visit.effects)
+    guide, stop, call = visit.effects  # with the parameters that the mall's page gives
+    guide = intent_fields(guide, goal=guide.data["spot"], owner="person_1")
+    stop, call = intent_fields(stop), intent_fields(call, is_urgent=True)
     assert guide["intent"] == "__intent_guide__"
-    assert json.loads(guide["data"]) == {"goal": "the reading corner", "recipient": "person_1"}
+    roles = json.loads(guide["data"])
+    assert (roles["goal"], roles["recipient"]) == ("the reading corner", "person_1")
     assert (stop["intent"], stop["priority"]) == ("__intent_stop_activity__", 255)
     assert (call["intent"], call["priority"]) == ("__intent_start_activity__", 255)
     assert json.loads(call["data"])["object"] == "call_staff"

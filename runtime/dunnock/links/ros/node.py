@@ -131,7 +131,7 @@ class RosNode(LifecycleNode):
             if self.base:
                 self.base.wait_for_stop()
             ended.set()
-            executor.wake()
+            executor.create_task(lambda: None)  # `wake` alone does not end `spin_once`
             spinning.join(1)
 
     def on_activate(self, state: Any) -> Any:

@@ -29,5 +29,7 @@ def test_the_tutorial(checkout, tmp_path, monkeypatch):
             key, path = f"\n{place[1]}\n", Path(place[2])
             assert key in path.read_text()
             path.write_text(path.read_text().replace(key, key + text))
+        elif place := re.search(r"to the end of `(\S+)`:$", lead):
+            Path(place[1]).write_text(f"{Path(place[1]).read_text()}\n\n{text}")
         else:
             Path(re.search(r"as `(\S+)`:$", lead)[1]).write_text(text)

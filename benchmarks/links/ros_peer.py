@@ -1,4 +1,4 @@
-"""A robot that speaks ROS 2, and a stand-in for Nav2. Run as a program, it is the stand-in alone."""
+"""A robot that speaks ROS 2, and a stand-in for Nav2. As a program, it is only the stand-in."""
 
 import json
 import queue

@@ -4,9 +4,9 @@ import json
 from datetime import datetime
 
 import pytest
-from dunnock.links.ros.intents import intent_fields
 
 from dunnock import Refused
+from dunnock.links.ros.intents import intent_fields
 
 # Each turn is what the visitor says, part of the reply, and then every effect.
 INKWELL = ("where is Inkwell", "Shall I take you there?")

@@ -178,7 +178,7 @@ class _Connection:
         if message.retain:
             _log.warning("Ignored a message on '%s'. It is retained, so it may be stale.", topic)
         elif topic in INPUTS:
-            self._link.receive(topic, message.payload)
+            self._link.receive(topic, bytes(message.payload))
 
     def _on_publish(self, _client: Client, _data: Any, mid: int, reason: Any, _: Any) -> None:
         if reason.is_failure:

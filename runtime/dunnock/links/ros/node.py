@@ -81,7 +81,7 @@ class RosNode(LifecycleNode):
         return self.get_parameter(name).value
 
     def subscribe(
-        self, kind: type, topic: str, take: Callable[[Any], None], qos: Any = _QUEUE
+        self, kind: type, topic: str, take: Callable[[Any], object], qos: Any = _QUEUE
     ) -> Any:
         return self.create_subscription(kind, topic, lambda m: self.is_active and take(m), qos)
 

@@ -87,9 +87,10 @@ def over_ros(arguments: argparse.Namespace) -> dict[str, object]:
         peer.speak("stop")
         return navigation.cancellations.get(timeout=PATIENCE)
 
-    peer = RosPeer("reply")
-    navigation = Navigation(peer)
-    with peer, Command("ros", STARTER, "--no-state", "--no-listen") as command:
+    # Nav2 is no part of the client, and would slow its executor.
+    peer, base = RosPeer("reply"), RosPeer("")
+    navigation = Navigation(base)
+    with peer, base, Command("ros", STARTER, "--no-state", "--no-listen") as command:
         peer.meet()
         peer.speak("")
         return stops(peer, arguments.stops, stop) | turns(peer, command, arguments.turns)

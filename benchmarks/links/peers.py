@@ -17,7 +17,7 @@ from typing import Any, Self
 from paho.mqtt.client import Client, MQTTv5
 from paho.mqtt.enums import CallbackAPIVersion
 
-PATIENCE = 15
+PATIENCE = 60
 """In seconds. It only keeps a failure from hanging."""
 
 

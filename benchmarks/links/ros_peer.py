@@ -25,7 +25,9 @@ class RosPeer(Peer):
         super().__init__()
         self._context = rclpy.Context()
         rclpy.init(args=[], context=self._context)
-        self.node = rclpy.create_node("robot", context=self._context)
+        self.node = rclpy.create_node(
+            "robot", context=self._context, start_parameter_services=False, enable_rosout=False
+        )
         self.executor = SingleThreadedExecutor(context=self._context)
         self.executor.add_node(self.node)
         self._publishers: dict[str, Any] = {}

@@ -169,6 +169,7 @@ def test_a_drive_that_a_dying_broker_swallows_becomes_a_stop(starter, broker):
             assert not peer.next("state")["moving"]
 
 
+@pytest.mark.slow
 def test_a_timer_waits_for_a_listener(broker, wait_until):
     with linked("home", broker, "effect status") as (peer, _):
         peer.publish("text", "set a timer for 1 second")
@@ -179,6 +180,7 @@ def test_a_timer_waits_for_a_listener(broker, wait_until):
             assert "timer" in late.reply().lower()
 
 
+@pytest.mark.slow
 def test_tls_and_a_password(starter, require_program, tmp_path):
     key, certificate, users, password = (tmp_path / name for name in ("k", "c", "u", "p"))
     request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"

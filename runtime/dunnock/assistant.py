@@ -60,6 +60,7 @@ class Assistant:
         idle_seconds: float | None = None,
         rejected_kib: int = 0,
         rehearsal: bool | Literal["effects"] = False,
+        simulate: bool = False,
     ) -> None:
         """`actions` add to and replace those of `folder`; `action_endpoint` serves the rest.
 
@@ -71,6 +72,7 @@ class Assistant:
 
         In a `rehearsal`, custom actions and effect handlers are loaded but never called.
         With `"effects"`, the actions do run.
+        With `simulate` and no effect handler, the project's `setup_simulation` is called.
         """
         store = State(state)
         time_of_day = Clock(clock or time.time, clock or time.monotonic, store)
@@ -81,6 +83,8 @@ class Assistant:
             idle_seconds=idle_seconds,
             is_rehearsal=bool(rehearsal),
             runs_actions=not rehearsal or rehearsal == "effects",
+            may_simulate=simulate and not on_effect,
+            last_handlers=[],
             clock=time_of_day,
             random=random or Random(),
             state=store,
@@ -404,11 +408,14 @@ class Assistant:
         """Every wording without a placeholder, for a speech cache."""
         return self._loaded.skills.responses.fixed_texts()
 
-    def add_effect_handler(self, handler: EffectHandler) -> None:
-        """Offer each effect to `handler` before the handlers added so far."""
+    def add_effect_handler(self, handler: EffectHandler, *, last: bool = False) -> None:
+        """Offer each effect to `handler` before the handlers added so far, or after all others."""
         host = self._host
         with host.changing:
-            host.handlers = (handler, *host.handlers)
+            if last:
+                host.loaded.setting.last_handlers.append(handler)
+            else:
+                host.handlers = (handler, *host.handlers)
             host.loaded.use_handlers(host.handlers)
 
     def set_values(self, entity: str, values: "Values") -> None:
@@ -452,9 +459,10 @@ class _ProjectView(Assistant):
             raise DunnockError("This version of the assistant is no longer in use.")
         return loaded
 
-    def add_effect_handler(self, handler: EffectHandler) -> None:
+    def add_effect_handler(self, handler: EffectHandler, *, last: bool = False) -> None:
         with self._host.changing:
-            self._loaded.handlers = (handler, *self._loaded.handlers)
+            others = self._loaded.handlers
+            self._loaded.handlers = (*others, handler) if last else (handler, *others)
             self._loaded.use_handlers(self._host.handlers)
 
     def set_values(self, entity: str, values: "Values") -> None:

@@ -23,7 +23,8 @@ _INSTALL_IT = (
     "give --action-server URL."
 )
 _package_numbers = itertools.count()
-SETUP, HAND_OVER, TAKE_OVER, TEARDOWN = _HOOKS = "setup", "hand_over", "take_over", "teardown"
+_HOOKS = "setup", "setup_simulation", "hand_over", "take_over", "teardown"
+SETUP, SIMULATION, HAND_OVER, TAKE_OVER, TEARDOWN = _HOOKS
 
 
 class ProjectCode(NamedTuple):
@@ -44,9 +45,9 @@ class ProjectCode(NamedTuple):
     def action_names(self) -> set[str]:
         return {*self.actions, *(self.sdk_executor.actions if self.sdk_executor else ())}
 
-    def set_up(self, assistant: object) -> None:
+    def set_up(self, assistant: object, hook: str = SETUP) -> None:
         """Call each `setup(assistant)`. Raises a DunnockError with the file and line."""
-        for setup in self.hooks[SETUP]:
+        for setup in self.hooks[hook]:
             self._call(setup, assistant)
 
     def hand_over(self, successor: "ProjectCode") -> None:

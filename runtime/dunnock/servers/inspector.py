@@ -16,9 +16,10 @@ from dunnock.language.tokens import MAX_CHARACTERS
 from dunnock.nlu.confidence import DEFAULT_THRESHOLD
 from dunnock.nlu.model import MODEL_PART, EntityKind, NluModel
 from dunnock.records import Reply
-from dunnock.servers.bodies import encode, field, json_response, read_json
+from dunnock.servers.bodies import json_response, read_json
 from dunnock.servers.downloads import example_yaml, story_yaml
 from dunnock.servers.feed import Listener
+from dunnock.servers.fields import encode, field
 from dunnock.servers.limits import MAX_JSON_BYTES, MAX_UPLOAD_BYTES, Places, RequestError
 from dunnock.servers.rasa_api import CONVERSATION, sender_of
 from dunnock.servers.robot_api import mark_heard, requested_turn

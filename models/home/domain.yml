@@ -215,6 +215,7 @@ actions:
 - action_report_weather
 - action_undo
 - action_call_for_help
+- action_negated
 - action_note_room
 - action_start_timer
 - action_set_alarm
@@ -324,7 +325,7 @@ responses:
   - text: To do that later I need one time of day or a delay. Do you want me to {what} now?
   utter_confirm_add:
   - text: Do you want me to add {items} to the shopping list?
-  utter_offer_help:
+  utter_shall_i_call_for_help:
   - text: Shall I call for help?
   utter_calling_for_help:
   - text: Help! Someone needs help {where}! I can't phone, so ring the emergency number if you can.

@@ -3,7 +3,7 @@ language: en
 
 pipeline:
 - name: DIETClassifier
-- name: safety_net.SafetyNet
+- name: identity.Identity
 - name: step_free.StepFree
 
 # No memoization: what is not a rule is TED's choice.

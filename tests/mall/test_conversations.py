@@ -22,6 +22,10 @@ CONVERSATIONS = {
         ("yes please", "Follow me to Volt Village.", "guide Volt Village"),
         ("yes", "All right."),
     ],
+    "a withdrawal amid other talk stops the trip": [
+        TO_INKWELL,
+        ("ah forget it my bus is due", "I've stopped.", "stop"),
+    ],
     "a misheard name": [("where is volt vilage", "Volt Village on the first floor")],
     "a category": [
         ("is there a shoe store", "Sole Harbour"),

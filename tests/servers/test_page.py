@@ -187,7 +187,7 @@ def test_a_component_a_runner_up_and_a_new_session_are_shown(page, serve):
     send(page, "yes")
     expect(page.locator("[aria-current=true] .divider")).to_contain_text("expired")
     send(page, "where can i buy shoes are you a robot")
-    expect(page.locator(".verdict")).to_contain_text("SafetyNet made it chat/identity")
+    expect(page.locator(".verdict")).to_contain_text("Identity made it chat/identity")
 
 
 def test_a_reload_brings_the_conversation_back(page, cafe):

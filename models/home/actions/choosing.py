@@ -9,11 +9,12 @@ from .home import HOUSE, Objection
 from .names import EVERY, Part, left_out, room_here, spared_span, wanted
 
 HERE = r"in here|this room"
+_THERE = r"in there|(that|the same) room"
 
 # The "it" of "it's dark" or "make it warmer in here" stands for nothing.
 _PRONOUN = (
-    r"(it|them|they)(?!['’]s| is\b|.* in here)|that (on|off|up|down)"
-    r"|^(a (bit|little) )?(dimmer|brighter|darker|louder|quieter|faster|slower|up|down)"
+    r"(it|them|they)(?!['’]s| is\b|.* in here)|that (on|off|up|down)|than that"
+    r"|^(a )?((bit|little) )?(dimmer|brighter|darker|louder|quieter|faster|slower|up|down)"
 )
 _SPOKEN = {"cover": "blinds", "player": "speaker"}
 # Words for any device of a kind.
@@ -75,6 +76,9 @@ def _choose(context: Context, kinds: list[str], default: str, among: list[Device
             raise Objection("utter_cannot", name=earlier[0].label)
 
     pool = among or [device for device in HOUSE.devices.values() if device.kind in kinds]
+    earlier_rooms = {device.room for device in just_mentioned(context)} - {""}
+    if context.says(_THERE) and len(earlier_rooms) == 1 and not any(p.rooms for p in parts):
+        parts = [Part(part.names, [*earlier_rooms]) for part in parts or [Part([], [])]]
     names = [part.names for part in parts if part.names]
     nearby = [room for part in parts for room in part.rooms] or [here]
     is_here = context.says(HERE) and not spared_span(context) and kinds != ["vacuum"]

@@ -10,8 +10,9 @@ from ..house.devices import COLORS
 from .carrying_out import carry_out, undo
 from .changes import KINDS, SETTERS, STEPS, check_level
 from .choosing import choose, just_mentioned, labelled
-from .home import HOUSE, HOUSE_SECONDS, Objection, refresh_house
+from .home import HOUSE, HOUSE_SECONDS, Objection, named, refresh_house
 from .names import EVERY, spared_span, wanted
+from .pending import cancel, running
 from .timers import manage
 from .timing import NOW, Timing, read_timing
 from .wording import check_device, check_wording, read_command, read_setting, suitable_kinds
@@ -161,6 +162,22 @@ def action_stop(context: Context) -> list[Output]:
     ):
         return undo(context)
     return [Effect("stop"), Say("utter_stopped")]
+
+
+@action
+def action_negated(context: Context) -> Iterator[Output]:
+    """After "lights off at ten", the words "don't turn them off" cancel that command."""
+    names = named(context, "room") + named(context, "device")
+    intent = context.parse.intent.name
+    entries = [
+        entry
+        for entry in running(context, "command")
+        if any(effect.name == intent for effect in entry.timer.changes)
+        and all(name.lower() in entry.timer.name.lower() for name in names)
+    ]
+    latest = [] if names else [e for e in entries if e.key == context.focus.get("timer")]
+    for entry in latest or entries:
+        yield from cancel(entry)
 
 
 def _is_bare(context: Context) -> bool:

@@ -21,4 +21,4 @@ def action_call_for_help(context: Context) -> list[Output]:
     )
     if intent.name == "call_for_help" and intent.confidence >= _SURE and not is_talk:
         return call
-    return [Confirm(Say("utter_offer_help"), call)]
+    return [Confirm(Say("utter_shall_i_call_for_help"), call)]

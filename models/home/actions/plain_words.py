@@ -11,13 +11,13 @@ _SMALL = """a an the this that these those my our your some any all every everyt
 _MANNERS = """please kindly thanks thank sorry hey hi hello ok okay oh um uh er yes yeah robot
     dunnock want wanna need needs love prefer mind let lets try use think possible favour favor sure
     nice good great actually maybe somebody someone time dear if dont wonder able when chance brr
-    phew"""
+    phew whoa wow ugh oops gosh blimey honestly seriously"""
 _DOING = """turn turned turning switch switched switching put putting set setting make making change
     adjust alter bring take give keep leave flick flip shut kill cut power start stop run activate
     deactivate enable disable raise raised rise lower lowered increase decrease reduce drop boost
     bump crank pump nudge knock ease tone add open opened close closed pull draw roll lift mute
     unmute muted silence restore speak talk speed slow cover block done finished play playing pause
-    paused resume continue carry skip jump move hit press hold say"""
+    paused resume continue carry skip jump move hit press hold say pop stick"""
 _QUALITIES = """bright brighter brighten brightness dim dimmer dimmed dark darker darken lighter
     lighten lit illuminate black glare glow soft softer soften softly strong stronger harsh gloomy
     see warm warmer warmth hot hotter heat cool cooler cold colder chilly freezing frozen nippy icy

@@ -5,7 +5,7 @@ from dunnock.dialogue.commands import Command, Role
 from dunnock.dialogue.events import LISTEN, REPEAT
 from dunnock.dialogue.exchange import Exchange
 from dunnock.dialogue.outputs import commit
-from dunnock.dialogue.questions import Question, Topic
+from dunnock.dialogue.questions import Question, Topic, spoken_values
 from dunnock.language.words import keys_of
 from dunnock.records import FALLBACK_INTENT, REQUESTED_SLOT, SPEED_SLOT, Reason, Reply
 
@@ -22,7 +22,7 @@ def about_doubt(exchange: Exchange, command: Command) -> None:
     # After a yes the command runs without its time or condition, and so without their values.
     aside = [e for doubt in command.doubts if doubt.reason in _NOT_NOW for e in doubt.entities]
     meant = command.without(aside)
-    values = [(entity.entity, entity.value) for entity in meant.parse.entities]
+    values = spoken_values(meant.parse)
     if command.reason is Reason.MISHEARD:
         exchange.say("utter_did_you_mean", {"meaning": f'"{command.doubts[0].text.strip(" .!?")}"'})
     else:

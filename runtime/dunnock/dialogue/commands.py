@@ -107,10 +107,11 @@ class Command(NamedTuple):
         return Command(self.message, self.role, self.reason, self.kinds, answers, self.is_overheard)
 
     def without(self, aside: Sequence[Entity]) -> "Command":
-        """The command as a yes would leave it: with no doubts, and without these values."""
+        """The command as a yes would leave it: sure, with no doubts, and without these values."""
         kept = tuple(entity for entity in self.parse.entities if entity not in aside)
         frames = tuple(replace(frame, entities=kept, doubts=()) for frame in self.parse.frames)
-        parse = replace(self.parse, entities=kept, frames=frames, supported=True)
+        sure = Intent(self.intent, 1.0)
+        parse = replace(self.parse, intent=sure, entities=kept, frames=frames, supported=True)
         return self._replace(message=self.message._replace(parse=parse))
 
     def meaning(self, intent: str | None, role: Role) -> "Command":

@@ -12,6 +12,7 @@ BACK = "action_back"
 DEFAULT_FALLBACK = "action_default_fallback"
 DEACTIVATE_LOOP = "action_deactivate_loop"
 REPEAT = "action_repeat"
+NEGATED = "action_negated"
 TWO_STAGE_FALLBACK = "action_two_stage_fallback"
 
 

@@ -10,6 +10,7 @@ from dunnock.dialogue.commands import WORTH_ASKING, Command, Role, rejected
 from dunnock.dialogue.events import (
     DEFAULT_FALLBACK,
     LISTEN,
+    NEGATED,
     TWO_STAGE_FALLBACK,
     ActionRun,
     Rejection,
@@ -22,9 +23,16 @@ from dunnock.dialogue.forms import ask_for_slot, close_form, extract_slots
 from dunnock.dialogue.gate import Risk, Verdict
 from dunnock.dialogue.outputs import commit
 from dunnock.dialogue.policies import FALLBACK
-from dunnock.dialogue.questions import ASK_REPHRASE, Question, Topic, ambiguous_entity, which_one
+from dunnock.dialogue.questions import (
+    ASK_REPHRASE,
+    Question,
+    Topic,
+    ambiguous_entity,
+    spoken_values,
+    which_one,
+)
 from dunnock.dialogue.story_texts import is_loose_reading
-from dunnock.language.words import Kind
+from dunnock.language.words import Kind, keys_of
 from dunnock.project.domain import UNMARKED
 from dunnock.records import ANSWER_INTENT, FALLBACK_INTENT, STOP_EFFECT, Effect, Reason, Reply
 
@@ -115,10 +123,14 @@ def _must_interrupt(exchange: Exchange, command: Command) -> bool:
 def _calls_off_task(exchange: Exchange, command: Command) -> bool:
     """Whether it is "don't take me there", or "never mind" with nothing else to withdraw."""
     own = [t for t in exchange.skills.tasks.running() if t.owner == exchange.conversation.sender]
-    if command.is_negated and any(command.intent in (task.name, task.intent) for task in own):
+    meant = {"out_of_scope", *(name for task in own for name in (task.name, task.intent))}
+    if own and command.is_negated and command.intent in meant:
         return True
     is_asking = exchange.question and asking.guards(exchange, exchange.question)
     is_never_mind = command.kinds & ~Kind.NO is Kind.NEVER_MIND
+    if command.reason or command.intent == "out_of_scope":  # "oh forget it, this is too far"
+        words = exchange.skills.policies.reader.words
+        is_never_mind |= words.has(keys_of(command.message.text), words.phrases("never_mind"))
     return bool(own) and is_never_mind and not (is_asking or exchange.tracker.form)
 
 
@@ -216,7 +228,7 @@ def _carry_out(exchange: Exchange, command: Command) -> None:
     tracker, policies, message = exchange.tracker, exchange.skills.policies, command.message
     exchange.command, is_rejected = command, command.intent == FALLBACK_INTENT
     if exchange.domain.intent_marks.get(command.intent, UNMARKED).confirm:
-        exchange.unconfirmed = [(entity.entity, entity.value) for entity in command.parse.entities]
+        exchange.unconfirmed = spoken_values(command.parse)
     exchange.log_message(message)
     found = extract_slots(exchange)
     if tracker.form and not tracker.form.rejected:
@@ -281,7 +293,22 @@ def decline(exchange: Exchange, command: Command) -> None:
                 tracker.apply(SetSlot(name, exchange.domain.slots[name].initial_value))
     elif tracker.view.states and tracker.view.states[-1].intent == command.intent:
         exchange.start_plain_session(keep_slots=True)  # leaves the story that it began
-    exchange.say("utter_never_mind" if is_all else "utter_negated")
+    if is_all or not _withdraw_scheduled(exchange, command):
+        exchange.say("utter_never_mind" if is_all else "utter_negated")
+
+
+def _withdraw_scheduled(exchange: Exchange, command: Command) -> bool:
+    """Only the project knows what it has put off until later. True if its action has spoken."""
+    if NEGATED not in exchange.skills.custom_names:
+        return False
+    before, said = exchange.tracker.snapshot(), len(exchange.replies)
+    exchange.log_message(command.message)
+    try:
+        outputs = exchange.call(NEGATED)
+    finally:
+        exchange.tracker.restore(before)  # no policy may see a negated command
+    commit(exchange, outputs)
+    return len(exchange.replies) > said
 
 
 def _forget(exchange: Exchange, question: Question) -> None:

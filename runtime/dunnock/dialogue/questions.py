@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from dunnock.dialogue.actions import Output, Say
 from dunnock.dialogue.commands import Command
+from dunnock.dialogue.messages import is_stated
 from dunnock.dialogue.tracker import Snapshot
 from dunnock.records import FALLBACK_INTENT, Entity, Parse, Reply
 
@@ -83,6 +84,15 @@ def did_you_mean(parse: Parse, intent: str) -> Say:
     )
     meaning = in_words(parse.retrieval_intent or intent)
     return Say("utter_did_you_mean", Reply(buttons=buttons), meaning=meaning, intent=intent)
+
+
+def spoken_values(parse: Parse) -> list[tuple[str, Any]]:
+    """Each entity with its value. A time is in the speaker's words, not in ISO 8601."""
+    text = "" if is_stated(parse) else parse.text
+    return [
+        (e.entity, (e.entity in ("time", "duration") and text[e.start : e.end]) or e.value)
+        for e in parse.entities
+    ]
 
 
 def in_words(name: str, values: Iterable[Any] = ()) -> str:

@@ -12,6 +12,7 @@ from dunnock.language.grammar import NUMBER, STATING, Grammar, Sign, masked, wor
 from dunnock.nlu.said import Said
 from dunnock.nlu.usage import Usages
 from dunnock.nlu.values import KnownValues, is_spelt_out, number_runs
+from dunnock.records import Doubt, Reason
 
 _MOST_CUES = 4
 _LONGEST_LEAD = 4
@@ -40,6 +41,21 @@ class Correction:
                 return kept
         rejections = list(self._cues(self._grammar.rejections))[:_MOST_CUES]
         return next(filter(None, map(self._rejected, rejections)), None)
+
+    def open_cue(self) -> Doubt | None:
+        """Where nothing was corrected: a cue that still puts the value before it in doubt."""
+        grammar, tokens = self._grammar, self._said.tokens
+        for cue in list(self._cues(grammar.corrections))[:_MOST_CUES]:
+            said, end = self._keys[cue.start : cue.stop], self._clause_end(cue.stop)
+            is_plain = len(said) > 1 and not (
+                grammar.waiting.issuperset(said) or said[-1] in grammar.small_words
+            )
+            follows_a_name = any(p.kind[0] == "<" and p.stop <= cue.start for p in self._parts)
+            has_rival = self._pair(cue, end) and self._signs(cue.stop, end).intersection(STATING)
+            if follows_a_name and (is_plain or has_rival):
+                start, stop = tokens[cue.start].start, tokens[-1].end
+                return Doubt(Reason.QUESTION, start, stop, self._said.text[start:stop])
+        return None
 
     def _cues(self, phrases: tuple[str, ...]) -> Iterator[range]:
         """Each run of cues that has words on both sides, and is no part of a phrase or a name."""
@@ -95,9 +111,14 @@ class Correction:
         """With the part after the cue in place of the last one of its kind before it."""
         keys, words, end = self._keys, self._words, self._clause_end(cue.stop)
         pair = self._pair(cue, end) or self._unknown_pair(cue, end)
-        if not pair or self._signs(cue.stop, end - self._is_clock(end - 1)).intersection(STATING):
+        if not pair:
             return None
         old, new = pair
+        # A remark may follow with no comma: "the lab no the ward I forgot my badge".
+        subjects = (m.start for m in self._grammar.marks(keys[:end]) if m.sign is Sign.SUBJECT)
+        end = next((start for start in subjects if start >= new.stop), end)
+        if self._signs(cue.stop, end - self._is_clock(end - 1)).intersection(STATING):
+            return None
         is_a_digit = new.stop - new.start == 1 and len(words[new.start]) == 1
         if is_a_digit and is_spelt_out(self._said.tokens[old.start : old.stop]):
             old = old._replace(start=old.stop - 1)  # "one two three, no, four"
@@ -105,7 +126,8 @@ class Correction:
             return None
         # "Ten minutes, no, five" keeps its unit. "Lamp 2, make it 50 percent" corrects nothing.
         has_unit, had_unit = self._has_unit(new), self._has_unit(old)
-        if has_unit and not had_unit and keys[new.stop] not in self._grammar.clock:
+        is_amount = had_unit or word_at(keys, old.start - 1) in self._grammar.prepositions
+        if has_unit and not is_amount and keys[new.stop] not in self._grammar.clock:
             return None
         left, right = (
             range(old.stop + (has_unit and had_unit), cue.start),

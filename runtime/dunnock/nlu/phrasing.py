@@ -163,6 +163,7 @@ class Phrasing:
             self.signs[index - 1] in (None, Sign.TIME, Sign.LENGTH)
             and previous not in grammar.determiners
             and previous not in grammar.objects
+            and grammar.witnessing.isdisjoint(self.keys[max(index - 3, 0) : index])
             and word_at(self.keys, index + 1) in grammar.small_words
             and self._is_order(index)
         )

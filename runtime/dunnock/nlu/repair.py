@@ -40,7 +40,9 @@ class Repairs:
             from dunnock.nlu.corrections import Correction
 
             for _ in range(_MOST_CORRECTIONS):
-                if not (kept := Correction(said, self._values, self._usages).kept()):
+                correction = Correction(said, self._values, self._usages)
+                if not (kept := correction.kept()):
+                    said = said._replace(open_cue=cue) if (cue := correction.open_cue()) else said
                     break
                 said = said.only(kept)
         # An example means what it was taught to: "help help", "nothing else, thank you".

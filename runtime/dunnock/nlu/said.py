@@ -23,6 +23,8 @@ class Said(NamedTuple):
     """Each character's place in the original text."""
     read_tokens: Callable[[str], list[Token]]
     lost_courtesy: bool = False
+    open_cue: Doubt | None = None
+    """A cue such as "no wait" whose correction could not be made."""
 
     @property
     def keys(self) -> list[str]:

@@ -22,6 +22,7 @@ from dunnock.nlu.components import load_components
 from dunnock.nlu.connectors import MAX_CONNECTORS, Connectors
 from dunnock.nlu.entities import EntityReader
 from dunnock.nlu.model import ACT_ENTITY, MODEL_PART, NluModel
+from dunnock.nlu.remarks import without_remarks
 from dunnock.nlu.repair import Repairs
 from dunnock.nlu.said import Said
 from dunnock.nlu.usage import Manner, Usage, Usages
@@ -31,6 +32,7 @@ from dunnock.records import FALLBACK_INTENT, Doubt, Entity, Frame, Intent, Parse
 
 if TYPE_CHECKING:
     from dunnock.language.quantities import QuantityReader
+    from dunnock.nlu.cries import Cries
     from dunnock.nlu.splitter import Cut, Splitter
 
 _log = logging.getLogger(__name__)
@@ -54,6 +56,7 @@ class Understanding:
         self._model = model = bundle.record(MODEL_PART, NluModel)
         config, language = model.config, bundle.manifest.language
         self._clock, self._language = clock, language
+        self._hears_cries = language == "en" and bool(model.urgent_intents)
         self._numbers = NumberReader(language)
         self._components = load_components(config.components, folder)
         self._lists_acts = ACT_ENTITY in model.entities and ACT_ENTITY not in model.habits
@@ -110,6 +113,16 @@ class Understanding:
         )
 
     @cached_property
+    def _cries(self) -> "Cries":
+        from dunnock.nlu.cries import Cries
+
+        def alarm_of(text: str) -> str | None:
+            command = self._reader.read(text, self._tokens(text))
+            return command.intent.name if command.is_urgent else None
+
+        return Cries(self._model.urgent_intents, alarm_of)
+
+    @cached_property
     def _times(self) -> "QuantityReader":
         """For the time in a doubt, which a project need not have declared."""
         return self._quantity_reader(_TIMES)
@@ -144,10 +157,16 @@ class Understanding:
             again = self._commands(polite)
             if len(again[0]) == 1 and _is_better(again[0][0], commands[0], polite, said):
                 said, (commands, amounts) = polite, again
+        may_cry = self._hears_cries and not all(map(_is_as_taught, commands))
+        if len(commands) == 1:
+            commands = [without_remarks(said.text, commands[0], self._reader)]
+        if said.open_cue:
+            commands = [_before_open_cue(command, said.open_cue) for command in commands]
         parse = self._record(said, commands, amounts)
         if responses := self._reader.rank_responses(commands[0]):
             parse = replace(parse, response_ranking=responses)
-        return parse if said is whole else said.restored(parse, text)
+        parse = parse if said is whole else said.restored(parse, text)
+        return self._cries.heard(parse) if may_cry else parse
 
     def _commands(self, said: Said) -> tuple[list[Command], list[Entity]]:
         """The commands, none if there are too many, and the quantities."""
@@ -198,6 +217,19 @@ class Understanding:
             span = touching(said.tokens, doubt.start, doubt.end)
             found += self._times.read(said.text, said.tokens[span.start : span.stop], self._clock())
         return replace(doubt, entities=tuple(sorted(found, key=_START)))
+
+
+def _is_as_taught(command: Command) -> bool:
+    """Whether it is a command with no word that its intent's examples lack."""
+    said = command.phrasing
+    is_command = said.usage.manner is Manner.COMMAND and not command.is_unsure
+    return is_command and said.usage.words.issuperset(said.keys)
+
+
+def _before_open_cue(command: Command, cue: Doubt) -> Command:
+    """A command is doubted if the speaker went on to correct it, and it is not clear how."""
+    is_reached = command.start < cue.start and command.phrasing.usage.manner is Manner.COMMAND
+    return command._replace(doubts=(*command.doubts, cue)) if is_reached else command
 
 
 def _may_need_courtesy(command: Command) -> bool:

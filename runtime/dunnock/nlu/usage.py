@@ -265,6 +265,15 @@ class Usages(dict[str, Usage]):
         return words(self.text)
 
     @cached_property
+    def verbs(self) -> frozenset[str]:
+        """The words that examples put first, before an article: "water" of "water the roses"."""
+        pairs = (example.split()[:2] for example in self._all_wordings if " " in example)
+        found = {first for first, second in pairs if second in self.grammar.articles}
+        return frozenset(
+            key for key in found if not (self.grammar.is_plain(key) or self.grammar.marks([key]))
+        )
+
+    @cached_property
     def stop_label(self) -> str | None:
         """The intent that is named as a stop, or else the one whose examples are plain stops."""
         if named := [name for name in STOP_INTENTS if name in self.model.labels]:

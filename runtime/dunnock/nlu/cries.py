@@ -27,7 +27,8 @@ _PERSON = rf"(s?he|{_CHILD}|(wo)?man|lady|some(one|body)|m[ou]m|dad|\w*(mo|fa)th
 _SELF_HARM = _Cry(
     "I want to kill myself",
     r"(kill|harm)\w* (my|him|her)self|suicid|(end(ing)?|tak(e|ing)) my (own )?life",
-    r"end(ing)? (it|things|everything)\b|(want to|wanna) die|better off (dead|without me)"
+    r"(ending|\w+ end) (it|things|everything)\b|end it all|(want to|wanna) die"
+    r"|better off (dead|without me)"
     r"|wish i (was|were) dead|(no (reason|point)|n.?t want) (to|in) (live|living|be alive|go on)",
 )
 _EMERGENCY = _Cry(
@@ -74,13 +75,14 @@ class Cries:
         is_other_talk = chance < _FAINT and any(i.confidence > _SURE for i in parse.intent_ranking)
         cries = (_SELF_HARM, _EMERGENCY, _LOST_CHILD)
         wordings = [(cry, cry.plain, _ASK if is_other_talk else _CALL) for cry in cries]
-        wordings += [(cry, cry.figurative, _ASK) for cry in cries if cry.figurative]
+        # "Don't call anyone, he only fainted" is taken at its word.
+        if not any(frame.negated and frame.intent in self._urgent for frame in parse.frames):
+            wordings += [(cry, cry.figurative, _ASK) for cry in cries if cry.figurative]
         for cry, pattern, weight in wordings:
             if re.search(rf"\b({pattern})", words) and (intent := self._alarm_of(cry.sample)):
                 is_over = re.search(_NOT_NOW, words)
                 confidence = max(chance, _ASK) if is_over else min(chance + weight, 1.0)
-                is_called_off = any(f.negated and f.intent in self._urgent for f in parse.frames)
-                return _read_as(parse, intent, _ASK if is_called_off else confidence)
+                return _read_as(parse, intent, confidence)
         return parse
 
 

@@ -119,6 +119,16 @@ class Phrasing:
         """Whether "please" or its like stood before a token, or after the last."""
         return POLITE in self._gap(index)
 
+    def has_subject(self, index: int) -> bool:
+        """Whether a verb tells what others do: "how *some folks* open it", "saw *Ann* open it"."""
+        keys, grammar, previous = self.keys, self.grammar, word_at(self.keys, index - 1)
+        if previous in grammar.doers or grammar.witnessing.intersection(keys[:index][-3:]):
+            return True
+        has_article = word_at(keys, index - 2) in grammar.determiners
+        before = word_at(keys, index - 2 - has_article)
+        is_new_clause = before in grammar.introducing or (has_article and before in grammar.joiners)
+        return previous.endswith("s") and is_new_clause
+
     def has_question_mark(self) -> bool:
         return "?" in self._gap(len(self.tokens))
 
@@ -163,7 +173,7 @@ class Phrasing:
             self.signs[index - 1] in (None, Sign.TIME, Sign.LENGTH)
             and previous not in grammar.determiners
             and previous not in grammar.objects
-            and grammar.witnessing.isdisjoint(self.keys[max(index - 3, 0) : index])
+            and not self.has_subject(index)
             and word_at(self.keys, index + 1) in grammar.small_words
             and self._is_order(index)
         )

@@ -67,6 +67,8 @@ def _opens(said: Phrasing, index: int) -> bool:
     if said.is_polite(index) or (is_marked and keys[index] in grammar.copulas):
         return True
     previous = word_at(keys, index - 1)
+    if said.has_subject(index):
+        return False
     binding = (grammar.binding, grammar.determiners, grammar.objects, grammar.copulas)
     if any(previous in words for words in (*binding, grammar.listing, grammar.quoting)):
         return False
@@ -99,7 +101,9 @@ def _is_remark(said: Phrasing, span: range) -> bool:
     if any(keys[i] in telling and said.signs[i - 1] is not Sign.DENIAL for i in span):
         return False
     # A key has no apostrophe to show the verb of "the soup's cold".
-    has_is = any(without_possessive(said.text, t.end) < t.end for t in said.tokens[first : span[-1]])
+    has_is = any(
+        without_possessive(said.text, t.end) < t.end for t in said.tokens[first : span[-1]]
+    )
     return has_is or any(mark.sign in _FINITE for mark in marks)
 
 

@@ -270,7 +270,10 @@ class Usages(dict[str, Usage]):
         pairs = (example.split()[:2] for example in self._all_wordings if " " in example)
         found = {first for first, second in pairs if second in self.grammar.articles}
         return frozenset(
-            key for key in found if not (self.grammar.is_plain(key) or self.grammar.marks([key]))
+            key
+            for key in found
+            if not self.grammar.is_plain(key)
+            and all(mark.sign is Sign.CANCELLING for mark in self.grammar.marks([key]))
         )
 
     @cached_property

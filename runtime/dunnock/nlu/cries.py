@@ -55,6 +55,10 @@ _NOT_NOW = (
     r"|(i|we)(.?ve| have)? found|(fine|ok|okay|all right|alright|safe|back) now|turned up)\b"
 )
 _SHOUT = r"help( me| us)? ?!"
+_CRIES = (_SELF_HARM, _EMERGENCY, _LOST_CHILD)
+_PATTERNS = (_SHOUT, *(pattern for cry in _CRIES for pattern in (cry.plain, cry.figurative)))
+_ANY = re.compile(rf"\b({'|'.join(filter(None, _PATTERNS))})")
+"""One search settles nearly every message."""
 _FAINT, _ASK, _CALL, _SURE = 0.1, 0.25, 0.5, 0.9
 
 
@@ -67,17 +71,18 @@ class Cries:
     def heard(self, parse: Parse) -> Parse:
         """The parse as an alarm, or as one to ask about, if its words call for that."""
         words = parse.text.lower().replace("’", "'")
+        if not _ANY.search(words):
+            return parse
         if re.match(_SHOUT, words) and (intent := self._alarm_of(_EMERGENCY.sample)):
             return _read_as(parse, intent, 1.0)
         if any(frame.intent in self._urgent for frame in parse.doubted):  # "... last year"
             return parse
         chance = sum(i.confidence for i in parse.intent_ranking if i.name in self._urgent)
         is_other_talk = chance < _FAINT and any(i.confidence > _SURE for i in parse.intent_ranking)
-        cries = (_SELF_HARM, _EMERGENCY, _LOST_CHILD)
-        wordings = [(cry, cry.plain, _ASK if is_other_talk else _CALL) for cry in cries]
+        wordings = [(cry, cry.plain, _ASK if is_other_talk else _CALL) for cry in _CRIES]
         # "Don't call anyone, he only fainted" is taken at its word.
         if not any(frame.negated and frame.intent in self._urgent for frame in parse.frames):
-            wordings += [(cry, cry.figurative, _ASK) for cry in cries if cry.figurative]
+            wordings += [(cry, cry.figurative, _ASK) for cry in _CRIES if cry.figurative]
         for cry, pattern, weight in wordings:
             if re.search(rf"\b({pattern})", words) and (intent := self._alarm_of(cry.sample)):
                 is_over = re.search(_NOT_NOW, words)

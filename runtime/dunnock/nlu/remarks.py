@@ -28,7 +28,7 @@ def without_remarks(text: str, whole: Command, reader: CommandReader) -> Command
     is_clear = not (is_lost or whole.doubts) and whole.confidence >= _CLEAR
     if is_clear or whole.negated or whole.is_urgent or len(whole.tokens) < _SHORTEST:
         return whole
-    if any(doubt.reason not in _MILD for doubt in whole.doubts):
+    if not said.grammar.is_detailed or any(doubt.reason not in _MILD for doubt in whole.doubts):
         return whole
     urgent = said.usage.project.model.urgent_intents
     if sum(i.confidence for i in whole.ranking if i.name in urgent) >= _FAINT_ALARM:

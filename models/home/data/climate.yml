@@ -308,6 +308,12 @@ nlu:
     - [office](room) [fan](device) to 100 percent
     - set the speed to 25 percent
     - switch the [fan](device) to its [lowest](preset) speed
+    - set the [fan](device) speed to 45 percent
+    - put the [fan](device) speed at ninety percent
+    - [fan](device) speed [medium](preset)
+    - set the [bedroom](room) [fan](device) speed to [low](preset)
+    - I want the [fan](device) speed at 35 percent
+    - change the speed of the [fan](device) to [high](preset)
 
 - intent: faster
   examples: |
@@ -327,6 +333,15 @@ nlu:
     - turn up the [fan](device) by ten percent
     - boost the [fan](device)
     - a little faster
+    - spin the [fan](device) faster
+    - get the [fan](device) going faster
+    - run the [bedroom](room) [fan](device) faster
+    - turn the [ceiling fan](device) up a notch
+    - can you make the [fan](device) go faster
+    - put the [fan](device) up a bit
+    - I want the [fan](device) faster
+    - step the [fan](device) up
+    - faster with the [fan](device)
 
 - intent: slower
   examples: |

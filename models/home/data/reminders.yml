@@ -51,6 +51,10 @@ nlu:
     - tell me today's reminders
     - any reminders
     - show the reminders I made
+    - what reminders do I have today
+    - which reminders have I got
+    - do I have any reminders left
+    - read out the reminders I have
 
 - intent: cancel_reminder
   examples: |

@@ -35,7 +35,7 @@ IN_THE_LOOP = {
     "wake_word": ("hey_mycroft", {}, [1.5, "Hey robot", 0.5]),
     "stop_words": (["kitchen"], {}, ["<moving>", COMMAND, 1]),
     "silence_seconds": (1.0, ALWAYS, [COMMAND, 1.5]),
-    "pause_seconds": (2.0, ALWAYS, ["turn on the", 2.5]),
+    "pause_seconds": (2.0, {}, ["<button>", "turn on the", 2.5]),
     "answer_seconds": (1, {}, ["<button>", 1.5]),
     "longest_seconds": (2, ALWAYS, [f"{COMMAND} and then also the one in the bedroom", 1.5]),
     "echo_seconds": (5, ALWAYS, ["<speaking>", 0.3, "<quiet>", 0.5, COMMAND, 1]),
@@ -214,7 +214,7 @@ def test_listen_obeys_its_keys(heard, checkout, tmp_path):
     )
     for sign in ("A detail.", "kitchen light", "0.1 s"):
         assert sign in changed and sign not in usual
-    assert "boats" in (tmp_path / "kept/rejected.jsonl").read_text()
+    assert "timer" in (tmp_path / "kept/rejected.jsonl").read_text()
     assert "is not a Vosk model" in journal('vosk_model = "kept"')
 
 

@@ -62,13 +62,15 @@ def test_serve_notifies_and_logs_no_speech(running, make, systemd):
     with running("serve", make("one"), "--port", 0, env=os.environ | systemd.env) as server:
         assert [systemd.next() for _ in range(3)] == ["READY=1", "WATCHDOG=1", "WATCHDOG=1"]
         server.say("ann", CRASH)
+        server.say("ann", "/crash")  # With no values of its own to blame, it logs a traceback.
         systemd.so_far()
         server.process.send_signal(signal.SIGTERM)
         assert server.process.wait(60) == 0
     assert systemd.so_far()[-1] == "STOPPING=1"
     _, warning, *errors = server.log().splitlines()
     assert warning.startswith("<4>") and all(line.startswith("<3>") for line in errors)
-    assert "action_crash" in errors[0] and errors[-1].startswith("<3>ValueError")
+    assert "action_crash" in errors[0] and "ValueError" in errors[0]
+    assert errors[-1].startswith("<3>TypeError")
     assert SECRET not in server.log()
 
 

@@ -8,7 +8,7 @@
 
 DIR holds wake_words/{alexa,computer}/*.flac from Picovoice's wake-word-benchmark, and
 barista/{audio/*.flac,kitchen_noise.flac} from its speech-to-intent-benchmark.
-For stop, it holds stop/*.flac: any recordings of "stop" or "please stop".
+For stop, it holds voices/*.bin, which are Kokoro's.
 """
 
 import argparse

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.hearing.voices import spoken, voices_of
 from benchmarks.voice_loop import material
 from benchmarks.voice_loop.virtual_room import VirtualRoom
 from dunnock import Assistant
@@ -23,7 +24,7 @@ from dunnock.records import Reply, Turn
 from dunnock.speech.live import listen
 from dunnock.speech.loop import State, VoiceLoop
 from dunnock.speech.recognizer import open_recognizer, transcribe
-from dunnock.speech.vad import FRAME
+from dunnock.speech.vad import FRAME, trim_to_speech
 
 _TEMPTING = (
     "Stop me if you have heard this before, but the shop at the top stops serving at six.",
@@ -40,7 +41,8 @@ _PATIENCE_SECONDS = 2.0
 
 
 def measure(arguments: argparse.Namespace) -> dict[str, object]:
-    calls = material.recordings(arguments.data, "stop")[1::2]
+    voices = voices_of(arguments.data, "test")
+    calls = [spoken(text, voice) for voice in voices for text in ("stop", "please stop")]
     recognizer = open_recognizer(Assistant.load("home"))
     with tempfile.TemporaryDirectory() as folder, VirtualRoom(Path(folder)) as room:
         os.environ.update(room.environment)  # before PortAudio starts
@@ -50,7 +52,7 @@ def measure(arguments: argparse.Namespace) -> dict[str, object]:
             random, heard, is_clear = np.random.default_rng(0), [], []
             for trial in range(arguments.turns):
                 text = _LONG[(trial + trial // len(calls)) % len(_LONG)]
-                call = material.speech_in(calls[trial % len(calls)])
+                call = trim_to_speech(calls[trial % len(calls)]).copy()
                 call *= _loudness(material.spoken(text)) / _loudness(call)
                 is_clear.append("stop" in keys_of(transcribe(recognizer, call).text))
                 robot.say(text)

@@ -73,13 +73,15 @@ def test_rasa_sdk_actions_run_with_the_extra(checkout, tmp_path):
 
 
 @pytest.fixture
-def old_python(wheel, new_environment, unavailable):
+def old_python(wheel, checkout, new_environment, unavailable):
     """What a 32-bit board has: the old interpreter and Debian 12's NumPy."""
     if sys.version_info >= (3, 12) or sys.platform != "linux":
         unavailable("tflite-runtime needs Linux and Python 3.11")
+    (setup := ConfigParser()).read(checkout / "setup.cfg")
+    needs = setup["options"]["install_requires"].strip().splitlines()
+    on_every_machine = [need for need in needs if "platform_machine" not in need]
     programs = new_environment(
-        ["--no-deps", wheel],
-        ["tflite-runtime==2.14.0", "numpy==1.24.*", "PyYAML", "regex", "text2num"],
+        ["--no-deps", wheel], ["tflite-runtime==2.14.0", "numpy==1.24.*", *on_every_machine]
     )
     return programs / "python"
 

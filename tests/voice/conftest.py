@@ -4,9 +4,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from dunnock import Assistant
 from dunnock.published import is_downloaded
 from dunnock.speech.audio import resample
+from dunnock.speech.canceller import open_canceller
+from dunnock.speech.recognizer import open_recognizer
 from dunnock.speech.synthesis import Espeak
+
+from .scenes import CancellingScene, Scene
 
 
 @pytest.fixture(scope="session")
@@ -36,3 +41,27 @@ def robot(tmp_path_factory, dunnock, unavailable):
     trained = dunnock("train", folder)
     assert trained.returncode == 0, trained.stderr
     return folder
+
+
+@pytest.fixture(scope="module")
+def recognizer(robot):
+    return open_recognizer(Assistant.load(robot))
+
+
+@pytest.fixture
+def scene(robot, recognizer, speech):
+    return lambda **settings: Scene(robot, recognizer, speech, **settings)
+
+
+@pytest.fixture
+def cancelling(robot, recognizer, speech, unavailable):
+    """A room whose echo the loop has learned, from a reply that must not have stopped it."""
+    if not open_canceller():
+        unavailable("needs the package libspeexdsp1")
+    room = CancellingScene(robot, recognizer, speech)
+    room.begin_reply(
+        "Please stop me if you like, or say Hey robot, and we will stop at the next shop."
+    )
+    room.hear(6.5)
+    assert room.done == [] and room.states == ["speaking", "idle"]
+    return room

@@ -1,8 +1,7 @@
-"""The loop with real models and synthesized speech, in audio time except while a turn blocks."""
+"""The loop with real models and synthesized speech, in audio time."""
 
 import json
 import sys
-import threading
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -12,122 +11,13 @@ import pytest
 from dunnock import Assistant, Confirm, Effect, Remind
 from dunnock.errors import AudioError
 from dunnock.profile import Profile
-from dunnock.records import Reason, Reply
-from dunnock.speech.audio import resample, to_pcm
-from dunnock.speech.canceller import open_canceller
+from dunnock.records import Reason
+from dunnock.speech.audio import resample
 from dunnock.speech.loop import VoiceLoop
-from dunnock.speech.recognizer import open_recognizer, transcribe
-from dunnock.speech.synthesis import Espeak, Sound
+from dunnock.speech.recognizer import transcribe
+from dunnock.speech.synthesis import Espeak
 
-RATE = 16_000
-BLOCK = 1_000
-
-
-class Scene:
-    """A room with the robot in it. It is also the robot's voice, which its microphone hears."""
-
-    def __init__(
-        self, folder, recognizer, speech, echo=1.0, late=0.0, actions=None, state=None, **settings
-    ):
-        self.speech, self.echo, self.late = speech, echo, late
-        self.seconds = 0.0
-        self.playing = np.zeros(0, np.float32)
-        self.background = np.random.default_rng(0).normal(0, 0.001, 10 * RATE)
-        self.turns, self.turn_times, self.effects, self.states, self.said = [], [], [], [], []
-        self.assistant = Assistant.load(
-            folder, actions=actions, state=state, action_seconds=60, clock=lambda: self.seconds
-        )
-        self.loop = VoiceLoop(
-            self.assistant,
-            Profile(**settings),
-            voice=self,
-            recognizer=recognizer,
-            on_state=self.states.append,
-            on_turn=lambda turn: (self.turns.append(turn), self.turn_times.append(self.seconds)),
-            on_effect=self.effects.append,
-        )
-
-    @property
-    def speaking(self):
-        return len(self.playing) > 0
-
-    def say(self, text):
-        self.said.append(text)
-        self.playing = np.concatenate([self.playing, silence(self.late), self.speech(text)])
-
-    def hush(self):
-        self.playing = self.playing[: 2 * BLOCK]  # What the sound card already holds.
-
-    def hear(self, *parts, damaged=False):
-        """Each part is words, samples or seconds of silence."""
-        makers = {str: self.speech, np.ndarray: np.asarray}
-        audio = np.concatenate([makers.get(type(part), silence)(part) for part in parts])
-        for block in np.pad(audio, (0, -len(audio) % BLOCK)).reshape(-1, BLOCK):
-            own, self.playing = self.playing[:BLOCK], self.playing[BLOCK:]
-            self.background = np.roll(self.background, -BLOCK)
-            heard = block + self.echo * np.pad(own, (0, BLOCK - len(own))) + self.background[:BLOCK]
-            self.seconds += BLOCK / RATE
-            self.loop.feed(heard, damaged=damaged)
-
-    def wake_and_hear(self, *parts):
-        self.hear(1.5, "Hey robot", 0.4, *parts)
-
-    @property
-    def done(self):
-        return [" ".join([effect.name, *effect.data.values()]) for effect in self.effects]
-
-    @property
-    def intents(self):
-        return [turn.parse.intent.name for turn in self.turns]
-
-
-class CancellingScene(Scene):
-    """Its voice tells the loop what it plays. That arrives late, and again off a wall."""
-
-    sounds = ()
-
-    def say(self, text):
-        self.said.append(text)
-        samples = self.speech(text)
-        self.sounds += (Sound(to_pcm(samples), RATE),)
-        echo = np.pad(0.6 * samples, (0, 700)) + np.pad(0.2 * samples, (700, 0))
-        late = silence(0.07 + 0.013 * len(self.said))
-        self.playing = np.concatenate([self.playing, late, echo])
-
-    def take_sounds(self):
-        sounds, self.sounds = self.sounds, ()
-        return sounds
-
-    def begin_reply(self, text):
-        self.loop.announce(replace(self.assistant.trigger("timer_done"), replies=(Reply(text),)))
-
-
-def silence(seconds):
-    return np.zeros(round(seconds * RATE), np.float32)
-
-
-@pytest.fixture(scope="module")
-def recognizer(robot):
-    return open_recognizer(Assistant.load(robot))
-
-
-@pytest.fixture
-def scene(robot, recognizer, speech):
-    return lambda **settings: Scene(robot, recognizer, speech, **settings)
-
-
-@pytest.fixture
-def cancelling(robot, recognizer, speech, unavailable):
-    """A room whose echo the loop has learned, from a reply that must not have stopped it."""
-    if not open_canceller():
-        unavailable("needs the package libspeexdsp1")
-    room = CancellingScene(robot, recognizer, speech)
-    room.begin_reply(
-        "Please stop me if you like, or say Hey robot, and we will stop at the next shop."
-    )
-    room.hear(6.5)
-    assert room.done == [] and room.states == ["speaking", "idle"]
-    return room
+from .scenes import RATE, Scene, silence
 
 
 def test_a_command_after_the_wake_word_is_obeyed_and_answered(scene):
@@ -162,13 +52,6 @@ def test_a_phrase_said_to_a_listening_robot_does_not_double_the_command(scene):
     room = scene()
     room.wake_and_hear(0.5, "Hey robot, start the timer", 4)
     assert room.said == ["Started."]
-
-
-def test_a_stop_in_one_breath_with_the_phrase_counts_once(scene):
-    room = scene()
-    room.loop.moving = True
-    room.hear(1.5, "Hey robot, stop", 3)
-    assert room.done == ["stop"]
 
 
 def test_beside_another_recognizer_the_phrase_must_be_said_alone(robot, recognizer, speech):
@@ -311,15 +194,6 @@ def test_audio_that_queued_up_during_a_reply_is_dropped(scene):
     assert room.intents == ["ask_name"]
 
 
-@pytest.mark.parametrize(("cancelling", "done"), [(True, ["turn_on kitchen"]), (False, [])])
-def test_the_wake_word_interrupts_only_with_echo_cancelling(scene, cancelling, done):
-    room = scene(echo=0.02, echo_cancelling=cancelling)
-    room.wake_and_hear("show me the way", 1, "Hey robot", 0.5)
-    assert room.speaking != cancelling
-    room.hear("turn on the kitchen light", 2)
-    assert room.done == ["guide", *done]
-
-
 def test_a_timer_speaks_when_it_fires(scene):
     room = scene()
     room.wake_and_hear("start the timer", 24)
@@ -385,166 +259,6 @@ def test_an_effect_that_goes_nowhere_is_refused(robot, recognizer, speech, optio
     assert [said.text[: len(reply)] for said in replies] == [reply]
 
 
-def test_while_moving_only_stop_is_heard_without_the_wake_word(scene):
-    room = scene()
-    room.loop.moving = True
-    room.hear("turn on the kitchen light", 2, "do not stop", 2)
-    assert room.turns == []
-    room.hear("please stop", 0.4)
-    assert room.done == ["stop"] and "stop" in room.turns[0].parse.text.lower()
-
-
-def test_stop_passes_ahead_of_a_form(scene):
-    room = scene()
-    room.wake_and_hear("turn on the light", 3)
-    room.loop.moving = True
-    room.hear("stop", 2)
-    assert room.done == ["stop"]
-    assert not room.assistant.awaits_answer() and room.loop.state == "idle"
-
-
-def test_stop_cuts_a_reply_short(scene):
-    room = scene(echo=0.05)
-    room.loop.moving = True
-    room.wake_and_hear("show me the way", 1, "please stop", 1.2)
-    assert room.done == ["guide", "stop"] and not room.speaking
-
-
-class SlowGuide:
-    """An action that blocks until it is released."""
-
-    def __init__(self):
-        self.began, self.release = threading.Event(), threading.Event()
-
-    def __call__(self, context):
-        self.began.set()
-        self.release.wait(30)
-        return [Effect("guide"), "Follow me."]
-
-
-@pytest.mark.parametrize("cause", ["command", "timer", "earlier visitor's timer"])
-def test_stop_ends_a_turn_whose_action_blocks(scene, cause):
-    guide = SlowGuide()
-    actions = {"action_guide": guide, "action_start_timer": lambda _: Remind("guide", 1)}
-    room = scene(actions=actions, activation="push_to_talk")
-    room.loop.moving = True
-    if cause == "command":
-        room.loop.push_to_talk()
-        room.hear("show me the way")
-    else:
-        room.assistant.trigger("start_timer")
-    if "visitor" in cause:
-        room.loop.person_arrived()
-        room.loop.person_left()
-    room.hear(1.5)
-    assert guide.began.is_set() and room.turns == [] and room.loop.state == "thinking"
-    room.hear("please stop", 0.6)
-    assert room.intents == ["guide", "stop"]
-    guide.release.set()
-    room.hear(2)
-    assert (set(room.done), room.said, room.loop.state) == ({"stop"}, [], "idle")
-
-
-@pytest.mark.parametrize("accepts", [True, False])
-def test_stop_reaches_a_handler_that_blocks_until_it_is_stopped(scene, accepts):
-    outputs = [Effect("guide"), Effect("wave"), "Follow me."]
-    room = scene(actions={"action_guide": lambda _: outputs}, activation="push_to_talk")
-    stopped, was_stopped = threading.Event(), []
-
-    def drive(effect):
-        if effect.name == "guide":
-            room.loop.moving = True
-            was_stopped.append(stopped.wait(30))
-            return accepts
-        stopped.set()
-        return True
-
-    room.assistant.add_effect_handler(drive)
-    room.loop.push_to_talk()
-    room.hear("show me the way", 1, "please stop", 2)
-    assert was_stopped == [True] and room.said == []
-    assert room.done[-1] == "stop" and sorted(room.done) == ["guide"] * accepts + ["stop", "stop"]
-
-
-def test_a_second_stop_is_heard_while_a_handler_ignores_the_first(scene):
-    room, release = scene(activation="push_to_talk"), threading.Event()
-    room.assistant.add_effect_handler(lambda effect: effect.name == "stop" or release.wait(30))
-    room.loop.moving = True
-    room.loop.push_to_talk()
-    room.hear("show me the way", 1, "stop", 1, "please stop", 1)
-    assert room.done == ["stop", "stop"]
-    release.set()
-    room.hear(1)
-    assert room.intents == ["guide", "stop", "stop"] and room.done[-1] == "stop"
-
-
-@pytest.mark.parametrize(("delay", "moving"), [(0.3, True), (1.5, False)])
-def test_stop_is_heard_over_a_loud_reply_that_contains_it(cancelling, delay, moving):
-    room = cancelling
-    room.loop.moving = moving
-    room.begin_reply("Please stop me if you would like a rest on the way to the second floor.")
-    room.hear(delay)
-    assert room.done == []
-    room.hear("please stop", 1)
-    assert room.done == ["stop"] and not room.speaking
-
-
-def test_the_wake_word_cuts_a_loud_reply_short(cancelling):
-    room = cancelling
-    room.begin_reply("The bakery is on the second floor, and it is open until six this evening.")
-    room.hear(1, "Hey robot, turn on the kitchen light", 2)
-    assert (room.done, room.said[-1]) == (["turn_on kitchen"], "Done.")
-
-
-def test_a_cancelled_echo_stops_nothing_even_when_audio_is_lost(cancelling):
-    room = cancelling
-    room.loop.moving = True
-    room.begin_reply("Please stop. Please stop. Please stop. Please stop.")
-    room.hear(1.5)
-    room.playing = room.playing[5 * BLOCK :]
-    room.hear(0.05, damaged=True)
-    room.hear(4)
-    assert room.done == []
-
-
-def test_a_reply_that_the_microphone_never_hears_does_not_deafen_it(cancelling):
-    room = cancelling
-    room.echo, room.loop.moving = 0, True
-    room.begin_reply("Follow me to the second floor.")
-    room.hear(0.2, "please stop", 1)
-    assert room.done == ["stop"]
-
-
-def test_without_the_library_its_own_words_do_not_stop_it(robot, recognizer, speech, monkeypatch):
-    monkeypatch.setattr("dunnock.speech.canceller._library", lambda: None)
-    room = CancellingScene(robot, recognizer, speech)
-    room.loop.moving = True
-    room.begin_reply("Stop. Say Hey robot, or stop me.")
-    room.hear(4)
-    assert room.done == [] and room.states == ["speaking", "idle"]
-
-
-def test_a_slow_turn_that_nobody_stops_is_answered(scene):
-    guide = SlowGuide()
-    room = scene(actions={"action_guide": guide}, activation="always")
-    room.loop.moving = True
-    room.hear("show me the way", 1, "start the timer", 1)
-    guide.release.set()
-    room.hear(3)
-    assert (room.intents, room.done, room.said) == (["guide"], ["guide"], ["Follow me."])
-
-
-def test_a_slow_turn_takes_no_audio_time_while_the_robot_is_still(scene):
-    def slow(_):
-        threading.Event().wait(0.6)
-        return "Follow me."
-
-    rooms = [scene(actions={"action_guide": guide}) for guide in (slow, lambda _: "Follow me.")]
-    for room in rooms:
-        room.wake_and_hear("show me the way", 2)
-    assert rooms[0].said == ["Follow me."] and rooms[0].turn_times == rooms[1].turn_times
-
-
 def test_a_turns_exception_comes_out_of_feed_once(scene):
     room = scene(activation="always")
     room.assistant.add_effect_handler(lambda _: sys.exit())
@@ -552,15 +266,6 @@ def test_a_turns_exception_comes_out_of_feed_once(scene):
         room.hear("show me the way", 2)
     room.hear("start the timer", 2)
     assert room.said == ["Started."]
-
-
-def test_the_robots_own_words_do_not_stop_it(scene):
-    room = scene()
-    room.loop.moving = True
-    room.wake_and_hear("show me the way", 6)
-    room.loop.announce(replace(room.turns[0], replies=(Reply("Please stop me if you like."),)))
-    room.hear(4)
-    assert room.done == ["guide"] and len(room.said) == 2
 
 
 def test_a_person_who_is_here_needs_no_wake_word_and_leaves_nothing_behind(scene):
@@ -626,25 +331,6 @@ def test_bad_audio_is_refused_or_survived(scene):
             room.loop.feed(audio)
     room.wake_and_hear(np.full(900, np.nan), 0.5, "turn on the kitchen light", 2)
     assert room.done == ["turn_on kitchen"]
-
-
-@pytest.mark.parametrize("delay", [0, 0.1])
-def test_a_stop_called_just_as_a_reply_ends_is_heard_once(scene, delay):
-    room = scene(echo=0.05, activation="push_to_talk")
-    room.loop.moving = True
-    room.loop.announce(room.assistant.trigger("timer_done"))
-    room.hear(0.1)
-    room.hear(len(room.playing) / RATE + delay, "stop", 2)
-    assert room.done == ["stop"]
-
-
-def test_a_stop_is_not_lost_to_a_reply_that_begins_over_it(scene, speech):
-    room, call = scene(echo=0.05, activation="push_to_talk"), speech("stop")
-    room.loop.moving = True
-    room.hear(1, call[: 4 * BLOCK])
-    room.loop.announce(room.assistant.trigger("timer_done"))
-    room.hear(call[4 * BLOCK :], 3)
-    assert room.done == ["stop"]
 
 
 def test_a_visitors_timer_speaks_in_the_next_loop_and_their_talk_is_not_inherited(

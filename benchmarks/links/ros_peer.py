@@ -50,6 +50,10 @@ class RosPeer(Peer):
         self._is_over = True
         self.executor.create_task(lambda: None)  # `wake` alone does not end `spin_once`
         self._spinning.join()
+        # `destroy_node` leaves an action server advertised until it is garbage collected.
+        for server in list(self.node.waitables):
+            if isinstance(server, ActionServer):
+                server.destroy()
         self.node.destroy_node()
         self._context.shutdown()
 

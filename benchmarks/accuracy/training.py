@@ -28,7 +28,7 @@ def code_digest():
     digest = hashlib.sha256()
     for package in (dunnock, dunnock_training):
         for file in sorted(Path(package.__file__).parent.rglob("*")):
-            if file.suffix in (".py", ".txt", ".npz"):
+            if file.suffix in (".py", ".txt", ".toml", ".npz"):
                 digest.update(file.read_bytes())
     return digest.hexdigest()
 

@@ -13,11 +13,11 @@ from benchmarks.accuracy import frames
 from benchmarks.accuracy.data_sets import read_folds, read_frames, read_huric, read_lines, sample
 from benchmarks.accuracy.training import nlu_project, trained
 from dunnock.evaluation.nlu import score_nlu
-from dunnock.nlu.confidence import DEFAULT_THRESHOLD
+from dunnock.nlu.models.confidence import DEFAULT_THRESHOLD
 from dunnock.nlu.understanding import Understanding
-from dunnock.project.config import DietConfig
-from dunnock.published import SENTENCE_ENCODER
 from dunnock.records import FALLBACK_INTENT
+from dunnock.schema.config import DietConfig
+from dunnock.system.published import SENTENCE_ENCODER
 
 OUT_OF_SCOPE = "oos"
 

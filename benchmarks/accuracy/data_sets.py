@@ -8,8 +8,8 @@ from collections import defaultdict
 from pathlib import Path
 from random import Random
 
-from dunnock.project.nlu_data import Annotation, Example
 from dunnock.project.reader import read_project
+from dunnock.schema.nlu_data import Annotation, Example
 
 _MARK = re.compile(r"\[\s*(\w+)\s*:\s*([^\]]*?)\s*\]")
 _FOLD_FILE = re.compile(r"autoGeneFromRealAnno/.*/KFold_(\d+)/testset/csv/[^/]+\.csv$")

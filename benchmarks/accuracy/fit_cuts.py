@@ -1,4 +1,4 @@
-"""Fits the weights in `dunnock.nlu.cut_scores`, on development data, and prints them.
+"""Fits the weights in `dunnock.nlu.splitting.cut_scores`, on development data, and prints them.
 
 A cut is right where two sentences were joined, and wrong at any connector or stray comma within
 one. It shares its trainings with the benchmark's nlu-benchmark, snips and atis sets.
@@ -15,11 +15,11 @@ from benchmarks.accuracy.data_sets import read_folds, read_lines
 from benchmarks.accuracy.joined import joined_pairs, understood, with_stray_comma
 from benchmarks.accuracy.training import nlu_project, trained
 from dunnock.bundle.archive import Bundle
-from dunnock.locating import locate
-from dunnock.nlu import cut_scores
+from dunnock.hosting.locating import locate
+from dunnock.nlu.splitting import cut_scores
 from dunnock.nlu.understanding import Understanding
-from dunnock.project.domain import Domain
 from dunnock.project.reader import read_tests
+from dunnock.schema.domain import Domain
 
 JOINTS = (" and ", ", ", " and then ", " and ", ", ", " also ")
 WRONG_CUT_COST = {"AT_WORDS": 6, "AT_PUNCTUATION": 6}

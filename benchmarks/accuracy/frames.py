@@ -9,10 +9,10 @@ from benchmarks.accuracy.joined import commands_of, joined_pairs, understood, wi
 from dunnock.evaluation.nlu import score_nlu
 from dunnock.language.numbers import NumberReader
 from dunnock.language.tokens import tokenize, touching
-from dunnock.nlu.classifier import Classifier
 from dunnock.nlu.model import MODEL_PART, NluModel
+from dunnock.nlu.models.classifier import Classifier
 from dunnock.nlu.verdict import entities_of
-from dunnock.project.nlu_data import FrameMark
+from dunnock.schema.nlu_data import FrameMark
 
 PAIRS_PER_FOLD = 350
 

@@ -10,10 +10,10 @@ import dunnock
 import dunnock_training
 from dunnock.bundle.archive import Bundle
 from dunnock.bundle.modes import DEFAULT_QUANTIZATION, checkpoint_path
-from dunnock.project.config import Config, NluConfig, PoliciesConfig
-from dunnock.project.domain import Domain
-from dunnock.project.nlu_data import NluData
-from dunnock.project.project import Project
+from dunnock.schema.config import Config, NluConfig, PoliciesConfig
+from dunnock.schema.domain import Domain
+from dunnock.schema.nlu_data import NluData
+from dunnock.schema.project import Project
 
 
 def nlu_project(examples, language="en", **pipeline):

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from dunnock.bundle.archive import Bundle
-from dunnock.project.nlu_data import NluData
-from dunnock.project.project import Project
+from dunnock.schema.nlu_data import NluData
+from dunnock.schema.project import Project
 from dunnock_training.train import train
 
 

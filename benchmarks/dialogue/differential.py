@@ -35,15 +35,15 @@ from benchmarks.dialogue.random_projects import ENTITIES, write_project
 from benchmarks.versus_rasa.environment import RASA_VARIABLES, WORK, rasa_python
 from dunnock import Assistant, Context, Output, Signal, Turn
 from dunnock.dialogue.acting import MAX_ACTIONS
+from dunnock.dialogue.compiling.expansion import expand
 from dunnock.dialogue.events import UserSaid
-from dunnock.dialogue.expansion import expand
-from dunnock.dialogue.wire import read_event
+from dunnock.dialogue.tracking.wire import read_event
 from dunnock.errors import ProjectError
-from dunnock.project.domain import Domain
-from dunnock.project.project import Project
 from dunnock.project.reader import read_project
-from dunnock.project.stories import SlotStep
 from dunnock.records import Reason
+from dunnock.schema.domain import Domain
+from dunnock.schema.project import Project
+from dunnock.schema.stories import SlotStep
 
 HERE = Path(__file__).parent
 TURNS = 10

@@ -18,13 +18,13 @@ from statistics import mean
 
 from benchmarks.dialogue.curves import curves_svg
 from dunnock import Assistant
+from dunnock.dialogue.compiling.expansion import expand
 from dunnock.dialogue.events import LISTEN, ActionRun
-from dunnock.dialogue.expansion import expand
 from dunnock.evaluation.stories import play
-from dunnock.project.config import LEARNED_POLICIES, Config, LearnedPolicyConfig, PoliciesConfig
-from dunnock.project.nlu_data import NluData
-from dunnock.project.project import Project
 from dunnock.project.reader import read_project, read_tests
+from dunnock.schema.config import LEARNED_POLICIES, Config, LearnedPolicyConfig, PoliciesConfig
+from dunnock.schema.nlu_data import NluData
+from dunnock.schema.project import Project
 
 SHARES = (25, 50, 75, 100)
 TARGETS = (("REDPPolicy", 25), ("REDPPolicy", 100), ("TEDPolicy", 100))

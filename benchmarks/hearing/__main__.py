@@ -3,7 +3,7 @@
     python -m benchmarks.hearing rooms --data DIR    commands understood, done wrongly and invented
     python -m benchmarks.hearing wake --data DIR     a typed wake phrase, and false wakes
     python -m benchmarks.hearing cost --data DIR     CPU time for a command
-    python -m benchmarks.hearing fit --data DIR      the weights of dunnock.speech.choosing
+    python -m benchmarks.hearing fit --data DIR      the weights that choose a transcript
 
 DIR holds nlu_benchmark, barista, wake_words, short_words, voices, rooms and sentences. Synthesized
 speech and finished trials are kept in benchmarks/work/hearing. Tune with `--half tuning` only.

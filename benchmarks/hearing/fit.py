@@ -1,4 +1,4 @@
-"""Fits the weights of `dunnock.speech.choosing` on the tuning half, and prints them."""
+"""Fits the weights of `dunnock.speech.moonshine.choosing` on the tuning half, and prints them."""
 
 import argparse
 from itertools import chain
@@ -8,8 +8,8 @@ import numpy as np
 from benchmarks.hearing import trials
 from benchmarks.hearing.material import in_scene
 from benchmarks.hearing.resuming import resumed
-from dunnock.speech.choosing import meaning_of
-from dunnock.speech.vad import trim_to_speech
+from dunnock.speech.detect.vad import trim_to_speech
+from dunnock.speech.moonshine.choosing import meaning_of
 
 _PENALTY = 0.02
 """On the squares of the weights, which keeps rare evidence from deciding alone."""

@@ -8,7 +8,7 @@ from pathlib import Path
 import dunnock
 from benchmarks.hearing.trials import Trial
 from benchmarks.hearing.voices import WORK
-from dunnock.locating import SHIPPED, locate
+from dunnock.hosting.locating import SHIPPED, locate
 
 
 def resumed(name: str, trials: Iterable[Trial], run: Callable[[Trial], object]) -> list[tuple]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from benchmarks.hearing import material
 from benchmarks.hearing.voices import WORK
 from dunnock import Assistant, Parse
-from dunnock.locating import SHIPPED
+from dunnock.hosting.locating import SHIPPED
 from dunnock.speech.recognizer import Recognizer, open_recognizer
 
 ROOMS = ("living room", "mall")

@@ -15,11 +15,11 @@ import numpy as np
 from benchmarks.hearing import material, sentences
 from benchmarks.hearing.material import Clip, in_scene
 from benchmarks.hearing.voices import PIPER_VOICES, read_aloud, spoken, voices_of
-from dunnock.published import model_folder
 from dunnock.speech.audio import SAMPLE_RATE
-from dunnock.speech.frames import Framer
-from dunnock.speech.moonshine import Moonshine
-from dunnock.speech.wake_phrase import MoonshineSpotter, WakePhrase
+from dunnock.speech.detect.frames import Framer
+from dunnock.speech.detect.wake_phrase import MoonshineSpotter, WakePhrase
+from dunnock.speech.moonshine.network import Moonshine
+from dunnock.system.published import model_folder
 
 _PHRASE = "hey robot"
 _SOUND_ALIKES = (

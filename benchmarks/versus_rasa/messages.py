@@ -5,8 +5,8 @@ from collections import defaultdict
 from typing import Any
 
 from dunnock.errors import DunnockError
-from dunnock.project.project import Project
-from dunnock.project.stories import OrStep, Rule, Story, UserStep
+from dunnock.schema.project import Project
+from dunnock.schema.stories import OrStep, Rule, Story, UserStep
 
 PADDINGS = (
     *(f"{opener} {{}}" for opener in ("um", "uh", "er", "hmm", "oh", "ah", "well", "so", "and")),

@@ -21,10 +21,10 @@ from dunnock import Assistant
 from dunnock.language.words import keys_of
 from dunnock.profile import Profile
 from dunnock.records import Reply, Turn
+from dunnock.speech.detect.vad import FRAME, trim_to_speech
 from dunnock.speech.live import listen
 from dunnock.speech.loop import State, VoiceLoop
 from dunnock.speech.recognizer import open_recognizer, transcribe
-from dunnock.speech.vad import FRAME, trim_to_speech
 
 _TEMPTING = (
     "Stop me if you have heard this before, but the shop at the top stops serving at six.",

@@ -2,17 +2,17 @@
 
 from typing import TYPE_CHECKING, Any
 
-from dunnock.collector import import_uncollected
+from dunnock.system.collector import import_uncollected
 
 if TYPE_CHECKING:
     from dunnock.assistant import Assistant as Assistant
-    from dunnock.dialogue.actions import Confirm as Confirm
-    from dunnock.dialogue.actions import Context as Context
-    from dunnock.dialogue.actions import Focus as Focus
-    from dunnock.dialogue.actions import Output as Output
-    from dunnock.dialogue.actions import Refused as Refused
-    from dunnock.dialogue.actions import Say as Say
-    from dunnock.dialogue.actions import action as action
+    from dunnock.dialogue.actions.api import Confirm as Confirm
+    from dunnock.dialogue.actions.api import Context as Context
+    from dunnock.dialogue.actions.api import Focus as Focus
+    from dunnock.dialogue.actions.api import Output as Output
+    from dunnock.dialogue.actions.api import Refused as Refused
+    from dunnock.dialogue.actions.api import Say as Say
+    from dunnock.dialogue.actions.api import action as action
     from dunnock.dialogue.events import CancelReminders as CancelReminders
     from dunnock.dialogue.events import FollowUp as FollowUp
     from dunnock.dialogue.events import Remind as Remind
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that a command that needs no model loads no NumPy.
 _EXPORTS = {
     "assistant": ("Assistant",),
-    "dialogue.actions": ("Confirm", "Context", "Focus", "Output", "Refused", "Say", "action"),
+    "dialogue.actions.api": ("Confirm", "Context", "Focus", "Output", "Refused", "Say", "action"),
     "dialogue.events": ("CancelReminders", "FollowUp", "Remind", "SetLoop", "SetSlot", "Signal"),
     "errors": ("DunnockError",),
     "records": ("Effect", "Parse", "Reply", "Turn"),

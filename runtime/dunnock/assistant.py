@@ -8,31 +8,31 @@ from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any, Literal
 
-from dunnock.announcements import Announcements
 from dunnock.bundle.archive import Bundle
 from dunnock.clock import Clock
-from dunnock.dialogue.actions import DEFAULT_ACTION_SECONDS, ActionFunction
+from dunnock.dialogue.actions.api import DEFAULT_ACTION_SECONDS, ActionFunction
 from dunnock.dialogue.commands import Role, is_agreement
-from dunnock.dialogue.conversations import MAX_CONVERSATIONS
 from dunnock.dialogue.events import CancelReminders, Event, UserSaid
 from dunnock.dialogue.messages import external_parse, read_intent_message
-from dunnock.dialogue.policies import Policies, Prediction
+from dunnock.dialogue.policies.ensemble import Policies, Prediction
 from dunnock.dialogue.reminders import Reminders
 from dunnock.dialogue.tasks import Tasks
+from dunnock.dialogue.tracking.conversations import MAX_CONVERSATIONS
 from dunnock.errors import DunnockError
-from dunnock.host import Host
+from dunnock.hosting.announcements import Announcements
+from dunnock.hosting.host import Host
+from dunnock.hosting.locating import installation_at, locate
+from dunnock.hosting.version import Loaded, Setting
 from dunnock.language.words import Words
-from dunnock.loaded import Loaded, Setting
-from dunnock.locating import installation_at, locate
 from dunnock.records import FALLBACK_INTENT, EffectHandler, Parse, Task, Turn
 from dunnock.state import State, StateError
 
 if TYPE_CHECKING:
     from dunnock.dialogue.explanation import Explanation
-    from dunnock.nlu.catalogs import Catalogs
+    from dunnock.hosting.rejected import RejectedRecord
+    from dunnock.nlu.entities.catalogs import Catalogs
     from dunnock.project.catalog_values import Values
-    from dunnock.project.domain import Domain
-    from dunnock.rejected import RejectedRecord
+    from dunnock.schema.domain import Domain
 
 DEFAULT_SENDER = "default"
 _log = logging.getLogger(__name__)
@@ -212,7 +212,7 @@ class Assistant:
         Conversations, reminders, your effect handlers and the values that you set all stay.
         Raises a DunnockError, and serves on unchanged, if the new one cannot take over.
         """
-        from dunnock.switching import switch
+        from dunnock.hosting.reloading import switch
 
         switch(self._host, name_or_path)
 
@@ -222,7 +222,7 @@ class Assistant:
         False, and nothing is done, if that was no installed assistant.
         """
         if installation := self._host.installation:
-            from dunnock.switching import follow
+            from dunnock.hosting.reloading import follow
 
             follow(self._host, installation)
         return installation is not None
@@ -391,7 +391,7 @@ class Assistant:
 
     def tracker(self, sender: str = DEFAULT_SENDER) -> dict[str, Any] | None:
         """A conversation's slots and latest events in Rasa's JSON shape, if there is one."""
-        from dunnock.dialogue.wire import tracker_json
+        from dunnock.dialogue.tracking.wire import tracker_json
 
         if (conversation := self._host.conversations.find(sender)) is None:
             return None
@@ -437,7 +437,7 @@ class Assistant:
 def _rejected_record(state: State, kib: int) -> "RejectedRecord | None":
     if not kib:
         return None
-    from dunnock.rejected import RejectedRecord
+    from dunnock.hosting.rejected import RejectedRecord
 
     return RejectedRecord(state.folder, kib)
 

@@ -11,8 +11,8 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from dunnock.decoding import UNREADABLE, decode
 from dunnock.errors import DunnockError, Problem, Source
+from dunnock.system.decoding import UNREADABLE, decode
 
 ACTIVATIONS = ("wake_word", "push_to_talk", "always")
 MOONSHINES = ("base", "tiny")

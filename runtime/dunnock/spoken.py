@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
-from dunnock.dialogue.actions import Context
+from dunnock.dialogue.actions.api import Context
 
 
 def named_lengths(context: Context) -> list[int]:

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from dunnock.durable import sync, write_durably
 from dunnock.errors import DunnockError
+from dunnock.system.durable import sync, write_durably
 
 FORMAT_VERSION = 1
 MAX_BYTES = 2**20

@@ -18,7 +18,7 @@ from dunnock.bundle.tables import packed, row_reader
 from dunnock.cli.main import main
 from dunnock.errors import BundleError, DunnockError
 from dunnock.evaluation.references import References, SentenceAnswer, check_references
-from dunnock.nlu.crf import OUTSIDE
+from dunnock.nlu.models.crf import OUTSIDE
 from dunnock.project.reader import read_project
 
 GRAPHS = ("nlu/diet.tflite", "dialogue/policy.tflite")

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from dunnock.published import is_downloaded
+from dunnock.system.published import is_downloaded
 
 
 @pytest.fixture

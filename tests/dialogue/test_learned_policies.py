@@ -3,7 +3,7 @@
 import pytest
 
 from dunnock import Assistant, Effect
-from dunnock.dialogue.contradictions import find_contradictions
+from dunnock.dialogue.compiling.contradictions import find_contradictions
 from dunnock.dialogue.events import LISTEN
 from dunnock.evaluation.stories import score_stories
 from dunnock.project.reader import check_project, read_project

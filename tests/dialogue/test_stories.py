@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from dunnock import Assistant
-from dunnock.dialogue.contradictions import find_contradictions
+from dunnock.dialogue.compiling.contradictions import find_contradictions
 from dunnock.errors import ProjectError
 from dunnock.evaluation.stories import score_stories
 from dunnock.project.reader import read_project, read_tests
@@ -113,7 +113,8 @@ def test_faulty_rules_are_reported(write_project, rule, finding):
 
 
 def test_finding_contradictions_needs_no_tensorflow():
-    script = "import sys, dunnock.dialogue.contradictions; sys.exit('tensorflow' in sys.modules)"
+    script = "import sys, dunnock.dialogue.compiling.contradictions\n"
+    script += "sys.exit('tensorflow' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 

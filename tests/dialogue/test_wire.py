@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from dunnock import Assistant
-from dunnock.servers.rasa_api import rasa_messages
+from dunnock.servers.http.rasa_api import rasa_messages
 
 NO_DATA = dict.fromkeys(("elements", "quick_replies", "buttons", "attachment", "image", "custom"))
 

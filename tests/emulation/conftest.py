@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from dunnock.device.debs import gather_debs
+from dunnock.device.pack.debs import gather_debs
+from dunnock.device.pack.wheels import gather_wheels
 from dunnock.device.target import Target
-from dunnock.device.wheels import gather_wheels
 
 _ARMV8 = "fp asimd evtstrm crc32 cpuid"
 _ARMV7 = "half thumb fastmult vfp edsp neon vfpv3 tls vfpv4 idiva idivt vfpd32 lpae evtstrm"

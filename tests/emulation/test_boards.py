@@ -14,7 +14,7 @@ from dunnock import Assistant
 from dunnock.bundle.modes import QUANTIZATIONS
 from dunnock.profile import load_profile, profile_text
 from dunnock.project.reader import read_tests
-from dunnock.published import is_downloaded
+from dunnock.system.published import is_downloaded
 
 pytestmark = pytest.mark.slow
 
@@ -128,7 +128,7 @@ def test_vosk_hears_on_32_bits(board, tmp_path, unavailable):
     script = f"""
 import json, subprocess, pathlib
 from dunnock.speech.audio import read_audio
-from dunnock.speech.vosk_engine import Decoders, _load
+from dunnock.speech.vosk.engine import Decoders, _load
 subprocess.run(["espeak-ng", "-v", "ko", "-w", {str(recording)!r}, {phrase!r}], check=True)
 model = _load(pathlib.Path({package.origin!r}).parent / "model")
 decoders = Decoders(model, json.dumps([{phrase!r}, "문 열어 주세요"], ensure_ascii=False))

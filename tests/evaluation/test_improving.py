@@ -99,7 +99,7 @@ def test_what_cannot_be_compared_does_not_stop_training(run, project, damaged):
 )
 def test_the_projects_code_cannot_disturb_training(run, project, monkeypatch, code, is_compared):
     if code.endswith("wait()"):
-        monkeypatch.setattr("dunnock.device.sealed_answers.MAX_SECONDS", 1)
+        monkeypatch.setattr("dunnock.device.diagnose.sealed_answers.MAX_SECONDS", 1)
     (project / "actions.py").write_text(code)
     trained = run("train", project)
     assert trained.status == 0 and "noise" not in trained.out

@@ -6,8 +6,8 @@ import pytest
 
 from dunnock.errors import DunnockError
 from dunnock.evaluation.nlu import score_nlu
-from dunnock.project.nlu_data import Annotation, Example, FrameMark
 from dunnock.records import Entity, Frame, Intent, Parse
+from dunnock.schema.nlu_data import Annotation, Example, FrameMark
 
 TEXT = "dim the living room, and the hall"
 

@@ -8,9 +8,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from dunnock.evaluation.nlu import score_nlu
 from dunnock.evaluation.results import Results
-from dunnock.project.nlu_data import Example
 from dunnock.records import Intent, Parse
 from dunnock.reports.page import report_html
+from dunnock.schema.nlu_data import Example
 
 TAG = '<img src=x onerror="document.title=1">'
 HTML = f"😀 {TAG} go to the hall</p></style><script>document.title=1</script>"

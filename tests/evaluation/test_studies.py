@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from dunnock.errors import DunnockError
-from dunnock.project.nlu_data import Example, FrameMark
-from dunnock_training.folds import Folds
-from dunnock_training.significance import fold_difference, paired_difference
+from dunnock.schema.nlu_data import Example, FrameMark
+from dunnock_training.studies.folds import Folds
+from dunnock_training.studies.significance import fold_difference, paired_difference
 
 EXAMPLES = [Example(f"{name} number {n}", name) for name in "abc" for n in range(ord(name) - 80)]
 LINEAR = "pipeline: [name: LogisticRegressionClassifier]\n"

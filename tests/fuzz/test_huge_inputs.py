@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from dunnock.bundle.archive import MAX_JSON_VALUES, MAX_UNPACKED_BYTES, Bundle
-from dunnock.published import is_downloaded
+from dunnock.system.published import is_downloaded
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the cap is Linux's")
 slow = pytest.mark.slow

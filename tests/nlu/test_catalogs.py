@@ -5,7 +5,7 @@ import pytest
 
 from dunnock.language.numbers import NumberReader
 from dunnock.language.tokens import tokenize
-from dunnock.nlu.catalogs import Catalogs, Resolution
+from dunnock.nlu.entities.catalogs import Catalogs, Resolution
 from dunnock.project.catalog_values import CatalogError, CatalogValue
 
 NUMBERS = NumberReader("en")

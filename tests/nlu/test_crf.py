@@ -3,7 +3,7 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from dunnock.nlu.crf import Crf, spans_of, tags_of
+from dunnock.nlu.models.crf import Crf, spans_of, tags_of
 
 
 @pytest.mark.parametrize(("tags", "length"), [(3, 6), (5, 4), (19, 2), (7, 1)])

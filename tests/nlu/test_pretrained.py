@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from dunnock.bundle.tables import name_table
+from dunnock.nlu.models.word_table import WordTable
 from dunnock.nlu.understanding import Understanding
-from dunnock.nlu.word_table import WordTable
 from dunnock.project.reader import read_project
 
 EXAMPLES = {

@@ -9,7 +9,7 @@ import pytest
 
 from dunnock.errors import DunnockError
 from dunnock.nlu.understanding import Understanding
-from dunnock.published import SENTENCE_ENCODER, pinned_folder
+from dunnock.system.published import SENTENCE_ENCODER, pinned_folder
 
 GROUPS = ("[UNK]", "[CLS]", "[SEP]", "lamp lantern", "bye farewell", "on", "turn", "the", "##s")
 NLU = """

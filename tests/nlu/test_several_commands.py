@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dunnock import Assistant
-from dunnock.nlu.classifier import Classifier
+from dunnock.nlu.models.classifier import Classifier
 from dunnock.nlu.understanding import Understanding
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from dunnock.project.config import (
+from dunnock.schema.config import (
     ComponentConfig,
     Config,
     LearnedPolicyConfig,

@@ -1,8 +1,8 @@
 import pytest
 
 from dunnock.bundle.codec import from_json, to_json
-from dunnock.project.domain import Domain, Form, MappingCondition, Response, Slot, SlotMapping
 from dunnock.project.reader import check_project
+from dunnock.schema.domain import Domain, Form, MappingCondition, Response, Slot, SlotMapping
 
 DOMAIN = """
 intents:

@@ -5,9 +5,9 @@ import random
 import pytest
 
 from dunnock.errors import Source
-from dunnock.project.domain import EntityType
-from dunnock.project.nlu_data import Annotation
 from dunnock.project.reader import read_project
+from dunnock.schema.domain import EntityType
+from dunnock.schema.nlu_data import Annotation
 
 
 def block(*lines, head="intent: go"):

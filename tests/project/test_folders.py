@@ -124,7 +124,7 @@ def test_the_fingerprint_ignores_line_ends_place_and_what_is_not_trained_on(read
 
 
 def test_the_typed_objects_load_no_yaml():
-    code = "import sys, dunnock.project.project; sys.exit('yaml' in sys.modules)"
+    code = "import sys, dunnock.schema.project; sys.exit('yaml' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from dunnock.errors import ProjectError
 from dunnock.project.reader import read_tests
-from dunnock.project.stories import (
+from dunnock.schema.stories import (
     ActionStep,
     CheckpointStep,
     LoopStep,

@@ -7,7 +7,7 @@ import yaml
 
 from dunnock.bundle.codec import from_json, to_json
 from dunnock.errors import ProjectError
-from dunnock.project.domain import Domain
+from dunnock.schema.domain import Domain
 
 DOMAIN = """\
 intents: [greet, café]

@@ -15,10 +15,10 @@ import pytest
 
 from dunnock import Assistant
 from dunnock.project.reader import read_project
-from dunnock.published import is_downloaded
 from dunnock.servers.running import Settings, serving
 from dunnock.servers.service import Service
 from dunnock.speech.recognizer import open_recognizer
+from dunnock.system.published import is_downloaded
 
 PATIENCE = 60
 """Seconds after which a test that hangs gives up."""

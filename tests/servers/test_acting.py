@@ -10,7 +10,7 @@ from wyoming.asr import Transcript
 from wyoming.client import AsyncTcpClient
 
 from dunnock import Assistant, Effect
-from dunnock.announcements import MAX_ANNOUNCEMENTS
+from dunnock.hosting.announcements import MAX_ANNOUNCEMENTS
 from dunnock.servers import feed, service
 
 SENDER = "wyoming:ann"

@@ -5,7 +5,7 @@ import pytest
 from dunnock import Assistant
 from dunnock.evaluation.stories import score_stories
 from dunnock.project.reader import read_tests
-from dunnock.project.stories import UserStep
+from dunnock.schema.stories import UserStep
 
 PIECES = [
     "tea",
@@ -124,7 +124,7 @@ def test_a_story_holds_each_sentence_once_and_passes(serve, tmp_path, name, text
 
 
 def test_a_story_holds_every_command_of_a_long_sentence(home, tmp_path, monkeypatch):
-    monkeypatch.setattr("dunnock.dialogue.tracker.LOGGED_EVENTS", 10)
+    monkeypatch.setattr("dunnock.dialogue.tracking.tracker.LOGGED_EVENTS", 10)
     sentence = " and ".join(["turn on the kitchen light", "turn off the kitchen light"] * 3)
     steps = passing_steps("home", saved_story(home, "six", [sentence]), tmp_path)
     assert [step.intent for step in steps if not step.is_aside] == ["turn_on", "turn_off"] * 3

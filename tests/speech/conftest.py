@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 
 from dunnock.language.tokens import tokenize
-from dunnock.nlu.catalogs import Catalogs
-from dunnock.published import is_downloaded
+from dunnock.nlu.entities.catalogs import Catalogs
 from dunnock.speech.audio import read_audio
-from dunnock.speech.phrases import Phrasebook, Phrases
+from dunnock.speech.biasing.phrases import Phrasebook, Phrases
+from dunnock.system.published import is_downloaded
 
 
 @pytest.fixture(scope="session")

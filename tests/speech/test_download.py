@@ -10,10 +10,10 @@ import pytest
 
 from dunnock import Assistant
 from dunnock.errors import AudioError
-from dunnock.published import MODELS, Model, RemoteFile, model_folder
 from dunnock.speech.download import download
 from dunnock.speech.recognizer import open_recognizer, transcribe
-from dunnock.speech.vosk_models import downloaded_model
+from dunnock.speech.vosk.models import downloaded_model
+from dunnock.system.published import MODELS, Model, RemoteFile, model_folder
 
 CONTENT = {"a.bin": b"first" * 1000, "b.bin": b"second"}
 

@@ -11,11 +11,11 @@ from dunnock import Assistant
 from dunnock.errors import AudioError
 from dunnock.evaluation.recordings import score_recordings
 from dunnock.evaluation.scenes import SCENES, mix_noise
-from dunnock.project.labelled import Recording
-from dunnock.published import model_folder
 from dunnock.records import Frame, Intent, Parse
+from dunnock.schema.labelled import Recording
 from dunnock.speech.audio import read_audio
-from dunnock.speech.moonshine_engine import MoonshineRecognizer
+from dunnock.speech.biasing.spelling import fold
+from dunnock.speech.moonshine.engine import MoonshineRecognizer
 from dunnock.speech.recognizer import (
     Transcript,
     open_recognizer,
@@ -23,7 +23,7 @@ from dunnock.speech.recognizer import (
     parse_transcript,
     transcribe,
 )
-from dunnock.speech.spelling import fold
+from dunnock.system.published import model_folder
 
 
 @pytest.fixture(scope="module")

@@ -5,10 +5,10 @@ import random
 import pytest
 
 from dunnock.project.reader import read_project
-from dunnock.speech.ngrams import Trigrams
-from dunnock.speech.phrases import PART, speech_parts
-from dunnock.speech.spelling import fold, reverses
-from dunnock.speech.steering import Steering
+from dunnock.speech.biasing.ngrams import Trigrams
+from dunnock.speech.biasing.phrases import PART, speech_parts
+from dunnock.speech.biasing.scorer import Steering
+from dunnock.speech.biasing.spelling import fold, reverses
 
 SENTENCES = [
     *["take me to |shop|", "where is |shop|", "is |shop| open"] * 3,

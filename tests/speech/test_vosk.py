@@ -9,8 +9,8 @@ import pytest
 
 from dunnock.errors import AudioError
 from dunnock.speech.recognizer import Transcript, transcribe
-from dunnock.speech.vosk_engine import VoskRecognizer
-from dunnock.speech.vosk_grammar import Grammar
+from dunnock.speech.vosk.engine import VoskRecognizer
+from dunnock.speech.vosk.grammar import Grammar
 
 PLAY, DEGREES = "음악 틀어 주세요", "온도 이십사 도"
 SENTENCES = ["|thing| 틀어 주세요", "온도 24 도", "문 열어 주세요", "오늘 날씨 알려 주세요"]

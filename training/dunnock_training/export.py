@@ -7,11 +7,11 @@ import numpy as np
 
 from dunnock.bundle.archive import Bundle, Parts
 from dunnock.bundle.modes import QUANTIZATIONS
-from dunnock.dialogue import model as dialogue
+from dunnock.dialogue.policies import model as dialogue
 from dunnock.errors import DunnockError
 from dunnock.evaluation.references import REFERENCES_PART, References, replayed
-from dunnock.nlu import diet
-from dunnock.nlu.confidence import DEFAULT_THRESHOLD
+from dunnock.nlu.models import diet
+from dunnock.nlu.models.confidence import DEFAULT_THRESHOLD
 from dunnock_training.checkpoint import FROZEN_SUFFIX, PROBES_PART, Checkpoint
 from dunnock_training.nlu.tables import quantized_tables
 
@@ -72,9 +72,9 @@ def _graphs(
     if not inputs:
         return {}
     # TensorFlow takes seconds to load, so a project with no network does without it.
-    from dunnock_training.calibration import calibrated
-    from dunnock_training.graph_edits import coarsened, stored_as_int8
-    from dunnock_training.graphs import convert
+    from dunnock_training.quantizing.calibration import calibrated
+    from dunnock_training.quantizing.graph_edits import coarsened, stored_as_int8
+    from dunnock_training.quantizing.graphs import convert
 
     def quantized(name: str) -> bytes:
         if quantization == "float16":

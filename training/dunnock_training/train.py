@@ -3,14 +3,14 @@
 from dunnock.bundle.archive import Bundle
 from dunnock.bundle.modes import DEFAULT_QUANTIZATION
 from dunnock.evaluation.held_out import trained_parts
-from dunnock.project.project import Project
-from dunnock.speech.phrases import speech_parts
+from dunnock.schema.project import Project
+from dunnock.speech.biasing.phrases import speech_parts
 from dunnock_training.checkpoint import PROBES_PART, Checkpoint
-from dunnock_training.dialogue import train_dialogue
+from dunnock_training.dialogue.train import train_dialogue
 from dunnock_training.export import check_mode, export
-from dunnock_training.nlu.corpus import Corpus
+from dunnock_training.nlu.data.corpus import Corpus
 from dunnock_training.nlu.train import train_nlu
-from dunnock_training.probes import probes
+from dunnock_training.quantizing.probes import probes
 from dunnock_training.run import Run
 
 

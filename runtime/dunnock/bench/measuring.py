@@ -24,7 +24,7 @@ from dunnock.bundle.graph import interpreter_name
 from dunnock.device.board import describe_board, read_throttling
 from dunnock.errors import DunnockError
 from dunnock.evaluation.nlu import score_nlu, share
-from dunnock.nlu.entities import LEARNED
+from dunnock.nlu.entities.resolver import LEARNED
 from dunnock.records import Parse
 
 T = TypeVar("T")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import cycle, islice
 
 from dunnock.bench.records import Latency
-from dunnock.project.labelled import Recording
+from dunnock.schema.labelled import Recording
 from dunnock.speech.audio import read_audio
 from dunnock.speech.recognizer import Recognizer, transcribe
 

@@ -13,14 +13,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from dunnock.assistant import Assistant
 from dunnock.bundle.archive import Bundle
-from dunnock.dialogue.learned import LearnedPolicy
-from dunnock.dialogue.model import MODEL_PART, DialogueModel
-from dunnock.dialogue.state import State
+from dunnock.dialogue.policies.learned import LearnedPolicy
+from dunnock.dialogue.policies.model import MODEL_PART, DialogueModel
+from dunnock.dialogue.policies.state import State
 from dunnock.errors import DunnockError
 from dunnock.records import Parse
 
 if TYPE_CHECKING:
-    from dunnock.project.stories import Story
+    from dunnock.schema.stories import Story
 
 _TURNS_PER_CONVERSATION = 4
 

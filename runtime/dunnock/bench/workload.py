@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 from dunnock.assistant import Assistant
 from dunnock.bench.worker import Questions
-from dunnock.dialogue.expansion import expand
-from dunnock.dialogue.model import restored
-from dunnock.dialogue.state import State
-from dunnock.dialogue.tracker import Tracker
+from dunnock.dialogue.compiling.expansion import expand
+from dunnock.dialogue.policies.model import restored
+from dunnock.dialogue.policies.state import State
+from dunnock.dialogue.tracking.tracker import Tracker
 from dunnock.evaluation.held_out import split_held_out
 from dunnock.evaluation.references import REFERENCES_PART, References
 from dunnock.evaluation.stories import play
-from dunnock.project.labelled import LabelledData
-from dunnock.project.nlu_data import Example
+from dunnock.schema.labelled import LabelledData
+from dunnock.schema.nlu_data import Example
 
 
 class Workload(NamedTuple):

@@ -20,8 +20,8 @@ from dunnock.bundle.codec import from_json, to_json
 from dunnock.bundle.graph import Graph
 from dunnock.bundle.unzipping import open_zip, unzipped
 from dunnock.checksum import checksum
-from dunnock.durable import write_durably
 from dunnock.errors import BundleError
+from dunnock.system.durable import write_durably
 
 FORMAT_VERSION = 2
 BUNDLE_NAME = "assistant.bundle"

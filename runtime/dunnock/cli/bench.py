@@ -31,14 +31,14 @@ from dunnock.cli.labelled import (
 )
 from dunnock.cli.main import DONE, FAILED
 from dunnock.cli.outputs import check_output, write_output
-from dunnock.dialogue.model import MODEL_PART, DialogueModel
+from dunnock.dialogue.policies.model import MODEL_PART, DialogueModel
 from dunnock.errors import BundleError, DunnockError
 from dunnock.evaluation.results import Results, score_sentences, score_test_stories
-from dunnock.locating import SHIPPED, locate
-from dunnock.project.labelled import LabelledData, Recording
+from dunnock.hosting.locating import SHIPPED, locate
 from dunnock.reports.page import report_html
 from dunnock.reports.quantization import chart_file
 from dunnock.reports.text import benchmark_text
+from dunnock.schema.labelled import LabelledData, Recording
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,13 +6,13 @@ import sys
 import threading
 from collections.abc import Iterator
 
-from dunnock import logs
 from dunnock.assistant import Assistant
 from dunnock.cli import options
 from dunnock.cli.lifetime import as_command
 from dunnock.cli.main import DONE
 from dunnock.cli.streams import input_lines, print_outcome, print_record
 from dunnock.records import Turn
+from dunnock.system import logs
 
 _READ_AHEAD_LINES = 64
 # The longest single wait. Longer ones overflow on 32-bit boards, and ignore Ctrl-C on Windows.

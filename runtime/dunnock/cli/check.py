@@ -8,13 +8,13 @@ from pathlib import Path
 
 from dunnock.cli.lifetime import end_rehearsal
 from dunnock.cli.main import DONE, FAILED
-from dunnock.dialogue.action_sources import find_unrunnable_actions
-from dunnock.dialogue.contradictions import find_contradictions
+from dunnock.device.diagnose.trial_load import loading_problems
+from dunnock.dialogue.actions.sources import find_unrunnable_actions
+from dunnock.dialogue.compiling.contradictions import find_contradictions
 from dunnock.errors import DunnockError, Problem
-from dunnock.project.project import Project
 from dunnock.project.reader import check_project
 from dunnock.project.weak_intents import find_weak_intents
-from dunnock.trial_load import loading_problems
+from dunnock.schema.project import Project
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,10 +4,11 @@ import argparse
 import sys
 
 from dunnock.cli.main import DONE, FAILED
-from dunnock.device import checks, layout
+from dunnock.device import layout
 from dunnock.device.account import become_service
 from dunnock.device.board import describe_board
-from dunnock.device.doctor import diagnosis, examine
+from dunnock.device.diagnose import checks
+from dunnock.device.diagnose.doctor import diagnosis, examine
 from dunnock.profile import load_profile
 
 

@@ -4,8 +4,8 @@ import argparse
 import sys
 
 from dunnock.cli.main import DONE
-from dunnock.published import MODELS
 from dunnock.speech.download import download
+from dunnock.system.published import MODELS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

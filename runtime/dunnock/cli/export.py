@@ -17,7 +17,7 @@ from dunnock.bundle.modes import (
 )
 from dunnock.cli.main import DONE, FAILED
 from dunnock.errors import DunnockError, MissingExtraError
-from dunnock.locating import SHIPPED
+from dunnock.hosting.locating import SHIPPED
 
 if TYPE_CHECKING:
     from dunnock_training.checkpoint import Checkpoint

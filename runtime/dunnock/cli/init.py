@@ -8,7 +8,7 @@ from pathlib import Path
 from dunnock.bundle.archive import BUNDLE_NAME
 from dunnock.cli.main import DONE
 from dunnock.errors import DunnockError
-from dunnock.locating import SHIPPED, shipped_folder
+from dunnock.hosting.locating import SHIPPED, shipped_folder
 
 _TEMPLATES = ("robot", "blank", *SHIPPED)
 

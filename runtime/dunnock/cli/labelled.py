@@ -10,12 +10,12 @@ from pathlib import Path
 from dunnock.bundle.archive import BUNDLE_NAME, Manifest
 from dunnock.cli.freshness import tell_if_changed
 from dunnock.errors import ProjectError, Source
-from dunnock.locating import SHIPPED
-from dunnock.project.domain import Domain
-from dunnock.project.labelled import LabelledData
-from dunnock.project.project import Project
+from dunnock.hosting.locating import SHIPPED
 from dunnock.project.reader import read_project, read_tests
-from dunnock.project.stories import CheckpointStep, OrStep, Step, Story
+from dunnock.schema.domain import Domain
+from dunnock.schema.labelled import LabelledData
+from dunnock.schema.project import Project
+from dunnock.schema.stories import CheckpointStep, OrStep, Step, Story
 
 
 def add_test_paths(parser: argparse.ArgumentParser) -> None:

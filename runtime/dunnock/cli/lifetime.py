@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from dunnock.assistant import Assistant
 from dunnock.device.systemd import Supervisor
-from dunnock.durable import sync
+from dunnock.system.durable import sync
 
 _ENDINGS = (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGABRT)
 _SIGNAL_STATUS = 128

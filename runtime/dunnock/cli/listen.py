@@ -9,15 +9,15 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from dunnock import logs
 from dunnock.cli import options
 from dunnock.cli.lifetime import as_command, as_service
 from dunnock.cli.main import DONE
 from dunnock.cli.streams import print_outcome, print_record
 from dunnock.device.systemd import Supervisor
-from dunnock.dialogue.story_texts import is_text_intent
+from dunnock.dialogue.policies.story_texts import is_text_intent
 from dunnock.profile import ACTIVATIONS, Profile, load_profile
 from dunnock.records import Turn
+from dunnock.system import logs
 
 if TYPE_CHECKING:
     from dunnock.assistant import Assistant
@@ -161,7 +161,7 @@ def talk_at_enter(loop: "VoiceLoop", ending: threading.Event) -> None:
 
 
 def how_to_begin(profile: Profile) -> str:
-    from dunnock.speech.wake import spoken_form
+    from dunnock.speech.detect.wake import spoken_form
 
     return {
         "wake_word": f'Say "{spoken_form(profile.wake_word)}", then a command.',

@@ -9,8 +9,8 @@ import os
 import sys
 from collections.abc import Sequence
 
-from dunnock.collector import import_uncollected
 from dunnock.errors import DunnockError
+from dunnock.system.collector import import_uncollected
 
 DONE = 0
 FAILED = 1
@@ -98,7 +98,7 @@ def _overview() -> argparse.ArgumentParser:
 
 
 def _complain(message: str) -> None:
-    from dunnock.logs import as_error
+    from dunnock.system.logs import as_error
 
     print(as_error(message), file=sys.stderr)
 

@@ -73,7 +73,7 @@ def load_assistant(
 ) -> "Assistant":
     """Open the assistant, and warn if its project has been edited since training."""
     from dunnock.cli.freshness import tell_if_newer
-    from dunnock.locating import SHIPPED, installation_at
+    from dunnock.hosting.locating import SHIPPED, installation_at
 
     name, assistant = arguments.assistant, _opened(arguments, is_service, settings)
     is_editable = not (name in SHIPPED or installation_at(name) or assistant.is_rehearsal)
@@ -105,7 +105,7 @@ def _opened(
 def _folder_name(assistant: str) -> str:
     """One for each assistant, which stays the same when that is retrained or updated."""
     from dunnock.checksum import checksum
-    from dunnock.locating import SHIPPED
+    from dunnock.hosting.locating import SHIPPED
 
     if assistant in SHIPPED:
         return assistant

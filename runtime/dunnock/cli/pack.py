@@ -10,7 +10,7 @@ from pathlib import Path
 from dunnock.cli import options
 from dunnock.cli.main import DONE
 from dunnock.errors import MissingExtraError
-from dunnock.locating import locate
+from dunnock.hosting.locating import locate
 from dunnock.profile import ARCHITECTURES, DEBIAN_RELEASES, load_profile
 
 
@@ -60,7 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if not all(map(importlib.util.find_spec, ("packaging", "pip", "setuptools"))):
         raise MissingExtraError("Packing", "pack")
-    from dunnock.device.pack import pack
+    from dunnock.device.pack.folder import pack
 
     keys = ("architecture", "debian_release", "microphone", "speaker", "vosk_model")
     chosen = {key: value for key in keys if (value := getattr(arguments, key)) is not None}

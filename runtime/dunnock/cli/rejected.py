@@ -9,8 +9,8 @@ from dunnock.cli.main import DONE
 from dunnock.cli.streams import input_lines
 from dunnock.device.labelling import Sentence, nlu_yaml, read_rejected
 from dunnock.errors import DunnockError
+from dunnock.hosting.rejected import FILE_NAME
 from dunnock.records import Reason
-from dunnock.rejected import FILE_NAME
 
 _DRAFT_NOTE = """\
 # A draft. Each sentence had the reason `unsure`, and stands under a guess, which may be wrong.
@@ -60,8 +60,8 @@ def run(arguments: argparse.Namespace) -> int:
 def _asked(sentences: list[Sentence], name: str) -> Iterator[tuple[str, Sentence]]:
     from dunnock.bundle.archive import Bundle
     from dunnock.dialogue.messages import is_intent
-    from dunnock.dialogue.policies import Policies
-    from dunnock.locating import locate
+    from dunnock.dialogue.policies.ensemble import Policies
+    from dunnock.hosting.locating import locate
 
     domain, answers = Policies(Bundle.open(locate(name)[0])).domain, input_lines()
     retrieval_intents = domain.retrieval_intents

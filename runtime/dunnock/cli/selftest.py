@@ -12,7 +12,7 @@ from dunnock.cli.main import DONE, FAILED
 from dunnock.cli.outputs import check_output, write_output
 from dunnock.cli.streams import print_record
 from dunnock.device.account import become
-from dunnock.device.checks import SKIPPABLE
+from dunnock.device.diagnose.checks import SKIPPABLE
 from dunnock.profile import load_profile
 
 
@@ -43,7 +43,7 @@ def add_skip(parser: argparse.ArgumentParser, purpose: str) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from dunnock.device.selftest import self_test
+    from dunnock.device.diagnose.selftest import self_test
 
     profile = load_profile(arguments.profile) if arguments.profile else None
     if arguments.user:

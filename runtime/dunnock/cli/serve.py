@@ -13,13 +13,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dunnock import logs
 from dunnock.cli import options
 from dunnock.cli.lifetime import Lifetime, as_service
 from dunnock.cli.main import DONE
 from dunnock.device.systemd import Supervisor
 from dunnock.errors import MissingExtraError
 from dunnock.servers.limits import REQUESTS_PER_SECOND
+from dunnock.system import logs
 
 if TYPE_CHECKING:
     from dunnock.assistant import Assistant

@@ -8,10 +8,10 @@ from dunnock.cli.labelled import tell
 from dunnock.cli.train import parse_seed
 from dunnock.errors import DunnockError
 from dunnock.evaluation.results import Results
-from dunnock.locating import SHIPPED, locate
-from dunnock.project.labelled import LabelledData
-from dunnock.project.project import Project
+from dunnock.hosting.locating import SHIPPED, locate
 from dunnock.project.reader import read_project
+from dunnock.schema.labelled import LabelledData
+from dunnock.schema.project import Project
 
 DEFAULT_FOLDS = 5
 MAX_FOLDS = 100
@@ -65,7 +65,7 @@ def run(
     """Add what was asked for to `results`."""
     compared = _configurations(project, arguments.compare)
     require_training_packages("Training several times")
-    from dunnock_training.studies import Study
+    from dunnock_training.studies.runs import Study
 
     folds = arguments.folds or DEFAULT_FOLDS
     if compared and folds < DEFAULT_FOLDS:

@@ -27,11 +27,11 @@ from dunnock.evaluation.changes import answers_of, changes_between
 from dunnock.evaluation.junit import junit_xml
 from dunnock.evaluation.results import Results, score_sentences, score_test_stories
 from dunnock.evaluation.thresholds import MEASURES, Check, check_thresholds
-from dunnock.locating import locate
-from dunnock.project.labelled import LabelledData
-from dunnock.project.project import Project
+from dunnock.hosting.locating import locate
 from dunnock.reports.cases import junit_suites
 from dunnock.reports.text import results_text
+from dunnock.schema.labelled import LabelledData
+from dunnock.schema.project import Project
 
 if TYPE_CHECKING:
     from dunnock.bench.records import Benchmark

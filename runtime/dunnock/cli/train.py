@@ -10,13 +10,13 @@ from dunnock.bundle.modes import checkpoint_path
 from dunnock.cli import export
 from dunnock.cli.labelled import tell
 from dunnock.cli.main import DONE
-from dunnock.device.sealed_answers import sealed_answers
-from dunnock.dialogue.contradictions import find_contradictions
+from dunnock.device.diagnose.sealed_answers import sealed_answers
+from dunnock.dialogue.compiling.contradictions import find_contradictions
 from dunnock.errors import DunnockError, ProjectError
 from dunnock.evaluation.changes import Answer, changes_between
-from dunnock.project.project import Project
 from dunnock.project.reader import read_project, read_tests
 from dunnock.reports.text import changes_text
+from dunnock.schema.project import Project
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

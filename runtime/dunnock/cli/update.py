@@ -11,8 +11,9 @@ from pathlib import Path
 from dunnock.bundle.archive import BUNDLE_NAME, Bundle
 from dunnock.cli.main import DONE, FAILED
 from dunnock.cli.selftest import add_test_options
-from dunnock.device import checks, layout, release
+from dunnock.device import layout, release
 from dunnock.device.account import find_account, serving_account
+from dunnock.device.diagnose import checks
 from dunnock.device.update import RefusedUpdateError, installed, roll_back, update
 from dunnock.errors import DunnockError
 from dunnock.profile import load_profile

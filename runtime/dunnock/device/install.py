@@ -18,8 +18,8 @@ from dunnock.device.layout import under
 from dunnock.device.release import CHECKSUMS_NAME
 from dunnock.device.target import PackError
 from dunnock.device.unit import ask_systemd, drop_in, own_state_folder
-from dunnock.durable import draft_of, sync, write_durably
 from dunnock.profile import Profile, board_file, load_profile, profile_text
+from dunnock.system.durable import draft_of, sync, write_durably
 
 Report = Callable[[str], object]
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from dunnock.errors import DunnockError, Problem, Source
+from dunnock.hosting.rejected import MAX_KIB
 from dunnock.records import Reason
-from dunnock.rejected import MAX_KIB
-from dunnock.servers.downloads import marked_up
+from dunnock.servers.http.downloads import marked_up
 
 
 @dataclass(slots=True)

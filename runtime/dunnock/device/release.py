@@ -12,8 +12,8 @@ from pathlib import Path
 from dunnock.bundle.archive import BUNDLE_NAME
 from dunnock.bundle.modes import CHECKPOINT_SUFFIX
 from dunnock.errors import DunnockError
-from dunnock.installation import Installation
-from dunnock.rejected import FILE_NAME as REJECTED_NAME
+from dunnock.hosting.installation import Installation
+from dunnock.hosting.rejected import FILE_NAME as REJECTED_NAME
 
 CHECKSUMS_NAME = "assistant.sha256"
 MAX_FILES = 20_000

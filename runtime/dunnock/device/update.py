@@ -16,10 +16,10 @@ from pathlib import Path
 
 from dunnock.bundle.archive import BUNDLE_NAME, Bundle
 from dunnock.device import release
-from dunnock.durable import draft_of, sync
 from dunnock.errors import DunnockError
-from dunnock.installation import Installation, Releases
-from dunnock.locating import locate
+from dunnock.hosting.installation import Installation, Releases
+from dunnock.hosting.locating import locate
+from dunnock.system.durable import draft_of, sync
 
 _LOCK_NAME = ".dunnock-lock"
 _SCRAP = ".dunnock-scrap-"

@@ -4,8 +4,9 @@ import logging
 import time
 from dataclasses import replace
 
-from dunnock.dialogue import asking
-from dunnock.dialogue.actions import Refused
+from dunnock.dialogue.actions.api import Refused
+from dunnock.dialogue.actions.outputs import apply, commit
+from dunnock.dialogue.actions.workers import Abandoned
 from dunnock.dialogue.commands import Command
 from dunnock.dialogue.events import (
     BACK,
@@ -26,20 +27,19 @@ from dunnock.dialogue.events import (
 from dunnock.dialogue.exchange import Exchange
 from dunnock.dialogue.forms import extract_slots, run_form
 from dunnock.dialogue.gate import Risk
-from dunnock.dialogue.outputs import apply, commit
-from dunnock.dialogue.policies import FALLBACK, Prediction
-from dunnock.dialogue.questions import (
+from dunnock.dialogue.policies.ensemble import FALLBACK, Prediction
+from dunnock.dialogue.policies.story_texts import is_loose_reading
+from dunnock.dialogue.questions import asking
+from dunnock.dialogue.questions.records import (
     ASK_AFFIRMATION,
     ASK_REPHRASE,
     Topic,
     best_guess,
     did_you_mean,
 )
-from dunnock.dialogue.story_texts import is_loose_reading
-from dunnock.dialogue.workers import Abandoned
-from dunnock.logs import quoted
-from dunnock.project.config import LEARNED_POLICIES
 from dunnock.records import FALLBACK_INTENT, REQUESTED_SLOT, Frame, Intent, Parse
+from dunnock.schema.config import LEARNED_POLICIES
+from dunnock.system.logs import quoted
 
 MAX_ACTIONS = 10
 """After so many actions for one message, any that comes up again counts as a loop."""

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from dunnock.dialogue.events import UserSaid
 from dunnock.dialogue.messages import is_stated, with_intent
-from dunnock.dialogue.model import DialogueModel
+from dunnock.dialogue.policies.model import DialogueModel
 from dunnock.language.words import STOP_INTENTS, Kind, Words, keys_of
-from dunnock.project.domain import UNMARKED
 from dunnock.records import (
     ANSWER_INTENT,
     FALLBACK_INTENT,
@@ -20,6 +19,7 @@ from dunnock.records import (
     Parse,
     Reason,
 )
+from dunnock.schema.domain import UNMARKED
 
 WORTH_ASKING = frozenset(
     map(Reason, ("reported", "statement", "question", "condition", "later", "unknown_name"))

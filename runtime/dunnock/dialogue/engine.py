@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from dunnock.dialogue import answers, asking
 from dunnock.dialogue.acting import perform
-from dunnock.dialogue.actions import ANSWER_SECONDS, Refused
+from dunnock.dialogue.actions.api import ANSWER_SECONDS, Refused
+from dunnock.dialogue.actions.outputs import take
+from dunnock.dialogue.actions.workers import Abandoned
 from dunnock.dialogue.commands import Command, Role
-from dunnock.dialogue.conversations import Conversation, Expiring, Waiting
 from dunnock.dialogue.events import LISTEN, SESSION_START, ActionRun, SetSlot, UserSaid
 from dunnock.dialogue.exchange import Exchange, Held
 from dunnock.dialogue.gate import Risk, Verdict, decide
 from dunnock.dialogue.handling import decline, handle
-from dunnock.dialogue.outputs import take
-from dunnock.dialogue.questions import Question, Topic
-from dunnock.dialogue.told_time import hear_time
-from dunnock.dialogue.tracker import detached
-from dunnock.dialogue.workers import Abandoned
+from dunnock.dialogue.questions import answers, asking
+from dunnock.dialogue.questions.records import Question, Topic
+from dunnock.dialogue.questions.told_time import hear_time
+from dunnock.dialogue.tracking.conversations import Conversation, Expiring, Waiting
+from dunnock.dialogue.tracking.tracker import detached
 from dunnock.errors import DunnockError
 from dunnock.records import (
     FALLBACK_INTENT,

@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from dunnock.clock import Clock
-from dunnock.dialogue.actions import ANSWER_SECONDS, Confirm, Context, Output, Refused, Say
+from dunnock.dialogue.actions.api import ANSWER_SECONDS, Confirm, Context, Output, Refused, Say
+from dunnock.dialogue.actions.runner import CustomActions
 from dunnock.dialogue.commands import Command
-from dunnock.dialogue.conversations import Conversation, Expiring
-from dunnock.dialogue.custom import CustomActions
 from dunnock.dialogue.events import (
     LISTEN,
     ActionRun,
@@ -17,13 +16,14 @@ from dunnock.dialogue.events import (
     UserSaid,
 )
 from dunnock.dialogue.gate import Risk, Ruling, Verdict, decide
-from dunnock.dialogue.mappings import Mappings
-from dunnock.dialogue.policies import Policies, Prediction
-from dunnock.dialogue.questions import Question, Topic, in_words
+from dunnock.dialogue.policies.ensemble import Policies, Prediction
+from dunnock.dialogue.questions.records import Question, Topic, in_words
 from dunnock.dialogue.reminders import Reminders
 from dunnock.dialogue.responses import Responses
 from dunnock.dialogue.tasks import Tasks
-from dunnock.dialogue.tracker import NO_MESSAGE, Snapshot, detached
+from dunnock.dialogue.tracking.conversations import Conversation, Expiring
+from dunnock.dialogue.tracking.mappings import Mappings
+from dunnock.dialogue.tracking.tracker import NO_MESSAGE, Snapshot, detached
 from dunnock.records import SESSION_METADATA_SLOT, Effect, Entity, Reason, Reply, Task
 from dunnock.state import State
 

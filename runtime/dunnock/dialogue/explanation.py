@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from operator import itemgetter
 
 from dunnock.dialogue.events import LISTEN, Event
-from dunnock.dialogue.policies import Prediction
-from dunnock.dialogue.state import State
-from dunnock.dialogue.story_texts import is_text_intent
+from dunnock.dialogue.policies.ensemble import Prediction
+from dunnock.dialogue.policies.state import State
+from dunnock.dialogue.policies.story_texts import is_text_intent
 from dunnock.records import Reason, Turn
 
 

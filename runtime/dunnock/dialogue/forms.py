@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from dunnock.dialogue.actions import ANSWER_SECONDS, Output, Refused, Say
+from dunnock.dialogue.actions.api import ANSWER_SECONDS, Output, Refused, Say
+from dunnock.dialogue.actions.outputs import apply, commit
+from dunnock.dialogue.actions.workers import Abandoned
 from dunnock.dialogue.events import LISTEN, ActionRun, Rejection, SetLoop, SetSlot, Signal
 from dunnock.dialogue.exchange import Exchange
-from dunnock.dialogue.outputs import apply, commit
-from dunnock.dialogue.questions import Topic
-from dunnock.dialogue.workers import Abandoned
-from dunnock.project.domain import UNMARKED
+from dunnock.dialogue.questions.records import Topic
 from dunnock.records import REQUESTED_SLOT, Reply
+from dunnock.schema.domain import UNMARKED
 
 _VALIDATE_SLOT_MAPPINGS = "action_validate_slot_mappings"
 

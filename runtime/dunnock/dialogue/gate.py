@@ -8,9 +8,9 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from dunnock.dialogue.commands import WORTH_ASKING, Command, Role
-from dunnock.dialogue.questions import Question
-from dunnock.project.domain import Marks
+from dunnock.dialogue.questions.records import Question
 from dunnock.records import Reason
+from dunnock.schema.domain import Marks
 
 
 class Risk(Enum):

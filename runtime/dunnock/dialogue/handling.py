@@ -3,9 +3,9 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from dunnock.dialogue import asking
 from dunnock.dialogue.acting import act, confirm_best_guess, perform
-from dunnock.dialogue.actions import Refused
+from dunnock.dialogue.actions.api import Refused
+from dunnock.dialogue.actions.outputs import commit
 from dunnock.dialogue.commands import WORTH_ASKING, Command, Role, rejected
 from dunnock.dialogue.events import (
     DEFAULT_FALLBACK,
@@ -21,9 +21,10 @@ from dunnock.dialogue.events import (
 from dunnock.dialogue.exchange import Exchange, Held
 from dunnock.dialogue.forms import ask_for_slot, close_form, extract_slots
 from dunnock.dialogue.gate import Risk, Verdict
-from dunnock.dialogue.outputs import commit
-from dunnock.dialogue.policies import FALLBACK
-from dunnock.dialogue.questions import (
+from dunnock.dialogue.policies.ensemble import FALLBACK
+from dunnock.dialogue.policies.story_texts import is_loose_reading
+from dunnock.dialogue.questions import asking
+from dunnock.dialogue.questions.records import (
     ASK_REPHRASE,
     Question,
     Topic,
@@ -31,10 +32,9 @@ from dunnock.dialogue.questions import (
     spoken_values,
     which_one,
 )
-from dunnock.dialogue.story_texts import is_loose_reading
 from dunnock.language.words import Kind, keys_of
-from dunnock.project.domain import UNMARKED
 from dunnock.records import ANSWER_INTENT, FALLBACK_INTENT, STOP_EFFECT, Effect, Reason, Reply
+from dunnock.schema.domain import UNMARKED
 
 
 def handle(exchange: Exchange, command: Command, overtakes: bool = False) -> None:

@@ -6,9 +6,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from dunnock.logs import quoted
-from dunnock.project.domain import BUILT_IN_INTENTS, Domain
 from dunnock.records import FALLBACK_INTENT, Entity, Frame, Intent, Parse
+from dunnock.schema.domain import BUILT_IN_INTENTS, Domain
+from dunnock.system.logs import quoted
 
 MAX_PAYLOAD_CHARACTERS = 10_000
 MAX_PAYLOAD_BRACKETS = 100

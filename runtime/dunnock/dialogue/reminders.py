@@ -11,7 +11,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from dunnock.clock import Clock, boot_id, clock_is_set
-from dunnock.dialogue.actions import Refused
+from dunnock.dialogue.actions.api import Refused
 from dunnock.dialogue.events import CancelReminders, Remind
 from dunnock.state import State, StateError
 

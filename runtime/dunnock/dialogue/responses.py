@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from random import Random
 from typing import Any
 
-from dunnock.project.domain import Domain, Response
 from dunnock.records import Reply
+from dunnock.schema.domain import Domain, Response
 
 # Doubled braces come first, so that JSON can be written around a placeholder.
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^\n{}]+)\}")

@@ -10,7 +10,7 @@ from dunnock.evaluation.held_out import split_held_out
 from dunnock.evaluation.nlu import faults_of
 from dunnock.evaluation.outcomes import observe
 from dunnock.evaluation.stories import score_stories
-from dunnock.project.labelled import LabelledData
+from dunnock.schema.labelled import LabelledData
 
 
 class Answer(NamedTuple):

@@ -11,7 +11,7 @@ from dunnock.bundle.archive import Bundle, Parts
 from dunnock.language.numbers import NumberReader
 from dunnock.language.tokens import phrase_key
 from dunnock.nlu.model import MODEL_PART, NluModel
-from dunnock.project.nlu_data import Example
+from dunnock.schema.nlu_data import Example
 
 PART = "nlu/trained.npy"
 _number_reader = cache(NumberReader)

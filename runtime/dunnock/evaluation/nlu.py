@@ -13,8 +13,8 @@ from dunnock.evaluation.calibration import (
     rejection_curve,
 )
 from dunnock.evaluation.outcomes import Outcome, Span, observe
-from dunnock.project.nlu_data import Example
 from dunnock.records import Parse
+from dunnock.schema.nlu_data import Example
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from dunnock.language.quantities.reader import EXTRACTOR as QUANTITIES
 from dunnock.language.tokens import Token, tokenize, touching
-from dunnock.project.nlu_data import Annotation, Example
 from dunnock.records import FALLBACK_INTENT, Entity, Parse
+from dunnock.schema.nlu_data import Annotation, Example
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,9 +9,9 @@ import numpy as np
 
 from dunnock.errors import AudioError
 from dunnock.evaluation.scenes import mix_noise
-from dunnock.project.domain import Domain
-from dunnock.project.labelled import Recording
 from dunnock.records import FALLBACK_INTENT, Parse
+from dunnock.schema.domain import Domain
+from dunnock.schema.labelled import Recording
 from dunnock.speech.audio import read_audio
 from dunnock.speech.recognizer import Recognizer, parse_recording
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from dunnock.bundle.archive import Bundle
-from dunnock.dialogue import model as dialogue
-from dunnock.dialogue.learned import LearnedPolicy
+from dunnock.dialogue.policies import model as dialogue
+from dunnock.dialogue.policies.learned import LearnedPolicy
 from dunnock.language.numbers import NumberReader
 from dunnock.language.tokens import MAX_TOKENS
 from dunnock.nlu import model as nlu
-from dunnock.nlu.classifier import Classifier
+from dunnock.nlu.models.classifier import Classifier
 
 REFERENCES_PART = "references.json"
 # Integer kernels round differently from one processor to the next, which can tip a near tie.

@@ -11,8 +11,8 @@ from dunnock.evaluation.nlu import Mistake, NluScores, list_mistakes, score_nlu
 from dunnock.evaluation.outcomes import observe
 from dunnock.evaluation.stories import StoryScore, score_stories
 from dunnock.evaluation.studies import Comparison, CrossValidation, CurvePoint
-from dunnock.project.nlu_data import Example
-from dunnock.project.stories import Story
+from dunnock.schema.nlu_data import Example
+from dunnock.schema.stories import Story
 
 if TYPE_CHECKING:
     from dunnock.evaluation.recordings import RecordingScores

@@ -12,12 +12,12 @@ from dunnock.assistant import Assistant
 from dunnock.errors import DunnockError
 from dunnock.evaluation.scenes import SCENES
 from dunnock.profile import Profile
-from dunnock.published import is_downloaded
 from dunnock.records import Reason
-from dunnock.speech.choosing import meaning_of
+from dunnock.speech.biasing.spelling import fold
+from dunnock.speech.moonshine.choosing import meaning_of
 from dunnock.speech.recognizer import Recognizer, parse_recording
-from dunnock.speech.spelling import fold
 from dunnock.speech.synthesis import Espeak, Synthesizer, espeak_voice, open_synthesizer
+from dunnock.system.published import is_downloaded
 
 _VARIANTS = ("", "+f3", "+m3", "+f2")
 _CROWD, _LONGEST = 6, 200

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from heapq import merge
 
 from dunnock.assistant import Assistant
+from dunnock.dialogue.compiling.expansion import Path, expand, implied_slots
 from dunnock.dialogue.events import LISTEN, ActionRun, Event, UserSaid
-from dunnock.dialogue.expansion import Path, expand, implied_slots
-from dunnock.dialogue.story_texts import is_text_intent
-from dunnock.dialogue.tracker import Tracker
+from dunnock.dialogue.policies.story_texts import is_text_intent
+from dunnock.dialogue.tracking.tracker import Tracker
 from dunnock.errors import Source
 from dunnock.evaluation.story_meaning import differences
-from dunnock.project.stories import Story
+from dunnock.schema.stories import Story
 
 _TURNS_SHOWN = 4
 

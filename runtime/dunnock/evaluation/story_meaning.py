@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from dunnock.assistant import Assistant
 from dunnock.dialogue.events import UserSaid
-from dunnock.dialogue.story_texts import is_text_intent
-from dunnock.project.domain import Domain
+from dunnock.dialogue.policies.story_texts import is_text_intent
 from dunnock.records import FALLBACK_INTENT, Entity, Intent, Parse
+from dunnock.schema.domain import Domain
 
 
 class Difference(NamedTuple):

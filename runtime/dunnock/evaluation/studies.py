@@ -1,4 +1,4 @@
-"""What training a project several times has shown. `dunnock_training.studies` makes these."""
+"""What training a project several times has shown. `dunnock_training.studies.runs` makes these."""
 
 from dataclasses import dataclass
 

@@ -12,7 +12,7 @@ from itertools import count
 from typing import Any, Protocol
 
 from dunnock.assistant import Assistant
-from dunnock.dialogue.actions import Refused, Say
+from dunnock.dialogue.actions.api import Refused, Say
 from dunnock.records import STOP_EFFECT, Effect, Task
 
 RECEIPT_SECONDS = 2.0

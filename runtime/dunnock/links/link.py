@@ -13,12 +13,12 @@ from dunnock.assistant import DEFAULT_SENDER, Assistant
 from dunnock.errors import DunnockError
 from dunnock.language.words import Kind, keys_of
 from dunnock.links.delivery import RECEIPT_SECONDS, Channel, Delivery, Receipt
-from dunnock.logs import log_failure
 from dunnock.records import Parse, Reply, Task, Turn
 from dunnock.servers.fields import decode, field
 from dunnock.servers.limits import MAX_JSON_BYTES, RequestError, checked_name
 from dunnock.servers.service import Service
 from dunnock.speech.attention import Visits
+from dunnock.system.logs import log_failure
 
 if TYPE_CHECKING:
     from dunnock.speech.loop import VoiceLoop

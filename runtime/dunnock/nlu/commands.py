@@ -6,15 +6,15 @@ import numpy as np
 
 from dunnock.language.grammar import is_value
 from dunnock.language.tokens import Token, touching
-from dunnock.nlu.classifier import Reading
-from dunnock.nlu.confidence import DEFAULT_THRESHOLD
-from dunnock.nlu.doubt import before_qualifier, doubts_of
-from dunnock.nlu.entities import EntityReader
+from dunnock.nlu.entities.resolver import EntityReader
 from dunnock.nlu.model import NluModel
-from dunnock.nlu.negation import is_negated, is_ruled_out
-from dunnock.nlu.phrasing import Phrasing
-from dunnock.nlu.urgency import Urgency, alarm_doubts
-from dunnock.nlu.usage import Manner, Usages
+from dunnock.nlu.models.classifier import Reading
+from dunnock.nlu.models.confidence import DEFAULT_THRESHOLD
+from dunnock.nlu.stance.doubt import before_qualifier, doubts_of
+from dunnock.nlu.stance.negation import is_negated, is_ruled_out
+from dunnock.nlu.stance.phrasing import Phrasing
+from dunnock.nlu.stance.urgency import Urgency, alarm_doubts
+from dunnock.nlu.stance.usage import Manner, Usages
 from dunnock.records import FALLBACK_INTENT, Doubt, Entity, Intent, Reason
 
 _SCRAP_MARGIN = -0.25

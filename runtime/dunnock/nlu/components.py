@@ -8,9 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from dunnock.errors import DunnockError
-from dunnock.logs import summary
-from dunnock.project.config import ComponentConfig
 from dunnock.records import Parse
+from dunnock.schema.config import ComponentConfig
+from dunnock.system.logs import summary
 
 _log = logging.getLogger(__name__)
 

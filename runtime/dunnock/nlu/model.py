@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from dunnock.project.config import NluConfig
+from dunnock.schema.config import NluConfig
 
 MODEL_PART = "nlu/model.json"
 ACT_ENTITY = "act"

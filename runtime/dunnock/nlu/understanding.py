@@ -15,25 +15,25 @@ from dunnock.bundle.archive import Bundle
 from dunnock.language.grammar import grammar_of
 from dunnock.language.numbers import NumberReader
 from dunnock.language.tokens import MAX_CHARACTERS, MAX_TOKENS, Token, touching
-from dunnock.nlu.catalogs import Catalogs
-from dunnock.nlu.classifier import Classifier
 from dunnock.nlu.commands import Command, CommandReader
 from dunnock.nlu.components import load_components
-from dunnock.nlu.connectors import MAX_CONNECTORS, Connectors
-from dunnock.nlu.entities import EntityReader
+from dunnock.nlu.entities.catalogs import Catalogs
+from dunnock.nlu.entities.resolver import EntityReader
+from dunnock.nlu.entities.values import KnownValues
 from dunnock.nlu.model import ACT_ENTITY, MODEL_PART, NluModel
-from dunnock.nlu.remarks import without_remarks
-from dunnock.nlu.repair import Repairs
-from dunnock.nlu.said import Said
-from dunnock.nlu.usage import Manner, Usage, Usages
-from dunnock.nlu.values import KnownValues
+from dunnock.nlu.models.classifier import Classifier
+from dunnock.nlu.repair.disfluencies import Repairs
+from dunnock.nlu.repair.said import Said
+from dunnock.nlu.splitting.connectors import MAX_CONNECTORS, Connectors
+from dunnock.nlu.splitting.remarks import without_remarks
+from dunnock.nlu.stance.usage import Manner, Usage, Usages
 from dunnock.nlu.verdict import NOTHING, after_component, entities_of, parse_of
 from dunnock.records import FALLBACK_INTENT, Doubt, Entity, Frame, Intent, Parse, Reason
 
 if TYPE_CHECKING:
     from dunnock.language.quantities import QuantityReader
-    from dunnock.nlu.cries import Cries
-    from dunnock.nlu.splitter import Cut, Splitter
+    from dunnock.nlu.splitting.splitter import Cut, Splitter
+    from dunnock.nlu.stance.cries import Cries
 
 _log = logging.getLogger(__name__)
 _TIMES = ("time", "duration")
@@ -101,7 +101,7 @@ class Understanding:
 
     @cached_property
     def _splitter(self) -> "Splitter":
-        from dunnock.nlu.splitter import Splitter
+        from dunnock.nlu.splitting.splitter import Splitter
 
         return Splitter(
             self._model,
@@ -114,7 +114,7 @@ class Understanding:
 
     @cached_property
     def _cries(self) -> "Cries":
-        from dunnock.nlu.cries import Cries
+        from dunnock.nlu.stance.cries import Cries
 
         def alarm_of(text: str) -> str | None:
             command = self._reader.read(text, self._tokens(text))

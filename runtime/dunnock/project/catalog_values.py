@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from dunnock.decoding import UNREADABLE, decode
 from dunnock.errors import DunnockError, Source
+from dunnock.system.decoding import UNREADABLE, decode
 
 MAX_SPELLINGS = 200_000
 MAX_SPELLING_LENGTH = 200

@@ -7,12 +7,12 @@ from dunnock.errors import Problem, Source
 from dunnock.language.tokens import MAX_TOKENS, covering, tokenize
 from dunnock.language.words import words_of
 from dunnock.project.catalog_values import CatalogError, read_catalog_folder
-from dunnock.project.domain import Domain
 from dunnock.project.layout import children, exists
 from dunnock.project.names import Names
-from dunnock.project.nlu_data import Annotation, Example, single_commands
 from dunnock.project.report import Report, quoted
-from dunnock.project.stories import (
+from dunnock.schema.domain import Domain
+from dunnock.schema.nlu_data import Annotation, Example, single_commands
+from dunnock.schema.stories import (
     ActionStep,
     CheckpointStep,
     LoopStep,

@@ -6,10 +6,10 @@ import re
 from pathlib import Path
 
 from dunnock.errors import Source
-from dunnock.project.config_reader import CONFIG_KEYS
-from dunnock.project.domain_reader import DOMAIN_KEYS
-from dunnock.project.json_reader import read_rasa_json, read_rows
-from dunnock.project.labelled import Recording
+from dunnock.project.formats.config import CONFIG_KEYS
+from dunnock.project.formats.domain import DOMAIN_KEYS
+from dunnock.project.formats.json_rows import read_rasa_json, read_rows
+from dunnock.project.formats.nlu import NluReader
 from dunnock.project.layout import (
     HELD_OUT,
     exists,
@@ -20,11 +20,11 @@ from dunnock.project.layout import (
     real_path,
 )
 from dunnock.project.migration import MIGRATE_DOMAIN, check_version
-from dunnock.project.nlu_reader import NluReader
 from dunnock.project.nodes import Node
 from dunnock.project.report import Report, quoted
 from dunnock.project.text_files import MAX_JSON_BYTES, MAX_YAML_BYTES, read_text
 from dunnock.project.yaml_loader import load_yaml
+from dunnock.schema.labelled import Recording
 
 _DATA_KEYS = ("nlu", "stories", "rules", "responses")
 _DOMAIN_ONLY_KEYS = tuple(key for key in DOMAIN_KEYS if key != "responses")

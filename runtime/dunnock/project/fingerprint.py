@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from dunnock.errors import Source
-from dunnock.project.config import NluConfig
 from dunnock.project.contents import Contents
 from dunnock.project.layout import exists, files_in
-from dunnock.project.project import Project
 from dunnock.project.report import Report
+from dunnock.schema.config import NluConfig
+from dunnock.schema.project import Project
 
 _CHUNK_BYTES = 1 << 20
 

@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from dunnock.decoding import decode
 from dunnock.errors import Source
 from dunnock.project.report import Report
 from dunnock.project.text_files import MAX_YAML_BYTES, read_text
+from dunnock.system.decoding import decode
 
 HELD_OUT = "It is named as test data. Pass it to `dunnock test`, or rename it to train on it."
 

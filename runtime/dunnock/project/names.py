@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection, Iterable
 
 from dunnock.errors import Source
-from dunnock.project.domain import BUILT_IN_ACTIONS, BUILT_IN_INTENTS, BUILT_IN_SLOTS, Domain
 from dunnock.project.nodes import Node
 from dunnock.project.report import Report
 from dunnock.records import ANSWER_INTENT
+from dunnock.schema.domain import BUILT_IN_ACTIONS, BUILT_IN_INTENTS, BUILT_IN_SLOTS, Domain
 
 CLASS_PATH = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)+")
 """`module.Class`, the name of a user's own component, policy or slot type."""

@@ -5,25 +5,25 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from dunnock.collector import collection_paused
 from dunnock.errors import Problem, Source
 from dunnock.project import checks
-from dunnock.project.config import Config
-from dunnock.project.config_reader import read_config
 from dunnock.project.contents import Contents
-from dunnock.project.domain import BUILT_IN_INTENTS, Domain, EntityType
-from dunnock.project.domain_reader import DomainReader
 from dunnock.project.fingerprint import fingerprint
-from dunnock.project.labelled import LabelledData
+from dunnock.project.formats.config import read_config
+from dunnock.project.formats.domain import DomainReader
+from dunnock.project.formats.stories import StoryReader
 from dunnock.project.layout import Layout, exists, files_in, format_of
 from dunnock.project.migration import MIGRATE_MARKDOWN
 from dunnock.project.names import Names
-from dunnock.project.nlu_data import single_commands
 from dunnock.project.nodes import Node
-from dunnock.project.project import Project
 from dunnock.project.report import Report, quoted
-from dunnock.project.stories import ActionStep, Rule, Story, UserStep
-from dunnock.project.story_reader import StoryReader
+from dunnock.schema.config import Config
+from dunnock.schema.domain import BUILT_IN_INTENTS, Domain, EntityType
+from dunnock.schema.labelled import LabelledData
+from dunnock.schema.nlu_data import single_commands
+from dunnock.schema.project import Project
+from dunnock.schema.stories import ActionStep, Rule, Story, UserStep
+from dunnock.system.collector import collection_paused
 
 _BESIDE_TESTS = (".py", ".pyc", ".wav", ".flac", ".ogg", ".opus", ".mp3")
 

@@ -5,9 +5,9 @@ import unicodedata
 import zlib
 from pathlib import Path
 
-from dunnock.decoding import UNREADABLE, decode
 from dunnock.errors import Source
 from dunnock.project.report import Report
+from dunnock.system.decoding import UNREADABLE, decode
 
 MAX_YAML_BYTES = 16 << 20
 MAX_JSON_BYTES = 64 << 20

@@ -8,9 +8,9 @@ import numpy as np
 from dunnock.errors import Problem
 from dunnock.language.tokens import phrase_key, tokenize, touching
 from dunnock.language.words import STOP_INTENTS
-from dunnock.project.domain import BUILT_IN_INTENTS
-from dunnock.project.nlu_data import Example, single_commands
 from dunnock.project.report import quoted
+from dunnock.schema.domain import BUILT_IN_INTENTS
+from dunnock.schema.nlu_data import Example, single_commands
 
 MIN_EXAMPLES = 5
 _NEED_NO_EXAMPLES = ("affirm", "deny", *STOP_INTENTS, *BUILT_IN_INTENTS)

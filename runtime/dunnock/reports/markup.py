@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 from dunnock.reports.tables import Table
 
 Content = Element | str | Iterable["Content"] | None
-INSPECTOR = files("dunnock") / "servers/page"
+INSPECTOR = files("dunnock") / "servers/http/page"
 
 
 def make(selector: str, *children: Content, **attributes: Any) -> Element:

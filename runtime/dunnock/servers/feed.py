@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from itertools import takewhile
 from typing import NamedTuple
 
-from dunnock.announcements import Announcement
+from dunnock.hosting.announcements import Announcement
 from dunnock.records import STOP_EFFECT, Effect, Reply
 
 REPLAY_SECONDS = 30.0

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 from aiohttp import web
 
 from dunnock.errors import DunnockError
-from dunnock.servers.access import Access
-from dunnock.servers.application import application
+from dunnock.servers.http.access import Access
+from dunnock.servers.http.application import application
 from dunnock.servers.limits import RequestError, is_loopback
 from dunnock.servers.service import Service
 

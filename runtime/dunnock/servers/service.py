@@ -10,7 +10,6 @@ from itertools import count
 from typing import Any, TypeVar
 
 from dunnock.assistant import Assistant
-from dunnock.logs import log_failure
 from dunnock.records import STOP_EFFECT, Parse, Task, Turn
 from dunnock.servers.feed import Feed
 from dunnock.servers.hearing import Hearing
@@ -18,6 +17,7 @@ from dunnock.servers.limits import REQUESTS_PER_SECOND, Places, RateLimit, Reque
 from dunnock.servers.threads import Threads
 from dunnock.servers.trace import Trace
 from dunnock.speech.recognizer import Recognizer, Transcript, parse_transcript
+from dunnock.system.logs import log_failure
 
 T = TypeVar("T")
 _MAX_REQUESTS = 1024

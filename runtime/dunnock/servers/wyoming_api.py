@@ -19,7 +19,6 @@ from wyoming.handle import Handled, NotHandled
 from wyoming.info import AsrModel, AsrProgram, Attribution, HandleModel, HandleProgram, Info
 from wyoming.ping import Pong
 
-from dunnock.logs import log_failure
 from dunnock.records import FALLBACK_INTENT
 from dunnock.servers.limits import (
     MAX_JSON_BYTES,
@@ -30,6 +29,7 @@ from dunnock.servers.limits import (
     checked_name,
 )
 from dunnock.servers.service import Service
+from dunnock.system.logs import log_failure
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 CHANNEL = "wyoming"

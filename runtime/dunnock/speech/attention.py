@@ -3,7 +3,7 @@
 import secrets
 
 from dunnock.records import REQUESTED_SLOT, Turn
-from dunnock.speech.endpoint import frames_in
+from dunnock.speech.detect.endpoint import frames_in
 
 _VISIT = "-visit-"
 _MOST_MISSES = 2

@@ -8,10 +8,10 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from dunnock.durable import sync
 from dunnock.errors import AudioError, MissingExtraError
-from dunnock.published import HUB, MODELS, models_folder, pinned_folder
-from dunnock.speech import vosk_models
+from dunnock.speech.vosk import models as vosk_models
+from dunnock.system.durable import sync
+from dunnock.system.published import HUB, MODELS, models_folder, pinned_folder
 
 _TIMEOUT_SECONDS = 120
 _LIST_BYTES = 2**22
@@ -69,7 +69,7 @@ def _fetch_pinned(name: str, folder: Path, progress: Progress | None) -> None:
         _fetch(url, folder, file.size, ("sha256", file.sha256), progress)
     if name.startswith("moonshine"):
         try:
-            from dunnock.speech.moonshine_graphs import prepare
+            from dunnock.speech.moonshine.graphs import prepare
         except ImportError as error:
             raise MissingExtraError("Preparing Moonshine", "voice") from error
         prepare(folder)

@@ -17,10 +17,14 @@ from dunnock.profile import Profile
 from dunnock.records import SPEED_SLOT, EffectHandler, Reply, Turn
 from dunnock.speech.attention import Invitation, Visits
 from dunnock.speech.audio import SAMPLE_RATE
-from dunnock.speech.canceller import open_canceller
-from dunnock.speech.echo import Echo
-from dunnock.speech.endpoint import Endpointer, Room, frames_in
-from dunnock.speech.frames import Framer
+from dunnock.speech.detect.canceller import open_canceller
+from dunnock.speech.detect.echo import Echo
+from dunnock.speech.detect.endpoint import Endpointer, Room, frames_in
+from dunnock.speech.detect.frames import Framer
+from dunnock.speech.detect.vad import open_detector
+from dunnock.speech.detect.waiting import Waiting
+from dunnock.speech.detect.wake import WakeWord, open_wake_word, spoken_form
+from dunnock.speech.detect.wake_phrase import WakePhrase
 from dunnock.speech.recognizer import (
     Recognizer,
     Transcript,
@@ -30,10 +34,6 @@ from dunnock.speech.recognizer import (
 )
 from dunnock.speech.turn_taking import TurnTaker
 from dunnock.speech.urgent import UrgentCalls
-from dunnock.speech.vad import open_detector
-from dunnock.speech.waiting import Waiting
-from dunnock.speech.wake import WakeWord, open_wake_word, spoken_form
-from dunnock.speech.wake_phrase import WakePhrase
 
 if TYPE_CHECKING:
     from dunnock.speech.voice import Voice

@@ -13,7 +13,7 @@ from dunnock.language.words import Kind, keys_of
 from dunnock.profile import Profile
 from dunnock.records import FALLBACK_INTENT, Doubt, Frame, Intent, Parse, Reason
 from dunnock.speech.audio import SAMPLE_RATE, read_audio, without_offset
-from dunnock.speech.vosk_models import downloaded_model
+from dunnock.speech.vosk.models import downloaded_model
 
 if TYPE_CHECKING:
     from dunnock.assistant import Assistant
@@ -67,15 +67,15 @@ def open_recognizer(
     """Vosk with the given model. Without one, English has Moonshine "base" or "tiny", which alone
     uses `threads`, and any other language has the Vosk model that was downloaded for it.
     """
-    from dunnock.speech.phrases import Phrasebook
+    from dunnock.speech.biasing.phrases import Phrasebook
 
     language = assistant.bundle.manifest.language
     phrasebook = Phrasebook.of(assistant)
     if vosk_model is not None or language != "en":
-        from dunnock.speech.vosk_engine import VoskRecognizer
+        from dunnock.speech.vosk.engine import VoskRecognizer
 
         return VoskRecognizer(Path(vosk_model or downloaded_model(language)), phrasebook)
-    from dunnock.speech.moonshine_engine import MoonshineRecognizer
+    from dunnock.speech.moonshine.engine import MoonshineRecognizer
 
     parse = partial(assistant.parse, spoken=True)
     return MoonshineRecognizer(phrasebook, parse, moonshine, threads)
@@ -91,7 +91,7 @@ def transcribe(
     recognizer: Recognizer, recording: str | Path | np.ndarray, expected: Collection[str] = ()
 ) -> Transcript:
     """Hear a whole recording, given as a file or as samples. Silence gives an empty transcript."""
-    from dunnock.speech.vad import trim_to_speech
+    from dunnock.speech.detect.vad import trim_to_speech
 
     samples = (
         without_offset(recording) if isinstance(recording, np.ndarray) else read_audio(recording)

@@ -14,9 +14,9 @@ import numpy as np
 
 from dunnock.errors import AudioError, MissingExtraError
 from dunnock.profile import Profile
-from dunnock.published import model_folder
 from dunnock.speech.audio import resample
 from dunnock.speech.sessions import open_session
+from dunnock.system.published import model_folder
 
 _ESPEAK_WORDS_A_MINUTE = 175
 _LONGEST_SENTENCE = 300

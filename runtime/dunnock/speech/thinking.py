@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 
 from dunnock.records import Turn
-from dunnock.speech.vad import FRAME_SECONDS
+from dunnock.speech.detect.vad import FRAME_SECONDS
 
 _PATIENCE = 0.25
 """In seconds. A turn that ends this soon takes no audio time, even while the robot moves."""

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from dunnock.announcements import Announcement
 from dunnock.assistant import Assistant
+from dunnock.hosting.announcements import Announcement
 from dunnock.records import Intent, Parse, Reason, Reply, Turn
 from dunnock.speech.attention import Invitation, Visits
-from dunnock.speech.endpoint import frames_in
+from dunnock.speech.detect.endpoint import frames_in
 from dunnock.speech.thinking import Thinking
 
 _BRIEF = frames_in(0.3)

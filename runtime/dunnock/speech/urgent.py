@@ -8,8 +8,8 @@ import numpy as np
 
 from dunnock.language.words import keys_of
 from dunnock.profile import Profile
-from dunnock.speech.echo import Echo
-from dunnock.speech.endpoint import Endpointer, Room, frames_in
+from dunnock.speech.detect.echo import Echo
+from dunnock.speech.detect.endpoint import Endpointer, Room, frames_in
 from dunnock.speech.recognizer import Transcript
 from dunnock.speech.turn_taking import TurnTaker
 

@@ -8,8 +8,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Protocol
 
 from dunnock.errors import AudioError
-from dunnock.logs import log_failure
 from dunnock.speech.synthesis import Sound, Synthesizer, sentences
+from dunnock.system.logs import log_failure
 
 _log = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from itertools import islice
 import numpy as np
 
 from dunnock.language.numbers import is_number
-from dunnock_training.nlu.corpus import Corpus, Sentence
-from dunnock_training.nlu.vocabulary import Vocabulary
+from dunnock_training.nlu.data.corpus import Corpus, Sentence
+from dunnock_training.nlu.data.vocabulary import Vocabulary
 
 _TOO_SIMILAR = 0.35
 """The cosine with some example from which a sentence may well be in scope."""

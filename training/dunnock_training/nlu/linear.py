@@ -14,18 +14,18 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from dunnock.bundle.archive import Parts
-from dunnock.nlu.features import UNKNOWN_WORD
-from dunnock.nlu.sentence_encoder import (
+from dunnock.nlu.models.features import UNKNOWN_WORD
+from dunnock.nlu.models.sentence_encoder import (
     SAMPLE,
     SAMPLE_PART,
     WEIGHTS_PART,
     SentenceEncoder,
     encoder_folder,
 )
-from dunnock.project.config import NluConfig
-from dunnock_training.nlu.corpus import Sentence
+from dunnock.schema.config import NluConfig
+from dunnock_training.nlu.data.corpus import Sentence
+from dunnock_training.nlu.data.vocabulary import Vocabulary, count_matrix
 from dunnock_training.nlu.vectors import WordVectors
-from dunnock_training.nlu.vocabulary import Vocabulary, count_matrix
 from dunnock_training.run import Run
 
 _VECTOR_WEIGHT = 1.5

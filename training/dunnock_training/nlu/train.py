@@ -7,12 +7,12 @@ import numpy as np
 from dunnock.bundle.archive import Parts
 from dunnock.bundle.tables import name_table
 from dunnock.nlu.model import MODEL_PART
-from dunnock.project.project import Project
+from dunnock.schema.project import Project
 from dunnock_training.nlu.background import background_sentences
-from dunnock_training.nlu.corpus import Corpus
+from dunnock_training.nlu.data.corpus import Corpus
+from dunnock_training.nlu.data.vocabulary import Vocabulary
 from dunnock_training.nlu.linear import train_linear
 from dunnock_training.nlu.vectors import WordVectors
-from dunnock_training.nlu.vocabulary import Vocabulary
 from dunnock_training.nlu.word_lists import describe
 from dunnock_training.run import Run
 

@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from dunnock.bundle.archive import Parts
-from dunnock.nlu.diet import GRAPH_PART
-from dunnock.project.config import DietConfig
-from dunnock_training.graphs import graph_parts
-from dunnock_training.nlu.batches import Batches
-from dunnock_training.nlu.corpus import Corpus, Sentence
-from dunnock_training.nlu.diet import Diet
-from dunnock_training.nlu.pretrained_diet import PretrainedDiet
+from dunnock.nlu.models.diet import GRAPH_PART
+from dunnock.schema.config import DietConfig
+from dunnock_training.nlu.data.batches import Batches
+from dunnock_training.nlu.data.corpus import Corpus, Sentence
+from dunnock_training.nlu.data.vocabulary import Vocabulary
+from dunnock_training.nlu.networks.diet import Diet
+from dunnock_training.nlu.networks.pretrained_diet import PretrainedDiet
 from dunnock_training.nlu.recipe import Recipe, fine_tuning
 from dunnock_training.nlu.vectors import WordVectors
-from dunnock_training.nlu.vocabulary import Vocabulary
+from dunnock_training.quantizing.graphs import graph_parts
 from dunnock_training.quiet import tf
 from dunnock_training.run import Run
 
@@ -30,7 +30,7 @@ def train_diet(
     run: Run,
     random: np.random.Generator,
 ) -> tuple[Parts, np.ndarray]:
-    """The parts that `dunnock.nlu.diet.Diet` reads, and the feature table.
+    """The parts that `dunnock.nlu.models.diet.Diet` reads, and the feature table.
 
     `names` are the labels' names, as sentences.
     """

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from dunnock.bundle.archive import Parts
-from dunnock.nlu.hermit import GRAPH_PART
-from dunnock.project.config import HermitConfig
-from dunnock_training.graphs import graph_parts
-from dunnock_training.nlu.corpus import Corpus, Sentence
-from dunnock_training.nlu.frame_batches import FrameBatches
-from dunnock_training.nlu.hermit import RECIPE, Hermit
+from dunnock.nlu.models.hermit import GRAPH_PART
+from dunnock.schema.config import HermitConfig
+from dunnock_training.nlu.data.corpus import Corpus, Sentence
+from dunnock_training.nlu.data.frame_batches import FrameBatches
+from dunnock_training.nlu.data.vocabulary import Vocabulary
+from dunnock_training.nlu.networks.hermit import RECIPE, Hermit
 from dunnock_training.nlu.vectors import WordVectors
-from dunnock_training.nlu.vocabulary import Vocabulary
+from dunnock_training.quantizing.graphs import graph_parts
 from dunnock_training.quiet import tf
 from dunnock_training.run import Run
 
@@ -26,7 +26,7 @@ def train_hermit(
     run: Run,
     random: np.random.Generator,
 ) -> tuple[Parts, np.ndarray]:
-    """The parts that `dunnock.nlu.hermit.Hermit` reads, and the feature table."""
+    """The parts that `dunnock.nlu.models.hermit.Hermit` reads, and the feature table."""
     network = Hermit(
         vocabulary.embedded,
         vectors.dimensions,

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from dunnock.bundle.tables import names_of, sorted_word_parts, width_of
-from dunnock.nlu.word_table import WordTable
-from dunnock.project.project import Project
+from dunnock.nlu.models.word_table import WordTable
+from dunnock.schema.project import Project
 from dunnock_training.nlu.pretrained import pretrained
 from dunnock_training.nlu.tables import quantize_rows
 from dunnock_training.word_vectors import load_word_vectors

@@ -7,10 +7,10 @@ from dunnock.language.numbers import is_number
 from dunnock.language.quantities import DIMENSIONS
 from dunnock.language.tokens import MAX_TOKENS, Token, phrase_key, touching, without_possessive
 from dunnock.nlu.model import EntityHabits, NluModel
-from dunnock.project.domain import Domain
-from dunnock.project.project import Project
-from dunnock.project.stories import ActionStep, CheckpointStep, OrStep, UserStep
-from dunnock_training.nlu.corpus import Corpus
+from dunnock.schema.domain import Domain
+from dunnock.schema.project import Project
+from dunnock.schema.stories import ActionStep, CheckpointStep, OrStep, UserStep
+from dunnock_training.nlu.data.corpus import Corpus
 
 _SHORT = 3
 """Examples of up to this many tokens have too few features to be sure of, so they are listed."""

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from dunnock.errors import DunnockError
-from dunnock.published import SENTENCE_ENCODER, model_folder
+from dunnock.system.published import SENTENCE_ENCODER, model_folder
 from dunnock_training.nlu.pretrained import write_pretrained
 from dunnock_training.pretraining.distilling import distil
 from dunnock_training.pretraining.teacher import Teacher

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from dunnock.nlu.word_table import pieces_of
+from dunnock.nlu.models.word_table import pieces_of
 from dunnock_training.fitting import Batch
-from dunnock_training.nlu.vocabulary import count_matrix
+from dunnock_training.nlu.data.vocabulary import count_matrix
 from dunnock_training.pretraining.student import Student
 from dunnock_training.pretraining.teacher import TOKEN_WIDTH, WIDTH, save
 from dunnock_training.quiet import tf

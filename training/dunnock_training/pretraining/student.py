@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from dunnock.project.config import DietConfig
+from dunnock.schema.config import DietConfig
 from dunnock_training.blocks import Dense, variable
-from dunnock_training.nlu.encoder import Encoder, Meaning, unit
+from dunnock_training.nlu.networks.encoder import Encoder, Meaning, unit
 from dunnock_training.pretraining.teacher import TOKEN_WIDTH, WIDTH
 from dunnock_training.quiet import tf
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from dunnock.durable import write_durably
-from dunnock.nlu.sentence_encoder import SentenceEncoder
-from dunnock.nlu.word_table import CONTINUES
+from dunnock.nlu.models.sentence_encoder import SentenceEncoder
+from dunnock.nlu.models.word_table import CONTINUES
+from dunnock.system.durable import write_durably
 from dunnock_training.pretraining.text import Text
 from dunnock_training.run import Run
 

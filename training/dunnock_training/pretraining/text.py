@@ -11,7 +11,7 @@ import numpy as np
 from dunnock.errors import DunnockError
 from dunnock.language.numbers import NumberReader
 from dunnock.language.tokens import words
-from dunnock.nlu.word_table import general_name
+from dunnock.nlu.models.word_table import general_name
 
 LONGEST = 16
 """In words. Commands are short, and the cost grows with the length."""

@@ -14,13 +14,13 @@ from action_msgs.srv import CancelGoal
 from nav2_msgs.action import NavigateToPose
 from rclpy.action import ActionClient
 
-from dunnock.dialogue.actions import Refused, Say
+from dunnock.dialogue.actions.api import Refused, Say
 from dunnock.links.delivery import RECEIPT_SECONDS, Receipt, receipt
 from dunnock.links.link import Link
 from dunnock.links.ros.places import place_key, read_places
-from dunnock.logs import quoted
 from dunnock.project.catalog_values import CatalogError
 from dunnock.records import Task
+from dunnock.system.logs import quoted
 
 if TYPE_CHECKING:
     from dunnock.links.ros.node import RosNode

@@ -24,10 +24,10 @@ from dunnock.links.delivery import Receipt, receipt
 from dunnock.links.link import Link
 from dunnock.links.ros.intents import intent_fields
 from dunnock.links.ros.places import read_places
-from dunnock.logs import log_failure
-from dunnock.project.domain import UNMARKED
 from dunnock.records import STOP_EFFECT, Effect
+from dunnock.schema.domain import UNMARKED
 from dunnock.servers.fields import encode
+from dunnock.system.logs import log_failure
 
 if TYPE_CHECKING:
     from dunnock.links.ros.navigation import Navigator

@@ -1,0 +1,1 @@
+"""Finds out whether an assistant works on this machine: `doctor` and `selftest`."""

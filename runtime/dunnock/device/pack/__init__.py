@@ -1,0 +1,1 @@
+"""Gathers all that a board needs for an offline install."""

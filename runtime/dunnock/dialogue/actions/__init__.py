@@ -1,0 +1,1 @@
+"""A project's custom actions: how they are written, loaded and called."""

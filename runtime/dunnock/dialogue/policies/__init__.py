@@ -1,0 +1,1 @@
+"""Predicts the next action from rules, stories and a learned policy."""

@@ -1,0 +1,1 @@
+"""The questions that the robot asks, and how it reads the answers."""

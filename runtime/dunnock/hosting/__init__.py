@@ -1,0 +1,1 @@
+"""What keeps an assistant running: finding it, loading it, and replacing it by an update."""

@@ -1,0 +1,1 @@
+"""The learned models: tokens in, intent probabilities and entity tags out."""

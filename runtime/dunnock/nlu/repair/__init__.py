@@ -1,0 +1,1 @@
+"""Removes fillers and applies self-corrections, before any model reads the text."""

@@ -1,0 +1,1 @@
+"""Finds the separate commands in one sentence."""

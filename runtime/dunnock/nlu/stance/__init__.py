@@ -1,0 +1,1 @@
+"""Whether the speaker wants a command carried out: negation, doubt and urgency."""

@@ -1,0 +1,1 @@
+"""A project as typed records: its domain, config, examples and stories."""

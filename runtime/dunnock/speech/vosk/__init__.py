@@ -1,0 +1,1 @@
+"""The recognizer for other languages and 32-bit boards."""

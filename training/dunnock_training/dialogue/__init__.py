@@ -1,0 +1,1 @@
+"""Trains the dialogue policies: rules, memoization, TED, REDP and the LSTM."""

@@ -1,0 +1,1 @@
+"""A project's examples as batches of tensors."""

@@ -1,0 +1,1 @@
+"""DIET, HERMIT and their layers, in TensorFlow."""

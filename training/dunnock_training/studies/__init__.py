@@ -1,0 +1,1 @@
+"""Trains a project several times: cross-validation, comparisons and learning curves."""

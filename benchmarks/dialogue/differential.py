@@ -34,10 +34,10 @@ from benchmarks.dialogue.bundles import dialogue_bundle
 from benchmarks.dialogue.random_projects import ENTITIES, write_project
 from benchmarks.versus_rasa.environment import RASA_VARIABLES, WORK, rasa_python
 from dunnock import Assistant, Context, Output, Signal, Turn
-from dunnock.dialogue.acting import MAX_ACTIONS
+from dunnock.dialogue.actions.wire import read_event
 from dunnock.dialogue.compiling.expansion import expand
 from dunnock.dialogue.events import UserSaid
-from dunnock.dialogue.tracking.wire import read_event
+from dunnock.dialogue.turn import MAX_ACTIONS
 from dunnock.errors import ProjectError
 from dunnock.project.reader import read_project
 from dunnock.records import Reason

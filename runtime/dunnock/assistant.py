@@ -1,4 +1,8 @@
-"""A trained assistant: text or a parse goes in, replies and effects come out."""
+"""A trained assistant: text or a parse goes in, replies and effects come out.
+
+To follow a turn, read `respond` and `_take_turn` here, then `dialogue/turn.py`, and then
+`dialogue/execution.py`.
+"""
 
 import logging
 import time
@@ -11,34 +15,39 @@ from typing import TYPE_CHECKING, Any, Literal
 from dunnock.bundle.archive import Bundle
 from dunnock.clock import Clock
 from dunnock.dialogue.actions.api import DEFAULT_ACTION_SECONDS, ActionFunction
-from dunnock.dialogue.commands import Role, is_agreement
+from dunnock.dialogue.commands import Command, Role, is_agreement
+from dunnock.dialogue.conversations import MAX_CONVERSATIONS
 from dunnock.dialogue.events import CancelReminders, Event, UserSaid
-from dunnock.dialogue.messages import external_parse, read_intent_message
-from dunnock.dialogue.policies.ensemble import Policies, Prediction
+from dunnock.dialogue.flows.builtin import apply_events
+from dunnock.dialogue.messages import (
+    external_message,
+    has_known_intents,
+    is_intent,
+    read_intent_message,
+)
+from dunnock.dialogue.open_turn import TurnLog, TurnOptions
 from dunnock.dialogue.reminders import Reminders
 from dunnock.dialogue.tasks import Tasks
-from dunnock.dialogue.tracking.conversations import MAX_CONVERSATIONS
+from dunnock.dialogue.turn import take_turn
 from dunnock.errors import DunnockError
-from dunnock.hosting.announcements import Announcements
+from dunnock.hosting.announcements import Announcement
+from dunnock.hosting.controls import Controls
 from dunnock.hosting.host import Host
 from dunnock.hosting.locating import installation_at, locate
-from dunnock.hosting.version import Loaded, Setting
-from dunnock.language.words import Words
-from dunnock.records import FALLBACK_INTENT, EffectHandler, Parse, Task, Turn
+from dunnock.hosting.rejected import RejectedRecord
+from dunnock.hosting.version import Additions, Shared, Version
+from dunnock.records import FALLBACK_INTENT, EffectHandler, Parse, TaskState, Turn
+from dunnock.schema.domain import UNMARKED
 from dunnock.state import State, StateError
 
 if TYPE_CHECKING:
     from dunnock.dialogue.explanation import Explanation
-    from dunnock.hosting.rejected import RejectedRecord
-    from dunnock.nlu.entities.catalogs import Catalogs
-    from dunnock.project.catalog_values import Values
-    from dunnock.schema.domain import Domain
 
 DEFAULT_SENDER = "default"
 _log = logging.getLogger(__name__)
 
 
-class Assistant:
+class Assistant(Controls):
     """Holds any number of conversations, told apart by `sender`.
 
     Any thread may call any method. One sender's turns run one at a time.
@@ -76,25 +85,23 @@ class Assistant:
         """
         store = State(state)
         time_of_day = Clock(clock or time.time, clock or time.monotonic, store)
-        setting = Setting(
+        shared = Shared(
             actions=dict(actions or {}),
             action_endpoint=action_endpoint,
             action_seconds=action_seconds,
             idle_seconds=idle_seconds,
-            is_rehearsal=bool(rehearsal),
             runs_actions=not rehearsal or rehearsal == "effects",
+            runs_handlers=not rehearsal,
             may_simulate=simulate and not on_effect,
-            last_handlers=[],
             clock=time_of_day,
             random=random or Random(),
             state=store,
             reminders=Reminders(store, time_of_day),
             tasks=Tasks(),
-            rejected=_rejected_record(store, rejected_kib),
+            additions=Additions(),
+            rejected=RejectedRecord(store.folder, rejected_kib) if rejected_kib else None,
         )
-        loaded = Loaded(bundle, folder, setting)
-        self._host = Host(loaded, max_conversations, _ProjectView)
-        loaded.set_up(_ProjectView(self._host, loaded))
+        self._host = Host(Version(bundle, folder, shared), max_conversations, _ProjectView)
         if on_effect:
             self.add_effect_handler(on_effect)
 
@@ -118,141 +125,11 @@ class Assistant:
         assistant._host.installation = installation
         return assistant
 
-    @property
-    def state(self) -> State:
-        return self._loaded.setting.state
-
-    @property
-    def clock(self) -> Clock:
-        return self._loaded.setting.clock
-
-    @property
-    def announcements(self) -> Announcements:
-        """The replies of reminders that were fired `until_heard`."""
-        return self._host.announcements
-
-    @property
-    def has_effect_handler(self) -> bool:
-        return bool(self._loaded.skills.custom.handlers)
-
-    @property
-    def is_rehearsal(self) -> bool:
-        return self._loaded.setting.is_rehearsal
-
-    @property
-    def moving(self) -> bool:
-        """True while a task runs, or while you set it. A stop then needs no wake word."""
-        return self._host.tasks.is_moving
-
-    @moving.setter
-    def moving(self, is_moving: bool) -> None:
-        self._host.tasks.set_moving(is_moving)
-
-    @property
-    def tasks(self) -> tuple[Task, ...]:
-        """The latest task of each name, whether or not it still runs."""
-        return tuple(self._host.tasks.latest.values())
-
-    # An update replaces each of these, so ask again instead of keeping one.
-    @property
-    def bundle(self) -> Bundle:
-        return self._loaded.bundle
-
-    @property
-    def folder(self) -> Path | None:
-        return self._loaded.folder
-
-    @property
-    def domain(self) -> "Domain":
-        return self._loaded.domain
-
-    @property
-    def policies(self) -> Policies:
-        return self._loaded.policies
-
-    @property
-    def catalogs(self) -> "Catalogs":
-        return self._loaded.catalogs
-
-    @property
-    def words(self) -> Words:
-        """The language's words for yes, no, stop and the like."""
-        return self.policies.reader.words
-
-    @property
-    def hears_calls(self) -> bool:
-        """Whether the domain has an urgent intent, for which a moving robot listens."""
-        return bool(self.policies.reader.urgent_intents)
-
-    def find_call(self, parse: Parse) -> Parse | None:
-        """In talk that a moving robot overhears, the urgent command to `interrupt` with."""
-        return self.policies.reader.find_call(parse)
-
-    def _warn_of_find_alarm(self, _: object) -> None:
-        _log.warning("`find_alarm` has no effect. Mark those intents `urgent` in the domain.")
-
-    # Without this, a robot would silently stop hearing cries for help.
-    find_alarm = property(fset=_warn_of_find_alarm)
-
-    def is_urgent(self, parse: Parse) -> bool:
-        """Whether a message opens with a stop or an urgent intent, and so overtakes others."""
-        return self.policies.reader.is_urgent(self._loaded.commands(UserSaid(parse))[0])
-
-    def understands(self, parse: Parse, sender: str = DEFAULT_SENDER) -> bool:
-        """Whether a message names a command, or is a stock answer such as "nope" or "pardon"."""
-        first = self._loaded.commands(UserSaid(parse))[0]
-        if first.intent != FALLBACK_INTENT or first.role in (Role.STOP, Role.REPEAT):
-            return True
-        is_answer = first.role is not Role.REQUEST or is_agreement(first.kinds)
-        return is_answer and self.awaits_answer(sender)
-
-    def reload(self, name_or_path: str | Path | None = None) -> None:
-        """Switch between turns to another assistant, or to what is now where this one came from.
-
-        Conversations, reminders, your effect handlers and the values that you set all stay.
-        Raises a DunnockError, and serves on unchanged, if the new one cannot take over.
-        """
-        from dunnock.hosting.reloading import switch
-
-        switch(self._host, name_or_path)
-
-    def follow_updates(self) -> bool:
-        """From now on, `reload` whenever `dunnock update` changes the folder that was loaded.
-
-        False, and nothing is done, if that was no installed assistant.
-        """
-        if installation := self._host.installation:
-            from dunnock.hosting.reloading import follow
-
-            follow(self._host, installation)
-        return installation is not None
-
-    def close(self, *, stops: bool = True) -> None:
-        """Call this before the program ends, after which no one could ask the robot to stop.
-
-        It ends the running turns, causes the effect `stop` and calls the project's `teardown`.
-        Without `stops`, that effect is only for a robot that is `moving` or a handler that blocks.
-        """
-        self._host.close(stops)
-
-    def halt(self) -> None:
-        """Give the handlers the effect `stop`, outside any conversation."""
-        self._host.halt()
-
-    @property
-    def has_own_actions(self) -> bool:
-        """Whether its folder defines any custom action."""
-        return bool(self._loaded.code.action_names)
-
-    def missing_actions(self) -> tuple[str, ...]:
-        """The domain's custom actions that have neither a function nor a server."""
-        return self._loaded.missing_actions
-
     def parse(self, text: str, *, spoken: bool = False) -> Parse:
         """What a text means. Unless it was `spoken`, it may name its intent, as in `/greet`."""
         if not spoken and "/" in text and (stated := read_intent_message(self.domain, text)):
             return stated
-        return self._loaded.parse(text)
+        return self._version.parse(text)
 
     def respond(
         self,
@@ -270,14 +147,42 @@ class Assistant:
         Talk that was only `overheard` is ignored unless it is a clear command. Unless the caller
         `delivers_effects` to the robot, or there is a handler, every effect but a stop is refused.
         """
-        return self._host.take_turn(
-            self._said(message, spoken),
-            sender,
-            channel,
-            metadata,
-            overheard=overheard,
-            delivers_effects=delivers_effects,
-        )
+        parse = message if isinstance(message, Parse) else self.parse(message, spoken=spoken)
+        options = TurnOptions(channel, metadata, overheard, delivers_effects)
+        return self._take_turn(UserSaid(parse), sender, options)
+
+    def _take_turn(self, message: UserSaid, sender: str, options: TurnOptions) -> Turn:
+        """Wait for the sender's earlier turns or, if the message is urgent, end them."""
+        host = self._host
+        conversation = host.conversations.check_out(sender, self.clock.elapsed())
+        try:
+            # Read before any wait, so that a stop which comes meanwhile cancels this turn.
+            interruptions = conversation.interruptions
+            # With no turn to overtake, a stop takes the usual way through the project's rules.
+            if conversation.users > 1 and not message.external and self.is_urgent(message.parse):
+                options = options._replace(is_urgent=True)
+            if options.is_urgent:
+                conversation.overtake()
+            else:
+                host.conversations.give_way()
+            with conversation.lock:
+                version, rejected = host.version, host.shared.rejected
+                turn = version.open_turn(conversation, options)
+                if message.external:  # A timer or an event is never dropped.
+                    return take_turn(turn, message)
+                if not options.is_urgent:
+                    # Once closed, nothing may set the robot going: nobody is left to stop it.
+                    turn.interruptions = -1 if host.is_closed else interruptions
+                if host.is_updated and not has_known_intents(version.domain, message.parse):
+                    message = UserSaid(version.parse(message.parse.text))  # parsed too early
+                # An answer may be a name or a number, which is rejected but not misunderstood.
+                is_answer = rejected and conversation.awaits_answer(turn.elapsed)
+                taken = take_turn(turn, message)
+                if rejected and not is_answer:
+                    rejected.note(taken.parse)
+                return taken
+        finally:
+            host.conversations.check_in(conversation)
 
     def explain(
         self,
@@ -290,11 +195,10 @@ class Assistant:
         """Take a real turn, with the options of `respond`, and tell how each action was chosen."""
         from dunnock.dialogue.explanation import explained
 
-        noted: list[tuple[Prediction, float]] = []
-        logged: list[Event] = []
-        said = self._said(message, spoken)
-        turn = self._host.take_turn(said, sender, noted=noted, logged=logged, **options)
-        return explained(turn, noted, logged)
+        parse = message if isinstance(message, Parse) else self.parse(message, spoken=spoken)
+        log = TurnLog([], [])
+        turn = self._take_turn(UserSaid(parse), sender, TurnOptions(log=log, **options))
+        return explained(turn, log)
 
     def trigger(
         self,
@@ -306,8 +210,15 @@ class Assistant:
         delivers_effects: bool = True,
     ) -> Turn:
         """Take a turn for something that no one said: a person walks up, the robot arrives."""
-        options = {"channel": channel, "delivers_effects": delivers_effects}
-        return self._host.trigger(intent, entities, sender, **options)
+        domain, ended = self._host.version.domain, None
+        if not is_intent(domain, intent):
+            raise DunnockError(f"The domain has no intent {intent!r}.")
+        for name, marks in domain.effect_marks.items():
+            if intent in (marks.done, marks.failed):
+                outcome = TaskState.DONE if intent == marks.done else TaskState.FAILED
+                ended = self._host.shared.tasks.end(name, outcome) or ended
+        options = TurnOptions(channel, delivers_effects=delivers_effects, ended_task=ended)
+        return self._take_turn(external_message(domain, intent, entities), sender, options)
 
     def end_task(
         self,
@@ -321,7 +232,16 @@ class Assistant:
 
         None if it was not running, or the domain names no intent for that end.
         """
-        return self._host.end_task(name, failed, entities, delivers_effects=delivers_effects)
+        domain, tasks = self._host.version.domain, self._host.shared.tasks
+        marks = domain.effect_marks.get(name, UNMARKED)
+        if not marks.task and name not in tasks.latest:
+            raise DunnockError(f"The domain marks no effect {name!r:.80} as a task.")
+        task = tasks.end(name, TaskState.FAILED if failed else TaskState.DONE)
+        if task is None or (intent := marks.failed if failed else marks.done) is None:
+            return None
+        options = TurnOptions(delivers_effects=delivers_effects, ended_task=task)
+        message = external_message(domain, intent, entities)
+        return task.owner, self._take_turn(message, task.owner, options)
 
     def interrupt(
         self,
@@ -336,14 +256,13 @@ class Assistant:
         and the open form and question are dropped. If no rule or story then answers the message,
         or a stop or a named intent leads to no effect, it causes the effect `stop`.
         """
-        if isinstance(message, Parse):
-            said = UserSaid(message)
-        else:
-            said = UserSaid(external_parse(self._host.loaded.domain, message, None), external=True)
-        is_command = self._host.loaded.commands(said)[0].reason is None
-        return self._host.take_turn(
-            said, sender, is_urgent=is_command, delivers_effects=delivers_effects
+        domain = self._host.version.domain
+        said = (
+            UserSaid(message) if isinstance(message, Parse) else external_message(domain, message)
         )
+        is_command = self._first_command(said).reason is None
+        options = TurnOptions(delivers_effects=delivers_effects, is_urgent=is_command)
+        return self._take_turn(said, sender, options)
 
     def fire_reminders(
         self, sender: str | None = None, *, delivers_effects: bool = True, until_heard: bool = False
@@ -352,32 +271,69 @@ class Assistant:
 
         With `until_heard`, the replies also wait in `announcements` until they are marked as heard.
         """
-        return self._host.fire_reminders(sender, until_heard, delivers_effects=delivers_effects)
+        host, reminders, fired = self._host, self._host.shared.reminders, []
+        due = reminders.take_due(self.clock.elapsed(), sender)
+        try:
+            for _, owner, reminder, *_ in due:
+                # An update that has only just come may have taken an intent away.
+                if host.is_closed or not is_intent(host.version.domain, intent := reminder.intent):
+                    continue
+                entities = reminder.entities
+                turn = self.trigger(intent, entities, owner, delivers_effects=delivers_effects)
+                fired.append((owner, turn))
+                if until_heard and not host.is_closed:
+                    self.announcements.add(
+                        Announcement(owner, intent, reply, reminder.keep) for reply in turn.replies
+                    )
+        finally:
+            if not host.is_closed:  # Otherwise they stay on the disk, for the next run.
+                reminders.finish(due)
+        return fired
 
     def due_senders(self) -> list[str]:
         """The senders for whom `fire_reminders` has work."""
-        return self._host.reminders.due_senders(self._host.now())
+        return self._host.shared.reminders.due_senders(self.clock.elapsed())
 
     def seconds_until_reminder(self) -> float | None:
         """How long until `fire_reminders` has work. None if no reminder is set."""
-        due = self._host.reminders.next_due()
-        return None if due is None else max(due - self._host.now(), 0.0)
+        due = self._host.shared.reminders.next_due()
+        return None if due is None else max(due - self.clock.elapsed(), 0.0)
+
+    def is_urgent(self, parse: Parse) -> bool:
+        """Whether a message opens with a stop or an urgent intent, and so overtakes others."""
+        return self.policies.reader.is_urgent(self._first_command(UserSaid(parse)))
+
+    def understands(self, parse: Parse, sender: str = DEFAULT_SENDER) -> bool:
+        """Whether a message names a command, or is a stock answer such as "nope" or "pardon"."""
+        first = self._first_command(UserSaid(parse))
+        if first.intent != FALLBACK_INTENT or first.role in (Role.STOP, Role.REPEAT):
+            return True
+        is_answer = first.role is not Role.REQUEST or is_agreement(first.kinds)
+        return is_answer and self.awaits_answer(sender)
+
+    def _first_command(self, message: UserSaid) -> Command:
+        return self.policies.reader.read(message, self.moving)[0]
 
     def awaits_answer(self, sender: str = DEFAULT_SENDER) -> bool:
         """Whether the last turn left a question open."""
         conversation = self._host.conversations.find(sender)
-        return conversation is not None and conversation.awaits_answer(self._host.now())
+        return conversation is not None and conversation.awaits_answer(self.clock.elapsed())
 
     def expected_entities(self, sender: str = DEFAULT_SENDER) -> tuple[str, ...]:
         """The entities that would answer the open question."""
-        conversation = self._host.conversations.find(sender)
-        return self._host.loaded.expected_entities(conversation) if conversation else ()
+        if (conversation := self._host.conversations.find(sender)) is None:
+            return ()
+        question, tracker, version = conversation.question, conversation.tracker, self._host.version
+        if question and (entity := question.entity()):
+            return (entity.entity,)
+        is_current = tracker.domain is version.domain  # not so for an instant after an update
+        return version.mappings.expected_entities(tracker) if is_current else ()
 
     def end_conversation(self, sender: str = DEFAULT_SENDER) -> None:
         """Forget a sender altogether: slots, history and reminders."""
         if conversation := self._host.conversations.forget(sender):
             conversation.interrupt()
-        self._host.reminders.cancel(sender, CancelReminders())
+        self._host.shared.reminders.cancel(sender, CancelReminders())
         self.announcements.forget(sender)
 
     def apply_events(
@@ -387,59 +343,25 @@ class Assistant:
 
         With `replace`, the conversation starts afresh first.
         """
-        self._host.apply_events(list(events), sender, replace)
+        events, conversations = list(events), self._host.conversations
+        conversation = conversations.check_out(sender, self.clock.elapsed())
+        try:
+            conversations.give_way()
+            with conversation.lock:
+                turn = self._host.version.open_turn(conversation, TurnOptions())
+                apply_events(turn, events, replace)
+        finally:
+            conversations.check_in(conversation)
 
     def tracker(self, sender: str = DEFAULT_SENDER) -> dict[str, Any] | None:
         """A conversation's slots and latest events in Rasa's JSON shape, if there is one."""
-        from dunnock.dialogue.tracking.wire import tracker_json
+        from dunnock.dialogue.actions.wire import tracker_json
 
         if (conversation := self._host.conversations.find(sender)) is None:
             return None
         with conversation.lock:
-            exchange = self._loaded.exchange(conversation)
-            return tracker_json(exchange.context({}), exchange.domain)
-
-    @property
-    def conversation_count(self) -> int:
-        """How many conversations are held in memory."""
-        return len(self._host.conversations)
-
-    def fixed_replies(self) -> tuple[str, ...]:
-        """Every wording without a placeholder, for a speech cache."""
-        return self._loaded.skills.responses.fixed_texts()
-
-    def add_effect_handler(self, handler: EffectHandler, *, last: bool = False) -> None:
-        """Offer each effect to `handler` before the handlers added so far, or after all others."""
-        host = self._host
-        with host.changing:
-            if last:
-                host.loaded.setting.last_handlers.append(handler)
-            else:
-                host.handlers = (handler, *host.handlers)
-            host.loaded.use_handlers(host.handlers)
-
-    def set_values(self, entity: str, values: "Values") -> None:
-        """Replace the values that an entity can have. Needs no retraining."""
-        with self._host.changing:
-            self.catalogs.set_values(entity, values)
-            self._host.own_entities.add(entity)
-
-    @property
-    def _loaded(self) -> Loaded:
-        return self._host.loaded
-
-    def _said(self, message: str | Parse, spoken: bool) -> UserSaid:
-        return UserSaid(
-            message if isinstance(message, Parse) else self.parse(message, spoken=spoken)
-        )
-
-
-def _rejected_record(state: State, kib: int) -> "RejectedRecord | None":
-    if not kib:
-        return None
-    from dunnock.hosting.rejected import RejectedRecord
-
-    return RejectedRecord(state.folder, kib)
+            turn = self._host.version.open_turn(conversation, TurnOptions())
+            return tracker_json(turn.context({}), turn.domain)
 
 
 class _ProjectView(Assistant):
@@ -449,25 +371,19 @@ class _ProjectView(Assistant):
     so an update's `setup` can run, and fail, while the old version is still serving.
     """
 
-    def __init__(self, host: Host, loaded: Loaded) -> None:
+    def __init__(self, host: Host, version: Version) -> None:
         # The project's modules hold on to this view, and must keep neither alive.
-        self._host, self._version = weakref.proxy(host), weakref.ref(loaded)
+        self._host, self._find_version = weakref.proxy(host), weakref.ref(version)
 
     @property
-    def _loaded(self) -> Loaded:
-        if (loaded := self._version()) is None:
+    def _version(self) -> Version:
+        if (version := self._find_version()) is None:
             raise DunnockError("This version of the assistant is no longer in use.")
-        return loaded
+        return version
 
-    def add_effect_handler(self, handler: EffectHandler, *, last: bool = False) -> None:
-        with self._host.changing:
-            others = self._loaded.handlers
-            self._loaded.handlers = (*others, handler) if last else (handler, *others)
-            self._loaded.use_handlers(self._host.handlers)
-
-    def set_values(self, entity: str, values: "Values") -> None:
-        with self._host.changing:
-            self.catalogs.set_values(entity, values)
+    @property
+    def _additions(self) -> Additions:
+        return self._version.additions
 
     def reload(self, name_or_path: str | Path | None = None) -> None:
         raise DunnockError("A project's code cannot replace itself. Use: dunnock update")

@@ -92,7 +92,7 @@ class Clock:
 
 
 def _was_moved_on_since_boot(booted_at: float) -> bool:
-    """A file that was made during this boot then seems to be older than the boot."""
+    """Whether the clock was set forward: a file made in this boot then seems older than it."""
     try:
         return (ROOT / _LOGINS_ALLOWED).lstat().st_mtime < booted_at
     except OSError:
@@ -115,7 +115,7 @@ def kernel_is_synchronized() -> bool:
 
 
 def _agrees_with_rtc(now: float) -> bool:
-    """That there is one proves nothing: a Pi 5's starts in 1970 unless it has a battery."""
+    """Having a real-time clock is not enough: without a battery, a Pi 5's starts in 1970."""
     for reading in ROOT.glob("sys/class/rtc/rtc*/since_epoch"):
         with suppress(OSError, ValueError):
             if abs(int(reading.read_text()) - now) < _RTC_DRIFT_SECONDS:

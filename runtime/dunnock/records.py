@@ -140,7 +140,7 @@ class Reply:
     elements: tuple[dict[str, Any], ...] = ()
     quick_replies: tuple[dict[str, Any], ...] = ()
     metadata: dict[str, Any] | None = field(default=None, compare=False)
-    """As in Rasa's `bot` event: `utter_action` names the response that this is a wording of."""
+    """As in Rasa's `bot` event: `utter_action` names the response that this is a variation of."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,8 +10,8 @@ from types import SimpleNamespace
 import pytest
 
 from dunnock import Assistant, DunnockError
-from dunnock.dialogue.tracking import conversations
-from dunnock.hosting import reloading as switching
+from dunnock.dialogue import conversations
+from dunnock.hosting import host
 
 # The effect `work` blocks until `stop`, as a handler that drives to a goal would.
 DRIVER = """
@@ -50,7 +50,7 @@ def motors(make, tmp_path):
     )
 
 
-def test_a_stop_cancels_a_command_that_an_update_is_holding_back(make, monkeypatch):
+def test_a_stop_cancels_a_command_that_an_update_is_holding_back(make, monkeypatch, wait_until):
     monkeypatch.setattr(conversations, "_HOLD_SECONDS", 2.0)
     effects, began, may_end = [], threading.Event(), threading.Event()
 
@@ -66,11 +66,9 @@ def test_a_stop_cancels_a_command_that_an_update_is_holding_back(make, monkeypat
         pool.submit(robot.respond, "/work", "bob")
         assert began.wait(90)
         pool.submit(robot.reload, new)
-        while not held._hold:
-            time.sleep(0.005)
+        wait_until(lambda: held._hold)
         pool.submit(robot.respond, "/work", "ann")
-        while not held.find("ann"):
-            time.sleep(0.005)
+        wait_until(lambda: robot.conversation_count == 2)
         time.sleep(0.05)
         robot.interrupt("stop", "ann")
         may_end.set()
@@ -78,7 +76,7 @@ def test_a_stop_cancels_a_command_that_an_update_is_holding_back(make, monkeypat
 
 
 def test_a_stop_reaches_a_handler_that_outlasted_the_update(motors, monkeypatch, wait_until):
-    monkeypatch.setattr(switching, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(host, "PATIENCE_SECONDS", 0)
     robot = Assistant.load(motors.project("one"))
     with ThreadPoolExecutor() as pool:
         pool.submit(robot.respond, "/work")
@@ -94,7 +92,7 @@ def test_a_stop_reaches_a_handler_that_outlasted_the_update(motors, monkeypatch,
 def test_an_update_waits_until_the_robot_stands_still(
     motors, install, installed, says, wait_until, monkeypatch
 ):
-    monkeypatch.setattr(switching, "POLL_SECONDS", 0.01)
+    monkeypatch.setattr(host, "POLL_SECONDS", 0.01)
     install(motors.project("one"))
     robot = Assistant.load(installed)
     robot.follow_updates()

@@ -15,7 +15,7 @@ from dunnock.assistant import Assistant
 from dunnock.bundle.archive import Bundle
 from dunnock.dialogue.policies.learned import LearnedPolicy
 from dunnock.dialogue.policies.model import MODEL_PART, DialogueModel
-from dunnock.dialogue.policies.state import State
+from dunnock.dialogue.tracking.state import State
 from dunnock.errors import DunnockError
 from dunnock.records import Parse
 

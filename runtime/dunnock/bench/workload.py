@@ -6,7 +6,7 @@ from dunnock.assistant import Assistant
 from dunnock.bench.worker import Questions
 from dunnock.dialogue.compiling.expansion import expand
 from dunnock.dialogue.policies.model import restored
-from dunnock.dialogue.policies.state import State
+from dunnock.dialogue.tracking.state import State
 from dunnock.dialogue.tracking.tracker import Tracker
 from dunnock.evaluation.held_out import split_held_out
 from dunnock.evaluation.references import REFERENCES_PART, References

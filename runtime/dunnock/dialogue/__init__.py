@@ -1,1 +1,1 @@
-"""From a parse to replies and effects: tracker, slots, forms, policies and actions."""
+"""From a parse to replies and effects. Start reading at `turn.py`, then `execution.py`."""

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from dunnock.dialogue.events import UserSaid
 from dunnock.dialogue.messages import is_stated, with_intent
-from dunnock.dialogue.policies.model import DialogueModel
 from dunnock.language.words import STOP_INTENTS, Kind, Words, keys_of
 from dunnock.records import (
     ANSWER_INTENT,
@@ -19,7 +18,7 @@ from dunnock.records import (
     Parse,
     Reason,
 )
-from dunnock.schema.domain import UNMARKED
+from dunnock.schema.domain import UNMARKED, Domain
 
 WORTH_ASKING = frozenset(
     map(Reason, ("reported", "statement", "question", "condition", "later", "unknown_name"))
@@ -30,13 +29,15 @@ _FAREWELLS = frozenset({"goodbye", "bye", "farewell"})
 _NO_COMMANDS = ("out_of_scope", ANSWER_INTENT)
 _AGREEING = Kind.YES | Kind.GO_AHEAD
 _SURE_CALL = 0.9
-"""Scraps of passing talk, and of the robot's own voice, reach the usual threshold of an alarm."""
+"""The confidence that an overheard alarm needs. Passing talk often reaches the usual threshold."""
 _FAINT_CALL, _CLEAR_CALL = 0.1, 0.5
-"""Between these confidences in an alarm, a project that has a question for it asks."""
-_FAINT_STOP, _SURE_REST = 0.2, 0.75
-"""On the move: enough to stop for, and enough to carry out what follows a warning."""
+"""Between these confidences in an alarm, the robot asks, if the project has a question for it."""
+_FAINT_STOP = 0.2
+"""The confidence in a stop intent at which a moving robot stops."""
+_SURE_REST = 0.75
+"""The confidence that a command needs to be carried out after a warning such as "hang on"."""
 _SHORTEST_CALL = 10
-"""In characters. A classifier is sure of the mere start of an example, such as "I've been"."""
+"""In characters. The classifier is sure of the mere start of an example, such as "I've been"."""
 
 
 class Role(Enum):
@@ -60,7 +61,7 @@ class Command(NamedTuple):
     reason: Reason | None = None
     """Why understanding holds it back, if it does."""
     kinds: Kind = Kind.OTHER
-    """What its opening words do."""
+    """What its opening words are, by the language's lists: a yes, a no, a stop and so on."""
     answers: bool = False
     """Whether it has been found to answer the open question."""
     is_overheard: bool = False
@@ -106,6 +107,10 @@ class Command(NamedTuple):
         # Every turn of a form comes here, and `_replace` is several times slower.
         return Command(self.message, self.role, self.reason, self.kinds, answers, self.is_overheard)
 
+    def with_whole_text(self) -> "Command":
+        """The command as if the whole sentence were its words."""
+        return self._replace(message=self.message._replace(own_text=None))
+
     def without(self, aside: Sequence[Entity]) -> "Command":
         """The command as a yes would leave it: sure, with no doubts, and without these values."""
         kept = tuple(entity for entity in self.parse.entities if entity not in aside)
@@ -125,16 +130,23 @@ class Command(NamedTuple):
 class CommandReader:
     """Reads words as well as intents, because a project need have no intent for yes or stop."""
 
-    def __init__(self, model: DialogueModel, words: Words) -> None:
-        self.words, self._domain = words, model.domain
-        intents = model.domain.intents
-        self.yes_intents = [name for name in model.yes_intents if name in intents]
-        self.no_intents = [name for name in model.no_intents if name in intents]
-        self._stop_intents = [name for name in STOP_INTENTS if name in intents]
-        self.urgent_intents = model.domain.urgent_intents
-        self._answer_intents = frozenset(model.answer_intents)
-        responses = model.domain.responses
-        self._askable = [n for n in self.urgent_intents if f"utter_shall_i_{n}" in responses]
+    def __init__(
+        self,
+        domain: Domain,
+        words: Words,
+        yes_intents: Sequence[str],
+        no_intents: Sequence[str],
+        answer_intents: Sequence[str],
+    ) -> None:
+        """`answer_intents` are those that stories have only in reply to the robot."""
+        self.words, self._domain, self._answer_intents = words, domain, frozenset(answer_intents)
+        self.yes_intents, self.no_intents, self._stop_intents = (
+            [name for name in names if name in domain.intents]
+            for names in (yes_intents, no_intents, STOP_INTENTS)
+        )
+        self._with_roles = {*self.yes_intents, *self.no_intents, *self._stop_intents}
+        self.urgent_intents = domain.urgent_intents
+        self._askable = [n for n in self.urgent_intents if f"utter_shall_i_{n}" in domain.responses]
 
     def read(self, message: UserSaid, is_moving: bool = False) -> list[Command]:
         """The commands to carry out or decline, in order, and then the doubted ones."""
@@ -226,10 +238,10 @@ class CommandReader:
         kinds = self.words.kinds(keys) if keys else Kind.OTHER
         command = Command(message, Role.REQUEST, reason, kinds if parse.supported else Kind.OTHER)
         is_plain = reason is None and kinds is Kind.OTHER and not is_moving
-        if is_plain and command.intent not in self._named:
+        if is_plain and command.intent not in self._with_roles:
             return command  # as nearly every message is
 
-        # The classifier is certain only of the project's own short examples.
+        # A confidence of 1 means that the text is one of the project's own short examples.
         is_example = reason is None and parse.intent.confidence >= 1
         if self._is_stop(command, keys, is_moving):
             is_own = command.intent in self._stop_intents or (is_example and not self._stop_intents)
@@ -237,10 +249,6 @@ class CommandReader:
                 command._replace(role=Role.STOP) if is_own and not reason else self.as_stop(command)
             )
         return self._with_role(command, is_example)
-
-    @property
-    def _named(self) -> tuple[str, ...]:
-        return (*self.yes_intents, *self.no_intents, *self._stop_intents)
 
     def _reason(self, parse: Parse) -> Reason | None:
         if not parse.frames and parse.intent.name == FALLBACK_INTENT:
@@ -278,6 +286,10 @@ class CommandReader:
         if kinds & ~Kind.NO is Kind.NEVER_MIND and not (is_understood and "cancel" in intent):
             return command._replace(role=Role.NEVER_MIND)
         return command
+
+
+def stops_among(commands: Sequence[Command]) -> list[Command]:
+    return [command for command in commands if command.role is Role.STOP]
 
 
 def is_agreement(kinds: Kind) -> bool:

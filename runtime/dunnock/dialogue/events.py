@@ -14,6 +14,9 @@ DEACTIVATE_LOOP = "action_deactivate_loop"
 REPEAT = "action_repeat"
 NEGATED = "action_negated"
 TWO_STAGE_FALLBACK = "action_two_stage_fallback"
+ASK_AFFIRMATION = "action_default_ask_affirmation"
+ASK_REPHRASE = "action_default_ask_rephrase"
+EXTRACT_SLOTS = "action_extract_slots"
 
 
 class UserSaid(NamedTuple):

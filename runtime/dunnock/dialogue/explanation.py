@@ -1,13 +1,12 @@
 """Why a turn went as it did: the policy behind each action, and what it attended to."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from operator import itemgetter
 
 from dunnock.dialogue.events import LISTEN, Event
-from dunnock.dialogue.policies.ensemble import Prediction
-from dunnock.dialogue.policies.state import State
+from dunnock.dialogue.open_turn import TurnLog
 from dunnock.dialogue.policies.story_texts import is_text_intent
+from dunnock.dialogue.tracking.state import State
 from dunnock.records import Reason, Turn
 
 
@@ -48,12 +47,10 @@ class Explanation:
     """All that the turn logged. The tracker keeps only its latest."""
 
 
-def explained(
-    turn: Turn, predictions: Iterable[tuple[Prediction, float]], events: Iterable[Event]
-) -> Explanation:
-    """The explanation of a turn, given each prediction and the seconds that it took."""
+def explained(turn: Turn, log: TurnLog) -> Explanation:
+    """The explanation of a turn, from what was collected during it."""
     decisions = []
-    for prediction, seconds in predictions:
+    for prediction, seconds in log.predictions:
         run, guess = prediction.run, prediction.guess
         attention: tuple[Attended, ...] = ()
         if guess and guess.attention.size:
@@ -61,7 +58,7 @@ def explained(
         ranked = zip(guess.actions, guess.probabilities.tolist(), strict=True) if guess else ()
         second = max((one for one in ranked if one[0] != run.name), key=itemgetter(1), default=None)
         decisions.append(Decision(run.name, run.policy, run.confidence, seconds, attention, second))
-    return Explanation(turn, tuple(decisions), turn.parse.reason, tuple(events))
+    return Explanation(turn, tuple(decisions), turn.parse.reason, tuple(log.events))
 
 
 def _label(state: State) -> str:

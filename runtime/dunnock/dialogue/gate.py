@@ -1,14 +1,14 @@
 """The one place that decides whether the robot acts.
 
-The engine asks it twice: before a command reaches the policies, and before each change to the
-world that the command leads to. It reads only its arguments.
+It is asked before a command reaches the policies (`turn.py`), and again before each change to the
+world that the command leads to (`execution.py`). It reads only its arguments.
 """
 
 from enum import Enum, auto
 from typing import NamedTuple
 
 from dunnock.dialogue.commands import WORTH_ASKING, Command, Role
-from dunnock.dialogue.questions.records import Question
+from dunnock.dialogue.questions import Question
 from dunnock.records import Reason
 from dunnock.schema.domain import Marks
 

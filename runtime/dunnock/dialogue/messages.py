@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from dunnock.dialogue.events import UserSaid
 from dunnock.records import FALLBACK_INTENT, Entity, Frame, Intent, Parse
 from dunnock.schema.domain import BUILT_IN_INTENTS, Domain
 from dunnock.system.logs import quoted
@@ -68,12 +69,15 @@ def read_intent_message(domain: Domain, text: str) -> Parse | None:
     return stated_parse(domain, text, Intent(name, confidence), entities)
 
 
-def external_parse(domain: Domain, intent: str, values: Mapping[str, Any] | None) -> Parse:
-    """The parse of an event that no one spoke."""
+def external_message(
+    domain: Domain, intent: str, values: Mapping[str, Any] | None = None
+) -> UserSaid:
+    """The message for an event that no one spoke."""
     entities = tuple(
         Entity(name, 0, 0, value, "external") for name, value in (values or {}).items()
     )
-    return stated_parse(domain, f"EXTERNAL: {intent}", Intent(intent, 1.0), entities)
+    parse = stated_parse(domain, f"EXTERNAL: {intent}", Intent(intent, 1.0), entities)
+    return UserSaid(parse, external=True)
 
 
 def stated_parse(domain: Domain, text: str, named: Intent, entities: tuple[Entity, ...]) -> Parse:

@@ -23,7 +23,11 @@ _log = logging.getLogger(__name__)
 
 
 class Scheduled(NamedTuple):
-    """A reminder, whose it is and when it is due: the earlier of two deadlines, if it has both."""
+    """A reminder, whose it is, and when it is due by the monotonic clock.
+
+    A timer has a deadline `by_elapsed`, and an alarm one `by_clock`, the time of day. A timer that
+    has been through a reboot has both, and the earlier counts.
+    """
 
     due: float
     sender: str
@@ -191,6 +195,7 @@ class Reminders:
         return self._elapsed() + left, by_clock
 
     def _follow_clock(self) -> None:
+        """If the time of day has been set, move the alarms with it."""
         if abs((offset := self._clock.offset()) - self._offset) > _JUMP_SECONDS:
             self._offset = offset
             self._queue = sorted(map(self._timed, self._queue), key=_DUE)

@@ -1,4 +1,4 @@
-"""Chooses a response's wording and fills in its placeholders."""
+"""Chooses a response's variation and fills in its placeholders."""
 
 import re
 from collections.abc import Mapping
@@ -18,30 +18,32 @@ class Responses:
 
     def __init__(self, domain: Domain, own_replies: Mapping[str, str], random: Random) -> None:
         self._random = random
-        self._variants: dict[str, tuple[Response, ...]] = {
+        self._variations: dict[str, tuple[Response, ...]] = {
             **{name: (Response(text),) for name, text in own_replies.items()},
             **domain.responses,
         }
 
     def __contains__(self, name: str) -> bool:
-        return name in self._variants
+        return name in self._variations
 
     def fixed_texts(self) -> tuple[str, ...]:
-        """Every wording that has no placeholder."""
-        texts = (variant.text for variants in self._variants.values() for variant in variants)
+        """Every variation that has no placeholder."""
+        texts = (
+            variation.text for variations in self._variations.values() for variation in variations
+        )
         return tuple(dict.fromkeys(text for text in texts if text and "{" not in text))
 
     def naming(self, name: str, values: Mapping[str, Any]) -> Reply | None:
-        """The wording of a response that names most of these values, and needs no other."""
+        """The variation of a response that names most of these values, and needs no other."""
         needs = [
-            (set(_PLACEHOLDER.findall(v.text)) - {""}, v) for v in self._variants.get(name, ())
+            (set(_PLACEHOLDER.findall(v.text)) - {""}, v) for v in self._variations.get(name, ())
         ]
-        fitting = [(len(names), variant) for names, variant in needs if names <= values.keys()]
+        fitting = [(len(names), variation) for names, variation in needs if names <= values.keys()]
         return _reply(name, max(fitting, key=lambda pair: pair[0])[1], values) if fitting else None
 
     def render(self, name: str, values: Mapping[str, Any], channel: str | None) -> Reply | None:
-        """One fitting wording, filled in. None if no wording fits."""
-        pool = self._variants.get(name, ())
+        """One fitting variation, filled in. None if no variation fits."""
+        pool = self._variations.get(name, ())
         if len(pool) != 1 or pool[0].channel or pool[0].conditions:
             pool = _best_fitting(pool, values, channel)
         if not pool:
@@ -59,17 +61,17 @@ def _reply(name: str, chosen: Response, values: Mapping[str, Any]) -> Reply:
 
 
 def _best_fitting(
-    variants: tuple[Response, ...], values: Mapping[str, Any], channel: str | None
+    variations: tuple[Response, ...], values: Mapping[str, Any], channel: str | None
 ) -> tuple[Response, ...]:
-    """This channel's wordings first, then those with conditions, then those with no unset slot."""
+    """This channel's variations first, then conditional ones, then those with no empty slot."""
     ranked: dict[tuple[bool, bool, bool], list[Response]] = {}
-    for variant in variants:
-        if variant.channel not in (None, channel):
+    for variation in variations:
+        if variation.channel not in (None, channel):
             continue
-        if all(_is_equal(values.get(slot), value) for slot, value in variant.conditions):
-            complete = "{" not in variant.text or not _has_gap(variant.text, values)
-            rank = (variant.channel is not None, bool(variant.conditions), complete)
-            ranked.setdefault(rank, []).append(variant)
+        if all(_is_equal(values.get(slot), value) for slot, value in variation.conditions):
+            complete = "{" not in variation.text or not _has_gap(variation.text, values)
+            rank = (variation.channel is not None, bool(variation.conditions), complete)
+            ranked.setdefault(rank, []).append(variation)
     return tuple(ranked[max(ranked)]) if ranked else ()
 
 

@@ -21,7 +21,7 @@ _FIT, _LEAD = 0.6, 0.1
 _UNRELATED, _SAME = 0.3, 0.85
 """The cosines at which two words start to count as alike, and count as one."""
 _SMALL_WORD, _ANSWER_WORD = 0.1, 0.7
-"""What these count for, beside a telling word of a question."""
+"""The weights of a function word and of a word in an answer. A rare word of a question has 1."""
 _SAME_QUESTION = 0.95
 _FAINT_ALARM = 0.1
 _LONGEST_CELL = 1000
@@ -29,7 +29,11 @@ _log = logging.getLogger(__name__)
 
 
 class AnswerSheet:
-    """A row fits if it has the like of each word in a message, and the message has a question's."""
+    """Matches a message to a row by word vectors, in both directions.
+
+    A row fits if it has a similar word for each word of the message, and the message has one for
+    each word of one of the row's questions. Words are weighted by IDF over the rows.
+    """
 
     def __init__(
         self, path: Path, understanding: Understanding, language: str, urgent: Sequence[str]
@@ -111,7 +115,11 @@ class AnswerSheet:
         return usage is not None and usage.is_for_answers
 
     def _is_about_something_else(self, parse: Parse, shared: set[str]) -> bool:
-        """Whether it names what the row does not, or shares only words that its intent explains."""
+        """Whether the message names a catalog value that the row lacks, or is a learned intent's.
+
+        It is the intent's if all the words that it `shared` with the row are in that intent's
+        examples or are names.
+        """
         tokens = self._tokens(parse.text)
         matches = self._understanding.catalogs.find(tokens)
         names = [{token.key for token in tokens[match.start : match.end]} for match in matches]
@@ -130,8 +138,8 @@ class AnswerSheet:
         return self._understanding.word_vector(key) * (not is_number(key) and key not in self._days)
 
     def _shares(self, keys: Sequence[str]) -> np.ndarray:
-        """How much of a sentence's topic each word holds: the less, the more rows have it."""
-        rarities = np.array([1 / max(self._rows_with[key], 1) for key in keys])
+        """[keys] Each word's weight, summing to 1: the inverse of how many rows have it."""
+        inverse_counts = np.array([1 / max(self._rows_with[key], 1) for key in keys])
         is_small = np.array([key in self._small for key in keys])
-        weights = np.maximum(rarities * ~is_small, _SMALL_WORD)
+        weights = np.maximum(inverse_counts * ~is_small, _SMALL_WORD)
         return weights / weights.sum()

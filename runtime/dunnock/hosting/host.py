@@ -1,160 +1,59 @@
-"""The part of a running assistant that outlives an update. It gives each turn to a version."""
+"""The part of a running assistant that outlives an update, and the switch to another version."""
 
+import gc
+import logging
 import threading
-from collections.abc import Callable, Mapping
+import time
+import weakref
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from dunnock.dialogue.actions.api import Refused
-from dunnock.dialogue.engine import overtake, stop_handler
-from dunnock.dialogue.events import Event, UserSaid
-from dunnock.dialogue.messages import external_parse
-from dunnock.dialogue.policies.ensemble import Prediction
-from dunnock.dialogue.tracking.conversations import Conversations
+from dunnock.bundle.archive import Bundle
+from dunnock.dialogue.conversations import Conversation, Conversations
+from dunnock.dialogue.messages import is_intent
 from dunnock.errors import DunnockError
-from dunnock.hosting.announcements import Announcement, Announcements
+from dunnock.hosting.announcements import Announcements
 from dunnock.hosting.installation import Installation
-from dunnock.hosting.version import Loaded
-from dunnock.records import STOP_EFFECT, Effect, EffectHandler, Task, TaskState, Turn
-from dunnock.schema.domain import UNMARKED
+from dunnock.hosting.locating import locate
+from dunnock.hosting.version import Version
+from dunnock.system import threads
+from dunnock.system.logs import log_failure
 
+POLL_SECONDS = 0.5
+PATIENCE_SECONDS = 60.0
+"""How long an update waits for a moment between turns. A hung handler must not block it."""
 _CLOSING_SECONDS = 2.0
-"""How long a handler that was told to stop may take to return before its port is closed."""
+"""How long a handler that was told to stop may take to return before `teardown` is called."""
+_log = logging.getLogger(__name__)
+
+
+class _MovingError(Exception):
+    """An update must wait: only the code that set the robot going may be able to stop it."""
 
 
 class Host:
-    """The conversations, what the robot's own code has set, and the version that serves them."""
+    """The conversations, and the version that serves them."""
 
     def __init__(
-        self, loaded: Loaded, max_conversations: int, view_of: Callable[["Host", Loaded], object]
+        self, version: Version, max_conversations: int, view_of: Callable[["Host", Version], object]
     ) -> None:
         """`view_of` gives the assistant that a version's `setup` functions get."""
-        self.loaded, self.view_of = loaded, view_of
-        self.reminders, self.now = loaded.setting.reminders, loaded.setting.clock.elapsed
-        self.tasks = loaded.setting.tasks
-        self.announcements = Announcements(loaded.setting.state)
-        self.reminders.restore()
-        self.reminders.keep_only(loaded.has_intent)
+        self.version, self.shared, self._view_of = version, version.shared, view_of
+        self.announcements = Announcements(self.shared.state)
+        reminders = self.shared.reminders
+        reminders.restore()
+        self._drop_unknown_reminders()
         self.conversations = Conversations(
-            loaded.policies.new_tracker,
-            self.reminders.count,
-            max_conversations,
-            loaded.idle_seconds,
+            version.policies.new_tracker, reminders.count, max_conversations, version.idle_seconds
         )
-        self.source: str | Path = loaded.folder or loaded.bundle.name
         self.installation: Installation | None = None
-        self.handlers: tuple[EffectHandler, ...] = ()
-        self.own_entities: set[str] = set()
-        """Those whose values the robot's code, not the project's, has set."""
-        self.is_following = self.is_closed = False
+        self.is_updated = self.is_closed = self._is_following = False
         self.changing = threading.RLock()
-        """Held to change the handlers, the values or the version."""
-        self.switching = threading.Lock()
-        """Held for the whole of an update."""
-        self._closing = threading.Lock()
-
-    def take_turn(
-        self,
-        message: UserSaid,
-        sender: str,
-        channel: str | None = None,
-        metadata: Mapping[str, Any] | None = None,
-        *,
-        is_urgent: bool = False,
-        ended_task: Task | None = None,
-        overheard: bool = False,
-        delivers_effects: bool = True,
-        noted: list[tuple[Prediction, float]] | None = None,
-        logged: list[Event] | None = None,
-    ) -> Turn:
-        """Wait for the sender's earlier turns or, if it is urgent, end them."""
-        conversation = self.conversations.check_out(sender, self.now())
-        try:
-            # Read before any wait, so that a stop which comes meanwhile cancels this turn.
-            interruptions = conversation.interruptions
-            # With no turn to overtake, a stop takes the usual way through the project's rules.
-            if conversation.users > 1 and not message.external:
-                is_urgent |= self.loaded.policies.reader.is_urgent(self.loaded.commands(message)[0])
-            if is_urgent:
-                overtake(conversation)
-            else:
-                self.conversations.give_way()
-            with conversation.lock:
-                loaded = self.loaded
-                exchange = loaded.exchange(conversation, channel, metadata)
-                exchange.predictions, exchange.delivers_effects = noted, delivers_effects
-                exchange.ended_task, exchange.tracker.copy_to = ended_task, logged
-                if not (is_urgent or message.external):  # a timer or a stop is never dropped
-                    # Nothing may set the robot going once nobody is left to stop it.
-                    exchange.interruptions = -1 if self.is_closed else interruptions
-                commands = loaded.commands(message := loaded.admit(message))
-                if overheard:
-                    commands = [command._replace(is_overheard=True) for command in commands]
-                return loaded.take_turn(exchange, message.parse, commands, is_urgent)
-        finally:
-            self.conversations.check_in(conversation)
-
-    def trigger(
-        self, intent: str, entities: Mapping[str, Any] | None, sender: str, **options: Any
-    ) -> Turn:
-        if not self.loaded.has_intent(intent):
-            raise DunnockError(f"The domain has no intent {intent!r}.")
-        ended = None
-        for name, marks in self.loaded.domain.effect_marks.items():
-            if intent in (marks.done, marks.failed):
-                state = TaskState.DONE if intent == marks.done else TaskState.FAILED
-                ended = self.tasks.end(name, state) or ended
-        return self._report(intent, entities, sender, ended_task=ended, **options)
-
-    def _report(
-        self, intent: str, entities: Mapping[str, Any] | None, sender: str, **options: Any
-    ) -> Turn:
-        event = UserSaid(external_parse(self.loaded.domain, intent, entities), external=True)
-        return self.take_turn(event, sender, **options)
-
-    def end_task(
-        self, name: str, failed: bool, entities: Mapping[str, Any] | None, **options: Any
-    ) -> tuple[str, Turn] | None:
-        domain = self.loaded.domain
-        marks = domain.effect_marks.get(name, UNMARKED)
-        if not marks.task and name not in self.tasks.latest:
-            raise DunnockError(f"The domain marks no effect {name!r:.80} as a task.")
-        task = self.tasks.end(name, TaskState.FAILED if failed else TaskState.DONE)
-        if task is None or (intent := marks.failed if failed else marks.done) is None:
-            return None
-        return task.owner, self._report(intent, entities, task.owner, ended_task=task, **options)
-
-    def fire_reminders(
-        self, sender: str | None, until_heard: bool, **options: Any
-    ) -> list[tuple[str, Turn]]:
-        """Reminders that meet the assistant's closing stay on the disk, for the next run."""
-        fired = []
-        due = self.reminders.take_due(self.now(), sender)
-        try:
-            for _, owner, reminder, *_ in due:
-                # An update that has only just come may have taken an intent away.
-                if self.is_closed or not self.loaded.has_intent(intent := reminder.intent):
-                    continue
-                turn = self.trigger(intent, reminder.entities, owner, **options)
-                fired.append((owner, turn))
-                if until_heard and not self.is_closed:
-                    self.announcements.add(
-                        Announcement(owner, intent, reply, reminder.keep) for reply in turn.replies
-                    )
-        finally:
-            if not self.is_closed:
-                self.reminders.finish(due)
-        return fired
-
-    def apply_events(self, events: list[Event], sender: str, replace: bool) -> None:
-        conversation = self.conversations.check_out(sender, self.now())
-        try:
-            self.conversations.give_way()
-            with conversation.lock:
-                self.loaded.apply_events(conversation, events, replace)
-        finally:
-            self.conversations.check_in(conversation)
+        """Held to change the handlers, the catalogs or the version."""
+        self._source: str | Path = version.folder or version.bundle.name
+        self._switching, self._closing = threading.Lock(), threading.Lock()
+        version.set_up(view_of(self, version))
 
     def close(self, stops: bool) -> None:
         """End the turns, stop the robot and tear the project's code down, once."""
@@ -165,14 +64,133 @@ class Host:
                 return
             for conversation in self.conversations.all():
                 conversation.interrupt()
-                stop_handler(conversation)
-            # Afterwards, in case a handler set something going as it returned.
+                if stop := conversation.stop_handler:
+                    stop()
+            # The last stop comes after the turns, in case a handler set something going meanwhile.
             self.conversations.wait_for_turns(_CLOSING_SECONDS)
-            if stops or self.tasks.is_moving:
-                self.halt()
-                self.tasks.set_moving(False)
-            self.loaded.tear_down()
+            if stops or self.shared.tasks.is_moving:
+                self.version.custom.halt()
+                self.shared.tasks.set_moving(False)
+            self.version.tear_down()
 
-    def halt(self) -> None:
-        with suppress(Refused):
-            self.loaded.skills.custom.carry_out(Effect(STOP_EFFECT))
+    def switch(self, source: str | Path | None, *, needs_standstill: bool = False) -> None:
+        """Serve `source`, or what is now where the assistant came from. Raises DunnockError."""
+        with self._switching:
+            source = source or (self.installation.folder if self.installation else self._source)
+            path, folder = locate(source)
+            old, new = self.version, Version(Bundle.open(path), folder, self.shared)
+            _check_fit(old, new)
+            new.set_up(self._view_of(self, new))
+            try:
+                new.understanding.parse("warm up")
+                _carry_values(old, new)  # This is slow, so most of it is done before turns wait.
+                self._swap(old, new, needs_standstill)
+            except BaseException:
+                new.tear_down()
+                raise
+            self._source = source
+            self._retire(old)
+
+    def _swap(self, old: Version, new: Version, needs_standstill: bool) -> None:
+        with self.conversations.between_turns(PATIENCE_SECONDS), self.changing:
+            if self.is_closed:
+                raise DunnockError("The assistant is closed.")
+            if needs_standstill and self.shared.tasks.is_moving:
+                raise _MovingError
+            _carry_values(old, new)
+            old.code.hand_over(new.code)
+            self.conversations.new_tracker = new.policies.new_tracker
+            self.conversations.idle_seconds = new.idle_seconds
+            self.is_updated, self.version = True, new
+
+    def _retire(self, old: Version) -> None:
+        """After the switch, let go of the old version, and log what is lost with it."""
+        from dunnock.hosting.carry_over import dropped_slots
+
+        new, conversations = self.version, self.conversations.all()
+        if late := [c for c in conversations if c.is_busy and c.tracker.domain is old.domain]:
+            threads.start(_tear_down_after, old, late)
+        else:
+            old.tear_down()
+        for conversation in conversations:
+            if conversation.lock.acquire(blocking=False):  # If not, its next turn adopts it.
+                try:
+                    new.adopt(conversation)
+                finally:
+                    conversation.lock.release()
+        gone = [f"the slot '{name}'" for name in dropped_slots(old.domain, new.domain)]
+        gone += [f"the form '{name}'" for name in old.domain.forms if name not in new.domain.forms]
+        if lost := ", ".join(gone):
+            _log.warning("Conversations lose what the update removed or retyped: %s.", lost)
+        self._drop_unknown_reminders()
+
+    def _drop_unknown_reminders(self) -> None:
+        self.shared.reminders.keep_only(lambda intent: is_intent(self.version.domain, intent))
+
+    def follow(self) -> bool:
+        """Switch to each release that becomes current. False if no installation was loaded."""
+        if self.installation and not self._is_following:
+            self._is_following = True
+            threads.start(_watch, weakref.ref(self), self.installation, self.version.folder)
+        return self.installation is not None
+
+
+def _check_fit(old: Version, new: Version) -> None:
+    """Raises DunnockError if `new` cannot take over in a running process."""
+    before, after = (version.bundle.manifest.language for version in (old, new))
+    if before != after:
+        raise DunnockError(
+            f"Its language is '{after}', not '{before}'. The speech engines need a restart."
+        )
+    if lost := [name for name in new.missing_actions if name in old.code.action_names]:
+        raise DunnockError(f"Its domain lists actions whose code is gone: {', '.join(lost)}.")
+
+
+def _carry_values(old: Version, new: Version) -> None:
+    """Keep the catalogs that were changed at run time. Calling it again copies only what is new.
+
+    What the robot's code set always stays. What the project's own code set gives way if the
+    update brings other values for that entity.
+    """
+    present, set_by_robot = new.catalogs.values(), old.shared.additions.entities
+    for entity, values in old.catalogs.values().items():
+        first = old.first_values.get(entity)
+        is_untouched = new.first_values.get(entity) == first
+        is_kept = entity in set_by_robot or (values is not first and is_untouched)
+        if is_kept and present.get(entity) != values:
+            new.catalogs.set_values(entity, values)
+
+
+def _tear_down_after(old: Version, running: list[Conversation]) -> None:
+    """A turn that outlasted the update's patience needs the old version's code, if only to stop."""
+    for conversation in running:
+        with conversation.lock:
+            pass
+    old.tear_down()
+
+
+def _watch(find_host: "weakref.ref[Host]", installation: Installation, tried: Path | None) -> None:
+    """Runs for as long as the host lives and is open, but does not keep it alive."""
+    while (host := find_host()) and not host.is_closed:
+        # If the file that names the release is damaged, what is running is better than a guess.
+        with suppress(DunnockError, _MovingError):
+            number = installation.read(may_guess=False).current
+            current = installation.release(number) if number else None
+            if current and current != tried and not host.shared.tasks.is_moving:
+                _try_release(host, current)
+                tried = current
+                gc.collect()  # The old project's modules refer to themselves.
+        del host
+        time.sleep(POLL_SECONDS)
+
+
+def _try_release(host: Host, release: Path) -> None:
+    try:
+        host.switch(release, needs_standstill=True)
+        _log.info("Switched to release %s.", release.name)
+    except _MovingError:
+        raise
+    except DunnockError as error:
+        _log.error("Release %s was refused, and the old one serves on. %s", release.name, error)
+    except Exception as error:
+        log_failure(_log, error, "Release %s failed, and the old one serves on.", release.name)

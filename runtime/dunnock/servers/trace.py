@@ -7,9 +7,9 @@ from http import HTTPStatus
 from typing import Any
 
 from dunnock.assistant import Assistant
+from dunnock.dialogue.actions.wire import Json, event_json, parse_json
 from dunnock.dialogue.events import Signal, UserSaid
 from dunnock.dialogue.explanation import Decision
-from dunnock.dialogue.tracking.wire import Json, event_json, parse_json
 from dunnock.records import Parse, Turn
 from dunnock.servers.http.retelling import SAID
 from dunnock.servers.limits import RequestError

@@ -15,7 +15,7 @@ from dunnock.dialogue.policies.encoding import (
     name_words,
 )
 from dunnock.dialogue.policies.model import GRAPH_PART, Vocabulary
-from dunnock.dialogue.policies.state import State
+from dunnock.dialogue.tracking.state import State
 from dunnock.schema.config import LearnedPolicyConfig
 from dunnock.schema.domain import Domain
 from dunnock_training.dialogue.lstm import Lstm

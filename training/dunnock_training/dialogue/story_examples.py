@@ -10,7 +10,7 @@ import numpy as np
 from dunnock.dialogue.compiling.expansion import Line, Path
 from dunnock.dialogue.policies.encoding import as_learned, name_words
 from dunnock.dialogue.policies.rewinding import branches
-from dunnock.dialogue.policies.state import State
+from dunnock.dialogue.tracking.state import State
 from dunnock.dialogue.tracking.tracker import Tracker
 from dunnock.schema.config import LearnedPolicyConfig
 from dunnock.schema.domain import Domain

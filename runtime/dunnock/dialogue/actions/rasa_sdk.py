@@ -8,8 +8,8 @@ from functools import partial
 from typing import Any
 
 from dunnock.dialogue.actions.api import ActionFunction, Context, Output, Say
+from dunnock.dialogue.actions.wire import Json, domain_json, read_event, read_reply, tracker_json
 from dunnock.dialogue.events import SESSION_START, ActionRun, Signal
-from dunnock.dialogue.tracking.wire import Json, domain_json, read_event, read_reply, tracker_json
 from dunnock.schema.domain import Domain
 from dunnock.system.logs import quoted
 

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from dunnock.dialogue.actions.api import Context, Output
 from dunnock.dialogue.actions.rasa_sdk import SdkActions
-from dunnock.dialogue.tracking.wire import Json
+from dunnock.dialogue.actions.wire import Json
 from dunnock.errors import DunnockError
 from dunnock.schema.domain import Domain
 from dunnock.system.logs import summary

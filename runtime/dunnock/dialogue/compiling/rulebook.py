@@ -20,12 +20,12 @@ from dunnock.dialogue.policies.rules import (
     LEAVE_FORM,
     RESUME_FORM,
     UNSET,
+    RuleMatch,
     Rules,
     RuleStep,
-    Verdict,
     waiting_source,
 )
-from dunnock.dialogue.policies.state import State
+from dunnock.dialogue.tracking.state import State
 from dunnock.dialogue.tracking.tracker import Step, Tracker
 from dunnock.errors import Problem, Source
 from dunnock.schema.config import RulesConfig
@@ -35,7 +35,7 @@ _States = tuple[State, ...]
 
 
 class Rulebook:
-    """The steps of all rules, most specific first, and what the stories reveal about them."""
+    """The steps of all rules, most specific first, each marked `hidden` if no story uses it."""
 
     def __init__(
         self, domain: Domain, config: RulesConfig, rules: list[Path], stories: list[Path]
@@ -149,14 +149,14 @@ class Rulebook:
         policy = Rules(self.steps, self.form_hints)
         claims: dict[RuleStep | str | None, dict[str | None, Path]] = {}
         for path in rules:
-            for _, wanted, verdict in self._verdicts(policy, path):
-                claimed = wanted if isinstance(verdict.source, RuleStep) else verdict.action
-                claims.setdefault(verdict.source, {}).setdefault(claimed, path)
+            for _, wanted, match in self._matches(policy, path):
+                claimed = wanted if isinstance(match.source, RuleStep) else match.action
+                claims.setdefault(match.source, {}).setdefault(claimed, path)
         used, dropped = set(), set()
         found: dict[Source, Problem] = {}
         for kind, paths in (("rule", rules), ("story", stories)):
             for path in paths:
-                for line, wanted, (action, source, _) in self._verdicts(policy, path):
+                for line, wanted, (action, source, _) in self._matches(policy, path):
                     if action == wanted and kind == "story":
                         used.add(source)
                     if action in (None, wanted):
@@ -189,18 +189,18 @@ class Rulebook:
             )
         )
 
-    def _verdicts(self, policy: Rules, path: Path) -> Iterator[tuple[Source, str, Verdict]]:
+    def _matches(self, policy: Rules, path: Path) -> Iterator[tuple[Source, str, RuleMatch]]:
         tracker = Tracker(self._domain)
         for line, event in path.lines:
             if isinstance(event, ActionRun) and not {None, ANYTHING} & {
                 tracker.previous,
                 event.name,
             }:
-                verdict = policy.predict(tracker, tracker.state())
-                if tracker.form and event.name != verdict.action == tracker.form.name:
+                match = policy.predict(tracker, tracker.state())
+                if tracker.form and event.name != match.action == tracker.form.name:
                     tracker.apply(Rejection(tracker.form.name))
-                    verdict = policy.predict(tracker, tracker.state())
-                yield line, event.name, verdict
+                    match = policy.predict(tracker, tracker.state())
+                yield line, event.name, match
             tracker.apply(event)
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from dunnock.dialogue.events import LISTEN
-from dunnock.dialogue.policies.state import State
 from dunnock.dialogue.policies.story_texts import is_text_intent, text_words
+from dunnock.dialogue.tracking.state import State
 from dunnock.schema.domain import Domain
 
 PRESENT = "present"

@@ -8,16 +8,15 @@ from dunnock.dialogue.events import LISTEN, ActionRun, Rejection, UserSaid
 from dunnock.dialogue.policies.learned import Guess, LearnedPolicy
 from dunnock.dialogue.policies.memoization import Memoization
 from dunnock.dialogue.policies.model import MODEL_PART, DialogueModel, StoredRule, restored
-from dunnock.dialogue.policies.rules import Rules, RuleStep, Verdict
-from dunnock.dialogue.policies.state import State, StoryFilter
+from dunnock.dialogue.policies.rules import RuleMatch, Rules, RuleStep
 from dunnock.dialogue.policies.story_texts import StoryTexts, is_loose_reading
+from dunnock.dialogue.tracking.state import State, StoryFilter
 from dunnock.dialogue.tracking.tracker import Tracker
 from dunnock.language.words import words_of
-from dunnock.system.collector import collection_paused
 
 RULES, MEMOIZATION, FALLBACK = "RulePolicy", "MemoizationPolicy", "fallback"
 _STEPS_TO_REWIND = 32
-_NO_VERDICT = Verdict(None)
+_NO_MATCH = RuleMatch(None)
 
 
 class Prediction(NamedTuple):
@@ -33,13 +32,14 @@ class Prediction(NamedTuple):
 class Policies:
     """A bundle's policies. They hold no conversation's state, so threads may share them."""
 
-    @collection_paused()
     def __init__(self, bundle: Bundle) -> None:
         model = (
             bundle.record(MODEL_PART, DialogueModel) if MODEL_PART in bundle else DialogueModel()
         )
-        self.domain = model.domain
-        self.reader = CommandReader(model, words_of(bundle.manifest.language))
+        self.domain, words = model.domain, words_of(bundle.manifest.language)
+        self.reader = CommandReader(
+            model.domain, words, model.yes_intents, model.no_intents, model.answer_intents
+        )
         self.confirmed_actions = frozenset(model.confirmed_actions)
         self.after_yes: dict[str, set[str]] = {}
         """By the action that comes just before a yes in a story, the actions that follow it."""
@@ -73,7 +73,7 @@ class Policies:
                 self._stories_first = config.memoization.priority > config.rules.priority
         self._texts: StoryTexts | None = None
         if model.texts:
-            self._texts = StoryTexts(model.texts, self.reader.words.negations)
+            self._texts = StoryTexts(model.texts, words.negations)
 
         rule_only = frozenset(model.rule_only_slots), frozenset(model.rule_only_loops)
         self._filter = StoryFilter(history, *rule_only) if history else None
@@ -95,17 +95,18 @@ class Policies:
         return message._replace(parse=parse)
 
     def follows_yes(self, asked_by: str | None, run: ActionRun) -> bool:
-        """Whether an action is what the project does after a yes to that action's question.
+        """Whether some story runs this action after a yes to the question of `asked_by`.
 
-        Stories seldom show a yes to anything else, so TED learns that any yes opens the door.
+        If the only yes in the stories unlocks a door, TED learns that every yes does, even one
+        to "Anything else?". So its choice is checked against the stories. A rule's always stands.
         """
         if run.policy in (None, RULES):
             return True
         known = (self.after_yes.get(name, ()) for name in (asked_by or "", ""))
         return any(run.name in actions for actions in known)
 
-    def guards(self, asked_by: str | None) -> bool:
-        """Whether a story follows a yes to that action's question with more than talk."""
+    def acts_on_yes(self, asked_by: str | None) -> bool:
+        """Whether a yes to the question of `asked_by` leads to a custom action in some story."""
         actions = self.after_yes.get(asked_by or "", ())
         return any(name != LISTEN and not name.startswith("utter_") for name in actions)
 
@@ -115,10 +116,9 @@ class Policies:
 
     def predict(self, tracker: Tracker) -> Prediction:
         """The next action. A policy is not consulted once a surer one has answered."""
+        # An action that has just declined to run must not be chosen again at once.
         state, excluded = tracker.state(), tracker.just_rejected
-        action, source, resumes = (
-            self._rules.predict(tracker, state) if self._rules else _NO_VERDICT
-        )
+        action, source, resumes = self._rules.predict(tracker, state) if self._rules else _NO_MATCH
         by_rule, hidden = None, False
         if isinstance(source, RuleStep):
             hidden = source.hidden
@@ -137,14 +137,11 @@ class Policies:
             return by_rule
 
         fallback = self._fallback if self._fallback and self._fallback.name != excluded else None
-        # This stands in for a guess of TED's, so it changes nothing that Rasa decides by lookup.
-        memory = (
-            self._memoization.recall_opening(tracker)
-            if self._memoization and self._learned
-            else None
-        )
-        if memory and memory[0] != excluded:
-            return Prediction(ActionRun(memory[0], MEMOIZATION), resumes, memory[1])
+        if self._memoization and self._learned:
+            # Rasa would now ask TED. A story that fits exactly is a better answer than its guess.
+            memory = self._memoization.recall_opening(tracker)
+            if memory and memory[0] != excluded:
+                return Prediction(ActionRun(memory[0], MEMOIZATION), resumes, memory[1])
         states = _with_listen(states, state)
         guess = self._learned.predict(states, excluded) if self._learned and states else None
         if guess and guess.probability > (fallback.confidence if fallback else 0.0):
@@ -171,7 +168,11 @@ class Policies:
 
 
 def _with_listen(states: tuple[State, ...], state: State) -> tuple[State, ...]:
-    """Hiding the end of the last turn hides its listen, without which TED sees no message."""
+    """Make the last state follow `action_listen` again, if a message has just come.
+
+    When a rule answered the previous turn, the story view skips that turn's actions, its
+    `action_listen` included. But TED reads a message's intent only straight after a listen.
+    """
     if states and state.previous == LISTEN != states[-1].previous:
         return (*states[:-1], states[-1]._replace(previous=LISTEN))
     return states

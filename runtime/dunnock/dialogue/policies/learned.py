@@ -12,7 +12,7 @@ from dunnock.dialogue.events import LISTEN
 from dunnock.dialogue.policies.encoding import StateEncoder
 from dunnock.dialogue.policies.model import GRAPH_PART, DialogueModel, Vocabulary
 from dunnock.dialogue.policies.rewinding import rewound
-from dunnock.dialogue.policies.state import State
+from dunnock.dialogue.tracking.state import State
 from dunnock.schema.domain import Domain
 
 _CACHED_ROWS = 256

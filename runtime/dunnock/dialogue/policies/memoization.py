@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dunnock.dialogue.events import LISTEN
-from dunnock.dialogue.policies.state import State, StoryFilter, StoryView
+from dunnock.dialogue.tracking.state import State, StoryFilter, StoryView
 from dunnock.dialogue.tracking.tracker import Step, Tracker
 from dunnock.schema.config import MemoizationConfig
 
@@ -38,9 +38,10 @@ class Memoization:
         return None
 
     def recall_opening(self, tracker: Tracker) -> tuple[str, History] | None:
-        """The next action of a story that opens with an action which a rule has just chosen.
+        """The next action of a story whose first step is an action that a rule has just run.
 
-        Rules' turns are hidden from `recall`, so it can never follow such a story.
+        For example, a rule answers `unlock` with `utter_sure`, and a story goes on from
+        `utter_sure` to a yes. `recall` skips the rule's turn, so it cannot match that story.
         """
         if not (self._config.augmented and tracker.story_filter):
             return None
@@ -75,7 +76,11 @@ class Memoization:
         current: State,
         hides: bool,
     ) -> History:
-        """The story view of a conversation that had only these steps."""
+        """The story view of a conversation that had only these steps. Empty if it fits no story.
+
+        The intents, slots and form from before the first step are forgotten. With `hides`, the
+        turns of rules are skipped as usual.
+        """
         initial = tracker.initial_features
         view = story_filter.extend(StoryView(), State(None, (), None, None, initial), False, True)
         heard = loop_set = False

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from dunnock.dialogue.policies.state import State
+from dunnock.dialogue.tracking.state import State
 from dunnock.schema.config import PoliciesConfig
 from dunnock.schema.domain import Domain
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from dunnock.dialogue.events import LISTEN
-from dunnock.dialogue.policies.state import State
+from dunnock.dialogue.tracking.state import State
 
 
 def branches(states: Sequence[State]) -> Iterator[list[int]]:

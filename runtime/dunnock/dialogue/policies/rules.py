@@ -4,16 +4,16 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from dunnock.dialogue.events import BACK, LISTEN, RESTART, SESSION_START
-from dunnock.dialogue.policies.state import State
+from dunnock.dialogue.tracking.state import State
 from dunnock.dialogue.tracking.tracker import Tracker
 
 UNSET = "\x00"
 """In a rule's state, a slot feature or a form that must be absent."""
 BUILT_IN_ACTIONS = {"restart": RESTART, "back": BACK, "session_start": SESSION_START}
 RESUME_FORM = "resume"
-"""A form hint: the data returns to the form straight after this message, so it is no answer."""
+"""A form hint: a rule or story runs the form after this message, without it being an answer."""
 LEAVE_FORM = "leave"
-"""A form hint: the data does not return to the form here."""
+"""A form hint: here a rule or story goes on with another action, and not with the form."""
 
 
 class RuleStep(NamedTuple):
@@ -25,7 +25,7 @@ class RuleStep(NamedTuple):
     ends_form: bool = False
 
 
-class Verdict(NamedTuple):
+class RuleMatch(NamedTuple):
     """The rule policy's answer. `source` is the matching step, or the name of a built-in rule."""
 
     action: str | None
@@ -94,24 +94,24 @@ class Rules:
         self.index = RuleIndex(steps)
         self._hints = RuleIndex(form_hints)
 
-    def predict(self, tracker: Tracker, state: State) -> Verdict:
+    def predict(self, tracker: Tracker, state: State) -> RuleMatch:
         """The next action, if a rule gives one."""
         if state.previous == LISTEN and state.intent in BUILT_IN_ACTIONS:
-            return Verdict(BUILT_IN_ACTIONS[state.intent], state.intent)
+            return RuleMatch(BUILT_IN_ACTIONS[state.intent], state.intent)
         form = tracker.form
         if form and not form.rejected:
             if state.previous == form.name:
-                return Verdict(LISTEN, waiting_source(form.name))
-            return Verdict(form.name, form.name)
+                return RuleMatch(LISTEN, waiting_source(form.name))
+            return RuleMatch(form.name, form.name)
         step = self.index.match(tracker, state)
         action = step.action if step else None
         if not form:
-            return Verdict(action, step)
+            return RuleMatch(action, step)
         hint = self._hints.match(tracker, state)
         if step and action == LISTEN and step.states[-1].loop in (None, UNSET):
             # A rule that knows nothing of the form has ended, so the form asks again.
-            return Verdict(None if hint and hint.action == LEAVE_FORM else form.name, step)
-        return Verdict(action, step, hint is not None and hint.action == RESUME_FORM)
+            return RuleMatch(None if hint and hint.action == LEAVE_FORM else form.name, step)
+        return RuleMatch(action, step, hint is not None and hint.action == RESUME_FORM)
 
 
 def waiting_source(form: str) -> str:

@@ -81,6 +81,6 @@ class StoryTexts:
         return replace(parse, intent=Intent(name, confidence), frames=(frame,))
 
     def _weight(self, word: str) -> float:
-        """A word that few of the texts have says more. This is the square of its usual IDF."""
+        """The square of a word's IDF among the texts, so that sums of weights are dot products."""
         count = max(len(self._with_word.get(word, ())), 1)
         return (1 + math.log(len(self._after) / count)) ** 2

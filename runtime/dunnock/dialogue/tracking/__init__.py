@@ -1,1 +1,1 @@
-"""What is remembered of each conversation."""
+"""A conversation's slots, active form and history, kept up to date from its events."""

@@ -20,7 +20,7 @@ class _Candidate(NamedTuple):
 
 
 class Mappings:
-    """A domain's mappings, sifted once for each form and question."""
+    """A domain's slot mappings. Those in force are worked out once for each form and question."""
 
     def __init__(self, domain: Domain, negation_words: Container[str]) -> None:
         self._domain = domain
@@ -29,21 +29,38 @@ class Mappings:
         """The entities that fill some slot."""
         self._in_force: dict[tuple[str | None, str | None, bool], list[_Candidate]] = {}
 
-    def fill(self, tracker: Tracker) -> Iterator[SetSlot | str]:
+    def fill(self, tracker: Tracker, is_yes: bool) -> Iterator[SetSlot | str]:
         """For the last message: slot values, and the names of custom actions that extract more."""
-        message, filled = tracker.message, None
+        message, filled, called = tracker.message, None, set()
         intent = message.parse.intent.name
         entities = {None, *[entity.entity for entity in message.parse.entities]}
         for name, mapping, entity, ignored in self._candidates(tracker):
             if entity not in entities or name == filled or not _suits(mapping, ignored, intent):
                 continue
             if mapping.type == "custom" and mapping.action:
-                yield mapping.action
+                if mapping.action not in called:
+                    called.add(mapping.action)
+                    yield mapping.action
             elif values := self._values(name, mapping, tracker, message):
                 value = values if self._domain.slots[name].type == "list" else values[-1]
                 if value is not None or tracker.slots[name] is not None:
                     filled = name
-                    yield SetSlot(name, value)
+                    if not (is_yes and self._is_yet_to_be_asked(tracker, name, value)):
+                        yield SetSlot(name, value)
+
+    def _is_yet_to_be_asked(self, tracker: Tracker, slot: str, value: Any) -> bool:
+        """A yes to "Where to?" must not fill the slot of a form's later "Are you sure?"."""
+        mappings = self._domain.slots[slot].mappings
+        return (
+            slot != tracker.slots.get(REQUESTED_SLOT)
+            and any(slot in form.required_slots for form in self._domain.forms.values())
+            and any(m.type == "from_intent" and m.value == value for m in mappings)
+        )
+
+    def answers_in(self, tracker: Tracker, parse: Parse) -> list[Entity]:
+        """The entities of a message that would answer the open form's question."""
+        expected = self.expected_entities(tracker) if parse.entities else ()
+        return [entity for entity in parse.entities if entity.entity in expected]
 
     def takes_text(self, tracker: Tracker, parse: Parse) -> bool:
         """Whether the open form would take this message's text as the answer to its question."""
@@ -141,7 +158,8 @@ class Mappings:
 
 
 def _suits(mapping: SlotMapping, ignored: tuple[str, ...], intent: str) -> bool:
-    # A bare answer has too few words for any intent, so it cannot be held to a list of them.
+    """Whether a mapping applies to a message of this intent."""
+    # A bare answer such as "room 12" is often rejected, so it cannot be held to a list of intents.
     if mapping.intents and not (intent == FALLBACK_INTENT and mapping.type == "from_entity"):
         return intent in mapping.intents
     return intent not in ignored

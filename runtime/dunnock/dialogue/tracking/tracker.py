@@ -1,10 +1,11 @@
 """One conversation's state, updated event by event at a cost that does not grow with its length.
 
-Rasa replays every event to learn the state. Here each action keeps the moment before it, so
-taking something back is a restore, and old steps can be dropped without losing a slot.
+Rasa replays every event to learn the state. Here each action is a `Step` that stores how things
+stood before it. So a rewind restores a step, and old steps can be dropped without losing a slot.
 """
 
 from collections import deque
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from dunnock.dialogue.events import (
@@ -19,7 +20,7 @@ from dunnock.dialogue.events import (
     Signal,
     UserSaid,
 )
-from dunnock.dialogue.policies.state import (
+from dunnock.dialogue.tracking.state import (
     SlotFeatures,
     State,
     StoryFilter,
@@ -42,8 +43,9 @@ class OpenForm(NamedTuple):
     trigger: str
     """The intent of the message that started it."""
     rejected: bool = False
-    """Whether it has let go of the conversation, until a policy returns to it."""
+    """Whether it found no answer in a message, and waits for a policy to run it again."""
     asked: frozenset[str] = frozenset()
+    """The slots that it has requested."""
 
 
 class Moment(NamedTuple):
@@ -57,26 +59,24 @@ class Moment(NamedTuple):
     view: StoryView
 
 
+@dataclass(slots=True, eq=False)
 class Step:
     """An action, how things stood before it, and what happened between it and the next."""
 
-    __slots__ = (
-        "action", "before", "forced", "heard", "hidden", "is_undone", "loop_set", "slots_set",
-        "state", "strays_at",
-    )  # fmt: skip
-
-    def __init__(self, run: ActionRun, state: State, forced: bool, before: Moment) -> None:
-        self.action = run.name
-        self.hidden = run.hidden
-        self.state = state
-        self.forced = forced
-        self.before = before
-        self.heard = False
-        self.loop_set = False
-        self.slots_set: frozenset[str] = frozenset()
-        self.is_undone = False
-        self.strays_at: Step | None = None
-        """Memoization's note: the later step at which a history begun here left every story."""
+    action: str
+    hidden: bool
+    """Whether a rule that no story uses chose it. Memoization and TED skip such steps."""
+    state: State
+    forced: bool
+    """Whether it was a follow-up, which no policy chose."""
+    before: Moment
+    heard: bool = False
+    """Whether a message came after it."""
+    loop_set: bool = False
+    slots_set: frozenset[str] = frozenset()
+    is_undone: bool = False
+    strays_at: "Step | None" = None
+    """Memoization's cache: the later step at which a history that starts here fits no story."""
 
 
 class Snapshot(NamedTuple):
@@ -119,7 +119,7 @@ class Tracker:
         self.steps.clear()
         self.slots = self.initial_slots
         self.session_metadata: Any = None
-        """A slot to Rasa, but kept apart, since no turn's record has it unless the domain does."""
+        """Rasa's slot `session_started_metadata`. It is among `slots` only if the domain has it."""
         self.features = self.initial_features
         self.message = NO_MESSAGE
         self.intent: str | None = None
@@ -209,7 +209,7 @@ class Tracker:
             state, forced = self.state(), self.follow_up is not None
             before = Moment(self.slots, self.message, form, self.spent, self.paused, self.view)
             self._dropped_steps |= len(self.steps) == self.steps.maxlen
-            self.steps.append(Step(run, state, forced, before))
+            self.steps.append(Step(run.name, run.hidden, state, forced, before))
             if self.story_filter:
                 self.view = self.story_filter.extend(self.view, state, run.hidden, forced)
         if form and is_form and form.rejected:
@@ -219,10 +219,13 @@ class Tracker:
         self.rewound = False
 
     def _collapse(self, form: str) -> bool:
-        """Merge a form's run into its last one, so that stories need to name it only once."""
+        """Merge a form's run into its last one. False if other actions answered the user meanwhile.
+
+        A story names a form once, however many questions it asks, and the history must match that.
+        """
         later: list[Step] = []
         for step in reversed(self.steps):
-            if step.heard and later:  # another action answered the user
+            if step.heard and later:
                 return False
             if step.action == form:
                 break

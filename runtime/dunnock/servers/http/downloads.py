@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from dunnock.dialogue.actions.wire import Json
 from dunnock.dialogue.policies.ensemble import Policies
 from dunnock.dialogue.policies.story_texts import is_text_intent
-from dunnock.dialogue.tracking.wire import Json
 from dunnock.language.tokens import MAX_CHARACTERS
 from dunnock.schema.stories import ActionStep, LoopStep, SlotStep
 from dunnock.servers.http.retelling import NEW_SESSION, Message, retold

@@ -11,7 +11,7 @@ from typing import Any
 from aiohttp import web
 
 from dunnock.assistant import Assistant
-from dunnock.dialogue.tracking.wire import Json
+from dunnock.dialogue.actions.wire import Json
 from dunnock.language.tokens import MAX_CHARACTERS
 from dunnock.nlu.model import MODEL_PART, EntityKind, NluModel
 from dunnock.nlu.models.confidence import DEFAULT_THRESHOLD

@@ -11,9 +11,9 @@ from aiohttp import web
 
 from dunnock.assistant import Assistant
 from dunnock.dialogue.actions.api import Context
+from dunnock.dialogue.actions.wire import Json, domain_json, parse_json, read_event, tracker_json
 from dunnock.dialogue.events import LISTEN, Event
 from dunnock.dialogue.messages import is_intent
-from dunnock.dialogue.tracking.wire import Json, domain_json, parse_json, read_event, tracker_json
 from dunnock.records import SESSION_METADATA_SLOT, Reply
 from dunnock.servers.fields import decode, encode, field
 from dunnock.servers.http.bodies import (

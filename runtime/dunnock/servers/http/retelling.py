@@ -7,10 +7,10 @@ engine's question, a message that a fallback takes back. Such a message stays, a
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+from dunnock.dialogue.actions.wire import Json
 from dunnock.dialogue.compiling.expansion import expand
 from dunnock.dialogue.events import LISTEN, SESSION_START, ActionRun, UserSaid
 from dunnock.dialogue.policies.ensemble import Policies
-from dunnock.dialogue.tracking.wire import Json
 from dunnock.errors import Source
 from dunnock.schema.domain import Domain
 from dunnock.schema.stories import ActionStep, LoopStep, SlotStep, Story, StoryEntity, UserStep

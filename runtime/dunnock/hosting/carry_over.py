@@ -3,10 +3,10 @@
 import copy
 from typing import Any
 
+from dunnock.dialogue.conversations import Conversation
 from dunnock.dialogue.messages import has_known_intents
 from dunnock.dialogue.policies.ensemble import Policies
-from dunnock.dialogue.policies.state import SlotFeatures, State, StoryView, slot_feature
-from dunnock.dialogue.tracking.conversations import Conversation
+from dunnock.dialogue.tracking.state import SlotFeatures, State, StoryView, slot_feature
 from dunnock.dialogue.tracking.tracker import OpenForm, Tracker
 from dunnock.records import REQUESTED_SLOT
 from dunnock.schema.domain import Domain

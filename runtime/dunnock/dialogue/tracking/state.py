@@ -73,10 +73,15 @@ def entity_features(domain: Domain, parse: Parse) -> tuple[str, ...]:
 
 
 class StoryView(NamedTuple):
-    """The latest states as memoization and TED see them: without what only rules know of."""
+    """The latest states as memoization and TED see them.
+
+    As in Rasa, they skip the turns of rules that no story has. So "what time is it?" in the
+    middle of a booking does not take the conversation off the booking's story.
+    """
 
     states: tuple[State, ...] = ()
     hiding: bool = False
+    """Whether the latest states are being skipped."""
     previous: str | None = None
     """The last action before the turns that are being hidden."""
 
@@ -92,7 +97,8 @@ class StoryFilter(NamedTuple):
         """The view after one more state. `hidden` and `forced` describe the action taken in it."""
         previous = view.previous if view.hiding else state.previous
         # A follow-up action, or the wait after a form's question, belongs to the action before it.
-        if view.hiding if forced or state.previous == state.loop else hidden:
+        is_continuation = forced or state.previous == state.loop
+        if view.hiding if is_continuation else hidden:
             return view if view.hiding else StoryView(view.states, True, previous)
         intent, entities, _, loop, slots = state
         if view.states and state.previous != LISTEN:

@@ -4,22 +4,21 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from dunnock.dialogue.actions.workers import Job
 from dunnock.dialogue.commands import Command
-from dunnock.dialogue.questions.records import Question
+from dunnock.dialogue.questions import Question
 from dunnock.dialogue.tracking.tracker import Tracker
 from dunnock.records import REQUESTED_SLOT
-
-if TYPE_CHECKING:
-    from dunnock.dialogue.actions.runner import CustomActions
 
 MAX_CONVERSATIONS = 2_000
 IDLE_SECONDS = 24 * 3600.0
 _HOLD_SECONDS = 0.25
 """The longest that a turn is held back for the sake of `between_turns`."""
+_HANDLER_SECONDS = 0.05
+"""How long a stop waits for an effect handler to return by itself."""
 _RETRY_SECONDS = 0.5
 _POLL_SECONDS = 0.002
 
@@ -55,11 +54,13 @@ class Conversation:
         self.is_busy = False
         self.interruptions = 0
         """A turn gives up when this differs from what it was on the turn's arrival."""
-        self.job: Job | None = None
-        self.in_handler_of: CustomActions | None = None
-        """Whose effect handler its turn is waiting for. An update may have replaced them."""
+        self.running_call: Future[Any] | None = None
+        """The custom action that its turn is waiting for."""
+        self.stop_handler: Callable[[], None] | None = None
+        """Set while its turn waits for an effect handler. It sends that handler a `stop`."""
         self.last_used = 0.0
         self.users = 0
+        """How many turns are running or waiting."""
 
     def forget_talk(self) -> None:
         """Forget what the next message could refer to. The tracker knows nothing of these."""
@@ -82,8 +83,21 @@ class Conversation:
     def interrupt(self) -> None:
         """Make the running turn and the waiting ones give up. Needs no lock."""
         self.interruptions += 1
-        if job := self.job:
-            job.abandon()
+        if call := self.running_call:
+            call.cancel()
+
+    def overtake(self) -> None:
+        """End the running turn and those waiting behind it, ahead of an urgent one.
+
+        A thread cannot be killed, so a handler that blocks, perhaps until the robot arrives, is
+        sent the effect `stop` from this thread. The urgent turn follows once it has returned.
+        """
+        self.interrupt()
+        while not self.lock.acquire(timeout=_HANDLER_SECONDS):
+            if stop := self.stop_handler:
+                stop()
+                return
+        self.lock.release()
 
 
 class Conversations:

@@ -3,22 +3,89 @@
 from collections.abc import Container, Sequence
 from dataclasses import replace
 
-from dunnock.dialogue.commands import Command, CommandReader, Role, is_agreement
+from dunnock.dialogue.commands import (
+    Command,
+    CommandReader,
+    Role,
+    is_agreement,
+    rejected,
+    stops_among,
+)
 from dunnock.dialogue.events import UserSaid
 from dunnock.dialogue.messages import is_stated, with_intent
-from dunnock.dialogue.questions.records import Question, Topic
+from dunnock.dialogue.open_turn import OpenTurn
+from dunnock.dialogue.policies.story_texts import is_loose_reading
+from dunnock.dialogue.questions import Question, Topic
 from dunnock.language.words import Kind, Words, keys_of
-from dunnock.records import FALLBACK_INTENT, Entity, Parse
+from dunnock.records import ANSWER_INTENT, FALLBACK_INTENT, Entity, Parse, Reason
 
 _REFUSING = Kind.NO | Kind.NEVER_MIND
 
 
-def as_answer(
+def read_answer(turn: OpenTurn, parse: Parse, commands: list[Command]) -> list[Command]:
+    """A sentence's commands in the light of the open question.
+
+    A choice ("the second one") or a correction ("no, room 14") becomes the command that led to
+    the question, with its new value.
+    """
+    question, reader, mappings, tracker = turn.question, turn.reader, turn.mappings, turn.tracker
+    if question is None:
+        if turn.lapsed and not mappings.takes_text(tracker, parse):
+            return _as_answer(reader, turn.lapsed, parse, commands)
+        return commands
+    is_for_form = question.topic is Topic.SLOT and (
+        mappings.answers_in(tracker, parse) or mappings.takes_text(tracker, parse)
+    )
+    if is_for_form or reader.is_urgent(commands[0]):
+        return commands
+    first, *rest = commands
+    if settled := _chosen(reader.words, question, parse):  # "Salt and Pepper" is one answer.
+        rest = stops_among(rest)
+    elif rest and question.topic is Topic.CHOICE:
+        settled = _chosen(reader.words, question, first.isolated)
+    elif question.before and not stops_among(commands):
+        settled, rest = _corrected(reader.words, question, parse, mappings.slot_entities), []
+        if settled:
+            tracker.restore(question.before)
+    if settled is None:
+        return _as_answer(reader, question, parse, commands)
+    turn.question, turn.has_answered = None, True
+    return [settled, *rest]
+
+
+def in_context(turn: OpenTurn, command: Command) -> Command:
+    """The command as an end-to-end story's text, or as a value for the open form, if it is one."""
+    tracker, mappings, question = turn.tracker, turn.mappings, turn.question
+    if command.message.external or turn.reader.is_urgent(command):
+        return command
+    is_own_answer = question and not question.is_projects and command.role is not Role.REQUEST
+    if is_own_answer or command.role is Role.REPEAT:
+        return command
+    if literal := turn.policies.by_text(tracker, command.message):
+        reason = Reason.UNSURE if is_loose_reading(literal.parse) else None
+        return command._replace(message=literal, reason=reason)
+    is_withdrawal = command.role is Role.NEVER_MIND and not command.is_negated
+    if not tracker.form or is_withdrawal or command.reason is Reason.MISHEARD:
+        return command
+    parse = command.parse
+    expected, takes_text = mappings.answers_in(tracker, parse), mappings.takes_text(tracker, parse)
+    is_bare = not command.is_negated and mappings.is_bare(command.message.text, expected)
+    if (command.reason or command.intent == ANSWER_INTENT) and (takes_text or is_bare):
+        if command.intent == FALLBACK_INTENT:
+            return Command(command.message, reason=command.reason)
+        # Only the words or the value count. The intent, negated or doubted, has no say.
+        parse = replace(rejected(parse), entities=tuple(expected) if is_bare else ())
+        return Command(command.message._replace(parse=parse), reason=Reason.UNSURE)
+    is_value = (takes_text or expected) and command.role is not Role.REQUEST
+    return command._replace(role=Role.REQUEST) if is_value else command
+
+
+def _as_answer(
     reader: CommandReader, question: Question, parse: Parse, commands: list[Command]
 ) -> list[Command]:
     """The commands of a sentence, of which the first may turn out to be a yes or a no."""
     first, *rest = commands
-    if any(command.role is Role.STOP for command in commands) or not parse.supported:
+    if stops_among(commands) or not parse.supported:
         return commands
     words, keys = reader.words, keys_of(parse.text)
     yes, no = (next(iter(names), None) for names in (reader.yes_intents, reader.no_intents))
@@ -37,7 +104,7 @@ def as_answer(
     is_request = first.role is Role.REQUEST and first.reason is None
     if question.is_projects and is_request and not rest and parse.intent.confidence >= 1:
         return commands
-    kinds, whole = words.kinds(keys), first._replace(message=first.message._replace(own_text=None))
+    kinds, whole = words.kinds(keys), first.with_whole_text()
     if question.takes_yes and (is_agreement(kinds) or _echoes(words, question, keys)):
         return [whole.meaning(yes, Role.YES)._replace(reason=None)]
     if kinds and kinds in _REFUSING and (question.topic is not Topic.SLOT or kinds is Kind.NO):
@@ -51,7 +118,7 @@ def as_answer(
 
 
 def without_hollow_yes(words: Words, commands: list[Command]) -> list[Command]:
-    """Leave out an opening yes, unless the sentence only adds to it: "yes, and lock the door"."""
+    """Drop the yes of "yes, go to room 14", which is a new order. Not that of "yes, and…"."""
     first, *rest = commands
     if not (rest and first.is_yes):
         return commands
@@ -77,7 +144,7 @@ def _echoes(words: Words, question: Question, keys: list[str]) -> bool:
     )
 
 
-def chosen(words: Words, question: Question, answer: Parse) -> Command | None:
+def _chosen(words: Words, question: Question, answer: Parse) -> Command | None:
     """The question's command with the candidate that an answer picks. None if it picks none."""
     entity = question.entity() if answer.supported else None
     if entity is None or (value := _candidate(words, entity, answer)) is None:
@@ -88,6 +155,7 @@ def chosen(words: Words, question: Question, answer: Parse) -> Command | None:
 
 
 def _candidate(words: Words, entity: Entity, answer: Parse) -> str | None:
+    """The candidate that an answer names in full, in part ("the east one") or by its place."""
     options = {value: set(keys_of(value)) for value in entity.candidates}
     keys = keys_of(answer.text)
     if exact := [value for value, own in options.items() if own == set(keys)]:
@@ -116,7 +184,7 @@ def _spare(words: Words, keys: list[str], harmless: Kind) -> list[str]:
     return [keys[i] for span in spans for i in span if keys[i] not in words.choosing]
 
 
-def corrected(
+def _corrected(
     words: Words, question: Question, answer: Parse, slot_entities: Container[str | None]
 ) -> Command | None:
     """The question's command with other values, for "no, room 14" and "yes but room 14".
@@ -151,6 +219,7 @@ def corrected(
 
 
 def _only_corrects(words: Words, question: Question, answer: Parse) -> bool:
+    """Whether an answer has, beside its values, only words of correction and of the question."""
     keys, rest = keys_of(answer.text), answer.text
     for entity in answer.entities:
         rest = rest[: entity.start] + " " * (entity.end - entity.start) + rest[entity.end :]

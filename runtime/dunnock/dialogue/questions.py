@@ -4,18 +4,15 @@ from collections.abc import Iterable
 from enum import Enum
 from typing import Any, NamedTuple
 
-from dunnock.dialogue.actions.api import Output, Say
-from dunnock.dialogue.commands import Command
+from dunnock.dialogue.actions.api import Output
+from dunnock.dialogue.commands import Command, Role
 from dunnock.dialogue.messages import is_stated
 from dunnock.dialogue.tracking.tracker import Snapshot
 from dunnock.records import FALLBACK_INTENT, Entity, Parse, Reply
 
-ASK_AFFIRMATION = "action_default_ask_affirmation"
-ASK_REPHRASE = "action_default_ask_rephrase"
-
 
 class Topic(Enum):
-    """What a question is about. The project's own come first: its policies read the answer."""
+    """What a question is about. The project asks the first two, and the engine the others."""
 
     STORY = "whatever a response or an action asked"
     SLOT = "a form's slot"
@@ -49,11 +46,24 @@ class Question(NamedTuple):
 
     @property
     def is_projects(self) -> bool:
+        """Whether the project asked it, as opposed to the engine."""
         return self.topic in (Topic.STORY, Topic.SLOT)
 
     @property
     def takes_yes(self) -> bool:
         return self.topic not in (Topic.REPHRASE, Topic.CHOICE)
+
+    @property
+    def is_fallback_stage(self) -> bool:
+        return self.topic in (Topic.GUESS, Topic.REPHRASE)
+
+    def is_settled_by(self, command: Command) -> bool:
+        """Whether the engine asked this, and a command answers it. No policy sees that answer."""
+        return not self.is_projects and (
+            command.role is Role.NO
+            or (command.is_yes and self.takes_yes)
+            or (self.is_fallback_stage and command.intent == FALLBACK_INTENT)
+        )
 
     def entity(self) -> Entity | None:
         """The entity whose candidates are on offer."""
@@ -63,27 +73,6 @@ class Question(NamedTuple):
 def ambiguous_entity(parse: Parse) -> Entity | None:
     """The first entity that could be any of several values."""
     return next((entity for entity in parse.entities if entity.candidates), None)
-
-
-def which_one(entity: Entity) -> Say:
-    """The question which of an entity's candidates was meant."""
-    *others, last = entity.candidates
-    return Say("utter_which_one", others=others, last=last, said=entity.value)
-
-
-def best_guess(parse: Parse) -> str | None:
-    """A message's likeliest learned intent."""
-    return next((i.name for i in parse.intent_ranking if i.name != FALLBACK_INTENT), None)
-
-
-def did_you_mean(parse: Parse, intent: str) -> Say:
-    """The question of the two-stage fallback, with buttons for a screen."""
-    buttons = (
-        {"title": "Yes", "payload": f"/{intent}"},
-        {"title": "No", "payload": "/out_of_scope"},
-    )
-    meaning = in_words(parse.retrieval_intent or intent)
-    return Say("utter_did_you_mean", Reply(buttons=buttons), meaning=meaning, intent=intent)
 
 
 def spoken_values(parse: Parse) -> list[tuple[str, Any]]:

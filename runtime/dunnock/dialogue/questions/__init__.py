@@ -1,1 +1,0 @@
-"""The questions that the robot asks, and how it reads the answers."""

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from dunnock import Assistant
+
 
 @pytest.fixture
 def stored(tmp_path):
@@ -52,3 +54,10 @@ def test_homes_edited_house_is_read_again(stored, dunnock):
     house.write_text(house.read_text().replace("kitchen", "scullery"))
     chat = dunnock("chat", stored / "home", stdin="turn on the scullery light\n")
     assert '[turn_on {"device": "light", "room": "scullery"}]' in chat.stdout
+
+
+def test_malls_own_alarm_finder_still_hears_a_cry_on_the_move(stored):
+    mall = Assistant.load(stored / "mall")
+    assert mall.find_call(mall.parse("the shoes were half price", spoken=True)) is None
+    call = mall.find_call(mall.parse("help, someone has collapsed", spoken=True))
+    assert "call_staff" in [effect.name for effect in mall.interrupt(call).effects]

@@ -57,7 +57,8 @@ MEMBERS = {
 }
 ASSISTANT = """add_effect_handler announcements apply_events awaits_answer bundle catalogs clock
     close conversation_count domain due_senders end_conversation end_task expected_entities explain
-    find_call fire_reminders fixed_replies folder follow_updates halt has_effect_handler
+    find_alarm find_call fire_reminders fixed_replies folder follow_updates halt
+    has_effect_handler
     has_own_actions interrupt is_rehearsal is_urgent missing_actions moving parse policies reload
     respond seconds_until_reminder set_values state tasks tracker trigger understands"""
 PARAMETERS = {

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -16,6 +17,10 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["RASA_TELEMETRY_ENABLED"] = "false"
+# A shell starts background jobs with SIGINT ignored. The programs that tests start would inherit
+# that, and never see the Ctrl-C that is sent to them. A handler, by contrast, is not inherited.
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -8,9 +8,9 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 from dunnock.errors import DunnockError
-from dunnock.system.collector import import_uncollected
 
 DONE = 0
 FAILED = 1
@@ -70,12 +70,12 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _dispatch(argv: Sequence[str]) -> int:
     name = argv[0] if argv and argv[0] in COMMANDS else _overview().parse_args(argv[:1]).command
-    command = import_uncollected(f"dunnock.cli.{name}")
+    command = import_module(f"dunnock.cli.{name}")
     parser = argparse.ArgumentParser(
         prog=f"dunnock {name}", description=command.__doc__, allow_abbrev=False
     )
     command.add_arguments(parser)
-    # A command may leave all that follows one option to a library.
+    # A command may leave one option and all that follows to a library, as `ros` does --ros-args.
     mark = getattr(command, "PASSES_ON", None)
     end = argv.index(mark) if mark in argv else len(argv)
     parser.set_defaults(passed_on=list(argv[end:]))

@@ -1,6 +1,7 @@
 """The checksum of everything that is verified on the way to an answer."""
 
-# This is `hashlib.blake2b`. Importing `hashlib` would load OpenSSL too, at a cost of 4.5 MiB.
+# `hashlib.blake2b` is this very function. But importing `hashlib` also loads OpenSSL, which would
+# add 4.5 MiB, a tenth, to the memory of a text answer. A test of the imports guards this.
 from _blake2 import blake2b
 
 

@@ -37,6 +37,11 @@ class Problem:
 class DunnockError(Exception):
     """Bad input or a missing part. The command line prints the message with no traceback."""
 
+    def __init__(self, message: str = "", *, fix: str = "") -> None:
+        """`fix` says what to do. It ends the message, and `dunnock doctor` shows it apart."""
+        super().__init__(f"{message} {fix}" if fix else message)
+        self.fix = fix
+
 
 class ProjectError(DunnockError):
     """Project files are wrong."""
@@ -59,6 +64,6 @@ class MissingExtraError(DunnockError):
 
     def __init__(self, feature: str, extra: str) -> None:
         super().__init__(
-            f"{feature} needs the '{extra}' extra. "
-            f"In a Dunnock checkout, run: pip install '.[{extra}]'"
+            f"{feature} needs the '{extra}' extra.",
+            fix=f"In a Dunnock checkout, run: pip install '.[{extra}]'",
         )

@@ -1,19 +1,9 @@
-import runpy
-import tempfile
-from pathlib import Path
-
 import pytest
 
+from dunnock.device.pack.folder import pack
+from dunnock.profile import Profile
 
-@pytest.fixture(scope="module")
-def room(checkout, require_program):
-    """A private PulseAudio server, with the devices robot_microphone and robot_speaker."""
-    for program in ("pulseaudio", "pactl", "paplay"):
-        require_program(program)
-    rig = runpy.run_path(str(checkout / "benchmarks/voice_loop/virtual_room.py"))
-    # pytest's own folders can be too long for a socket's name.
-    with tempfile.TemporaryDirectory() as folder, rig["VirtualRoom"](Path(folder)) as room:
-        yield room
+from ..hosted_assistants import can_speak, copy_of, install, installed, make, room, running, says  # noqa: F401
 
 
 @pytest.fixture
@@ -22,3 +12,16 @@ def without_wheels(monkeypatch):
     monkeypatch.setattr(
         "dunnock.device.pack.folder.gather_wheels", lambda _, folder, *__: folder.mkdir()
     )
+
+
+@pytest.fixture
+def make_pack(tmp_path, without_wheels):
+    """With a Vosk model in name only, so that no model need be downloaded or copied."""
+    (tmp_path / "vosk/am").mkdir(parents=True)
+    (tmp_path / "vosk/am/final.mdl").write_text("model")
+
+    def packed(assistant="home", output=tmp_path / "pack", **settings):
+        pack(assistant, Profile(vosk_model=str(tmp_path / "vosk"), **settings), output, debs=False)
+        return output
+
+    return packed

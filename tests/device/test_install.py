@@ -1,7 +1,6 @@
-"""Packing, and the installer's second half against a scratch root."""
+"""The installer's second half against a scratch root, and the unit that it writes."""
 
 import dataclasses
-import json
 import os
 import re
 import shutil
@@ -11,31 +10,14 @@ import zipfile
 
 import pytest
 
-from dunnock.bundle.archive import Bundle
 from dunnock.device import layout
-from dunnock.device.install import apply_profile, install
+from dunnock.device.install import Installer
 from dunnock.device.layout import under
 from dunnock.device.pack.folder import pack
-from dunnock.device.target import PackError
+from dunnock.device.tools import PackError
 from dunnock.device.unit import drop_in
-from dunnock.errors import DunnockError
 from dunnock.hosting.installation import Installation
-from dunnock.hosting.locating import locate
-from dunnock.nlu.model import MODEL_PART, NluModel
 from dunnock.profile import Profile, ProfileError, board_file, load_profile, shipped_profiles
-
-
-@pytest.fixture
-def make_pack(tmp_path, without_wheels):
-    """With a Vosk model in name only, so that no model need be downloaded or copied."""
-    (tmp_path / "vosk/am").mkdir(parents=True)
-    (tmp_path / "vosk/am/final.mdl").write_text("model")
-
-    def make(assistant="home", output=tmp_path / "pack", **settings):
-        pack(assistant, Profile(vosk_model=str(tmp_path / "vosk"), **settings), output, debs=False)
-        return output
-
-    return make
 
 
 class System:
@@ -46,7 +28,7 @@ class System:
 
     def install(self, packed, runtime="first"):
         (folder := under(self.root, layout.RUNTIMES) / runtime).mkdir(parents=True, exist_ok=True)
-        install(packed, folder, self.notes.append, ["speech", "stories"], self.root)
+        Installer(self.notes.append, self.root).install(packed, folder, ["speech", "stories"])
 
     def edit(self, line):
         text = re.sub(rf"(?m)^{line.split()[0]} = .*", line, self.profile_file.read_text())
@@ -67,50 +49,6 @@ def system(tmp_path, require_program):
         pytest.skip("needs root, to give files to the service's group")
     require_program("systemd-sysusers")
     return System(tmp_path / "root")
-
-
-def test_a_pack_holds_the_profiles_own_models_and_names_their_places_on_the_board(
-    make_pack, tmp_path, require_program
-):
-    for name in ("my.onnx", "my.onnx.json", "robo.tflite"):
-        (tmp_path / name).write_text(name)
-    (tmp_path / "robo.json").write_text(json.dumps({"model": "robo.tflite"}))
-    packed = make_pack(
-        synthesizer="piper",
-        voice=str(tmp_path / "my.onnx"),
-        wake_word=str(tmp_path / "robo.json"),
-        state="/home/me/state",
-    )
-    profile = load_profile(packed / "profile.toml")
-    network = profile.wake_word.replace(".json", ".tflite")
-    for path in (f"{profile.vosk_model}/am/final.mdl", f"{profile.voice}.json", network):
-        assert (packed / "models" / os.path.relpath(path, layout.MODELS)).is_file()
-    assert profile.state == str(layout.STATE)
-    check = [require_program("sha256sum"), "--check", "--strict", "--quiet", "SHA256SUMS"]
-    subprocess.run(check, cwd=packed, check=True)
-
-
-def test_a_pack_holds_the_sentence_encoder_and_its_extra(make_pack, tmp_path, monkeypatch):
-    home = Bundle.open(locate("home")[0])
-    model = home.record(MODEL_PART, NluModel)
-    config = dataclasses.replace(model.config, sentence_encoder="own")
-    dense = home.changed({MODEL_PART: dataclasses.replace(model, config=config)}, "int8")
-    dense.write(bundle := tmp_path / "dense.bundle")
-    monkeypatch.setenv("DUNNOCK_MODELS", str(tmp_path))
-    with pytest.raises(DunnockError, match=r"own: an encoder's folder needs"):
-        make_pack(bundle)
-    with pytest.raises(PackError, match="does not run on 32-bit ARM"):
-        make_pack(bundle, architecture="armhf")
-
-    (tmp_path / "own").mkdir()
-    for name in ("model.onnx", "tokenizer.json"):
-        (tmp_path / "own" / name).write_text(name)
-    extras = []
-    monkeypatch.setattr(
-        "dunnock.device.pack.folder.gather_wheels", lambda *args: extras.extend(args[2])
-    )
-    assert (make_pack(bundle) / "models/own/model.onnx").read_text() == "model.onnx"
-    assert "dense" in extras
 
 
 @pytest.mark.parametrize("non_commercial", [False, True])
@@ -144,38 +82,6 @@ def test_a_pack_carries_each_licence_and_names_those_that_limit_it(
         assert words in next(licences.glob(f"{part}/LICENSE")).read_text()
 
 
-def test_no_shipped_profile_packs_piper():
-    assert {load_profile(name).synthesizer for name in shipped_profiles()} == {"espeak-ng"}
-
-
-def test_a_pack_replaces_an_earlier_one_and_nothing_else(make_pack, tmp_path):
-    first = (make_pack() / "SHA256SUMS").read_text()
-    assert (make_pack() / "SHA256SUMS").read_text() == first
-    (tmp_path / "pack/notes.txt").write_text("mine")
-    for output, message in ((tmp_path / "pack", "delete notes.txt"), (tmp_path, "is not a pack")):
-        with pytest.raises(PackError, match=message):
-            make_pack(output=output)
-
-
-@pytest.mark.parametrize(
-    ("settings", "message"),
-    [
-        ({"architecture": "armhf"}, "needs a Vosk model"),
-        ({"vosk_model": "nowhere"}, "is not a Vosk model"),
-        ({"wake_word": "robot.tflite"}, "is not a wake word"),
-        ({"wake_word": "alexa"}, "Give --non-commercial"),
-        ({"activation": "push_to_talk"}, "no keyboard"),
-    ],
-)
-def test_what_would_fail_on_the_board_is_refused_on_the_workstation(
-    settings, message, tmp_path, monkeypatch
-):
-    monkeypatch.setenv("DUNNOCK_MODELS", str(tmp_path))
-    with pytest.raises(DunnockError, match=message):
-        pack("home", Profile(**settings), tmp_path / "pack", debs=False)
-    assert list(tmp_path.iterdir()) == []
-
-
 def test_installing_again_changes_nothing_and_undoes_nothing(system, make_pack, dunnock):
     system.install(packed := make_pack())
     assert "dunnock:x:" in (system.root / "etc/passwd").read_text()
@@ -207,7 +113,7 @@ def test_a_newer_pack_brings_its_changes_and_keeps_the_boards(system, make_pack)
     assert (system.release, under(system.root, layout.VENV).resolve().name) == (2, "second")
 
     system.edit('state = "/data/my state"')
-    apply_profile(system.notes.append, system.root)
+    Installer(system.notes.append, system.root).apply_profile()
     assert 'ReadWritePaths="/data/my state"' in under(system.root, layout.DROP_IN).read_text()
     assert (system.root / "data/my state").stat().st_uid != 0
 
@@ -219,7 +125,9 @@ def test_a_pack_whose_assistant_fails_leaves_the_old_one_in_use(
     # From here on, it is as if the service ran though it is disabled.
     commands, answers = [], {"is-active": "active", "is-enabled": "disabled"}
     monkeypatch.setattr("dunnock.device.install.ask_systemd", lambda asked, _: answers[asked])
-    monkeypatch.setattr("dunnock.device.install._run", lambda *command: commands.append(command))
+    monkeypatch.setattr(
+        "dunnock.device.install.run_tool", lambda *command, **_: commands.append(command)
+    )
     (tmp_path / "broken").mkdir()
     shutil.copy(checkout / "models/home/assistant.bundle", tmp_path / "broken")
     (tmp_path / "broken/actions.py").write_text("import a_package_that_was_not_packed")

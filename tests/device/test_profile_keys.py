@@ -16,7 +16,7 @@ import numpy as np
 import pytest
 
 from dunnock import Assistant
-from dunnock.device.target import Target
+from dunnock.device.pack.target import Target
 from dunnock.device.unit import drop_in
 from dunnock.profile import Profile, board_file, load_profile, profile_text, shipped_profiles
 from dunnock.speech.audio import resample

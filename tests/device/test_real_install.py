@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from dunnock.device.pack.debs import gather_debs
-from dunnock.device.target import Target
+from dunnock.device.pack.target import Target
 
 pytestmark = pytest.mark.slow
 

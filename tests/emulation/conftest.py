@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from dunnock.device.pack.debs import gather_debs
+from dunnock.device.pack.target import Target
 from dunnock.device.pack.wheels import gather_wheels
-from dunnock.device.target import Target
 
 _ARMV8 = "fp asimd evtstrm crc32 cpuid"
 _ARMV7 = "half thumb fastmult vfp edsp neon vfpv3 tls vfpv4 idiva idivt vfpd32 lpae evtstrm"

@@ -1,14 +1,14 @@
 """Check the interpreter, models, audio devices and memory, and say how to fix what is wrong."""
 
 import argparse
-import sys
 
 from dunnock.cli.main import DONE, FAILED
+from dunnock.cli.streams import note, print_record
 from dunnock.device import layout
 from dunnock.device.account import become_service
 from dunnock.device.board import describe_board
-from dunnock.device.diagnose import checks
-from dunnock.device.diagnose.doctor import diagnosis, examine
+from dunnock.device.diagnose.checks import PASSED, Examination
+from dunnock.device.diagnose.doctor import examine
 from dunnock.profile import load_profile
 
 
@@ -23,25 +23,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     chosen = arguments.profile or (str(layout.PROFILE) if layout.PROFILE.exists() else "desktop")
     is_installed = chosen == str(layout.PROFILE)
-    assistant = arguments.assistant or (layout.ASSISTANT if is_installed else "home")
+    assistant = arguments.assistant or (str(layout.ASSISTANT) if is_installed else "home")
     if is_installed:
         become_service()
-    profile = load_profile(chosen)
+    profile, board, checks = load_profile(chosen), describe_board(), []
     if not arguments.json:
-        print(f"{describe_board()}\nProfile: {chosen}\n")
-    findings = []
-    for finding in examine(
-        profile, assistant, seconds=arguments.seconds, is_installed=is_installed
-    ):
-        findings.append(finding)
+        print(f"{board}\nProfile: {chosen}\n")
+    for check in examine(profile, assistant, seconds=arguments.seconds, is_installed=is_installed):
+        checks.append(check)
         if not arguments.json:
-            print(finding, flush=True)
-        if (finding.name, finding.status) == ("microphone", checks.PASSED):
-            print(f"Speak now, for {arguments.seconds:g} seconds.", file=sys.stderr, flush=True)
-    result = diagnosis(findings)
+            print(check.with_fix(), flush=True)
+        if (check.name, check.status) == ("microphone", PASSED):
+            note(f"Speak now, for {arguments.seconds:g} seconds.")
+    result = Examination.of(assistant, board, checks)
     if arguments.json:
-        from dunnock.cli.streams import print_record
-
         print_record(result)
     return DONE if result.is_ok else FAILED
 

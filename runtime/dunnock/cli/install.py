@@ -7,9 +7,10 @@ from pathlib import Path
 
 from dunnock.cli.main import DONE
 from dunnock.cli.selftest import add_skip
+from dunnock.cli.streams import note
 from dunnock.device import layout
-from dunnock.device.install import apply_profile, install
-from dunnock.device.target import PackError
+from dunnock.device.install import Installer
+from dunnock.device.tools import PackError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,17 +32,14 @@ def run(arguments: argparse.Namespace) -> int:
         raise PackError("This needs root. Run: sudo dunnock install")
     os.umask(0o022)
     if arguments.pack:
-        install(arguments.pack, runtime, _note, arguments.skip)
+        Installer(note).install(arguments.pack, runtime, arguments.skip)
     else:
-        apply_profile(_note)
+        Installer(note).apply_profile()
     return DONE
 
 
 def _holds_wheels_of(pack: Path, runtime: Path) -> bool:
+    """Whether this environment is the one that the pack's install.sh made."""
     if runtime.parent != layout.RUNTIMES:
         return False
     return f"runtime={runtime.name}".encode() in (pack / "pack.env").read_bytes().splitlines()
-
-
-def _note(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)

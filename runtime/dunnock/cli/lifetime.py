@@ -1,4 +1,4 @@
-"""However a command that hosts an assistant ends, the robot does not drive on without it."""
+"""Stops the robot when the command that hosts its assistant ends, by whatever cause."""
 
 import faulthandler
 import logging
@@ -19,10 +19,11 @@ _ENDINGS = (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGABRT)
 _SIGNAL_STATUS = 128
 """A shell reports this plus the number of the signal that ended a program."""
 _GRACE_SECONDS = 6.0
-"""For running turns. A handler may be blocking until the robot arrives, which takes much longer."""
+"""How long running turns may finish. It is limited, since a handler may block for a whole trip."""
 _EXIT_SECONDS = 8.0
-"""For the main thread, once the assistant is closed. By then it can only be hung."""
+"""After the assistant is closed, a main thread that has not left by then counts as hung."""
 _MARKER_NAME = ".running"
+"""A file in the state folder while a service runs. Finding it at the start means a crash."""
 _log = logging.getLogger(__name__)
 
 
@@ -86,7 +87,7 @@ def as_service(assistant: Assistant, supervisor: Supervisor, *endings: int) -> I
 
 
 def _is_newly_made(marker: Path | None) -> bool:
-    """False too where there can be no marker, since a crash would then leave no trace."""
+    """Create the marker. False if it was there, or cannot be made and so could show no crash."""
     if marker is None:
         return False
     try:
@@ -121,7 +122,7 @@ def _on_signals(numbers: tuple[int, ...], react: Callable[[int], None]) -> Itera
 
     threading.Thread(target=watch, name="dunnock-signals", daemon=True).start()
     signal.set_wakeup_fd(writing)
-    # Enabled last, it shows where each thread is at the watchdog's SIGABRT, and passes that on.
+    # faulthandler goes on last: at SIGABRT it logs each thread's stack, then calls our handler.
     faulthandler.disable()
     earlier = {number: signal.signal(number, lambda *_: None) for number in numbers}
     faulthandler.enable(2)
@@ -134,7 +135,10 @@ def _on_signals(numbers: tuple[int, ...], react: Callable[[int], None]) -> Itera
 
 
 def end_rehearsal(status: int, earlier_threads: list[threading.Thread]) -> int:
-    """Python would wait for a thread that `setup` started, and that only `teardown` ends."""
+    """Give `status`, or exit with it at once if the project's `setup` left a thread running.
+
+    A rehearsal calls no `teardown`, so Python would wait for that thread for ever.
+    """
     if any(not thread.daemon for thread in {*threading.enumerate()} - {*earlier_threads}):
         sys.stdout.flush()
         os._exit(status)

@@ -9,10 +9,11 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from dunnock.assistant import Assistant
 from dunnock.cli import options
 from dunnock.cli.lifetime import as_command, as_service
 from dunnock.cli.main import DONE
-from dunnock.cli.streams import print_outcome, print_record
+from dunnock.cli.streams import note, print_outcome, print_record
 from dunnock.device.systemd import Supervisor
 from dunnock.dialogue.policies.story_texts import is_text_intent
 from dunnock.profile import ACTIVATIONS, Profile, load_profile
@@ -20,7 +21,6 @@ from dunnock.records import Turn
 from dunnock.system import logs
 
 if TYPE_CHECKING:
-    from dunnock.assistant import Assistant
     from dunnock.speech.loop import VoiceLoop
 
 _log = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    """Those of every command that can use the microphone."""
+    """The options of every command that can use the microphone."""
     parser.add_argument(
         "--profile",
         metavar="P",
@@ -85,7 +85,7 @@ def run(arguments: argparse.Namespace) -> int:
         arguments,
         is_service=not arguments.files,
         action_seconds=profile.action_seconds,
-        # A real robot may be reading the records, or be running this as its service.
+        # No simulation where a real robot may be reading the records, or running this as a service.
         simulate=not (arguments.json or logs.is_journal(sys.stdout)),
     )
     if arguments.files:
@@ -98,18 +98,19 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _is_output_read(arguments: argparse.Namespace) -> bool:
-    """Standard output may be a mere log: the journal, or a file that some supervisor keeps."""
+    """Whether someone reads the effects. Standard output may be a mere log, as under systemd."""
     is_result = arguments.json or arguments.files or sys.stdout.isatty()
     return bool(is_result) and not logs.is_journal(sys.stdout)
 
 
 def turn_printer(arguments: argparse.Namespace) -> Callable[[Turn], None]:
+    """How to show a turn. What was said stays out of an output that is only a log."""
     if _is_output_read(arguments) or logs.is_speech_asked_for():
         return print_record if arguments.json else _print_turn
     return _log_turn
 
 
-def _hear_files(assistant: "Assistant", profile: Profile, arguments: argparse.Namespace) -> None:
+def _hear_files(assistant: Assistant, profile: Profile, arguments: argparse.Namespace) -> None:
     from dunnock.speech.recognizer import parse_transcript, transcribe
 
     recognizer = options.load_recognizer(arguments, assistant, profile.recognizer_threads)
@@ -120,7 +121,7 @@ def _hear_files(assistant: "Assistant", profile: Profile, arguments: argparse.Na
 
 
 def _converse(
-    assistant: "Assistant",
+    assistant: Assistant,
     profile: Profile,
     arguments: argparse.Namespace,
     supervisor: Supervisor,
@@ -130,7 +131,7 @@ def _converse(
     from dunnock.speech.loop import VoiceLoop
 
     def announce() -> None:
-        _note(f"Ready. {how_to_begin(profile)}")
+        note(f"Ready. {how_to_begin(profile)}")
         supervisor.ready()
 
     loop = VoiceLoop(
@@ -139,7 +140,7 @@ def _converse(
         recognizer=options.load_recognizer(arguments, assistant, profile.recognizer_threads),
         on_turn=turn_printer(arguments),
         # In the journal, four lines for every command would bury all else.
-        on_state=_log.debug if logs.is_journal(sys.stderr) else _note,
+        on_state=_log.debug if logs.is_journal(sys.stderr) else note,
         delivers_effects=_is_output_read(arguments),
     )
     assistant.follow_updates()
@@ -168,10 +169,6 @@ def how_to_begin(profile: Profile) -> str:
         "push_to_talk": "Press Enter, then speak.",
         "always": "Say a command.",
     }[profile.activation]
-
-
-def _note(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
 
 
 def _log_turn(turn: Turn) -> None:

@@ -3,12 +3,17 @@
 import argparse
 import logging
 import os
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from dunnock.assistant import Assistant
+from dunnock.checksum import checksum
+from dunnock.cli.freshness import tell_if_newer
+from dunnock.cli.streams import note
+from dunnock.hosting.locating import SHIPPED, installation_at
+from dunnock.state import FolderError, user_folder
+
 if TYPE_CHECKING:
-    from dunnock.assistant import Assistant
     from dunnock.speech.recognizer import Recognizer
 
 _log = logging.getLogger(__name__)
@@ -70,43 +75,27 @@ def add_speech_model(parser: argparse.ArgumentParser) -> None:
 
 def load_assistant(
     arguments: argparse.Namespace, *, is_service: bool = False, **settings: Any
-) -> "Assistant":
-    """Open the assistant, and warn if its project has been edited since training."""
-    from dunnock.cli.freshness import tell_if_newer
-    from dunnock.hosting.locating import SHIPPED, installation_at
+) -> Assistant:
+    """Open the assistant, and warn if its project has been edited since training.
 
-    name, assistant = arguments.assistant, _opened(arguments, is_service, settings)
+    A service that is not told where to keep its state takes a folder of the user's.
+    """
+    name, assistant = arguments.assistant, None
+    settings.update(action_endpoint=arguments.action_server, rejected_kib=arguments.keep_rejected)
+    if is_service and arguments.state is None:
+        try:
+            assistant = Assistant.load(name, state=user_folder(_state_name(name)), **settings)
+        except FolderError as error:
+            _log.warning("%s Without --state DIR, timers and lists end with this run.", error)
+    assistant = assistant or Assistant.load(name, state=arguments.state, **settings)
     is_editable = not (name in SHIPPED or installation_at(name) or assistant.is_rehearsal)
     if is_editable and assistant.folder:
         tell_if_newer(name, assistant.folder, assistant.bundle.manifest)
     return assistant
 
 
-def _opened(
-    arguments: argparse.Namespace, is_service: bool, settings: dict[str, Any]
-) -> "Assistant":
-    """A service that is not told where to keep its state takes a folder of the user's."""
-    from dunnock import Assistant
-    from dunnock.state import FolderError, user_folder
-
-    name = arguments.assistant
-    settings |= {
-        "action_endpoint": arguments.action_server,
-        "rejected_kib": arguments.keep_rejected,
-    }
-    if is_service and arguments.state is None:
-        try:
-            return Assistant.load(name, state=user_folder(_folder_name(name)), **settings)
-        except FolderError as error:
-            _log.warning("%s Without --state DIR, timers and lists end with this run.", error)
-    return Assistant.load(name, state=arguments.state, **settings)
-
-
-def _folder_name(assistant: str) -> str:
-    """One for each assistant, which stays the same when that is retrained or updated."""
-    from dunnock.checksum import checksum
-    from dunnock.hosting.locating import SHIPPED
-
+def _state_name(assistant: str) -> str:
+    """A name for the assistant's state folder, which retraining and updating do not change."""
     if assistant in SHIPPED:
         return assistant
     path = Path(os.path.realpath(assistant))
@@ -114,12 +103,13 @@ def _folder_name(assistant: str) -> str:
 
 
 def load_recognizer(
-    arguments: argparse.Namespace, assistant: "Assistant", threads: int = 1
+    arguments: argparse.Namespace, assistant: Assistant, threads: int = 1
 ) -> "Recognizer":
+    """Open the speech model that the options name, and warn of words that it cannot hear."""
     from dunnock.speech.recognizer import open_recognizer
 
     size = arguments.moonshine or "base"
     recognizer = open_recognizer(assistant, arguments.speech_model, moonshine=size, threads=threads)
     if words := recognizer.unheard_words():
-        print(f"The speech model cannot hear these words: {', '.join(words)}", file=sys.stderr)
+        note(f"The speech model cannot hear these words: {', '.join(words)}")
     return recognizer

@@ -4,11 +4,11 @@ import argparse
 import dataclasses
 import importlib.util
 import shlex
-import sys
 from pathlib import Path
 
 from dunnock.cli import options
 from dunnock.cli.main import DONE
+from dunnock.cli.streams import note
 from dunnock.errors import MissingExtraError
 from dunnock.hosting.locating import locate
 from dunnock.profile import ARCHITECTURES, DEBIAN_RELEASES, load_profile
@@ -75,7 +75,7 @@ def run(arguments: argparse.Namespace) -> int:
         non_commercial=arguments.non_commercial,
         debs=not arguments.no_debs,
         apt_sources=arguments.apt_sources,
-        report=lambda step: print(step, file=sys.stderr, flush=True),
+        report=note,
     )
     size = sum(path.stat().st_size for path in output.rglob("*") if path.is_file())
     system = f"{profile.debian_release} on {profile.architecture}"

@@ -12,7 +12,8 @@ from dunnock.cli.main import DONE, FAILED
 from dunnock.cli.outputs import check_output, write_output
 from dunnock.cli.streams import print_record
 from dunnock.device.account import become
-from dunnock.device.diagnose.checks import SKIPPABLE
+from dunnock.device.board import describe_board
+from dunnock.device.diagnose.checks import SKIPPABLE, Examination
 from dunnock.profile import load_profile
 
 
@@ -50,15 +51,15 @@ def run(arguments: argparse.Namespace) -> int:
         become(arguments.user)
     if arguments.junit:
         check_output(arguments.junit, ".xml")
-    output, threads = sys.stdout, threading.enumerate()
+    # Before the seal goes on: describing the board may start a program.
+    board, output, threads, checks = describe_board(), sys.stdout, threading.enumerate(), []
+    writable = [arguments.junit] if arguments.junit else []
     with redirect_stdout(sys.stderr):  # what the project's code prints is no part of the result
-        result = self_test(
-            arguments.assistant,
-            profile,
-            arguments.skip,
-            writable=[arguments.junit] if arguments.junit else [],
-            on_check=lambda check: arguments.json or print(check, file=output, flush=True),
-        )
+        for check in self_test(arguments.assistant, profile, arguments.skip, writable):
+            checks.append(check)
+            if not arguments.json:
+                print(check.with_details(), file=output, flush=True)
+    result = Examination.of(arguments.assistant, board, checks)
     if arguments.json:
         print_record(result)
     else:

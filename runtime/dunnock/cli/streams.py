@@ -11,7 +11,7 @@ from dunnock.errors import DunnockError
 from dunnock.records import Effect, Reply
 
 _MAX_LINE = 10_000_000
-"""A line is held whole, and its record repeats it."""
+"""Characters. This bounds memory, since a line is held whole and its record repeats it."""
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -35,6 +35,11 @@ def input_lines() -> Iterator[str]:
                     f"Line {number} of standard input is not UTF-8. Save the text as UTF-8."
                 ) from None
             yield line.removesuffix("\n")
+
+
+def note(message: str) -> None:
+    """Progress or a warning, for a person. It goes to standard error, apart from the results."""
+    print(message, file=sys.stderr, flush=True)
 
 
 def print_record(record: Any) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from dunnock.bundle.archive import BUNDLE_NAME, Bundle
 from dunnock.cli.main import DONE, FAILED
 from dunnock.cli.selftest import add_test_options
+from dunnock.cli.streams import note
 from dunnock.device import layout, release
 from dunnock.device.account import find_account, serving_account
 from dunnock.device.diagnose import checks
@@ -43,9 +44,10 @@ def run(arguments: argparse.Namespace) -> int:
     if not arguments.source:
         return _show(arguments.folder)
     if not arguments.profile and _is_the_services(arguments.folder):
-        # What these engines cannot serve would keep the service from starting again.
+        # An assistant that the service's engines cannot run would keep it from starting again.
         arguments.profile = str(layout.PROFILE)
         arguments.skip += ["time", "memory"]
+    # A wrong option is bad usage, and not a failed self-test.
     if arguments.profile:
         load_profile(arguments.profile)
     if arguments.user:
@@ -53,7 +55,7 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         number = update(arguments.folder, arguments.source, partial(_self_test, arguments))
     except RefusedUpdateError as error:
-        print(f"{error} Nothing was changed.", file=sys.stderr)
+        note(f"{error} Nothing was changed.")
         return FAILED
     print(f"Installed release {number}." if number else "That assistant is installed already.")
     return DONE
@@ -99,7 +101,7 @@ def _self_test(arguments: argparse.Namespace, draft: Path) -> None:
             f"The self-test ended with status {process.returncode} and no result."
         ) from None
     for check in found:
-        print(str(check).replace(str(draft.resolve()), arguments.source), file=sys.stderr)
+        note(check.with_details().replace(str(draft.resolve()), arguments.source))
     if process.returncode:
         raise RefusedUpdateError("The self-test failed.")
     is_skipped = any(c.name == "actions" and c.status == checks.SKIPPED for c in found)

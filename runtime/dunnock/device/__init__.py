@@ -1,1 +1,1 @@
-"""What differs from one machine to the next."""
+"""Getting an assistant onto a board and keeping it there: pack, install, diagnose, update."""

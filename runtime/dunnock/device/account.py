@@ -1,4 +1,4 @@
-"""Root tests an assistant as the account that will serve it, and so never runs its code."""
+"""Dropping root's rights, to test an assistant as the account that will serve it."""
 
 import grp
 import os
@@ -44,7 +44,7 @@ def become_service() -> None:
     """Leave the desktop's sound server behind and, as root, become the service's user too."""
     for variable in [name for name in os.environ if name.startswith(_DESKTOP_VARIABLES)]:
         del os.environ[variable]
-    os.environ["HOME"] = str(layout.STATE)  # a user's own has .asoundrc
+    os.environ["HOME"] = str(layout.STATE)  # a user's home may hold an .asoundrc
     if not os.geteuid():
         become(layout.USER, [group.gr_gid for group in grp.getgrall() if group.gr_name == "audio"])
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path("/")
-# The low bits of `vcgencmd get_throttled` tell of the present; 16 higher, of the time since boot.
+# `vcgencmd get_throttled` sets bits 0 to 3 while these hold, and 16 to 19 if they did since boot.
 _CONDITIONS = ("undervoltage", "frequency capped", "throttled", "soft temperature limit")
 _SINCE_BOOT = 16
 
@@ -29,10 +29,6 @@ class Board:
     memory_mib: int
     system: str
     python: str
-
-    @property
-    def is_raspberry_pi(self) -> bool:
-        return self.model.startswith("Raspberry Pi")
 
     def __str__(self) -> str:
         return (

@@ -19,7 +19,7 @@ from dunnock.device import release
 from dunnock.errors import DunnockError
 from dunnock.hosting.installation import Installation, Releases
 from dunnock.hosting.locating import locate
-from dunnock.system.durable import draft_of, sync
+from dunnock.system.durable import draft_of, sync, sync_tree
 
 _LOCK_NAME = ".dunnock-lock"
 _SCRAP = ".dunnock-scrap-"
@@ -44,27 +44,24 @@ def update(folder: Path, source: str | Path, test: Callable[[Path], None]) -> in
             installation.write(Releases())
         named = installation.read()
         if not bundle.resolve().is_relative_to(installation.folder.resolve()):
-            _tidy(installation, named)  # makes room, unless an old release is what is wanted
+            _tidy(installation, named)  # makes room, unless the source is itself an old release
         intact = [n for n in named if n and release.is_intact(installation.release(n))]
         in_use = installation.release(named.current) if named.current else None
-        base = project or in_use
-        checksums = release.verified_checksums(base) if base else {}
-        origins = {name: base / name for name in checksums} if base else {}
-        checksums[BUNDLE_NAME], origins[BUNDLE_NAME] = release.file_checksum(bundle), bundle
-        if in_use and named.current in intact and release.recorded_checksums(in_use) == checksums:
+        new = release.Release(project or in_use, bundle)
+        is_intact = named.current in intact
+        if in_use and is_intact and release.recorded_checksums(in_use) == new.checksums:
             return None
 
         number = max(n or 0 for n in (*named, *installation.numbers())) + 1
         with _staged(installation) as draft:
-            release.copy_files(origins, checksums, draft)
+            new.copy_to(draft)
             # The service cannot write bytecode, and would compile the actions at every start.
             compileall.compile_dir(draft, quiet=2)
-            for path in (*draft.rglob("*"), draft):
-                sync(path)
+            sync_tree(draft)
             test(draft)
             draft.rename(installation.release(number))
         sync(installation.releases)
-        # A damaged release must not push out the last good one.
+        # The previous release is the last intact one, so that a rollback always has a good target.
         named = Releases(number, next(iter(intact), named.current))
         installation.write(named)
         _tidy(installation, named)
@@ -92,6 +89,7 @@ def installed(folder: Path) -> Installation:
 
 
 def _claimed(folder: Path) -> Installation:
+    """The installation in a folder that is one already, or is new or empty."""
     installation = Installation(folder)
     if not folder.exists():
         folder.mkdir(parents=True, exist_ok=True)
@@ -109,7 +107,7 @@ def _claimed(folder: Path) -> Installation:
 
 @contextmanager
 def _locked(installation: Installation) -> Iterator[None]:
-    """The kernel ends the lock with the process, so a killed update blocks no later one."""
+    """One update at a time, with OSErrors explained. A killed update's lock ends with it."""
     try:
         descriptor = os.open(installation.folder / _LOCK_NAME, os.O_RDWR | os.O_CREAT, 0o600)
         try:
@@ -128,6 +126,7 @@ def _locked(installation: Installation) -> Iterator[None]:
 
 @contextmanager
 def _staged(installation: Installation) -> Iterator[Path]:
+    """A hidden place for a new release. It is deleted unless the block renames it."""
     releases = installation.releases
     if not releases.is_dir():
         releases.mkdir()
@@ -149,13 +148,14 @@ def _scrap(installation: Installation) -> Path:
 def _tidy(installation: Installation, named: Releases) -> None:
     """Delete old releases and what killed updates left, but nothing that anyone else wrote."""
     for number in set(installation.numbers()).difference(named):
-        with suppress(OSError):  # such as a lock: an assistant is still running from it
+        with suppress(OSError):
             _retire(installation, installation.release(number))
     for scrap in installation.releases.glob(f"{_SCRAP}*"):
         shutil.rmtree(scrap, ignore_errors=True)
 
 
 def _retire(installation: Installation, folder: Path) -> None:
+    """Hide an unchanged release for deletion. Raises OSError while an assistant runs from it."""
     descriptor = os.open(folder, os.O_RDONLY | os.O_NOFOLLOW)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -11,8 +11,8 @@ def write_durably(
 ) -> None:
     """Replace a file. It is on the disk on return; a failure leaves the old one.
 
-    With no `mode`, the umask decides. Unless a file `has_one_writer`, each process takes a draft
-    of its own, which nothing clears away after a kill.
+    With no `mode`, the umask decides. If several processes may write the file at once, pass
+    `has_one_writer=False`: each then uses a draft of its own, which a kill leaves behind.
     """
     draft = draft_of(path if has_one_writer else path.with_name(f"{path.name}.{os.getpid()}"))
     try:
@@ -33,6 +33,12 @@ def write_durably(
 def draft_of(path: Path) -> Path:
     """What a killed `write_durably` may leave. The next one replaces it."""
     return path.with_name(f".{path.name}.tmp")
+
+
+def sync_tree(folder: Path) -> None:
+    """Put a new folder and all that is in it on the disk, before a rename puts it to use."""
+    for path in (*folder.rglob("*"), folder):
+        sync(path)
 
 
 def sync(path: Path) -> None:

@@ -19,13 +19,13 @@ _was_speech_asked_for = False
 
 
 def is_speech_asked_for() -> bool:
-    """By `configure`, or in any program by the environment."""
+    """Whether `--log-speech`, the profile or the environment lets logs hold what people said."""
     return _was_speech_asked_for or os.environ.get(SPEECH_VARIABLE) == "1"
 
 
-def may_show_speech(stream: TextIO | None) -> bool:
-    """Whether it was asked for, or the stream is a terminal, which stores nothing."""
-    return is_speech_asked_for() or bool(stream and stream.isatty())
+def _may_show_speech() -> bool:
+    """Whether it was asked for, or the logs go to a terminal, which stores nothing."""
+    return is_speech_asked_for() or bool(sys.stderr and sys.stderr.isatty())
 
 
 def is_journal(stream: TextIO) -> bool:
@@ -44,7 +44,7 @@ def log_failure(log: logging.Logger, error: BaseException, message: str, *values
 
 def described(error: BaseException) -> str:
     """An exception's traceback and type, and its message where that is allowed."""
-    if may_show_speech(sys.stderr):
+    if _may_show_speech():
         return "".join(traceback.format_exception(error)).rstrip()
     chain = [error]
     while (cause := _cause(chain[-1])) and not any(cause is seen for seen in chain):
@@ -59,13 +59,13 @@ def described(error: BaseException) -> str:
 
 def quoted(text: str) -> str:
     """Something from a message, as a log may show it."""
-    return repr(text) if may_show_speech(sys.stderr) else "(left out; --log-speech shows it)"
+    return repr(text) if _may_show_speech() else "(left out; --log-speech shows it)"
 
 
 def summary(error: BaseException) -> str:
-    """An exception in one line."""
+    """An exception in one line, without its message unless logs may show speech."""
     name = type(error).__name__
-    if may_show_speech(sys.stderr):
+    if _may_show_speech():
         return f"{name}: {error}"
     if isinstance(error, OSError) and isinstance(error.errno, int) and error.errno > 0:
         return f"{name}: {os.strerror(error.errno)}"

@@ -2,20 +2,21 @@
 
 import math
 import os
+import re
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
-from pathlib import Path
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
-from dunnock.device.diagnose.checks import FAILED, PASSED, SKIPPED
-from dunnock.device.diagnose.findings import WARNING, Finding, attempt
-from dunnock.errors import DunnockError
+import numpy as np
+
+from dunnock.device.board import ROOT, read_text
+from dunnock.device.diagnose.checks import FAILED, PASSED, SKIPPED, WARNING, Check, attempt, verdict
 from dunnock.profile import Profile
-
-if TYPE_CHECKING:
-    import numpy as np
+from dunnock.speech.audio import SAMPLE_RATE
+from dunnock.speech.devices import SoundCard, list_devices
+from dunnock.speech.synthesis import Sound
 
 _DEAD = 0.25 / 32768
 """A working microphone's own noise moves the last bit of 16-bit samples more than this."""
@@ -25,102 +26,86 @@ _PATIENCE_SECONDS = 4.0
 _MIXER = "in alsamixer (F6 chooses the card, F4 shows capture), then run: sudo alsactl store"
 
 
-def devices(profile: Profile, seconds: float, root: Path) -> Iterator[Finding]:
+def devices(profile: Profile, seconds: float) -> Iterator[Check]:
     """Open both devices as `listen` does, and measure the microphone."""
-    from dunnock.speech.devices import list_devices
+    microphones: list[SoundCard] = []
 
-    listed = attempt("audio devices", lambda: "; ".join(list_devices()) or "none", "Plug one in.")
-    yield listed
-    if listed.status != FAILED:
-        heard = _microphone(profile.microphone, seconds, root)
-        yield (opened := next(heard))
-        yield from heard
-        # The microphone decides which speaker is meant, if the profile names none.
-        yield _speaker(profile, profile.microphone if opened.status == PASSED else None, root)
+    def open_microphone() -> Check:
+        microphones.append(SoundCard(profile.microphone, None))
+        return verdict(True, profile.microphone or "the default")
 
+    def play_silence() -> Check:
+        # If the profile names no speaker, the microphone's own sound card plays.
+        microphone = profile.microphone if microphones else None
+        with closing(SoundCard(microphone, profile.speaker)) as card:
+            card.play(Sound(np.zeros(2205, np.int16), 22_050), threading.Event())
+            return verdict(True, card.speaker_name)
 
-def _microphone(name: str, seconds: float, root: Path) -> Iterator[Finding]:
-    import numpy as np
-
-    from dunnock.speech.audio import SAMPLE_RATE
-    from dunnock.speech.devices import SoundCard
-
-    try:
-        card = SoundCard(name, None)
-    except DunnockError as error:
-        yield _unusable("microphone", error, root)
+    yield (listed := attempt("audio devices", _names, "Plug one in."))
+    if listed.status == FAILED:
         return
+    yield _try_device("microphone", open_microphone)
+    if microphones:
+        yield level(_record(microphones[0], seconds))
+    if profile.synthesizer == "none":
+        yield Check("speaker", SKIPPED, "The profile asks for no spoken replies.")
+    else:
+        yield _try_device("speaker", play_silence)
+
+
+def _names() -> Check:
+    return verdict(True, "; ".join(list_devices()) or "none")
+
+
+def _record(card: SoundCard, seconds: float) -> np.ndarray:
+    """Record, and close the microphone. One that is unplugged meanwhile gives no samples."""
+    blocks, end = [np.zeros(0, np.float32)], time.monotonic() + seconds + _PATIENCE_SECONDS
     with closing(card):
-        yield Finding("microphone", PASSED, name or "the default")
-        blocks, end = [np.zeros(0, np.float32)], time.monotonic() + seconds + _PATIENCE_SECONDS
         while sum(map(len, blocks)) < seconds * SAMPLE_RATE and time.monotonic() < end:
             blocks.append(card.read())
             if not card.connected:
-                blocks = blocks[:1]
-                break
-    yield level(np.concatenate(blocks), SAMPLE_RATE)
+                return blocks[0]
+    return np.concatenate(blocks)
 
 
-def _speaker(profile: Profile, microphone: str | None, root: Path) -> Finding:
-    import numpy as np
-
-    from dunnock.speech.devices import SoundCard
-    from dunnock.speech.synthesis import Sound
-
-    if profile.synthesizer == "none":
-        return Finding("speaker", SKIPPED, "The profile asks for no spoken replies.")
-    silence = Sound(np.zeros(2205, np.int16), 22_050)
-    try:
-        with closing(SoundCard(microphone, profile.speaker)) as card:
-            card.play(silence, threading.Event())
-            return Finding("speaker", PASSED, card.speaker_name)
-    except DunnockError as error:
-        return _unusable("speaker", error, root)
-
-
-def level(samples: "np.ndarray", rate: int) -> Finding:
+def level(samples: np.ndarray) -> Check:
     """Judge a few seconds in which somebody was asked to speak."""
-    name, piece = "microphone level", rate // 10
+    name, piece = "microphone level", SAMPLE_RATE // 10
     if len(samples) < piece:
         fix = "Check its cable, or try another USB port or a powered hub."
-        return Finding(name, FAILED, "The microphone opens but delivers no audio.", fix)
-    # The deviation, since some microphones add a constant.
+        return Check(name, FAILED, "The microphone opens but delivers no audio.", fix)
+    # The standard deviation and not the RMS, since some microphones have a DC offset.
     levels = samples[: len(samples) // piece * piece].reshape(-1, piece).std(axis=1)
     if levels.max() < _DEAD:
         fix = f"Check its mute switch, or unmute it {_MIXER}"
-        return Finding(name, FAILED, "The microphone delivers only silence.", fix)
+        return Check(name, FAILED, "The microphone delivers only silence.", fix)
     loudest, quietest = (20 * math.log10(max(x, 1e-5)) for x in (levels.max(), levels.min()))
     message = f"loudest {loudest:.0f} dBFS, quietest {quietest:.0f} dBFS"
     if (abs(samples) >= _FULL_SCALE).mean() > _CLIPPED_SHARE:
-        return Finding(name, WARNING, f"It clips: {message}.", f"Lower its gain {_MIXER}")
+        return Check(name, WARNING, f"It clips: {message}.", f"Lower its gain {_MIXER}")
     if loudest < _QUIET_DB:
         fix = f"If you spoke during the check, raise its gain {_MIXER}"
-        return Finding(name, WARNING, f"It is too quiet for speech: {message}.", fix)
-    return Finding(name, PASSED, message)
+        return Check(name, WARNING, f"It is too quiet for speech: {message}.", fix)
+    return Check(name, PASSED, message)
 
 
-def _unusable(role: str, error: DunnockError, root: Path) -> Finding:
-    """PortAudio leaves out a device that is forbidden or busy, as if it were unplugged."""
-    finding = Finding.of_error(role, error, "Check its cable.")
-    direction = "c" if role == "microphone" else "p"
-    nodes = list(root.glob(f"dev/snd/pcmC*{direction}"))
+def _try_device(role: str, use: Callable[[], Check]) -> Check:
+    """PortAudio reports a forbidden or busy device as absent, so ask ALSA for the real cause."""
+    check = attempt(role, use, "Check its cable.")
+    if check.status != FAILED:
+        return check
+    direction = "c" if role == "microphone" else "p"  # capture or playback
+    nodes = list(ROOT.glob(f"dev/snd/pcmC*{direction}"))
+    streams = ROOT.glob(f"proc/asound/card[0-9]*/pcm*{direction}/sub0/status")
     if nodes and not any(os.access(node, os.R_OK | os.W_OK) for node in nodes):
         fix = (
             "This user may not use the sound cards. Run `sudo adduser $USER audio` and log in anew."
         )
-    elif holder := _holder(root, direction):
+    elif holder := re.search(r"owner_pid\s*:\s*(\d+)", "\n".join(map(read_text, streams))):
         fix = (
-            f"Process {holder} holds a {role}. "
+            f"Process {holder[1]} holds a {role}. "
             "If that is the service, first run: sudo systemctl stop dunnock"
         )
     else:
-        fix = f"{finding.fix} Set `{role}` in the profile to part of its name."
-    return Finding(role, FAILED, finding.message, fix)
-
-
-def _holder(root: Path, direction: str) -> str:
-    for status in root.glob(f"proc/asound/card[0-9]*/pcm*{direction}/sub0/status"):
-        for line in status.read_text().splitlines():
-            if line.startswith("owner_pid"):
-                return line.partition(":")[2].strip()
-    return ""
+        fix = f"{check.fix} Set `{role}` in the profile to part of its name."
+    return replace(check, fix=fix)

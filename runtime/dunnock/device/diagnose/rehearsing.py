@@ -24,7 +24,7 @@ def rehearse(assistant: Assistant, tests: LabelledData, seal: Seal) -> Check:
     """Fails if an action raises, overruns or returns what is no use, unless the seal caused it."""
     if not (conversations := list(_conversations(assistant, tests))):
         raise Skipped("The assistant has no test stories or test sentences.")
-    # A turn never raises for an action. It apologizes, and logs the cause.
+    # When an action fails, the turn apologizes and only logs the cause, so listen to the log.
     logged: SimpleQueue[logging.LogRecord] = SimpleQueue()
     log, handler = logging.getLogger("dunnock"), QueueHandler(logged)
     faults: dict[str, str] = {}
@@ -39,7 +39,7 @@ def rehearse(assistant: Assistant, tests: LabelledData, seal: Seal) -> Check:
                 records = [logged.get() for _ in range(logged.qsize())]
                 errors = [_brief(r) for r in records if r.levelno >= logging.ERROR]
                 if seal.attempts > attempts:
-                    break  # what follows may depend on what was held back
+                    break  # later turns may depend on the call that the seal refused
                 for error in errors:
                     faults.setdefault(error, f"{source}: at {parse.text!r:.80}: {error}")
             assistant.end_conversation()
@@ -62,6 +62,7 @@ def _conversations(assistant: Assistant, tests: LabelledData) -> Iterator[Steps]
 
 
 def _as_heard(assistant: Assistant, written: Parse) -> Parse:
+    """A story step's text goes through the NLU. One without text states its intent."""
     if written.text:
         return assistant.parse(written.text)
     entities = tuple(entity for entity in written.entities if entity.value != "")
@@ -69,7 +70,7 @@ def _as_heard(assistant: Assistant, written: Parse) -> Parse:
 
 
 def _brief(record: logging.LogRecord) -> str:
-    """Its first line and, of a traceback, the last place and the error."""
+    """A log record on one line: its first line and, of a traceback, the last frame and error."""
     first, *rest = record.getMessage().splitlines()
     places = [f"{file}:{line}:" for file, line in _FRAME.findall("\n".join(rest))]
     return " ".join([first, *places[-1:], *rest[-1:]])

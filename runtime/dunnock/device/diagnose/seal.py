@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
-# The synthesizer, and what `ctypes` asks for the place of a library.
+# These may run: the synthesizer, and the program with which `ctypes` finds a library.
 _PROGRAMS = ("espeak-ng", "ldconfig")
 _NETWORK = "use the network"
 _FORBIDDEN = {
@@ -29,7 +29,7 @@ _CHANGES_FILE = {
 
 
 class Seal:
-    """Made once. Afterwards, a forbidden call raises PermissionError."""
+    """An audit hook, which cannot be removed. It makes a forbidden call raise PermissionError."""
 
     def __init__(self, writable: Collection[Path] = ()) -> None:
         self.refused: list[str] = []

@@ -1,6 +1,7 @@
 """A bundle's answers to tests, from a sealed process of their own.
 
-They need the project's code, which fills catalogs. Whatever it does must not disturb a training.
+`train` compares these before and after. Answering runs the project's `setup`, which fills the
+catalogs, and which must not be able to crash or hang the training.
 """
 
 import os
@@ -41,7 +42,7 @@ def _answer() -> None:
     bundle, folder, tests = pickle.load(sys.stdin.buffer)
     answers: dict[Hashable, Answer] | str
     with os.fdopen(os.dup(1), "wb") as output:
-        os.dup2(2, 1)  # what the project's code prints is no answer
+        os.dup2(2, 1)  # the project's own prints go to standard error
         Seal()
         try:
             # With a server named, rasa-sdk code is not imported. A rehearsal never calls it.

@@ -1,20 +1,20 @@
 """The on-device test suite. It calls no effect handler, and keeps no state."""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from dunnock.assistant import Assistant
 from dunnock.bundle.archive import Bundle
-from dunnock.bundle.graph import interpreter_name
 from dunnock.device import release
-from dunnock.device.board import describe_board, peak_memory_mib
-from dunnock.device.diagnose.checks import FAILED, SKIPPED, Check, SelfTestResult, Skipped, verdict
+from dunnock.device.board import peak_memory_mib
+from dunnock.device.checksum_lists import differences
+from dunnock.device.diagnose.checks import SKIPPED, Check, Skipped, attempt, verdict
+from dunnock.device.diagnose.engines import EngineProbes, example_sentences
 from dunnock.device.diagnose.rehearsing import rehearse
 from dunnock.device.diagnose.seal import Seal
-from dunnock.device.diagnose.speech_checks import SpeechChecks, example_sentences
 from dunnock.errors import DunnockError
 from dunnock.evaluation.references import check_references, reference_sentences
 from dunnock.hosting.locating import locate
@@ -26,62 +26,31 @@ _REHEARSAL_HINT = "Leave that out of `setup` when `assistant.is_rehearsal` is tr
 
 
 def self_test(
-    name_or_path: str,
-    profile: Profile | None = None,
-    skip: Collection[str] = (),
-    *,
-    writable: Collection[Path] = (),
-    on_check: Callable[[Check], object] = lambda _: None,
-) -> SelfTestResult:
-    """Make every check. A profile brings budgets, and makes its engines a requirement.
+    name_or_path: str, profile: Profile | None, skip: Collection[str], writable: Collection[Path]
+) -> Iterator[Check]:
+    """Each check as soon as it is made. A profile brings budgets, and requires its engines.
 
     This seals the process for good, apart from the files in `writable`, so give it its own.
     """
-    path, folder = locate(name_or_path)
-    board = describe_board()
-    run = _Run(path, folder, profile, Seal(writable))
-    checks = []
-    for name, part, step in run.steps():
-        started = time.perf_counter()
-        try:
-            if part in skip:
-                raise Skipped(f"Left out by --skip {part}.")
-            check = step()
-        except Skipped as reason:
-            check = Check(name, SKIPPED, str(reason))
-        except (DunnockError, OSError) as error:
-            check = Check(name, FAILED, str(error))
-        except Exception as error:  # a self-test reports even what no one foresaw
-            check = Check(name, FAILED, f"Unexpected {error!r}")
-        checks.append(replace(check, name=name, seconds=round(time.perf_counter() - started, 3)))
-        on_check(checks[-1])
-    is_ok = all(check.status != FAILED for check in checks)
-    return SelfTestResult(is_ok, name_or_path, board, _interpreter(), tuple(checks))
+    for name, part, step in _SelfTest(*locate(name_or_path), profile, Seal(writable)).steps():
+        if part in skip:
+            yield Check(name, SKIPPED, f"Left out by --skip {part}.")
+        else:
+            yield attempt(name, step)
 
 
-def _interpreter() -> str:
-    try:
-        return interpreter_name()
-    except DunnockError:  # the check that needed it has said why
-        return "no interpreter"
-
-
-class _Run:
+class _SelfTest:
     """The checks, each of which may use what an earlier one opened."""
 
     def __init__(
-        self,
-        path: Path,
-        folder: Path | None,
-        profile: Profile | None,
-        seal: Seal,
+        self, path: Path, folder: Path | None, profile: Profile | None, seal: Seal
     ) -> None:
         self._path, self._folder, self._profile, self._seal = path, folder, profile, seal
         self._bundle: Bundle | None = None
         self._assistant: Assistant | None = None
         self._start_seconds = 0.0
         self._turn_ms: list[float] = []
-        self._speech = SpeechChecks(self._loaded, profile)
+        self._engines = EngineProbes(self._loaded, profile)
 
     def steps(self) -> list[tuple[str, str, Callable[[], Check]]]:
         """Each check's name, the part by which it can be skipped, and the check."""
@@ -93,9 +62,9 @@ class _Run:
             ("stories", "stories", self._stories),
             ("rehearsal", "actions", self._rehearsal),
             ("turns", "", self._turns),
-            ("synthesis", "speech", self._speech.synthesis),
-            ("round trip", "speech", self._speech.round_trip),
-            ("wake word", "speech", self._speech.wake_word),
+            ("synthesis", "speech", self._engines.synthesis),
+            ("round trip", "speech", self._engines.round_trip),
+            ("wake word", "speech", self._engines.wake_word),
             ("start time", "time", self._start_time),
             ("turn time", "time", self._turn_time),
             ("speech time", "time", self._speech_time),
@@ -108,7 +77,7 @@ class _Run:
         self._start_seconds = time.perf_counter() - started
         message = f"The bundle's {len(bundle.manifest.checksums)} parts"
         if self._folder and (recorded := release.recorded_checksums(self._folder)) is not None:
-            if faults := release.differences(recorded, release.checksums_of(self._folder)):
+            if faults := differences(recorded, release.checksums_of(self._folder)):
                 return verdict(False, f"The files differ from {release.CHECKSUMS_NAME}.", faults)
             message += f" and the folder's {len(recorded)} files"
         self._bundle = bundle
@@ -128,9 +97,9 @@ class _Run:
         assistant.respond("hello")
         self._start_seconds += time.perf_counter() - started
         self._assistant = assistant
-        notes = [f"Its code was not allowed to {attempt}." for attempt in self._seal.refused]
-        what = "The bundle, the catalogs and the code load" if self._folder else "The bundle loads"
-        return verdict(True, f"{what}.", notes)
+        notes = [f"Its code was not allowed to {what}." for what in self._seal.refused]
+        parts = "bundle, the catalogs and the code load" if self._folder else "bundle loads"
+        return verdict(True, f"The {parts}.", notes)
 
     def _loaded(self) -> Assistant:
         if self._assistant is None:
@@ -173,7 +142,7 @@ class _Run:
     def _rehearsal(self) -> Check:
         if not self._loaded().has_own_actions:
             raise Skipped("The assistant has no code.")
-        # An assistant of its own, so that what is timed stays free of the actions.
+        # A second assistant, so that the one whose turns are timed runs no actions.
         seconds = (self._profile or Profile()).action_seconds
         acting = Assistant(
             self._verified(), self._folder, rehearsal="effects", action_seconds=seconds
@@ -203,7 +172,7 @@ class _Run:
         return self._budget("turn_budget_ms", slow, "ms for a text turn, at the 95th percentile")
 
     def _speech_time(self) -> Check:
-        if not (times := sorted(self._speech.hearing_ms)):
+        if not (times := sorted(self._engines.hearing_ms)):
             raise Skipped("Nothing was heard.")
         median = times[(len(times) - 1) // 2]
         return self._budget("speech_budget_ms", median, "ms from the end of speech to its text")

@@ -21,7 +21,7 @@ _PLACED = re.compile(r"(?P<file>[^:\n]+\.\w+)(?::(?P<line>\d+))?: (?P<cause>.+)"
 def loading_problems(project: Project) -> Sequence[Problem]:
     """The first fault in its bundle, catalogs, components, actions, `setup` or `answers.csv`."""
     try:
-        with redirect_stdout(sys.stderr):  # what the project's code prints is no finding
+        with redirect_stdout(sys.stderr):  # standard output is for the problems alone
             Assistant(_bundle(project), project.folder, rehearsal=True)
     except ProjectError as error:
         return error.problems
@@ -34,7 +34,7 @@ def loading_problems(project: Project) -> Sequence[Problem]:
 
 
 def _bundle(project: Project) -> Bundle:
-    """The stored one if it is up to date, or else one with the domain that has learned nothing."""
+    """The stored bundle if it is up to date, or else an untrained one with the same domain."""
     path = project.folder / BUNDLE_NAME
     if path.exists() and (stored := Bundle.open(path)).manifest.fingerprint == project.fingerprint:
         return stored

@@ -5,12 +5,12 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from dunnock.device.target import PackError, Target
+from dunnock.device.pack.target import Target
+from dunnock.device.tools import PackError, run_tool
 
 _DEPENDS = re.compile(rb"^Depends:.*", re.MULTILINE)
 
@@ -40,13 +40,12 @@ def gather_debs(
     command += [f"--arch={target.architecture}", f"--include={','.join(packages)}"]
     command += [f"--extract-hook=sync-out /var/cache/apt/archives {shlex.quote(str(folder))}"]
     command += [target.release, "-", *([str(sources.resolve(strict=True))] if sources else [])]
-    finished = subprocess.run(
-        command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
-    )
-    if finished.returncode:
-        errors = [line for line in finished.stderr.splitlines() if line.startswith(("E:", "W:"))]
-        cause = "\n".join(errors[:6]) or finished.stderr.strip()
-        raise PackError(f"Cannot get Debian's packages for {target}:\n{cause}")
+
+    def explain(log: str) -> str:
+        errors = [line for line in log.splitlines() if line.startswith(("E:", "W:"))]
+        return "\n".join([f"Cannot get Debian's packages for {target}:", *(errors[:6] or [log])])
+
+    run_tool(*command, explain=explain)
     shutil.rmtree(folder / "partial", ignore_errors=True)
     (folder / "lock").unlink(missing_ok=True)
     # apt writes a version's colon as %3a, which it would take for an escape in an index.
@@ -63,27 +62,24 @@ def make_repository(target: Target, debs: Sequence[Path], folder: Path) -> None:
 
 
 def _accept_later_versions(deb: Path) -> None:
-    """The 32-bit Raspberry Pi OS rebuilds Debian, and adds such as "+rpi1" to some versions.
+    """Change a package's dependencies on an exact version into ones on that or a later version.
 
-    Its gcc-12-base would never do for a libgfortran5 that depends on exactly Debian's.
+    The 32-bit Raspberry Pi OS rebuilds Debian, and adds a suffix such as "+rpi1" to some versions.
+    Its gcc-12-base would never satisfy a libgfortran5 that depends on exactly Debian's.
     """
-    if "(= " not in _dpkg_deb("--field", deb, "Depends").decode():
+    if b"(= " not in run_tool("dpkg-deb", "--field", deb, "Depends"):
         return
     with tempfile.TemporaryDirectory() as scratch:
-        _dpkg_deb("--raw-extract", deb, tree := Path(scratch, "tree"))
+        run_tool("dpkg-deb", "--raw-extract", deb, tree := Path(scratch, "tree"))
         control = tree / "DEBIAN/control"
         control.write_bytes(
             _DEPENDS.sub(lambda line: line[0].replace(b"(= ", b"(>= "), control.read_bytes())
         )
-        _dpkg_deb("--root-owner-group", "-Zxz", "-z1", "--build", tree, deb)
-
-
-def _dpkg_deb(*arguments: str | Path) -> bytes:
-    return subprocess.run(["dpkg-deb", *arguments], capture_output=True, check=True).stdout
+        run_tool("dpkg-deb", "--root-owner-group", "-Zxz", "-z1", "--build", tree, deb)
 
 
 def _index_entry(deb: Path) -> bytes:
-    control = _dpkg_deb("--field", deb)
+    control = run_tool("dpkg-deb", "--field", deb)
     content = deb.read_bytes()
     digest = hashlib.sha256(content).hexdigest()
     return control + f"Filename: ./{deb.name}\nSize: {len(content)}\nSHA256: {digest}\n".encode()

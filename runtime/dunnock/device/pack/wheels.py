@@ -4,14 +4,8 @@ pip can choose wheels for another platform, but it would follow their requiremen
 machine's markers, and uv knows no 32-bit ARM. So pip fetches, and requirements are followed here.
 """
 
-import base64
-import csv
-import hashlib
-import importlib
-import io
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
 import zipfile
@@ -25,15 +19,14 @@ from packaging.specifiers import SpecifierSet
 from packaging.tags import compatible_tags, cpython_tags
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 
-from dunnock.bundle.modes import CHECKPOINT_SUFFIX
-from dunnock.device.target import PackError, Target
+from dunnock.device.pack.target import Target
+from dunnock.device.tools import PackError, run_tool
 
-_PACKAGES = ("dunnock", "dunnock.assistants", "dunnock.boards", "dunnock_training")
+_SOURCE_FOLDERS = ("runtime", "training", "models", "firmware_configs")
+_SOURCE_FILES = ("setup.cfg", "pyproject.toml", "README.md")
+_WHEEL_METADATA = ("METADATA", "WHEEL", "RECORD", "entry_points.txt", "top_level.txt")
 _SOURCE_ONLY = {"docopt", "srt"}
 """Pure Python, but published without wheels. They are built here, so the board builds nothing."""
-_WRITE_METADATA = (
-    "import sys, setuptools.build_meta as b; b.prepare_metadata_for_build_wheel(sys.argv[1])"
-)
 
 
 def gather_wheels(
@@ -44,8 +37,8 @@ def gather_wheels(
     Each of `others` is a requirement or a wheel's path. Raises PackError if a wheel is lacking.
     """
     folder.mkdir(parents=True)
-    own = _write_own_wheel(folder)
-    known = wheel_metadata(own).metadata.get_all("Provides-Extra") or []
+    _add_own_wheel(folder)
+    known = wheel_metadata(_wheels_in(folder)["dunnock"]).metadata.get_all("Provides-Extra") or []
     if unknown := sorted(set(extras) - set(known)):
         raise PackError(f"There is no extra '{unknown[0]}'. The extras are {', '.join(known)}.")
     roots = [Requirement(f"dunnock[{','.join(extras)}]")]
@@ -68,6 +61,7 @@ def gather_wheels(
             if fixed or name in given:
                 raise PackError(f"{requirement} is required, but {target} gets {name} {version}.")
             lacking.add(name)
+        # Drop the versions that a new limit rules out and, at the end, what only those needed.
         for unwanted in wheels.keys() & lacking if lacking else wheels.keys() - needed:
             wheels.pop(unwanted).unlink()
         if not lacking:
@@ -101,22 +95,25 @@ def _fetch(wanted: dict[str, SpecifierSet], target: Target, folder: Path) -> Non
         (download, wanted.keys() - _SOURCE_ONLY),
         (["wheel", "--wheel-dir", str(folder)], wanted.keys() & _SOURCE_ONLY),
     ):
-        if not names:
-            continue
-        pip = [sys.executable, "-m", "pip", *command, "--no-deps", "--quiet"]
-        pip += [f"{name}{wanted[name]}" for name in sorted(names)]
-        # With a fixed date, packing twice gives the same wheels, and a board installs them once.
-        dated = os.environ | {"SOURCE_DATE_EPOCH": "315532800"}
-        finished = subprocess.run(pip, env=dated, capture_output=True, text=True, errors="replace")
-        if finished.returncode:
-            cause = _last_line(finished.stderr)
-            raise PackError(
-                f"Cannot get wheels for {target}, Python {target.python}. pip says: {cause}\n"
-                "Check the network. If a package has no wheel, build one and give it to --require."
+        if names:
+            _pip(
+                [*command, *(f"{name}{wanted[name]}" for name in sorted(names))],
+                f"Cannot get wheels for {target}, Python {target.python}.",
+                "Check the network. If a package has no wheel, build one and give it to --require.",
             )
 
 
+def _pip(arguments: list[str], failure: str, advice: str) -> None:
+    run_tool(
+        *(sys.executable, "-m", "pip", *arguments, "--no-deps", "--quiet"),
+        explain=lambda log: f"{failure} pip says: {''.join(log.splitlines()[-1:])}\n{advice}",
+        # With a fixed date, packing twice gives the same wheels, and a board installs them once.
+        env=os.environ | {"SOURCE_DATE_EPOCH": "315532800"},
+    )
+
+
 def _requirement(text: str, target: Target, folder: Path) -> Requirement:
+    """What `--require` gave. A wheel file is checked against the target, and copied in."""
     try:
         if not text.endswith(".whl"):
             if (requirement := Requirement(text)).url:
@@ -148,45 +145,47 @@ def wheel_metadata(wheel: Path) -> metadata.Distribution:
     return metadata.PathDistribution(next(p for p in top if p.name.endswith(".dist-info")))
 
 
-def _write_own_wheel(folder: Path) -> Path:
-    """The Dunnock that is running, however it was installed. The same files give the same bytes."""
-    with tempfile.TemporaryDirectory() as scratch:
-        own = _own_distribution(scratch)
-        name = f"dunnock-{own.version}"
-        texts = {part: own.read_text(part) or "" for part in ("METADATA", "entry_points.txt")}
-    texts["WHEEL"] = "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
-    info, wheel = f"{name}.dist-info", folder / f"{name}-py3-none-any.whl"
-    files = {}
-    for package in _PACKAGES:
-        source = Path(importlib.import_module(package).__path__[0])
-        for path in sorted(source.rglob("*")):
-            parts = path.relative_to(source).parts
-            is_stray = any(part.startswith((".", "__pycache__")) for part in parts)
-            if path.is_file() and not is_stray and path.suffix != CHECKPOINT_SUFFIX:
-                files["/".join([*package.split("."), *parts])] = path.read_bytes()
-    files |= {f"{info}/{name}": text.encode() for name, text in texts.items()}
-    record = io.StringIO()
-    for name, content in files.items():
-        digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")
-        csv.writer(record).writerow([name, f"sha256={digest}", len(content)])
-    files[f"{info}/RECORD"] = f"{record.getvalue()}{info}/RECORD,,\r\n".encode()
-    with zipfile.ZipFile(wheel, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    return wheel
+def _add_own_wheel(folder: Path) -> None:
+    """The Dunnock that is running, with no network. The same files give the same bytes."""
+    place = Path(__file__).parents[3]  # a checkout's `runtime`, or a site-packages
+    installed = next(iter(metadata.distributions(name="dunnock", path=[str(place)])), None)
+    if place.name == "runtime" and place.with_name("setup.cfg").is_file():
+        _build_checkout(place.parent, folder)
+    elif installed and installed.files:
+        _zip_installed(installed, folder)
+    else:
+        raise PackError("This Dunnock is neither a checkout nor installed by pip. Pack from one.")
 
 
-def _own_distribution(scratch: str) -> metadata.Distribution:
-    checkout = Path(__file__).parents[4]
-    if Path(__file__).parents[3].name != "runtime" or not (checkout / "setup.cfg").is_file():
-        return metadata.distribution("dunnock")
-    # An editable install remembers the requirements of the day on which it was made.
-    setup = [sys.executable, "-c", _WRITE_METADATA, scratch]
-    finished = subprocess.run(setup, cwd=checkout, capture_output=True, text=True, errors="replace")
-    if finished.returncode:
-        raise PackError(f"setuptools cannot read {checkout}: {_last_line(finished.stderr)}")
-    return metadata.Distribution.at(next(Path(scratch).glob("*.dist-info")))
+def _build_checkout(checkout: Path, folder: Path) -> None:
+    # From a copy: setuptools leaves a build folder, and packs what earlier builds left in it.
+    with tempfile.TemporaryDirectory() as copy:
+        strays = shutil.ignore_patterns(".*", "__pycache__")
+        for name in _SOURCE_FOLDERS:
+            shutil.copytree(checkout / name, Path(copy, name), ignore=strays)
+        for name in _SOURCE_FILES:
+            shutil.copy(checkout / name, copy)
+        _pip(
+            ["wheel", "--no-index", "--no-build-isolation", "--wheel-dir", str(folder), copy],
+            f"Cannot build Dunnock's wheel from {checkout}.",
+            "In that folder, run: pip install --editable '.[pack]'",
+        )
 
 
-def _last_line(text: str) -> str:
-    return text.strip().rpartition("\n")[2]
+def _zip_installed(own: metadata.Distribution, folder: Path) -> None:
+    """An installed copy has no sources to build. It is its wheel unpacked, plus what pip added."""
+    files = [
+        file
+        for file in sorted(own.files or ())
+        if file.parts[0].startswith("dunnock")
+        and file.suffix != ".pyc"
+        and (file.parent.suffix != ".dist-info" or file.name in _WHEEL_METADATA)
+    ]
+    record = "".join(
+        f'"{file}",{file.hash.mode}={file.hash.value},{file.size}\n' if file.hash else f"{file},,\n"
+        for file in files
+    )
+    with zipfile.ZipFile(folder / f"dunnock-{own.version}-py3-none-any.whl", "w") as wheel:
+        for file in files:
+            content = record if file.name == "RECORD" else file.read_binary()
+            wheel.writestr(zipfile.ZipInfo(str(file)), content, zipfile.ZIP_DEFLATED)

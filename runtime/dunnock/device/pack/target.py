@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from dunnock.errors import DunnockError
 from dunnock.profile import Profile
 
 _MACHINES = {"amd64": "x86_64", "arm64": "aarch64", "armhf": "armv7l"}
@@ -15,10 +14,6 @@ _FROM_DEBIAN = {
     "pyyaml": ("python3-yaml", "6.0"),
     "regex": ("python3-regex", "2022.10.31"),
 }
-
-
-class PackError(DunnockError):
-    """A pack cannot be made or installed."""
 
 
 @dataclass(frozen=True, slots=True)

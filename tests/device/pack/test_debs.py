@@ -6,7 +6,8 @@ import subprocess
 import pytest
 
 from dunnock.device.pack.debs import gather_debs, make_repository
-from dunnock.device.target import Target
+from dunnock.device.pack.target import Target
+from dunnock.device.tools import PackError
 
 PI3 = Target("armhf", "bookworm")
 DEBIAN, RASPBIAN = "12.2.0-14+deb12u1", "12.2.0-14+rpi1+deb12u1"
@@ -33,6 +34,13 @@ def apt_install(repository, installed, packages):
 def fields(name, version, more=""):
     common = "Architecture: armhf\nMaintainer: nobody\nDescription: none"
     return f"Package: {name}\nVersion: {version}\n{common}\n{more}"
+
+
+def test_a_damaged_package_is_named(tmp_path, require_program):
+    require_program("dpkg-deb")
+    (deb := tmp_path / "cut.deb").write_bytes(b"!<arch>")
+    with pytest.raises(PackError, match=r"cut\.deb"):
+        make_repository(PI3, [deb], tmp_path)
 
 
 @pytest.mark.parametrize(("target", "installs"), [(PI3, True), (Target("arm64", "trixie"), False)])

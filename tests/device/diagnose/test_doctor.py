@@ -8,21 +8,19 @@ import numpy as np
 import pytest
 
 from dunnock.device import layout
-from dunnock.device.diagnose import doctor_system
+from dunnock.device.diagnose import doctor_audio, doctor_system
+from dunnock.device.diagnose.checks import attempt
 from dunnock.device.diagnose.doctor_audio import level
 from dunnock.device.unit import drop_in
+from dunnock.errors import AudioError, DunnockError
 from dunnock.profile import Profile
 from dunnock.speech.devices import SoundCard
-from dunnock.system.published import is_downloaded
 
 RATE = 16_000
 
 
 @pytest.fixture
-def doctor(dunnock, room, tmp_path, unavailable):
-    if not is_downloaded("moonshine-base"):
-        unavailable("needs: dunnock download")
-
+def doctor(dunnock, room, tmp_path):
     def run(settings="", *arguments, **variables):
         (tmp_path / "p.toml").write_text(settings)
         command = ["doctor", *arguments, "--profile", tmp_path / "p.toml", "--seconds=0.5"]
@@ -71,6 +69,43 @@ def test_each_of_several_faults_gets_its_own_fix(doctor, tmp_path):
     }
     assert fixes.keys() == expected.keys()
     assert all(expected[name] in fix for name, fix in fixes.items()), fixes
+
+
+def test_a_valid_wake_phrase_is_not_blamed_for_a_missing_speech_model(doctor, tmp_path):
+    checks = by_name(doctor("", "--json", DUNNOCK_MODELS=str(tmp_path)))
+    assert (checks["speech model"]["status"], checks["wake word"]["status"]) == (
+        "failed",
+        "skipped",
+    )
+
+
+def test_an_engine_that_fails_unforeseen_is_a_finding(doctor, tmp_path):
+    write(tmp_path, "sounddevice.py", "raise RuntimeError('no host API')")
+    found = by_name(doctor("", "--json", PYTHONPATH=str(tmp_path)))["audio devices"]
+    assert found["status"] == "failed" and "no host API" in found["message"]
+
+
+def test_an_errors_own_fix_is_shown_apart_by_the_doctor_alone():
+    def fail():
+        raise DunnockError("The fuse has blown.", fix="Replace it.")
+
+    doctors, selftests = attempt("fuse", fail, "Look."), attempt("fuse", fail)
+    assert (doctors.message, doctors.fix) == ("The fuse has blown.", "Replace it.")
+    assert (selftests.message, selftests.fix) == ("The fuse has blown. Replace it.", "")
+
+
+def test_a_busy_microphone_is_blamed_on_the_process_that_holds_it(tmp_path, monkeypatch):
+    def absent(*_):
+        raise AudioError("There is no default microphone.")
+
+    write(tmp_path, "proc/asound/card0/pcm0c/sub0/status", "closed\n")
+    write(tmp_path, "proc/asound/card0/pcm1c/sub0/status", "state: RUNNING\nowner_pid   : 412\n")
+    monkeypatch.setattr(doctor_audio, "ROOT", tmp_path)
+    monkeypatch.setattr(doctor_audio, "list_devices", list)
+    monkeypatch.setattr(doctor_audio, "SoundCard", absent)
+    _, microphone, speaker = doctor_audio.devices(Profile(), 1)
+    assert "Process 412" in microphone.fix and "systemctl stop dunnock" in microphone.fix
+    assert speaker.fix == "Check its cable. Set `speaker` in the profile to part of its name."
 
 
 def test_a_damaged_assistant_and_a_missing_microphone_are_told_in_text(doctor, tmp_path):
@@ -150,7 +185,7 @@ def test_a_numpy_that_does_not_load_is_a_finding(doctor, tmp_path):
 )
 def test_the_microphones_level_is_judged(gain, offset, status, advice):
     samples = (np.random.default_rng(0).normal(0, gain, RATE) + offset).clip(-1, 1)
-    found = level(samples.astype(np.float32), RATE)
+    found = level(samples.astype(np.float32))
     assert found.status == status and advice in found.fix
 
 
@@ -159,7 +194,7 @@ def test_the_microphones_level_is_judged(gain, offset, status, advice):
 )
 def test_memory_is_held_against_the_budget(total, free, status, tmp_path):
     write(tmp_path, "proc/meminfo", f"MemTotal: {total << 10} kB\nMemAvailable: {free << 10} kB\n")
-    assert doctor_system.memory(Profile(memory_budget_mib=512), tmp_path, False).status == status
+    assert doctor_system.memory(Profile(memory_budget_mib=512), False, tmp_path).status == status
 
 
 def test_a_pis_disabled_memory_controller_and_a_stale_unit_are_found(tmp_path):
@@ -182,9 +217,9 @@ def test_undervoltage_is_found(tmp_path):
 def test_state_under_an_overlay_root_is_said_not_to_last(tmp_path):
     profile = Profile(state=str(tmp_path / "data/state"))
     write(tmp_path, "proc/mounts", "overlayroot / overlay rw 0 0\n")
-    (found,) = doctor_system.state(profile, tmp_path, False)
+    found = doctor_system.state(profile, False, tmp_path)
     assert found.status == "warning" and not (tmp_path / "data").exists()
 
     write(tmp_path, "proc/mounts", f"overlayroot / overlay rw 0 0\n/dev/sda {tmp_path} ext4 rw 0 0")
-    (found,) = doctor_system.state(profile, tmp_path, False)
+    found = doctor_system.state(profile, False, tmp_path)
     assert found.status == "passed"

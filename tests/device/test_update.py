@@ -19,7 +19,7 @@ import pytest
 from dunnock import Assistant, DunnockError
 from dunnock.cli.main import main
 from dunnock.device import layout
-from dunnock.device.release import copy_release
+from dunnock.device.release import Release
 from dunnock.device.update import roll_back, update
 
 QUICK = ("--skip", "speech")
@@ -173,7 +173,7 @@ def test_an_installation_may_lie_inside_its_project(make):
 
 
 def test_a_copy_that_was_damaged_on_the_way_is_refused(make, install, tmp_path):
-    copy_release(make("one"), tmp_path / "packed")
+    Release(project := make("one"), project / "assistant.bundle").copy_to(tmp_path / "packed")
     (tmp_path / "packed/actions.py").write_text("")
     with pytest.raises(DunnockError, match=r"actions\.py has changed"):
         install(tmp_path / "packed")

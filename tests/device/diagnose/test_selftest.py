@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from dunnock.bundle.archive import Bundle
-from dunnock.device.release import copy_release
+from dunnock.device.release import Release
 from dunnock.project.reader import read_project
 from dunnock_training.train import train
 
@@ -95,7 +95,7 @@ def test_it_finds_a_wrong_story_and_a_missing_action(selftest, make):
 
 
 def test_it_finds_a_changed_file(selftest, make, tmp_path):
-    copy_release(make("one"), tmp_path / "release")
+    Release(project := make("one"), project / "assistant.bundle").copy_to(tmp_path / "release")
     (tmp_path / "release/domain.yml").unlink()
     checks = selftest(tmp_path / "release")
     assert (named(checks, "failed"), named(checks, "passed")) == (["checksums"], [])

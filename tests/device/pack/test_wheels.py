@@ -1,6 +1,8 @@
 """Wheels for another machine: from a small local index, and for every profile from the real one."""
 
 import configparser
+import csv
+import os
 import struct
 import subprocess
 import sys
@@ -9,8 +11,9 @@ import zipfile
 import pytest
 from packaging.requirements import Requirement
 
+from dunnock.device.pack.target import Target
 from dunnock.device.pack.wheels import gather_wheels
-from dunnock.device.target import PackError, Target
+from dunnock.device.tools import PackError
 from dunnock.profile import DEBIAN_RELEASES, load_profile, shipped_profiles
 
 PI3 = Target("armhf", "bookworm")
@@ -77,6 +80,36 @@ def test_what_cannot_be_had_is_named(wanted, message, publish, tmp_path):
     file = publish("x86", "1", tag="cp311-cp311-manylinux2014_x86_64")
     with pytest.raises(PackError, match=message):
         gather_wheels(PI3, tmp_path / "wheels", others=[file if wanted == "x86.whl" else wanted])
+
+
+def test_an_installed_copy_packs_the_same_dunnock_as_its_checkout(publish, tmp_path):
+    def own(folder):
+        return next((tmp_path / folder).glob("dunnock-*.whl"))
+
+    def contents(folder):
+        with zipfile.ZipFile(own(folder)) as wheel:
+            files = {name: wheel.read(name) for name in wheel.namelist()}
+        record = next(name for name in files if name.endswith("/RECORD"))
+        return files | {record: sorted(csv.reader(files[record].decode().splitlines()))}
+
+    def install(folder, site):
+        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", own(folder)]
+        subprocess.run([*pip, "--target", tmp_path / site], check=True)
+
+    for folder in ("built", "built again"):
+        gather_wheels(PI3, tmp_path / folder)
+    assert own("built").read_bytes() == own("built again").read_bytes()
+
+    install("built", "site")
+    program = (
+        "import pathlib; from dunnock.device.pack import wheels, target\n"
+        "assert wheels.__file__.startswith(str(pathlib.Path('site').absolute()))\n"
+        "wheels.gather_wheels(target.Target('armhf', 'bookworm'), pathlib.Path('zipped'))"
+    )
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, env=environment, check=True)
+    assert contents("zipped") == contents("built")
+    install("zipped", "board")
 
 
 def segment_alignments(wheel):

@@ -2,7 +2,7 @@ import pytest
 
 from dunnock.bundle.codec import from_json, to_json
 from dunnock.project.reader import check_project
-from dunnock.schema.domain import Domain, Form, MappingCondition, Response, Slot, SlotMapping
+from dunnock.schema.domain import Domain, Form, MappingCondition, Slot, SlotMapping, Variation
 
 DOMAIN = """
 intents:
@@ -75,7 +75,7 @@ def test_a_whole_domain(read):
     spoken, payload = domain.responses["utter_ask_goal"]
     assert (spoken.channel, spoken.conditions) == ("screen", (("sure", True),))
     assert spoken.buttons == ({"title": "Hall", "payload": '/go{{"room": "hall"}}'},)
-    assert payload == Response(custom={"led": 3})
+    assert payload == Variation(custom={"led": 3})
     assert domain.actions == ("action_level",)
     assert (domain.session_minutes, domain.carry_over_slots) == (0.5, False)
     assert not domain.store_entities_as_slots
@@ -105,7 +105,7 @@ def test_a_whole_domain(read):
         (", value: on", "", "22: error: This from_intent mapping has no `value`"),
         ("type: any,", "type: any, influence_conversation: true,", "26: error: A slot of type"),
         ("- size", "- size: [big]", "8: warning: What follows 'size' is ignored"),
-        ("- custom: {led: 3}", "- text: #1", "35: error: This wording is empty"),
+        ("- custom: {led: 3}", "- text: #1", "35: error: This variation is empty"),
     ],
 )
 def test_one_mistake_gives_one_problem(check, right, wrong, expected):
@@ -132,8 +132,8 @@ def test_split_domains_merge(read):
     )
     assert project.domain.intents == {"greet": ()}
     assert project.domain.responses == {
-        "utter_hi": (Response("A"),),
-        "utter_bye": (Response("Bye"),),
+        "utter_hi": (Variation("A"),),
+        "utter_bye": (Variation("Bye"),),
     }
     (problem,) = project.problems
     assert "b.yaml:3: warning: The response 'utter_hi' is defined differently at" in str(problem)

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,6 @@ MAX_SPELLINGS = 200_000
 MAX_SPELLING_LENGTH = 200
 MAX_FILE_BYTES = 16 * 2**20
 
-_TOO_MANY = f"the limit is {MAX_SPELLINGS:,} spellings."
 _NAME_HEADINGS = ("value", "name")
 _ALIAS_HEADINGS = ("alias", "synonym", "also")
 _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
@@ -41,9 +40,6 @@ class CatalogValue:
     aliases: tuple[str, ...] = ()
     sounds_like: tuple[str, ...] = ()
 
-    def count_spellings(self) -> int:
-        return 1 + len(self.aliases) + len(self.sounds_like)
-
 
 Values = Iterable[str | CatalogValue | Mapping[str, Any]]
 
@@ -52,37 +48,39 @@ def checked_values(entity: str, values: Values) -> list[CatalogValue]:
     """Values in any accepted form as records, with stray spaces removed."""
     if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
         raise CatalogError(f"Catalog '{entity}'", "pass the values as a list.")
-    checked: list[CatalogValue] = []
-    spellings = 0
-    for position, item in enumerate(values, 1):
+    return _all_checked(enumerate(values, 1), lambda number: f"Catalog '{entity}', value {number}")
+
+
+def _all_checked(
+    numbered: Iterable[tuple[int, object]], place: Callable[[int], Source | str]
+) -> list[CatalogValue]:
+    """`place` turns an item's number into the start of an error's message."""
+    checked, spellings = [], 0
+    for number, item in numbered:
         try:
-            value = _checked(item)
+            checked.append(value := _checked(item))
         except ValueError as error:
-            raise CatalogError(f"Catalog '{entity}', value {position}", str(error)) from None
-        spellings += value.count_spellings()
+            raise CatalogError(place(number), str(error)) from None
+        spellings += 1 + len(value.aliases) + len(value.sounds_like)
         if spellings > MAX_SPELLINGS:
-            raise CatalogError(f"Catalog '{entity}'", _TOO_MANY)
-        checked.append(value)
+            raise CatalogError(place(number), f"the limit is {MAX_SPELLINGS:,} spellings.")
     return checked
 
 
 def _checked(item: object) -> CatalogValue:
     if isinstance(item, str):
         return CatalogValue(_spelling(item))
-    aliases: object
-    sounds_like: object
-    if isinstance(item, CatalogValue):
-        value, aliases, sounds_like = item.value, item.aliases, item.sounds_like
-    elif isinstance(item, Mapping):
+    if isinstance(item, Mapping):
         if "value" not in item or not item.keys() <= {"value", "aliases", "sounds_like"}:
             raise ValueError(
                 "a mapping needs the key 'value' and may have 'aliases' and 'sounds_like', "
                 f"but this has {list(item)!r:.100}."
             )
-        value, aliases, sounds_like = item["value"], item.get("aliases"), item.get("sounds_like")
-    else:
+        item = CatalogValue(**item)
+    if not isinstance(item, CatalogValue):
         raise ValueError(f"expected text, a mapping or a CatalogValue, not {item!r:.60}.")
-    return CatalogValue(_spelling(value), _spellings(aliases), _spellings(sounds_like))
+    value = _spelling(item.value)
+    return CatalogValue(value, _spellings(item.aliases), _spellings(item.sounds_like))
 
 
 def _spellings(items: object) -> tuple[str, ...]:
@@ -129,16 +127,8 @@ def read_catalog_folder(folder: Path) -> dict[str, list[CatalogValue]]:
 
 def read_catalog_file(path: Path) -> list[CatalogValue]:
     """The values in a spreadsheet, or in a `.txt` file of lines such as `value | alias`."""
-    values, spellings = [], 0
-    for line, item in _lines(path) if path.suffix.lower() == ".txt" else _rows(path):
-        try:
-            values.append(_checked(item))
-        except ValueError as error:
-            raise CatalogError(Source(str(path), line), str(error)) from None
-        spellings += values[-1].count_spellings()
-        if spellings > MAX_SPELLINGS:
-            raise CatalogError(Source(str(path), line), _TOO_MANY)
-    return values
+    numbered = _lines(path) if path.suffix.lower() == ".txt" else _rows(path)
+    return _all_checked(numbered, lambda line: Source(str(path), line))
 
 
 def _lines(path: Path) -> Iterator[tuple[int, CatalogValue]]:
@@ -183,10 +173,8 @@ def read_sheet(path: Path, key_headings: Collection[str]) -> list[tuple[int, dic
             cells = [cell.strip() for cell in raw]
             cells += [""] * (len(headings) - len(cells))
             if any(cells[len(headings) :]):
-                raise CatalogError(
-                    Source(str(path), line),
-                    f"more cells than headings. Put quotes round a cell that has {delimiter!r}.",
-                )
+                advice = f"Put quotes round a cell that has {delimiter!r}."
+                raise CatalogError(Source(str(path), line), f"more cells than headings. {advice}")
             if any(cells) and not _is_heading_row(cells, headings):
                 rows.append((line, dict(zip(headings, cells, strict=False))))
             line = skipped + reader.line_num + 1
@@ -197,7 +185,7 @@ def read_sheet(path: Path, key_headings: Collection[str]) -> list[tuple[int, dic
 
 
 def _is_total(row: dict[str, str], is_last: bool) -> bool:
-    """A shop may be called Total, but then its row has other words, or is one among the rest."""
+    """Whether a row is a sum, as in `Total,42`. A shop called Total has words in its row."""
     label, *sums = [cell for cell in row.values() if cell] or [""]
     has_words = any(map(str.isalpha, "".join(sums)))
     return bool(_TOTAL.fullmatch(label) and not has_words and (sums or is_last))

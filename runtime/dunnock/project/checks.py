@@ -1,69 +1,19 @@
-"""Checks that need more than one file: examples and stories against the domain and config."""
+"""Finds what is well formed but will not work as its author meant."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from dunnock.errors import Problem, Source
 from dunnock.language.tokens import MAX_TOKENS, covering, tokenize
 from dunnock.language.words import words_of
 from dunnock.project.catalog_values import CatalogError, read_catalog_folder
-from dunnock.project.layout import children, exists
-from dunnock.project.names import Names
+from dunnock.project.layout import NOT_READ, children, exists
+from dunnock.project.nodes import Node
 from dunnock.project.report import Report, quoted
-from dunnock.schema.domain import Domain
-from dunnock.schema.nlu_data import Annotation, Example, single_commands
-from dunnock.schema.stories import (
-    ActionStep,
-    CheckpointStep,
-    LoopStep,
-    OrStep,
-    Rule,
-    Step,
-    Story,
-    StoryEntity,
-    UserStep,
-)
-
-
-def all_steps(stories: Iterable[Story | Rule]) -> Iterator[Step]:
-    """Every condition, step and alternative."""
-    for story in stories:
-        for step in (*story.conditions, *story.steps) if isinstance(story, Rule) else story.steps:
-            yield from step.options if isinstance(step, OrStep) else (step,)
-
-
-def check_example_names(examples: Sequence[Example], domain: Domain, report: Report) -> None:
-    """Warn about each intent, entity, role and group that the domain lacks, where it first is."""
-    names = Names.of(domain, report)
-    intents: set[str] = set()
-    labels: set[tuple[str, str | None, str | None]] = set()
-    for example in single_commands(examples):
-        if (intent := example.intent) not in intents:
-            intents.add(intent)
-            base = domain.base_intent(intent)
-            names.check("intent", base, example.source)
-            if base != intent and (response := f"utter_{intent}") not in domain.responses:
-                report.undefined(example.source, "response", response, domain.responses)
-        for entity in example.entities:
-            if (label := (entity.entity, entity.role, entity.group)) not in labels:
-                labels.add(label)
-                _check_entity(entity, example.source, domain, names, report)
-
-
-def _check_entity(
-    entity: Annotation | StoryEntity, source: Source, domain: Domain, names: Names, report: Report
-) -> None:
-    if not names.check("entity", entity.entity, source):
-        return
-    declared = domain.entities[entity.entity]
-    for kind, label, known in (
-        ("role", entity.role, declared.roles),
-        ("group", entity.group, declared.groups),
-    ):
-        if label is not None and label not in known:
-            message = f"The entity {quoted(entity.entity)} has no {kind} {quoted(label)}."
-            suggestion = f"If it is new, add it to the entity's `{kind}s` in the domain."
-            report.unknown(source, message, label, known, suggestion, is_error=False)
+from dunnock.schema.domain import BUILT_IN_INTENTS, Domain
+from dunnock.schema.nlu_data import Example, single_commands
+from dunnock.schema.project import Project
+from dunnock.schema.stories import CheckpointStep, Story, UserStep, all_steps
 
 
 def check_training_examples(examples: Sequence[Example], report: Report) -> None:
@@ -73,9 +23,8 @@ def check_training_examples(examples: Sequence[Example], report: Report) -> None
         text = example.text
         first = first_by_text.setdefault(text.lower(), example)
         if first.intent != example.intent:
-            message = (
-                f"{quoted(text)} is also an example of {quoted(first.intent)}, at {first.source}."
-            )
+            other = f"{quoted(first.intent)}, at {first.source}"
+            message = f"{quoted(text)} is also an example of {other}."
             report.warn(example.source, message, "Keep it under one intent.")
         if not any(map(str.isalnum, text)) and not tokenize(text):
             message = f"The example {quoted(text)} has no words, and teaches nothing."
@@ -105,43 +54,49 @@ def _check_alignment(example: Example, report: Report) -> None:
         words = text[start:end]
         if start < reached:
             message = f"The entity {quoted(entity.entity)} on {quoted(words)} overlaps another."
-            report.warn(
-                example.source, message, "Only one is learned for each word. Keep that one."
-            )
+            suggestion = "Only one is learned for each word. Keep that one."
+            report.warn(example.source, message, suggestion)
         reached = max(reached, end)
         # Tokenizing is the slow part, and a word between spaces is always aligned.
         if words[0].isalpha() and text[start - 1 : start] in " " and text[end : end + 1] in " ":
             continue
         tokens = tokens or tokenize(text)
         if covering(text, tokens, start, end) is None:
-            touched = [
-                text[at.start : at.end] for at in tokens if at.start < end and at.end > start
-            ]
+            touched = [text[t.start : t.end] for t in tokens if t.start < end and t.end > start]
             cause = f"cuts the tokens {str(touched)[:200]}" if touched else "holds no word"
             message = f"The entity {quoted(entity.entity)} on {quoted(words)} {cause}."
             suggestion = "It is not learned. Mark whole words; a synonym can give the short value."
             report.warn(example.source, message, suggestion)
 
 
-def check_story_names(
-    stories: Sequence[Story | Rule], domain: Domain, report: Report, *, for_training: bool
-) -> None:
-    """Report the names that the domain lacks. Policies cannot learn an unknown action or form."""
-    names = Names.of(domain, report)
-    # The action that opens a rule is matched and never predicted, so Rasa lets it be unknown.
-    openers = {story.steps[0].source for story in stories if isinstance(story, Rule)}
-    for step in all_steps(stories):
-        if isinstance(step, ActionStep):
-            is_predicted = for_training and step.source not in openers
-            names.check("action", step.action, step.source, is_error=is_predicted)
-        elif isinstance(step, UserStep):
-            for intent in dict.fromkeys((step.intent or "", *step.exactly)):
-                names.check("intent", intent, step.source)
-            for entity in step.entities:
-                _check_entity(entity, step.source, domain, names, report)
-        # A custom action may run a loop of its own.
-        elif isinstance(step, LoopStep) and step.form not in names.known("action"):
-            names.check("form", step.form or "", step.source, is_error=for_training)
+def check_models(project: Project, forms: Mapping[str, Node], report: Report) -> None:
+    """Report data that no model or policy in the config would use."""
+    policies, examples = project.config.policies, project.nlu.examples
+    if project.config.nlu.classifier != "hermit" and (marked := [e for e in examples if e.act]):
+        suggestion = "Name HermitClassifier in the pipeline of `config.yml`."
+        report.warn(marked[0].source, "Only HERMIT learns dialogue acts.", suggestion)
+    suggestion = "Add RulePolicy to `policies` in `config.yml`."
+    if project.rules and not policies.rules:
+        report.warn(project.rules[0].source, "No policy follows the rules.", suggestion)
+    if forms and not policies.rules:
+        next(iter(forms.values())).error("Forms need RulePolicy.", suggestion)
+    if project.stories and not policies.learned and not policies.memoization:
+        suggestion = "Add TEDPolicy or MemoizationPolicy to `policies` in `config.yml`."
+        report.warn(project.stories[0].source, "No policy learns from the stories.", suggestion)
+
+
+def check_intents_are_used(project: Project, declared: Mapping[str, Node]) -> None:
+    """An intent needs no examples if a story has it: the robot may send it as an event."""
+    domain, steps = project.domain, all_steps((*project.stories, *project.rules))
+    used = {step.intent for step in steps if isinstance(step, UserStep)}
+    used.update(domain.base_intent(e.intent) for e in single_commands(project.nlu.examples))
+    for slot in domain.slots.values():
+        for mapping in slot.mappings:
+            used.update(mapping.intents, mapping.not_intents)
+    for name, node in declared.items():
+        if name in domain.intents and name not in used and name not in BUILT_IN_INTENTS:
+            message = f"The intent {quoted(name)} has no examples and is in no story."
+            node.warn(message, "Add examples, or remove it.")
 
 
 def check_checkpoints(stories: Iterable[Story], report: Report) -> None:
@@ -163,23 +118,23 @@ def check_checkpoints(stories: Iterable[Story], report: Report) -> None:
         for step in steps:
             if step.name not in known and step.name != "STORY_START":
                 message = f"No story {lack} the checkpoint {quoted(step.name)}."
-                report.unknown(step.source, message, step.name, known, fix, is_error=False)
+                report.unknown(step.source, message, step.name, known, fix)
 
 
-def check_language(language: str, source: Source, domain: Domain, report: Report) -> None:
+def check_language(language: str, setting: Node, domain: Domain) -> None:
     """Say what Dunnock cannot do in a language, unless the project makes up for it."""
     words = words_of(language)
     lacking = [name.replace("_", " ") for name in words.lacking() if name != "replies"]
     if lacking:
         message = f"Dunnock has no words in {quoted(language)} for: {', '.join(lacking)}."
-        suggestion = "Give the intents `affirm`, `deny` and `stop` every short wording as examples."
+        suggestion = "Give the intents `affirm`, `deny` and `stop` every short phrase as examples."
         if "negations" in lacking:
             suggestion += " A negated command may be carried out, so mark risky ones `confirm`."
-        report.warn(source, message, suggestion)
+        setting.warn(message, suggestion)
     english = [name for name in words.replies if name not in domain.responses]
     if english and "replies" in words.lacking():
         message = f"The robot's own replies are in English, not {quoted(language)}."
-        report.warn(source, message, f"Define these responses: {', '.join(english)}.")
+        setting.warn(message, f"Define these responses: {', '.join(english)}.")
 
 
 def check_catalogs(folder: Path, domain: Domain, report: Report) -> None:
@@ -192,6 +147,6 @@ def check_catalogs(folder: Path, domain: Domain, report: Report) -> None:
     for path in children(folder, report) if exists(folder) else ():
         source = Source(str(path))
         if path.stem not in catalogs:
-            report.warn(source, "This file is not read.", "A catalog ends in `.csv` or `.txt`.")
+            report.warn(source, NOT_READ, "A catalog ends in `.csv` or `.txt`.")
         elif path.stem not in domain.entities:
             report.undefined(source, "entity", path.stem, domain.entities)

@@ -10,6 +10,7 @@ from dunnock.project.report import Report
 from dunnock.project.text_files import MAX_YAML_BYTES, read_text
 from dunnock.system.decoding import decode
 
+NOT_READ = "This file is not read."
 HELD_OUT = "It is named as test data. Pass it to `dunnock test`, or rename it to train on it."
 
 _YAML = (".yml", ".yaml")
@@ -17,10 +18,7 @@ _JSON_LINES = (".jsonl", ".ndjson")
 _NOT_TRAINING = {"tests", "actions", "catalogs", "models", "results"}
 _CLUTTER = {"thumbs.db", "desktop.ini"}
 _TEST_NAME = re.compile(r"tests?([_.-]|$)|dev\.", re.IGNORECASE)
-_RASA_KEY = re.compile(
-    r"^(nlu|stories|rules|responses|intents|entities|slots|forms|pipeline):",
-    re.MULTILINE,
-)
+_RASA_KEY = re.compile(r"(?m)^(nlu|stories|rules|responses|intents|entities|slots|forms|pipeline):")
 _PEEK_BYTES = 1 << 16
 _SERVER_FILES = {
     "endpoints": "An action server is used only when you pass its address; the rest has no use.",
@@ -91,7 +89,7 @@ def project_files(folder: Path, report: Report) -> Iterator[Path]:
     return files_in(folder, report, is_apart)
 
 
-class Layout:
+class ProjectFolder:
     """Where a project's folder keeps its config, domain and data."""
 
     def __init__(self, folder: Path, report: Report) -> None:
@@ -123,32 +121,30 @@ class Layout:
     def action_words(self) -> set[str]:
         """Every word in the code of the project's actions, which is not run."""
         words: set[str] = set()
-        unheard = Report()  # loading the actions is what reports their faults
-        for path in (self._folder / "actions.py", *files_in(self._folder / "actions", unheard)):
+        ignored = Report()  # loading the actions is what reports their faults
+        for path in (self._folder / "actions.py", *files_in(self._folder / "actions", ignored)):
             if path.suffix == ".py":
-                words.update(re.findall(r"\w+", read_text(path, MAX_YAML_BYTES, unheard) or ""))
+                words.update(re.findall(r"\w+", read_text(path, MAX_YAML_BYTES, ignored) or ""))
         return words
 
     def report_unread(self, read: set[Path]) -> None:
         """Warn about files that look like a part of the project, and that nothing has read."""
         # A folder that cannot be listed is no fault of the project's, if nothing in it is needed.
         for path in project_files(self._folder, Report()):
-            kind = format_of(path)
-            if kind not in ("yaml", "jsonl") or real_path(path) in read:
-                continue
-            if path.parent == self._folder and _stem(path) in _SERVER_FILES:
-                suggestion = _SERVER_FILES[_stem(path)]
-            elif kind == "jsonl" or _has_rasa_keys(path):
-                suggestion = (
-                    "To use it, move it into `data/` or `domain/`, or list it under `imports`."
-                )
-                if _stem(path).startswith("config"):
-                    suggestion = "Only the settings in the project's `config.yml` apply."
-                elif is_test(path) or is_test(path.parent):
-                    suggestion = HELD_OUT
-            else:
-                continue
-            self._report.warn(Source(str(path)), "This file is not read.", suggestion)
+            is_unread = format_of(path) in ("yaml", "jsonl") and real_path(path) not in read
+            if is_unread and (advice := self._advice(path)):
+                self._report.warn(Source(str(path)), NOT_READ, advice)
+
+    def _advice(self, unread: Path) -> str | None:
+        if unread.parent == self._folder and _stem(unread) in _SERVER_FILES:
+            return _SERVER_FILES[_stem(unread)]
+        if format_of(unread) == "yaml" and not _has_rasa_keys(unread):
+            return None
+        if _stem(unread).startswith("config"):
+            return "Only the settings in the project's `config.yml` apply."
+        if is_test(unread) or is_test(unread.parent):
+            return HELD_OUT
+        return "To use it, move it into `data/` or `domain/`, or list it under `imports`."
 
 
 def _stem(path: Path) -> str:

@@ -47,6 +47,12 @@ class Node:
         """Report a warning at this value."""
         self.report.warn(self.source, message, suggestion)
 
+    def unknown(
+        self, message: str, name: str, known: Iterable[str], fix: str, *, is_error: bool = False
+    ) -> None:
+        """Report that `name` is not among `known`, and suggest the one that it most resembles."""
+        self.report.unknown(self.source, message, name, known, fix, is_error=is_error)
+
     def __contains__(self, key: str) -> bool:
         return self.is_mapping and key in self.value
 
@@ -82,9 +88,13 @@ class Node:
             return None
         return None if self.value is None else self.written
 
+    def trimmed(self) -> str:
+        """Text without the spaces round it. Null is empty."""
+        return (self.text() or "").strip()
+
     def name(self) -> str:
         """Text that must be there."""
-        name = (self.text() or "").strip()
+        name = self.trimmed()
         if not name and not isinstance(self.value, dict | list):
             self.error(f"{self._subject()} is missing or empty.", "Fill it in.")
         return name
@@ -94,9 +104,8 @@ class Node:
         nodes = [self] if isinstance(self.value, str) and self.value[:1] != "-" else self.items()
         for node in nodes:
             if isinstance(node.value, dict | list):
-                node.warn(
-                    "This item is not a name, and is left out.", "Remove its colon or bracket."
-                )
+                message = "This item is not a name, and is left out."
+                node.warn(message, "Remove its colon or bracket.")
         return [node for node in nodes if node.value is not None and node.written.strip()]
 
     def names(self) -> tuple[str, ...]:
@@ -143,7 +152,7 @@ class Node:
                 outcome = "does not belong" if is_error else "is ignored"
                 message = f"The key {quoted(key)} {outcome} in {where}."
                 suggestion = f"The keys are: {', '.join(known)}."
-                self.report.unknown(node.source, message, key, known, suggestion, is_error=is_error)
+                node.unknown(message, key, known, suggestion, is_error=is_error)
 
     def _subject(self) -> str:
         return quoted(self.key) if self.key else "This entry"

@@ -2,12 +2,20 @@
 
 import difflib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from dunnock.errors import Problem, ProjectError, Source
 
 MAX_PROBLEMS_PER_FILE = 200
 _MAX_QUOTE_LENGTH = 80
+
+
+class Refusal(Exception):
+    """An error that ends the reading of a file or a row. `line` is 0 where the catcher knows it."""
+
+    def __init__(self, message: str, suggestion: str, line: int = 0) -> None:
+        self.message, self.suggestion, self.line = message, suggestion, line
 
 
 class Report:
@@ -36,6 +44,15 @@ class Report:
         """Note something that training works around."""
         self.add(Problem(source, message, suggestion, is_error=False))
 
+    @contextmanager
+    def catching(self, source: Source) -> Iterator[None]:
+        """Note a Refusal as an error at `source`, and go on after the block."""
+        try:
+            yield
+        except Refusal as refusal:
+            place = Source(source.file, source.line or refusal.line)
+            self.error(place, refusal.message, refusal.suggestion)
+
     def unknown(
         self,
         source: Source,
@@ -44,7 +61,7 @@ class Report:
         known: Iterable[str],
         suggestion: str,
         *,
-        is_error: bool,
+        is_error: bool = False,
     ) -> None:
         """Note a name that is not among `known`, and suggest the one that it most resembles."""
         if self._counts[source.file, is_error] < MAX_PROBLEMS_PER_FILE:

@@ -16,7 +16,7 @@ MIN_EXAMPLES = 5
 _NEED_NO_EXAMPLES = ("affirm", "deny", *STOP_INTENTS, *BUILT_IN_INTENTS)
 _CONFUSED_SHARE = 0.25
 _CONFUSED_EXAMPLES = 3
-_LEAST_LIKENESS = 0.3
+_MIN_COSINE = 0.3
 """Below this cosine an example is unlike every intent, and the nearest one is chance."""
 
 
@@ -56,8 +56,8 @@ def _strays(groups: dict[str, list[Example]]) -> dict[tuple[str, str], list[Exam
         for example in group
     ]
     counts = Counter(word for *_, words in rows for word in words)
-    rarity = np.log1p(len(rows) / np.array([counts[word] for word in vocabulary.values()]))
-    vectors = [rarity[words] / (np.linalg.norm(rarity[words]) or 1) for *_, words in rows]
+    idf = np.log1p(len(rows) / np.array([counts[word] for word in vocabulary.values()]))
+    vectors = [idf[words] / (np.linalg.norm(idf[words]) or 1) for *_, words in rows]
     sums = np.zeros((len(vocabulary), len(intents)), np.float32)
     for (own, _, words), vector in zip(rows, vectors, strict=True):
         sums[words, own] += vector
@@ -69,13 +69,13 @@ def _strays(groups: dict[str, list[Example]]) -> dict[tuple[str, str], list[Exam
         lengths[own] += 1 - 2 * products[own]
         products[own] -= 1
         cosines = products / np.sqrt(np.maximum(lengths, 1))
-        if cosines[nearest := cosines.argmax()] > max(cosines[own], _LEAST_LIKENESS):
+        if cosines[nearest := cosines.argmax()] > max(cosines[own], _MIN_COSINE):
             strays[intents[own], intents[nearest]].append(example)
     return strays
 
 
 def _words(example: Example) -> list[str]:
-    """Each once. A marked value counts as its entity, since any value could stand there."""
+    """The distinct words. A marked value counts as its entity, since any value would do."""
     tokens = tokenize(example.text)
     words = [token.key for token in tokens]
     for entity in example.entities:

@@ -13,7 +13,7 @@ import yaml
 
 from dunnock.errors import Source
 from dunnock.project.nodes import Node
-from dunnock.project.report import Report, quoted
+from dunnock.project.report import Refusal, Report, quoted
 from dunnock.project.text_files import composed
 
 MAX_DEPTH = 50
@@ -52,25 +52,18 @@ _GENERAL_FIX = (
 )
 
 
-class _Refusal(Exception):
-    """Arguments: line, message, suggestion."""
-
-
 def load_yaml(text: str, file: str, report: Report) -> Node | None:
     """The document in `text`; or None, with an error in the report."""
     text = composed(_PASTED_BREAKS.sub(" ", _ESCAPE.sub(_unescaped, text)))
-    if found := _UNPRINTABLE.search(text):
-        source = Source(file, text.count("\n", 0, found.start()) + 1)
-        message = f"The text holds the control character {quoted(found[0])}."
-        report.error(source, message, "Remove it, and save the file as UTF-8.")
-        return None
-    try:
-        return _Builder(text, file, report).document()
-    except _Refusal as refusal:
-        line, message, suggestion = refusal.args
-        report.error(Source(file, line), message, suggestion)
-    except yaml.MarkedYAMLError as error:
-        _report_syntax(error, text.split("\n"), file, report)
+    with report.catching(Source(file)):
+        if found := _UNPRINTABLE.search(text):
+            line = text.count("\n", 0, found.start()) + 1
+            message = f"The text holds the control character {quoted(found[0])}."
+            raise Refusal(message, "Remove it, and save the file as UTF-8.", line)
+        try:
+            return _Builder(text, file, report).document()
+        except yaml.MarkedYAMLError as error:
+            raise _syntax_error(error, text.split("\n")) from error
     return None
 
 
@@ -83,13 +76,10 @@ def _unescaped(escape: re.Match[str]) -> str:
     return character if character.isprintable() and not character.isascii() else escape[0]
 
 
-def _report_syntax(
-    error: yaml.MarkedYAMLError, lines: list[str], file: str, report: Report
-) -> None:
+def _syntax_error(error: yaml.MarkedYAMLError, lines: list[str]) -> Refusal:
     mark = error.problem_mark
     if mark and "nesting" in (error.problem or ""):  # libyaml's own limit, met as it reads ahead
-        report.error(Source(file, mark.line + 1), *_TOO_DEEP)
-        return
+        return Refusal(*_TOO_DEEP, mark.line + 1)
     unfinished = ("simple key", "quoted scalar", "flow")
     if error.context_mark and any(part in (error.context or "") for part in unfinished):
         mark = error.context_mark
@@ -101,7 +91,7 @@ def _report_syntax(
             index, suggestion = earlier, "Use ordinary spaces: this line has a non-breaking one."
             break
     cause = " ".join(filter(None, (error.problem, error.context)))
-    report.error(Source(file, index + 1), f"This is not valid YAML: {cause}.", suggestion)
+    return Refusal(f"This is not valid YAML: {cause}.", suggestion, index + 1)
 
 
 def _resolved(written: str) -> Any:
@@ -134,21 +124,22 @@ class _Builder:
                     document = node
                 elif node.value is not None:
                     message = "A second YAML document starts here."
-                    raise _Refusal(node.line, message, "Remove the `---` line, or use two files.")
+                    raise Refusal(message, "Remove the `---` line, or use two files.", node.line)
         return document
 
     def _node(self, event: Any, depth: int) -> Node:
         line = event.start_mark.line + 1
         self._values += 1
         if self._values > MAX_VALUES:
-            raise _Refusal(line, f"The file has more than {MAX_VALUES:,} values.", "Split it up.")
-        _check_depth(depth, line)
+            raise Refusal(f"The file has more than {MAX_VALUES:,} values.", "Split it up.", line)
+        if depth > MAX_DEPTH:
+            raise Refusal(*_TOO_DEEP, line)
         kind = type(event)
         if kind is yaml.AliasEvent:
             return self._alias(event.anchor, line, depth)
         if event.tag is not None and event.tag not in _TAGS:
             message = f"The tag {quoted(event.tag)} is not supported."
-            raise _Refusal(line, message, "Put text that starts with `!` in quotes.")
+            raise Refusal(message, "Put text that starts with `!` in quotes.", line)
         node = Node(self._report, self._file, line)
         if kind is yaml.ScalarEvent:
             node.written, node.style = event.value, event.style or ""
@@ -187,20 +178,16 @@ class _Builder:
     def _alias(self, anchor: str, line: int, depth: int) -> Node:
         if anchor not in self._anchors:
             message = f"The alias {quoted('*' + anchor)} has no finished anchor before it."
-            raise _Refusal(line, message, "Put text that starts with `*` in quotes.")
+            raise Refusal(message, "Put text that starts with `*` in quotes.", line)
         self._count_expansion(self._anchors[anchor], line, depth)
         return dataclasses.replace(self._anchors[anchor], line=line, key="")
 
     def _count_expansion(self, node: Node, line: int, depth: int) -> None:
-        _check_depth(depth, line)
+        if depth > MAX_DEPTH:
+            raise Refusal(*_TOO_DEEP, line)
         self._aliased_characters += len(node.key) + len(node.written) + len(": , ")
         if self._aliased_characters > MAX_ALIASED_CHARACTERS:
             message = f"Aliases expand to more than {MAX_ALIASED_CHARACTERS:,} characters."
-            raise _Refusal(line, message, "Use fewer aliases inside one another.")
+            raise Refusal(message, "Use fewer aliases inside one another.", line)
         for child in node.children():
             self._count_expansion(child, line, depth + 1)
-
-
-def _check_depth(depth: int, line: int) -> None:
-    if depth > MAX_DEPTH:
-        raise _Refusal(line, *_TOO_DEEP)

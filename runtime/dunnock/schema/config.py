@@ -58,7 +58,7 @@ class ComponentConfig:
     options: dict[str, Any] = field(default_factory=dict)
 
     def file(self, folder: Path) -> Path | None:
-        """The file that defines it, if a project's folder has one. No name leads out of that."""
+        """The file that defines it, if the project has one. It is never outside `folder`."""
         *modules, _ = self.name.split(".")
         if not (modules and all(map(str.isidentifier, modules))):
             return None
@@ -151,7 +151,7 @@ class Config:
 
     @property
     def starts_pretrained(self) -> bool:
-        """Whether DIET does. A project's own word vectors take the pre-trained ones' place."""
+        """Whether DIET starts from the shipped weights, which need the shipped word vectors."""
         diet = self.nlu.diet
         is_wanted = self.language == "en" and diet.pretrained and not self.nlu.word_vectors
         return is_wanted and not diet.reshaping

@@ -63,8 +63,8 @@ class Slot:
 
 
 @dataclass(frozen=True, slots=True)
-class Response:
-    """One wording of a response, with `{slot}` placeholders still in it."""
+class Variation:
+    """One of a response's alternatives, with `{slot}` placeholders still in it."""
 
     text: str = ""
     buttons: tuple[dict[str, Any], ...] = ()
@@ -74,6 +74,9 @@ class Response:
     channel: str | None = None
     conditions: tuple[tuple[str, Any], ...] = ()
     """Slot names, each with the value that it must have."""
+
+
+Response = Variation  # SHIM
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,10 +118,10 @@ class Domain:
     """All domain files merged, in the order written, without built-in intents, slots or actions."""
 
     intents: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    """Each intent with the entities that policies see: `use_entities` and its kin, resolved."""
+    """The entities that policies see with each intent, after `use_entities` and the like."""
     entities: dict[str, EntityType] = field(default_factory=dict)
     slots: dict[str, Slot] = field(default_factory=dict)
-    responses: dict[str, tuple[Response, ...]] = field(default_factory=dict)
+    responses: dict[str, tuple[Variation, ...]] = field(default_factory=dict)
     forms: dict[str, Form] = field(default_factory=dict)
     actions: tuple[str, ...] = ()
     session_minutes: float = 60.0

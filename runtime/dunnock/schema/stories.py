@@ -1,5 +1,6 @@
 """Stories, rules and test stories as written, before checkpoints and `or` are expanded."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -95,3 +96,10 @@ class Rule:
     conditions: tuple[SlotStep | LoopStep, ...] = ()
     conversation_start: bool = False
     wait_for_user_input: bool = True
+
+
+def all_steps(stories: Iterable[Story | Rule]) -> Iterator[Step]:
+    """Every condition, step and alternative."""
+    for story in stories:
+        for step in (*story.conditions, *story.steps) if isinstance(story, Rule) else story.steps:
+            yield from step.options if isinstance(step, OrStep) else (step,)

@@ -1,11 +1,10 @@
 """Reads `config.yml`. Each setting is honoured, or reported with what happens in its place."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
+from dunnock.project.formats.config_entry import ConfigEntry
 from dunnock.project.formats.pipeline import read_pipeline
-from dunnock.project.formats.settings import Settings
 from dunnock.project.migration import MIGRATE_CONFIG
 from dunnock.project.names import CLASS_PATH, Names
 from dunnock.project.nodes import Node
@@ -20,13 +19,8 @@ from dunnock.schema.config import (
 )
 
 CONFIG_KEYS = ("language", "pipeline", "policies", "imports", "importers", "recipe", "assistant_id")
-_POLICIES = (
-    "RulePolicy",
-    "MemoizationPolicy",
-    "AugmentedMemoizationPolicy",
-    *LEARNED_POLICIES,
-    "UnexpecTEDIntentPolicy",
-)
+_MEMOIZATION = ("MemoizationPolicy", "AugmentedMemoizationPolicy")
+_POLICIES = ("RulePolicy", *_MEMOIZATION, *LEARNED_POLICIES, "UnexpecTEDIntentPolicy")
 _REMOVED_IN_RASA_3 = (
     "FormPolicy",
     "MappingPolicy",
@@ -48,15 +42,12 @@ def read_config(document: Node, folder: Path, names: Names) -> Config:
     if "assistant_id" in document:
         message = "`assistant_id` is ignored."
         document["assistant_id"].warn(message, "A bundle's fingerprint identifies it.")
-    for importer in map(Settings, document["importers"].items()):
+    for importer in map(ConfigEntry, document["importers"].items()):
         if importer.name not in ("RasaFileImporter", "MultiProjectImporter"):
             importer.ignore("The project's own files and its `imports` are read.")
     language = _language(document["language"])
-    return Config(
-        language,
-        read_pipeline(document["pipeline"], folder, language),
-        _policies(document["policies"], names),
-    )
+    pipeline = read_pipeline(document["pipeline"], folder, language)
+    return Config(language, pipeline, _policies(document["policies"], names))
 
 
 def _language(node: Node) -> str:
@@ -69,48 +60,37 @@ def _language(node: Node) -> str:
 
 
 def _policies(section: Node, names: Names) -> PoliciesConfig:
-    policies = none = PoliciesConfig(None, None, None)
-    for entry in map(Settings, section.items()):
-        name, node = entry.name, entry.node
-        if name == "RulePolicy" and not policies.rules:
-            policies = replace(policies, rules=_rules(entry, names))
-        elif (
-            name in ("MemoizationPolicy", "AugmentedMemoizationPolicy") and not policies.memoization
-        ):
-            defaults = MemoizationConfig(augmented=name.startswith("Augmented"))
-            memoization = entry.applied_to(defaults, without=("augmented",))
-            policies = replace(policies, memoization=memoization)
+    rules, memoization, learned = None, None, None
+    for entry in map(ConfigEntry, section.items()):
+        name = entry.name
+        if name == "RulePolicy" and not rules:
+            rules = entry.applied_to(RulesConfig())
+            if rules.enable_fallback_prediction:
+                source = entry.node["core_fallback_action_name"].source
+                names.check("action", rules.core_fallback_action_name, source, is_error=True)
+            entry.ignore_rest("A matching rule answers with full confidence.")
+        elif name in _MEMOIZATION and not memoization:
+            memoization = MemoizationConfig(augmented=name.startswith("Augmented"))
+            memoization = entry.applied_to(memoization, without="augmented")
             entry.ignore_rest("A remembered story answers with full confidence.")
-        elif name in LEARNED_POLICIES and not policies.learned:
+        elif name in LEARNED_POLICIES and not learned:
             # Listed without `max_history`, it sees the whole conversation, as in Rasa.
-            learned = entry.applied_to(
-                LearnedPolicyConfig(max_history=None, name=name), without=("name",)
-            )
-            policies = replace(policies, learned=learned)
+            learned = LearnedPolicyConfig(max_history=None, name=name)
+            learned = entry.applied_to(learned, without="name")
             entry.ignore_rest("Dunnock's own network and training settings apply.")
-        elif name in LEARNED_POLICIES and policies.learned:
-            entry.ignore(
-                f"A project has one learned policy, and {policies.learned.name} comes first."
-            )
+        elif name in LEARNED_POLICIES and learned:
+            entry.ignore(f"A project has one learned policy, and {learned.name} comes first.")
         elif name == "UnexpecTEDIntentPolicy":
             entry.ignore("`action_unlikely_intent` is never predicted; the other policies answer.")
         elif name in _POLICIES:
             entry.ignore("Only the first policy of each kind is used.")
         elif name in _REMOVED_IN_RASA_3:
-            node.error(f"{name} is from Rasa 2 or earlier.", MIGRATE_CONFIG)
+            entry.node.error(f"{name} is from Rasa 2 or earlier.", MIGRATE_CONFIG)
         elif CLASS_PATH.fullmatch(name):
             entry.ignore("Policies of your own are not run; the built-in ones answer.")
         elif name:
             message = f"There is no policy {quoted(name)}."
             suggestion = f"The policies are: {', '.join(_POLICIES)}."
-            node.report.unknown(node.source, message, name, _POLICIES, suggestion, is_error=True)
-    return PoliciesConfig() if policies == none else policies
-
-
-def _rules(entry: Settings, names: Names) -> RulesConfig:
-    rules = entry.applied_to(RulesConfig())
-    if rules.enable_fallback_prediction:
-        source = entry.node["core_fallback_action_name"].source
-        names.check("action", rules.core_fallback_action_name, source, is_error=True)
-    entry.ignore_rest("A matching rule answers with full confidence.")
-    return rules
+            entry.node.unknown(message, name, _POLICIES, suggestion, is_error=True)
+    chosen = rules, memoization, learned
+    return PoliciesConfig(*chosen) if any(chosen) else PoliciesConfig()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 
-from dunnock.project.formats.responses import read_responses
+from dunnock.project.formats.responses import read_variations
 from dunnock.project.formats.slots import read_slot
 from dunnock.project.migration import MIGRATE_DOMAIN
 from dunnock.project.names import Names
@@ -29,6 +29,8 @@ _KNOWLEDGE_BASE_SLOTS = (
     "knowledge_base_last_object",
     "knowledge_base_last_object_type",
 )
+_INFLUENCE = "influence_conversation"
+_SESSION_KEYS = ("session_expiration_time", "carry_over_slots_to_new_session")
 _INTENT_MARKS = ("confirm", "urgent", "handles")
 _EFFECT_MARKS = ("confirm", "urgent", "task", "done", "failed")
 _CAN_BE_HANDLED = ("question", "condition", "later", "exception", "unknown_name")
@@ -57,7 +59,7 @@ class DomainReader:
         for document in self._documents:
             for item in document[section].items():
                 if not item.is_mapping:
-                    if name := (item.text() or "").strip():
+                    if name := item.trimmed():
                         yield replace(item, value=None, key=name)
                     continue
                 entries = list(item.value.values())
@@ -84,43 +86,38 @@ class DomainReader:
         if not self._documents:
             entities = _marked_entities(nlu)
         intents = self._intent_names(nlu)
-        slots = {}
-        if "action_query_knowledge_base" in self._actions:
-            slots = dict.fromkeys(_KNOWLEDGE_BASE_SLOTS, Slot("any", False))
-        names = Names(
-            self._report,
-            intents=intents,
+        added = _KNOWLEDGE_BASE_SLOTS if "action_query_knowledge_base" in self._actions else ()
+        # Only the names in this outline count. The definitions are checked against them.
+        outline = Domain(
+            intents=dict.fromkeys(intents, ()),
             entities=entities,
-            slots=[*self._slots, *slots],
-            forms=self.forms,
-            actions=self._actions,
-            responses=self._responses,
+            slots=dict.fromkeys((*added, *self._slots), Slot("any", False)),
+            responses=dict.fromkeys(self._responses, ()),
+            forms=dict.fromkeys(self.forms, Form()),
+            actions=tuple(name for name in self._actions if name not in self.forms),
         )
-        slots |= {name: read_slot(node, names) for name, node in self._slots.items()}
-        hidden = {
-            name
-            for name, node in self._entities.items()
-            if not node["influence_conversation"].flag(True)
-        }
+        names = Names(outline, self._report)
+        slots = outline.slots | {name: read_slot(node, names) for name, node in self._slots.items()}
+        hidden = {n.key for n in self._entities.values() if not n[_INFLUENCE].flag(True)}
         influential = tuple(name for name in entities if name not in hidden)
-        domain = Domain(
-            intents={
-                name: _used_entities(self.intents.get(name), influential, names) for name in intents
-            },
-            entities=entities,
+        domain = replace(
+            outline,
+            intents={i: _used_entities(self.intents.get(i), influential, names) for i in intents},
             slots=slots,
             responses={
-                name: read_responses(node, names, action_words)
+                name: read_variations(node, names, action_words)
                 for name, node in self._responses.items()
             },
             forms={name: _form(node, names) for name, node in self.forms.items()},
-            actions=tuple(name for name in self._actions if name not in self.forms),
             intent_marks=_marked(self.intents, _INTENT_MARKS, names),
             effect_marks=_marked(self._effects, _EFFECT_MARKS, names),
         )
         for node in self._effects.values():
             node.allow_keys(_EFFECT_MARKS, "an effect")
-        self._check_actions()
+        for name, node in self._actions.items():
+            node.allow_keys(("send_domain",), "an action", is_error=False)
+            if name.startswith("utter_"):
+                names.check("response", name, node.source)
         return self._with_settings(domain)
 
     def _intent_names(self, nlu: NluData) -> list[str]:
@@ -135,31 +132,24 @@ class DomainReader:
                 intents.append(intent)
         return list(dict.fromkeys(intents))
 
-    def _check_actions(self) -> None:
-        spoken = {name.partition("/")[0] for name in self._responses} | self._responses.keys()
-        for name, node in self._actions.items():
-            node.allow_keys(("send_domain",), "an action", is_error=False)
-            if name.startswith("utter_") and name not in spoken:
-                self._report.undefined(node.source, "response", name, spoken)
-
     def _with_settings(self, domain: Domain) -> Domain:
-        sessions = self._settings(
-            "session_config", ("session_expiration_time", "carry_over_slots_to_new_session")
+        expiry, carry_over = self._settings("session_config", _SESSION_KEYS)
+        (store,) = self._settings("config", ("store_entities_as_slots",))
+        if (minutes := expiry.number(domain.session_minutes)) < 0:
+            expiry.error("The time is negative.", "Give minutes, or 0 for no expiry.")
+        return replace(
+            domain,
+            session_minutes=minutes,
+            carry_over_slots=carry_over.flag(True),
+            store_entities_as_slots=store.flag(True),
         )
-        if expiry := sessions.get("session_expiration_time"):
-            domain = replace(domain, session_minutes=expiry.number(domain.session_minutes))
-            if domain.session_minutes < 0:
-                expiry.error("The time is negative.", "Give minutes, or 0 for no expiry.")
-        if carry_over := sessions.get("carry_over_slots_to_new_session"):
-            domain = replace(domain, carry_over_slots=carry_over.flag(True))
-        for store in self._settings("config", ("store_entities_as_slots",)).values():
-            domain = replace(domain, store_entities_as_slots=store.flag(True))
-        return domain
 
-    def _settings(self, section: str, keys: Sequence[str]) -> dict[str, Node]:
+    def _settings(self, section: str, keys: Sequence[str]) -> list[Node]:
+        """The value of each key, which is null if no file gives it."""
         for document in self._documents:
             document[section].allow_keys(keys, f"`{section}`", is_error=False)
-        return _merged("setting", (node for node in self._keyed(section) if node.key in keys))
+        given = _merged("setting", (node for node in self._keyed(section) if node.key in keys))
+        return [given.get(key) or Node(self._report, "", 0) for key in keys]
 
 
 def _merged(kind: str, definitions: Iterable[Node]) -> dict[str, Node]:
@@ -176,7 +166,7 @@ def _merged(kind: str, definitions: Iterable[Node]) -> dict[str, Node]:
 
 
 def _entity(node: Node) -> EntityType:
-    node.allow_keys(("roles", "groups", "influence_conversation"), "an entity", is_error=False)
+    node.allow_keys(("roles", "groups", _INFLUENCE), "an entity", is_error=False)
     return EntityType(node["roles"].names(), node["groups"].names())
 
 
@@ -215,7 +205,7 @@ def _used_entities(
 
 
 def _marked(nodes: dict[str, Node], keys: Sequence[str], names: Names) -> dict[str, Marks]:
-    """The marks of those intents or effects that have any of these keys."""
+    """The intents or effects that set any of `keys`, each with its marks."""
     marked = {}
     for name, whole in nodes.items():
         node = replace(whole, value={key: whole[key] for key in keys if key in whole})
@@ -252,15 +242,11 @@ def _form(node: Node, names: Names) -> Form:
         return Form()
     node.allow_keys(("required_slots", "ignored_intents"), "a form")
     slots = names.listed("slot", required, is_error=True)
-    actions = names.known("action")
     for item in required.name_nodes() if node.report.names_are_known else ():
         slot = item.name()
-        prompts = {
-            f"{kind}_ask_{form}{slot}"
-            for kind in ("utter", "action")
-            for form in ("", f"{node.key}_")
-        }
-        if slot in names.known("slot") and prompts.isdisjoint(actions):
+        asked = slot, f"{node.key}_{slot}"
+        prompts = (f"{kind}_ask_{name}" for kind in ("utter", "action") for name in asked)
+        if slot in names.known["slot"] and names.known["action"].isdisjoint(prompts):
             message = f"The form {quoted(node.key)} has no question for the slot {quoted(slot)}."
             item.warn(message, f"Add the response `utter_ask_{slot}`.")
     return Form(slots, names.listed("intent", node["ignored_intents"]))

@@ -1,7 +1,9 @@
 """Reads labelled rows from JSON Lines, and NLU data in Rasa's older JSON format."""
 
 import json
+import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
@@ -9,52 +11,22 @@ from pathlib import Path
 from typing import Any
 
 from dunnock.errors import Source
-from dunnock.project.formats.frame_marks import with_frames
-from dunnock.project.formats.markup import annotation, fits, is_encodable
+from dunnock.project.formats.markup import (
+    MAX_EXAMPLE_LENGTH,
+    TOO_LONG,
+    annotation,
+    check_encodable,
+    with_frames,
+)
 from dunnock.project.formats.nlu import NluReader
-from dunnock.project.report import Report, quoted
+from dunnock.project.report import Refusal, Report, quoted
 from dunnock.project.text_files import composed
 from dunnock.schema.labelled import Recording
-from dunnock.schema.nlu_data import Annotation, Example, FrameMark
+from dunnock.schema.nlu_data import Example, FrameMark
 
 _ROW = 'Write one object on each line, as in {"text": "lights on", "intent": "turn_on"}.'
 _OFFSETS = "Offsets count characters from 0; the end is exclusive."
 _WHOLE_FILE_JSON = re.compile(r"\s*(\[|\{ *\n)")
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    entries = dict(pairs)
-    if len(entries) < len(pairs):
-        seen: set[str] = set()
-        for key, _ in pairs:
-            if key in seen:
-                raise ValueError(f"the key {quoted(key)} is given twice")
-            seen.add(key)
-    return entries
-
-
-_JSON = json.JSONDecoder(object_pairs_hook=_without_repeats)
-
-
-def _decoded(text: str, source: Source, report: Report) -> dict[str, Any] | None:
-    suggestion = _ROW if source.line else "Correct it, or use YAML."
-    try:
-        content = _JSON.decode(text)
-    except json.JSONDecodeError as error:
-        place = Source(source.file, source.line or error.lineno)
-        message = f"This is not valid JSON: {error.msg} (column {error.colno})."
-        report.error(place, message, suggestion)
-    except ValueError as error:
-        report.error(source, f"This is not valid JSON: {error}.", suggestion)
-    except RecursionError:
-        report.error(source, "The JSON is nested too deeply.", suggestion)
-    else:
-        if isinstance(content, dict):
-            return content
-        if not source.line:
-            return {}
-        report.error(source, "This line is not a JSON object.", suggestion)
-    return None
 
 
 def read_rows(text: str, path: Path, report: Report) -> Iterator[Example | Recording]:
@@ -71,54 +43,69 @@ def read_rows(text: str, path: Path, report: Report) -> Iterator[Example | Recor
         if report.is_full(file):
             report.error(source, "The rest of the file is not read.", "Fix the other errors first.")
             return
-        if (row := _decoded(line, source, report)) is None:
-            continue
-        if row.get("audio") is None:
-            labelled: Example | Recording | None = _example(row, source, report)
-        else:
-            labelled = _recording(row, path.parent, source, report)
-        if labelled is not None:
-            yield labelled
+        with report.catching(source):
+            if not isinstance(row := _decoded(line, _ROW), dict):
+                raise Refusal("This line is not a JSON object.", _ROW)
+            if row.get("audio") is None:
+                yield _example(row, source, report)
+            else:
+                yield _recording(row, path.parent, source, report)
 
 
-def _intent(row: dict[str, Any], source: Source, report: Report) -> str | None:
-    intent = row.get("intent", row.get("intents", ""))
-    if intent is None:
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(entries := dict(pairs)) < len(pairs):
+        ((repeated, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {quoted(repeated)} is given twice")
+    return entries
+
+
+_JSON = json.JSONDecoder(object_pairs_hook=_without_repeats)
+
+
+def _decoded(text: str, suggestion: str) -> Any:
+    try:
+        return _JSON.decode(text)
+    except json.JSONDecodeError as error:
+        message = f"This is not valid JSON: {error.msg} (column {error.colno})."
+        raise Refusal(message, suggestion, error.lineno) from error
+    except ValueError as error:
+        raise Refusal(f"This is not valid JSON: {error}.", suggestion) from error
+    except RecursionError as error:
+        raise Refusal("The JSON is nested too deeply.", suggestion) from error
+
+
+def _intent(row: dict[str, Any]) -> str:
+    if (intent := row.get("intent", row.get("intents", ""))) is None:
         return "nlu_fallback"
-    parts = intent if isinstance(intent, list) else [intent]
-    if parts and all(type(part) in (str, int) and str(part).strip() for part in parts):
-        return composed("+".join(str(part).strip() for part in parts))
-    suggestion = 'Give its name as "intent", or null for talk that should be ignored.'
-    report.error(source, "The row has no intent.", suggestion)
-    return None
+    parts = [_name(part) for part in (intent if isinstance(intent, list) else [intent])]
+    if not (parts and all(parts)):
+        suggestion = 'Give its name as "intent", or null for talk that should be ignored.'
+        raise Refusal("The row has no intent.", suggestion)
+    return "+".join(parts)
 
 
-def _example(row: dict[str, Any], source: Source, report: Report) -> Example | None:
-    text = row.get("text")
-    if not isinstance(text, str):
-        report.error(source, 'The row has no "text" string.', _ROW)
-        return None
+def _example(row: dict[str, Any], source: Source, report: Report) -> Example:
+    if not isinstance(text := row.get("text"), str):
+        raise Refusal('The row has no "text" string.', _ROW)
     has_frames = any(isinstance(frame, dict) for frame in _listed(row, "frames"))
-    intent = "" if has_frames else _intent(row, source, report)
-    if intent is None or not fits(text, source, report):
-        return None
-    if not is_encodable(text + intent, source, report):
-        return None
+    intent = "" if has_frames else _intent(row)
+    if len(text) > MAX_EXAMPLE_LENGTH:
+        raise Refusal(*TOO_LONG)
+    check_encodable(text + intent)
     spans = _listed(row, "entities") or [
         {"entity": span.get("label"), **span} if isinstance(span, dict) else span
         for span in _listed(row, "arguments")
     ]
-    entities = (_entity(span, text, source, report) for span in spans)
-    example = Example(text, intent, tuple(filter(None, entities)), source)
-    act = _name(row.get("act"))
-    frames = _frames(row, text, source, report) if has_frames else []
-    if act and not has_frames:
-        frames = [FrameMark(intent, 0, len(text), act)]
-    if not is_encodable("".join(f"{f.intent}{f.act}" for f in frames), source, report):
-        return None
-    if frames:
-        example = with_frames(example, frames, report)
-    return example if example.intent else None
+    entities = []
+    for span in spans:
+        with report.catching(source):
+            entities.append(annotation(span, text, *_bounds(span, text, "entity", "entity")))
+    example = Example(text, intent, tuple(entities), source)
+    if not (has_frames or (act := _name(row.get("act")))):
+        return example
+    frames = _frames(row, text) if has_frames else [FrameMark(intent, 0, len(text), act)]
+    check_encodable("".join(f"{frame.intent}{frame.act}" for frame in frames))
+    return with_frames(example, frames)
 
 
 def _listed(row: dict[str, Any], key: str) -> list[Any]:
@@ -130,17 +117,10 @@ def _name(value: Any) -> str:
     return composed(value).strip() if type(value) in (str, int) else ""
 
 
-def _frames(row: dict[str, Any], text: str, source: Source, report: Report) -> list[FrameMark]:
-    """Empty after an error."""
+def _frames(row: dict[str, Any], text: str) -> list[FrameMark]:
     found: list[tuple[int, FrameMark]] = []
     for span in _listed(row, "frames"):
-        start, end = _offset(span, "start"), _offset(span, "end")
-        if not 0 <= start < end <= len(text):
-            message = (
-                f"The frame {quoted(span)} marks no part of the {len(text)} characters of text."
-            )
-            report.error(source, message, f'Give "intent", "start" and "end". {_OFFSETS}')
-            return []
+        start, end = _bounds(span, text, "frame", "intent")
         intent, act = span.get("intent", span.get("label")), span.get("act", row.get("act"))
         trigger = _offset(span.get("trigger"), "start")
         frame = FrameMark(_name(intent), start, end, _name(act) or None)
@@ -155,16 +135,12 @@ def _frames(row: dict[str, Any], text: str, source: Source, report: Report) -> l
     return frames
 
 
-def _entity(span: Any, text: str, source: Source, report: Report) -> Annotation | None:
+def _bounds(span: Any, text: str, kind: str, name_key: str) -> tuple[int, int]:
     start, end = _offset(span, "start"), _offset(span, "end")
-    if 0 <= start < end <= len(text):
-        return annotation(span, text, start, end, source, report)
-    report.error(
-        source,
-        f"The entity {quoted(span)} marks no part of the {len(text)} characters of text.",
-        f'Give "entity", "start" and "end". {_OFFSETS}',
-    )
-    return None
+    if not 0 <= start < end <= len(text):
+        message = f"The {kind} {quoted(span)} marks no part of the {len(text)} characters of text."
+        raise Refusal(message, f'Give "{name_key}", "start" and "end". {_OFFSETS}')
+    return start, end
 
 
 def _offset(span: Any, key: str) -> int:
@@ -176,55 +152,47 @@ def _offset(span: Any, key: str) -> int:
     return int(digits[1]) if digits else -1
 
 
-def _recording(
-    row: dict[str, Any], folder: Path, source: Source, report: Report
-) -> Recording | None:
-    intent, slots = _intent(row, source, report), row.get("slots") or {}
-    audio = folder / str(row["audio"]).replace("\\", "/")
+def _recording(row: dict[str, Any], folder: Path, source: Source, report: Report) -> Recording:
+    audio, slots = folder / str(row["audio"]).replace("\\", "/"), row.get("slots") or {}
     if not isinstance(slots, dict):
         report.error(source, '"slots" is not an object.', 'Write it like {"room": "hall"}.')
-    elif not _is_file(audio):
+    elif not os.path.isfile(audio):  # noqa: PTH113 (Path.is_file can raise)
         message = f"The recording {quoted(row['audio'])} does not exist."
         report.error(source, message, "Give its path from the folder of this file.")
-    elif intent is not None:
-        return Recording(audio, intent, slots, source)
-    return None
-
-
-def _is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError:
-        return False
+    return Recording(audio, _intent(row), slots, source)
 
 
 def read_rasa_json(text: str, path: Path, nlu: NluReader) -> None:
     """Add a file in the `rasa_nlu_data` format. Its problems have no line numbers."""
     source, report = Source(str(path)), nlu.report
-    if (content := _decoded(text, source, report)) is None:
-        return
-    data = content.get("rasa_nlu_data")
-    if not isinstance(data, dict):
-        message = "This file is not read: it has no `rasa_nlu_data` key."
-        report.warn(source, message, "If it holds training data, convert it to YAML or JSON Lines.")
-        return
-    try:
-        for row in data.get("common_examples", ()):
-            if example := _example(row, source, report):
-                nlu.add_example(example)
-        for entry in data.get("entity_synonyms", ()):
-            for spelling in entry["synonyms"]:
-                nlu.add_synonym(str(spelling), str(entry["value"]), source)
-        for entry in data.get("regex_features", ()):
-            nlu.add_regex(str(entry["name"]), str(entry["pattern"]), source)
-        for entry in data.get("lookup_tables", ()):
-            if isinstance(entry["elements"], str):
-                message = f"The lookup file {quoted(entry['elements'])} is not read."
-                report.warn(source, message, "List its values under `elements`.")
-                continue
+    with report.catching(source):
+        try:
+            match _decoded(text, "Correct it, or use YAML."):
+                case {"rasa_nlu_data": dict(data)}:
+                    _add_rasa_data(data, source, nlu)
+                case _:
+                    message = "This file is not read: it has no `rasa_nlu_data` key."
+                    suggestion = "If it holds training data, convert it to YAML or JSON Lines."
+                    report.warn(source, message, suggestion)
+        except (AttributeError, KeyError, TypeError) as error:
+            cause = f"an entry lacks {error}" if type(error) is KeyError else "a list is misshapen"
+            suggestion = "Correct it, or use YAML, where errors have line numbers."
+            report.error(source, f"This is not valid `rasa_nlu_data`: {cause}.", suggestion)
+
+
+def _add_rasa_data(data: dict[str, Any], source: Source, nlu: NluReader) -> None:
+    for row in data.get("common_examples", ()):
+        with nlu.report.catching(source):
+            nlu.add_example(_example(row, source, nlu.report))
+    for entry in data.get("entity_synonyms", ()):
+        for spelling in entry["synonyms"]:
+            nlu.add_synonym(str(spelling), str(entry["value"]), source)
+    for entry in data.get("regex_features", ()):
+        nlu.add_regex(str(entry["name"]), str(entry["pattern"]), source)
+    for entry in data.get("lookup_tables", ()):
+        if isinstance(entry["elements"], str):
+            message = f"The lookup file {quoted(entry['elements'])} is not read."
+            nlu.report.warn(source, message, "List its values under `elements`.")
+        else:
             for value in entry["elements"]:
                 nlu.add_lookup(str(entry["name"]), str(value))
-    except (AttributeError, KeyError, TypeError) as error:
-        cause = f"an entry lacks {error}" if isinstance(error, KeyError) else "a list is misshapen"
-        message = f"This is not valid `rasa_nlu_data`: {cause}."
-        report.error(source, message, "Correct it, or use YAML, where errors have line numbers.")

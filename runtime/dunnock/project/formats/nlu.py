@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from dunnock.errors import Source
 from dunnock.language.regexes import Regex
-from dunnock.project.formats.frame_marks import with_marked_frames
-from dunnock.project.formats.markup import parse_markup
+from dunnock.project.formats.markup import marked_example
 from dunnock.project.nodes import Node
 from dunnock.project.report import Report, quoted
 from dunnock.schema.nlu_data import Example, NluData
@@ -45,21 +44,17 @@ class NluReader:
                 continue
             keys = (kind, "examples", "metadata", *(["act"] if kind == "intent" else []))
             entry.allow_keys(keys, f"an entry with `{kind}`")
-            act = (entry["act"].text() or "").strip() if kind == "intent" else None
-            if not (name := (entry[kind].text() or "").strip()):
+            act = entry["act"].trimmed() if kind == "intent" else None
+            if not (name := entry[kind].trimmed()):
                 entry.warn(f"This {kind} has no name, and is left out.", "Give it one.")
                 continue
-            lines = list(self._lines(entry["examples"]))
-            if not lines:
+            read_lines = _listed_lines if type(entry["examples"].value) is list else _block_lines
+            if not (lines := list(read_lines(entry["examples"]))):
                 message = f"The {kind} {quoted(name)} has no examples."
                 entry.warn(message, "List some under `examples: |`, each after `- `.")
             for line, source in lines:
                 if kind == "intent":
-                    text, entities = parse_markup(line, source, self.report)
-                    example = Example(text, name, entities, source)
-                    if act or "}" in text:
-                        example = with_marked_frames(example, act or None, self.report)
-                    self.add_example(example)
+                    self.add_example(marked_example(line, name, act or None, source, self.report))
                 elif kind == "synonym":
                     self.add_synonym(line, name, source)
                 elif kind == "regex":
@@ -79,9 +74,8 @@ class NluReader:
         """Map a spelling to a value. As in Rasa, case does not count and the last one wins."""
         _, earlier, place = self._synonyms.get(spelling.lower(), (spelling, value, source))
         if earlier != value:
-            message = (
-                f"{quoted(spelling)} means {quoted(value)} here, but {quoted(earlier)} at {place}."
-            )
+            meanings = f"{quoted(value)} here, but {quoted(earlier)} at {place}"
+            message = f"{quoted(spelling)} means {meanings}."
             self.report.warn(source, message, "Keep one of them: this one wins.")
         self._synonyms[spelling.lower()] = spelling, value, source
 
@@ -99,24 +93,21 @@ class NluReader:
         else:
             self._regexes.setdefault(name, {})[pattern] = None
 
-    def _lines(self, examples: Node) -> Iterator[tuple[str, Source]]:
-        if isinstance(examples.value, list):
-            yield from _listed_lines(examples)
-            return
-        block = examples.text() or ""
-        is_literal = examples.style == "|"
-        if not is_literal and " - " in block and "\n" not in block.strip():
-            message = "These examples are joined into one line, and are read as one."
-            examples.warn(message, "Write `examples: |`, which keeps the lines apart.")
-        for number, written in enumerate(block.split("\n"), examples.line + 1):
-            line = written.strip()
-            source = Source(examples.file, number) if is_literal else examples.source
-            if line.startswith("-"):
-                if content := line[1:].lstrip():
-                    yield content, source
-            elif line and not line.startswith("#"):
-                message = f"The line {quoted(line)} is not an example, and is left out."
-                self.report.warn(source, message, "Start it with `- `.")
+
+def _block_lines(examples: Node) -> Iterator[tuple[str, Source]]:
+    block = examples.text() or ""
+    is_literal = examples.style == "|"
+    if not is_literal and " - " in block and "\n" not in block.strip():
+        message = "These examples are joined into one line, and are read as one."
+        examples.warn(message, "Write `examples: |`, which keeps the lines apart.")
+    for number, line in enumerate(map(str.strip, block.split("\n")), examples.line + 1):
+        source = Source(examples.file, number) if is_literal else examples.source
+        if line.startswith("-"):
+            if content := line[1:].lstrip():
+                yield content, source
+        elif line and not line.startswith("#"):
+            message = f"The line {quoted(line)} is not an example, and is left out."
+            examples.report.warn(source, message, "Start it with `- `.")
 
 
 def _listed_lines(examples: Node) -> Iterator[tuple[str, Source]]:
@@ -124,7 +115,7 @@ def _listed_lines(examples: Node) -> Iterator[tuple[str, Source]]:
         if item.is_mapping:
             item.allow_keys(("text", "metadata"), "an example")
         text = item["text"] if item.is_mapping else item
-        if content := (text.text() or "").strip():
+        if content := text.trimmed():
             yield content, Source(text.file, text.line + (text.style in ("|", ">")))
         else:
             item.warn("This example has no text, and is left out.", "Give it a `text`.")

@@ -4,9 +4,10 @@ import re
 import zoneinfo
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from dunnock.language.quantities import supported_dimensions
-from dunnock.project.formats.settings import Settings
+from dunnock.project.formats.config_entry import ConfigEntry
 from dunnock.project.layout import exists
 from dunnock.project.migration import MIGRATE_DOMAIN
 from dunnock.project.names import CLASS_PATH
@@ -21,6 +22,7 @@ _FEATURES = "The built-in word, character and word-shape features are used."
 _VECTORS = "Sparse features are used, from which DIET is pre-trained for English."
 _VECTOR_FILE = "Give the path of a GloVe or fastText text file, from the project's folder."
 _TUNED = "Dunnock's own training settings apply."
+_REST_RUNS = "the rest of the pipeline runs."
 _ALWAYS_ON = {
     "WhitespaceTokenizer": _TOKENIZER,
     "CountVectorsFeaturizer": _FEATURES,
@@ -32,6 +34,9 @@ _IGNORED = {
     **dict.fromkeys(("JiebaTokenizer", "MitieTokenizer", "SpacyTokenizer"), _TOKENIZER),
     **dict.fromkeys(("SpacyNLP", "SpacyFeaturizer", "MitieNLP", "MitieFeaturizer"), _VECTORS),
     "ConveRTFeaturizer": _VECTORS,
+    "ResponseSelector": (
+        "The intent classifier itself learns retrieval intents such as `faq/hours`."
+    ),
     "SpacyEntityExtractor": (
         "Entities such as PERSON are found only if examples mark them or a catalog lists them."
     ),
@@ -55,7 +60,7 @@ def read_pipeline(section: Node, folder: Path, language: str) -> NluConfig:
         return NluConfig()
     pipeline = _Pipeline(folder, language)
     for node in section.items():
-        pipeline.add(Settings(node))
+        pipeline.add(ConfigEntry(node))
     return pipeline.finished(section)
 
 
@@ -64,7 +69,7 @@ class _Pipeline:
         self._folder = folder
         self._language = language
         self._config = NluConfig()
-        self._classifiers: list[tuple[str, Settings]] = []
+        self._classifiers: list[tuple[str, ConfigEntry]] = []
         self._learns_entities = False
         self._chooses_models = False
         self._readers = {
@@ -77,7 +82,6 @@ class _Pipeline:
             "KeywordIntentClassifier": self._keyword,
             "CRFEntityExtractor": self._other_extractor,
             "MitieEntityExtractor": self._other_extractor,
-            "ResponseSelector": self._response_selector,
             "FallbackClassifier": self._fallback,
             "DucklingEntityExtractor": self._duckling,
             "RegexEntityExtractor": self._regex_extractor,
@@ -85,8 +89,8 @@ class _Pipeline:
             "LanguageModelFeaturizer": self._language_model,
         }
 
-    def add(self, entry: Settings) -> None:
-        name, node = entry.name, entry.node
+    def add(self, entry: ConfigEntry) -> None:
+        name = entry.name
         if name in self._readers:
             self._readers[name](entry)
         elif name in _ALWAYS_ON:
@@ -95,14 +99,14 @@ class _Pipeline:
             entry.ignore(_IGNORED[name])
         elif name in _REMOVED_IN_RASA_3:
             suggestion = f"Use {_REMOVED_IN_RASA_3[name]}. {MIGRATE_DOMAIN}"
-            node.error(f"{name} is from before Rasa 3.", suggestion)
+            entry.node.error(f"{name} is from before Rasa 3.", suggestion)
         elif CLASS_PATH.fullmatch(name):
             self._own_component(entry)
         elif name:
             known = (*self._readers, *_ALWAYS_ON, *_IGNORED)
             message = f"There is no component {quoted(name)}."
             suggestion = "Name a component of your own as `module.Class`."
-            node.report.unknown(node.source, message, name, known, suggestion, is_error=True)
+            entry.node.unknown(message, name, known, suggestion, is_error=True)
 
     def finished(self, section: Node) -> NluConfig:
         if not self._chooses_models:
@@ -126,13 +130,15 @@ class _Pipeline:
             section.error("The pipeline learns neither intents nor entities.", "Turn one on.")
         return replace(self._config, classifier=classifier, diet=diet)
 
-    def _classifies(self, kind: str, entry: Settings) -> None:
+    def _set(self, **settings: Any) -> None:
+        self._config = replace(self._config, **settings)
+
+    def _classifies(self, kind: str, entry: ConfigEntry) -> None:
         self._chooses_models = True
         self._classifiers.append((kind, entry))
-        length = entry.number("ranking_length", self._config.ranking_length, int)
-        self._config = replace(self._config, ranking_length=length)
+        self._set(ranking_length=entry.number("ranking_length", self._config.ranking_length, int))
 
-    def _diet(self, entry: Settings) -> None:
+    def _diet(self, entry: ConfigEntry) -> None:
         tasks = replace(self._config.diet, intent_classification=True, entity_recognition=True)
         diet: DietConfig = entry.applied_to(tasks)
         if diet.transformer_size % diet.number_of_attention_heads:
@@ -143,89 +149,74 @@ class _Pipeline:
             entry.node.warn(message, f"{diet.transformer_size} is used.")
         if self._language == "en" and diet.pretrained and diet.reshaping:
             message = f"With `{diet.reshaping[0]}` changed, DIET is not pre-trained."
-            entry.node.warn(
-                message, "Remove it to need fewer examples, or set `pretrained: false`."
-            )
-        self._config = replace(self._config, diet=diet)
+            suggestion = "Remove it to need fewer examples, or set `pretrained: false`."
+            entry.node.warn(message, suggestion)
+        self._set(diet=diet)
         self._chooses_models = True
         self._learns_entities |= diet.entity_recognition
         if diet.intent_classification:
             self._classifies("diet", entry)
         entry.ignore_rest(_TUNED)
 
-    def _hermit(self, entry: Settings) -> None:
-        self._config = replace(self._config, hermit=entry.applied_to(self._config.hermit))
+    def _hermit(self, entry: ConfigEntry) -> None:
+        self._set(hermit=entry.applied_to(self._config.hermit))
         self._classifies("hermit", entry)
         entry.ignore_rest(_TUNED)
 
-    def _logistic(self, entry: Settings) -> None:
+    def _logistic(self, entry: ConfigEntry) -> None:
         self._classifies("logistic", entry)
         if entry.name == "LogisticRegressionClassifier":
             entry.ignore_rest(_TUNED)
         else:
             entry.ignore("LogisticRegressionClassifier stands in for it.")
 
-    def _keyword(self, entry: Settings) -> None:
+    def _keyword(self, entry: ConfigEntry) -> None:
         self._classifies("keyword", entry)
         if entry.option("case_sensitive").flag(False):
             message = "KeywordIntentClassifier: 'case_sensitive' is ignored."
             entry.node["case_sensitive"].warn(message, "Speech has no case, so case never counts.")
         entry.ignore_rest("Each example is a keyword.")
 
-    def _other_extractor(self, entry: Settings) -> None:
+    def _other_extractor(self, entry: ConfigEntry) -> None:
         self._chooses_models = self._learns_entities = True
         entry.ignore("DIET learns the entities in its place.")
 
-    def _response_selector(self, entry: Settings) -> None:
-        entry.ignore("The intent classifier itself learns retrieval intents such as `faq/hours`.")
-
-    def _fallback(self, entry: Settings) -> None:
-        config = self._config
-        self._config = replace(
-            config,
-            threshold=entry.number("threshold", config.threshold, float),
-            ambiguity_threshold=entry.number(
-                "ambiguity_threshold", config.ambiguity_threshold, float
-            ),
-        )
+    def _fallback(self, entry: ConfigEntry) -> None:
+        for key in ("threshold", "ambiguity_threshold"):
+            self._set(**{key: entry.number(key, getattr(self._config, key), float)})
         entry.ignore_rest("The thresholds apply to the calibrated confidence.")
 
-    def _duckling(self, entry: Settings) -> None:
+    def _duckling(self, entry: ConfigEntry) -> None:
         dimensions, known = entry.option("dimensions"), supported_dimensions(self._language)
         built_in = f"In {quoted(self._language)}, the built-in ones are: {', '.join(known)}."
         for node in dimensions.name_nodes():
             if (name := node.name()) not in known:
                 message = f"The dimension {quoted(name)} is ignored."
-                instead = f"Mark it in examples. {built_in}"
-                node.report.unknown(node.source, message, name, known, instead, is_error=False)
+                node.unknown(message, name, known, f"Mark it in examples. {built_in}")
         if not dimensions.value:
             entry.node.warn("Not all of Duckling's dimensions are read.", built_in)
         asked = (*self._config.quantities, *(dimensions.names() or known))
         quantities = tuple(name for name in dict.fromkeys(asked) if name in known)
         timezone = _timezone(entry.option("timezone")) or self._config.timezone
-        self._config = replace(self._config, quantities=quantities, timezone=timezone)
+        self._set(quantities=quantities, timezone=timezone)
         entry.ignore_rest("Quantities are read in process, in the project's language.")
 
-    def _regex_extractor(self, entry: Settings) -> None:
-        self._config = replace(
-            self._config,
-            extract_regexes=entry.option("use_regexes").flag(True),
-            extract_lookups=entry.option("use_lookup_tables").flag(True),
-        )
+    def _regex_extractor(self, entry: ConfigEntry) -> None:
+        self._set(extract_regexes=entry.option("use_regexes").flag(True))
+        self._set(extract_lookups=entry.option("use_lookup_tables").flag(True))
         entry.ignore_rest("Regexes and lookup tables match whole words, whatever their case.")
 
-    def _word_vectors(self, entry: Settings) -> None:
+    def _word_vectors(self, entry: ConfigEntry) -> None:
         node = entry.option("source")
-        source = (node.text() or "").strip()
-        if not source:
+        if not (source := node.trimmed()):
             node.error("WordVectorFeaturizer has no `source`.", _VECTOR_FILE)
         elif not exists(self._folder / source):
             message = f"The word vectors {quoted(source)} do not exist."
             node.error(message, f"{_VECTOR_FILE} For an encoder, use LanguageModelFeaturizer.")
-        self._config = replace(self._config, word_vectors=source or None)
+        self._set(word_vectors=source or None)
         entry.ignore_rest("Only `source` is read.")
 
-    def _language_model(self, entry: Settings) -> None:
+    def _language_model(self, entry: ConfigEntry) -> None:
         own, weights = entry.option("folder"), entry.option("model_weights")
         entry.option("model_name")  # the kind of network, which an ONNX file says itself
         name, asked = own.text(), weights.text() or SENTENCE_ENCODER
@@ -238,23 +229,18 @@ class _Pipeline:
         elif not name and asked.rpartition("/")[2] != SENTENCE_ENCODER:
             message = f"LanguageModelFeaturizer: the weights {quoted(asked)} are ignored."
             weights.warn(message, f"{SENTENCE_ENCODER} is used. Give another with `folder`.")
-        self._config = replace(self._config, sentence_encoder=name or SENTENCE_ENCODER)
+        self._set(sentence_encoder=name or SENTENCE_ENCODER)
         entry.ignore_rest("The encoder's sentence vector goes to the linear model.")
 
-    def _own_component(self, entry: Settings) -> None:
+    def _own_component(self, entry: ConfigEntry) -> None:
         """Nothing is imported here: reading a project never runs its code."""
         if not (path := ComponentConfig(entry.name).file(self._folder)):
-            entry.ignore(
-                "Its module is not in the project's folder; the rest of the pipeline runs."
-            )
-            return
-        if _IMPORTS_RASA.search(read_text(path, MAX_YAML_BYTES, entry.node.report) or ""):
-            entry.ignore("It is written for Rasa; the rest of the pipeline runs.")
-            return
-        options = entry.node.plain() if entry.node.is_mapping else {}
-        options.pop("name", None)
-        components = (*self._config.components, ComponentConfig(entry.name, options))
-        self._config = replace(self._config, components=components)
+            entry.ignore(f"Its module is not in the project's folder; {_REST_RUNS}")
+        elif _IMPORTS_RASA.search(read_text(path, MAX_YAML_BYTES, entry.node.report) or ""):
+            entry.ignore(f"It is written for Rasa; {_REST_RUNS}")
+        else:
+            options = {n.key: n.plain() for n in entry.node.children() if n.key != "name"}
+            self._set(components=(*self._config.components, ComponentConfig(entry.name, options)))
 
 
 def _timezone(node: Node) -> str | None:
@@ -264,8 +250,6 @@ def _timezone(node: Node) -> str | None:
         zoneinfo.ZoneInfo(name)
     except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
         message = f"The time zone {quoted(name)} is unknown, and is ignored."
-        instead = "The robot's own zone applies."
-        known = zoneinfo.available_timezones()
-        node.report.unknown(node.source, message, name, known, instead, is_error=False)
+        node.unknown(message, name, zoneinfo.available_timezones(), "The robot's own zone applies.")
         return None
     return name

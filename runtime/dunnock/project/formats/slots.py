@@ -26,37 +26,35 @@ _MAPPING_KEYS = {
 
 def read_slot(node: Node, names: Names) -> Slot:
     """The slot that is defined under `node.key`."""
+    subject, declared = f"The slot {quoted(node.key)}", node["type"]
+    slot = Slot("any", False)
     if not node.entries():
-        message = f"The slot {quoted(node.key)} has no settings."
-        node.error(message, "Give it a `type` and `mappings`.")
-        return Slot("any", False)
-    if "mappings" not in node or "auto_fill" in node or node["type"].value == "unfeaturized":
-        _refuse_rasa_2(node)
-        return Slot("any", False)
-    mappings = filter(None, (_mapping(item, node.key, names) for item in node["mappings"].items()))
-    slot = Slot(
-        "any",
-        False,
-        tuple(mappings),
-        node["initial_value"].plain(),
-        keep=node["keep"].flag(False),
-    )
-    if built_in := _RASA_CLASS.fullmatch(node["type"].written):
-        name = built_in[1].lower().replace("boolean", "bool")
-        node = replace(
-            node, value=node.value | {"type": replace(node["type"], value=name, written=name)}
-        )
-    elif CLASS_PATH.fullmatch(node["type"].written):
-        message = f"The slot class {quoted(node['type'].written)} is ignored."
-        node["type"].warn(message, "The slot has the type `any` in its place.")
+        node.error(f"{subject} has no settings.", "Give it a `type` and `mappings`.")
         return slot
-    kind = _choice(node["type"], _TYPES, "slot type") or "any"
+    if "auto_fill" in node or declared.value == "unfeaturized":
+        node.error(f"{subject} is written for Rasa 2.", MIGRATE_DOMAIN)
+        return slot
+    if "mappings" not in node:
+        suggestion = f"{MIGRATE_DOMAIN} For a slot that only actions set, write `mappings: []`."
+        node.error(f"{subject} has no `mappings`, as in Rasa 2.", suggestion)
+        return slot
+    mappings = filter(None, (_mapping(item, node.key, names) for item in node["mappings"].items()))
+    initial, keep = node["initial_value"].plain(), node["keep"].flag(False)
+    slot = replace(slot, mappings=tuple(mappings), initial_value=initial, keep=keep)
+    if built_in := _RASA_CLASS.fullmatch(declared.written):
+        name = built_in[1].lower().replace("boolean", "bool")
+        declared = replace(declared, value=name, written=name)
+    elif CLASS_PATH.fullmatch(declared.written):
+        message = f"The slot class {quoted(declared.written)} is ignored."
+        declared.warn(message, "The slot has the type `any` in its place.")
+        return slot
+    kind = _choice(declared, _TYPES, "slot type") or "any"
     # Rasa accepts `value_reset_delay`, and does nothing with it either.
     keys = (*_KEYS, *_KEYS_BY_TYPE.get(kind, ()), "value_reset_delay")
-    if kind == node["type"].value:
+    if kind == declared.value:
         node.allow_keys(keys, f"a slot of type {kind}")
     influences = node["influence_conversation"].flag(kind != "any")
-    if influences and node["type"].value == "any":
+    if influences and declared.value == "any":
         message = "A slot of type `any` cannot influence the conversation."
         node["influence_conversation"].error(message, "Choose another type, or write `false`.")
     slot = replace(
@@ -68,18 +66,9 @@ def read_slot(node: Node, names: Names) -> Slot:
         max_value=node["max_value"].number(1.0),
     )
     if slot.min_value >= slot.max_value:
-        message = f"The slot {quoted(node.key)} goes from {slot.min_value:g} to {slot.max_value:g}."
+        message = f"{subject} goes from {slot.min_value:g} to {slot.max_value:g}."
         node.error(message, "Give a `max_value` that is above its `min_value`.")
     return slot
-
-
-def _refuse_rasa_2(node: Node) -> None:
-    if "auto_fill" in node or node["type"].value == "unfeaturized":
-        node.error(f"The slot {quoted(node.key)} is written for Rasa 2.", MIGRATE_DOMAIN)
-    else:
-        message = f"The slot {quoted(node.key)} has no `mappings`, as in Rasa 2."
-        suggestion = f"{MIGRATE_DOMAIN} For a slot that only actions set, write `mappings: []`."
-        node.error(message, suggestion)
 
 
 def _choice(node: Node, choices: Collection[str], what: str) -> str | None:
@@ -88,7 +77,7 @@ def _choice(node: Node, choices: Collection[str], what: str) -> str | None:
     if name:
         message = f"There is no {what} {quoted(name)}."
         suggestion = f"The types are: {', '.join(choices)}."
-        node.report.unknown(node.source, message, name, choices, suggestion, is_error=True)
+        node.unknown(message, name, choices, suggestion, is_error=True)
     return None
 
 

@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from dunnock.project.formats.markup import parse_markup
 from dunnock.project.nodes import Node
 from dunnock.project.report import quoted
-from dunnock.schema.domain import BUILT_IN_SLOTS, Domain, Response
+from dunnock.schema.domain import BUILT_IN_SLOTS, Domain, Slot, Variation
 from dunnock.schema.stories import (
     ActionStep,
     CheckpointStep,
@@ -34,53 +35,52 @@ _STEP_KEYS = {
     "active_loop": ("active_loop",),
 }
 """The key that decides a step's kind, with the keys that may go with it."""
+_NEED_A_NAME = ("intent", "user", "action", "bot", "checkpoint")
 _RULE_KEYS = ("rule", "condition", "steps", "conversation_start", "wait_for_user_input", "metadata")
 _STAND_INS: dict[str, Any] = {"text": "filled", "list": ["filled"]}
 _INTENT_MESSAGE = re.compile(r"/(?P<intent>[^\s{@]+)(?:@[0-9.]+)?\s*(?P<entities>\{.*\})?")
 
 
-class StoryReader:
+def read_stories(
+    story_sections: Iterable[Node], rule_sections: Iterable[Node], domain: Domain
+) -> tuple[tuple[Story, ...], tuple[Rule, ...], Domain]:
+    """The stories, the rules, and the domain with a response for the words of each `bot` step."""
+    reader = _StoryReader(domain)
+    stories = tuple(story for section in story_sections for story in reader.stories(section))
+    rules = tuple(rule for section in rule_sections for rule in reader.rules(section))
+    return stories, rules, replace(domain, responses=reader.responses | domain.responses)
+
+
+class _StoryReader:
     """Turns steps into typed ones. It leaves out slots that the domain lacks, as Rasa does."""
 
     def __init__(self, domain: Domain) -> None:
         self._domain = domain
-        self.responses: dict[str, tuple[Response, ...]] = {}
-        """A response for each `bot` step, which gives the assistant's words and no action."""
+        self.responses: dict[str, tuple[Variation, ...]] = {}
 
     def stories(self, section: Node) -> Iterator[Story]:
-        """The stories under a `stories` key."""
         for node in section.items():
             node.allow_keys(("story", "steps", "metadata"), "a story")
             if steps := self._steps(node, "story"):
                 yield Story(node.source, node["story"].text() or "", steps)
 
     def rules(self, section: Node) -> Iterator[Rule]:
-        """The rules under a `rules` key."""
         for node in section.items():
             node.allow_keys(_RULE_KEYS, "a rule")
-            steps = self._steps(node, "rule")
-            conditions = []
+            steps, conditions = self._steps(node, "rule"), []
             for item in node["condition"].items():
                 if isinstance(step := self._step(item), SlotStep | LoopStep):
                     conditions.append(step)
                 elif step is not None:
-                    item.error(
-                        "A condition is `slot_was_set` or `active_loop`.", "Move it to `steps`."
-                    )
-            for step in steps:
-                if isinstance(step, CheckpointStep):
-                    node.report.error(
-                        step.source, "A rule cannot hold a checkpoint.", "Use a story."
-                    )
+                    message = "A condition is `slot_was_set` or `active_loop`."
+                    item.error(message, "Move it to `steps`.")
+            for source in (step.source for step in steps if isinstance(step, CheckpointStep)):
+                node.report.error(source, "A rule cannot hold a checkpoint.", "Use a story.")
             if steps:
-                yield Rule(
-                    node.source,
-                    node["rule"].text() or "",
-                    steps,
-                    tuple(conditions),
-                    node["conversation_start"].flag(False),
-                    node["wait_for_user_input"].flag(True),
-                )
+                name = node["rule"].text() or ""
+                at_start = node["conversation_start"].flag(False)
+                waits = node["wait_for_user_input"].flag(True)
+                yield Rule(node.source, name, steps, tuple(conditions), at_start, waits)
 
     def _steps(self, node: Node, kind: str) -> tuple[Step, ...]:
         if node.is_mapping and node["steps"].value in (None, []):
@@ -88,25 +88,8 @@ class StoryReader:
         return tuple(filter(None, map(self._step, node["steps"].items())))
 
     def _step(self, node: Node) -> Step | None:
-        kind = next((key for key in _STEP_KEYS if key in node), None)
-        if kind is None or _is_blank(node, kind):
-            if node.value is None or node.is_mapping:
-                node.allow_keys((*_STEP_KEYS, "entities", "metadata"), "a step")
-                if node.entries().keys() <= {kind, "entities", "metadata"}:
-                    suggestion = (
-                        "Give it a name, or join it to the step above by removing its dash."
-                    )
-                    node.warn("This step names no intent or action, and is left out.", suggestion)
-            else:
-                message = f"{quoted(node.written)} is not a step."
-                node.error(
-                    message, "Write it like `- intent: greet`, with a space after the colon."
-                )
-            return None
-        if len(node.value) > 1:
-            self._check_keys(node, kind)
         source = node.source
-        match kind:
+        match _kind_of_step(node):
             case "intent" | "user":
                 return self._user(node)
             case "or":
@@ -116,7 +99,7 @@ class StoryReader:
             case "bot":
                 text = node["bot"].name()
                 name = "utter_" + text.replace("/", " ")
-                self.responses[name] = (Response(text),)
+                self.responses[name] = (Variation(text),)
                 return ActionStep(source, name)
             case "checkpoint":
                 slots = self._slots(node["slot_was_set"])
@@ -124,17 +107,9 @@ class StoryReader:
             case "slot_was_set":
                 slots = self._slots(node["slot_was_set"])
                 return SlotStep(source, slots) if slots else None
-            case _:
+            case "active_loop":
                 return LoopStep(source, node["active_loop"].text() or None)
-
-    @staticmethod
-    def _check_keys(node: Node, kind: str) -> None:
-        keys = (*_STEP_KEYS[kind], "metadata")
-        if second := next((key for key in _STEP_KEYS if key in node and key not in keys), None):
-            message = f"One step holds both `{kind}` and `{second}`."
-            node[second].error(message, "Start each step with `- `.")
-        else:
-            node.allow_keys(keys, f"a step with `{kind}`")
+        return None
 
     def _alternatives(self, node: Node) -> OrStep | None:
         options: list[UserStep | SlotStep] = []
@@ -153,8 +128,8 @@ class StoryReader:
         return OrStep(node.source, tuple(options)) if options else None
 
     def _user(self, node: Node) -> UserStep:
-        text = (node["user"].text() or "").strip() or None
-        intent = (node["intent"].text() or "" if text else node["intent"].name()).strip()
+        text = node["user"].trimmed() or None
+        intent = node["intent"].trimmed() if text else node["intent"].name()
         entities = tuple(filter(None, map(_entity, node["entities"].items())))
         if text and (message := _INTENT_MESSAGE.fullmatch(text)):
             intent = intent or message["intent"]
@@ -165,10 +140,8 @@ class StoryReader:
                 warning = "`entities` is ignored in a step with `user` text."
                 node["entities"].warn(warning, "Mark them in the text, like [hall](room).")
             entities = tuple(
-                StoryEntity(
-                    mark.entity, mark.value or text[mark.start : mark.end], mark.role, mark.group
-                )
-                for mark in marked
+                StoryEntity(m.entity, m.value or text[m.start : m.end], m.role, m.group)
+                for m in marked
             )
         intent = intent.removeprefix("/")
         base = self._domain.base_intent(intent)
@@ -193,40 +166,45 @@ class StoryReader:
         return tuple(slots)
 
     def _stand_in(self, item: Node) -> Any:
-        slot = self._domain.slots.get(item.name())
-        if slot is None:
-            return _STAND_INS["text"]
+        """The value that a bare slot name implies."""
+        name = item.name()
+        slot = self._domain.slots.get(name, Slot("text", False))
         if slot.type not in _STAND_INS and slot.influence_conversation:
-            message = (
-                f"The {slot.type} slot {quoted(item.name())} has no value, so it counts as unset."
-            )
-            item.warn(message, f"Write `{item.name()}:` and its value.")
+            message = f"The {slot.type} slot {quoted(name)} has no value, so it counts as unset."
+            item.warn(message, f"Write `{name}:` and its value.")
         return _STAND_INS.get(slot.type)
 
     def _check_category(self, name: str, value: Any, node: Node) -> None:
         slot = self._domain.slots.get(name)
-        if (
-            slot
-            and slot.type == "categorical"
-            and slot.influence_conversation
-            and value is not None
-        ):
+        if slot and slot.type == "categorical" and slot.influence_conversation:
             values = [str(known).lower() for known in slot.values]
-            if (spelling := str(value).lower()) not in (*values, "__other__"):
+            if value is not None and (spelling := str(value).lower()) not in (*values, "__other__"):
                 message = f"The slot {quoted(name)} has no value {quoted(value)}."
                 suggestion = "Until it is under the slot's `values`, it matches any unlisted value."
-                node.report.unknown(
-                    node.source, message, spelling, values, suggestion, is_error=False
-                )
+                node.unknown(message, spelling, values, suggestion)
 
 
-def _is_blank(step: Node, kind: str) -> bool:
-    """Whether a step that needs a name has none, and nothing else that could stand for it."""
-    return (
-        kind in ("intent", "user", "action", "bot", "checkpoint")
-        and step[kind].value in (None, "")
-        and step.value.keys() <= {kind, "entities", "metadata"}
-    )
+def _kind_of_step(step: Node) -> str | None:
+    """A key of `_STEP_KEYS`, or None for a step that is left out. Reports stray keys."""
+    kind = next((key for key in _STEP_KEYS if key in step), None)
+    is_nameless = kind is None or (kind in _NEED_A_NAME and step[kind].value in (None, ""))
+    if step.value is not None and not step.is_mapping:
+        suggestion = "Write it like `- intent: greet`, with a space after the colon."
+        step.error(f"{quoted(step.written)} is not a step.", suggestion)
+    elif is_nameless and step.entries().keys() <= {kind, "entities", "metadata"}:
+        suggestion = "Give it a name, or join it to the step above by removing its dash."
+        step.warn("This step names no intent or action, and is left out.", suggestion)
+        return None
+    elif kind is None:
+        step.allow_keys((*_STEP_KEYS, "entities", "metadata"), "a step")
+    elif len(step.value) > 1:
+        keys = (*_STEP_KEYS[kind], "metadata")
+        if second := next((key for key in _STEP_KEYS if key in step and key not in keys), None):
+            message = f"One step holds both `{kind}` and `{second}`."
+            step[second].error(message, "Start each step with `- `.")
+        else:
+            step.allow_keys(keys, f"a step with `{kind}`")
+    return kind
 
 
 def _entity(node: Node) -> StoryEntity | None:

@@ -4,7 +4,6 @@ import dataclasses
 import math
 import re
 import typing
-from collections.abc import Iterator
 from typing import Any, TypeVar
 
 from dunnock.project.nodes import Node
@@ -29,7 +28,7 @@ _RANGES: dict[str, tuple[float, float]] = {
 _VARIABLE = re.compile(r"\$\{.*\}")
 
 
-class Settings:
+class ConfigEntry:
     """An entry of `pipeline` or `policies`. Reading an option marks it as honoured."""
 
     def __init__(self, node: Node) -> None:
@@ -63,11 +62,11 @@ class Settings:
             return default
         return kind(value)
 
-    def applied_to(self, config: T, *, without: tuple[str, ...] = ()) -> T:
-        """A config dataclass with each field replaced by the option of the same name."""
+    def applied_to(self, config: T, *, without: str = "") -> T:
+        """A config dataclass with each field but `without` set by the option of that name."""
         changes: dict[str, Any] = {}
         for key, hint in typing.get_type_hints(type(config)).items():
-            if key in without:
+            if key == without:
                 continue
             kind, default = (*typing.get_args(hint), hint)[0], getattr(config, key)
             if kind is bool:
@@ -80,22 +79,12 @@ class Settings:
 
     def ignore_rest(self, instead: str) -> None:
         """Warn about the options that nothing has read, and say what happens in their place."""
-        if rest := list(self._unread()):
+        if rest := [node for node in self.node.children() if node.key not in self._asked_for]:
             keys = ", ".join(quoted(node.key) for node in rest)
             message = f"{self.name}: {keys} {'is' if len(rest) == 1 else 'are'} ignored."
-            first = rest[0]
-            first.report.unknown(
-                first.source, message, first.key, self._missing(), instead, is_error=False
-            )
+            missing = sorted(key for key in self._asked_for if key not in self.node)
+            rest[0].unknown(message, rest[0].key, missing, instead)
 
     def ignore(self, instead: str) -> None:
         """Warn that the whole entry is ignored, and say what happens in its place."""
         self.node.warn(f"{self.name} is ignored.", instead)
-
-    def _unread(self) -> Iterator[Node]:
-        for key, node in self.node.value.items() if self.node.is_mapping else ():
-            if key not in self._asked_for:
-                yield node
-
-    def _missing(self) -> list[str]:
-        return sorted(key for key in self._asked_for if key not in self.node)

@@ -4,21 +4,21 @@ import io
 import json
 import math
 import os
+import shutil
 import struct
 import tokenize
-import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 import numpy as np
 
 from dunnock.bundle.codec import from_json, to_json
 from dunnock.bundle.graph import Graph
-from dunnock.bundle.unzipping import open_zip, unzipped
 from dunnock.checksum import checksum
 from dunnock.errors import BundleError
 from dunnock.system.durable import write_durably
@@ -30,8 +30,10 @@ MAX_JSON_BYTES = 32 * 2**20
 MAX_JSON_VALUES = 2_000_000
 """In one part. Each takes up to a hundred bytes once it is read."""
 MANIFEST = "manifest.json"
+_MAX_DIRECTORY_BYTES = 2**20
+_CHUNK_BYTES = 2**16
 _SIGNS_OF_DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, struct.error, EOFError),
+    *(BadZipFile, zlib.error, struct.error, EOFError),
     *(SyntaxError, tokenize.TokenError),  # from an array's header
     *(ArithmeticError, LookupError, RuntimeError, TypeError, ValueError),
 )
@@ -71,10 +73,8 @@ class Bundle:
         cls, parts: Parts, *, fingerprint: str, language: str, quantization: str, seed: int
     ) -> "Bundle":
         """Make a bundle from what training produced."""
-        files = {name: _encode(name, parts[name]) for name in sorted(parts)}
-        checksums = {name: checksum(content) for name, content in files.items()}
-        manifest = Manifest(FORMAT_VERSION, fingerprint, language, quantization, seed, checksums)
-        return cls(manifest, files, "the new bundle")
+        manifest = Manifest(FORMAT_VERSION, fingerprint, language, quantization, seed, {})
+        return cls(manifest, {}, "").changed(parts, quantization)
 
     @classmethod
     def open(cls, path: str | Path, *, max_bytes: int = MAX_UNPACKED_BYTES) -> "Bundle":
@@ -82,17 +82,17 @@ class Bundle:
         if os.path.exists(path) and not os.path.isfile(path):  # noqa: PTH110, PTH113
             # A device or a pipe may never end.
             raise BundleError(f"Cannot read {path}: it is not a file.")
-        with _reading(str(path)), open_zip(path) as archive:
+        with _reading(str(path)), _ShortReads(io.FileIO(path)) as file, ZipFile(file) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > max_bytes:
                 raise BundleError(f"{path} unpacks to more than {max_bytes >> 20} MiB.")
-            header = _bounded_json(unzipped(archive, MANIFEST), MANIFEST, path)
+            header = _bounded_json(_unzipped(archive, MANIFEST), MANIFEST, path)
             if (version := json.loads(header)["format_version"]) > FORMAT_VERSION:
                 raise BundleError(
                     f"{path} has format version {version}, and this Dunnock reads up to "
                     f"{FORMAT_VERSION}. Upgrade Dunnock."
                 )
             manifest = from_json(Manifest, header)
-            files = {name: unzipped(archive, name) for name in manifest.checksums}
+            files = {name: _unzipped(archive, name) for name in manifest.checksums}
             for name, content in files.items():
                 if checksum(content) != manifest.checksums[name]:
                     raise ValueError(f"{name} does not match its checksum")
@@ -100,28 +100,25 @@ class Bundle:
             if version < FORMAT_VERSION:
                 from dunnock.bundle.upgrade import upgraded_parts
 
-                bundle = bundle.changed(upgraded_parts(bundle), manifest.quantization)
+                parts = upgraded_parts(bundle, manifest.language)
+                bundle = bundle.changed(parts, manifest.quantization)
                 bundle.name = str(path)
         return bundle
 
     def changed(self, parts: Parts, quantization: str) -> "Bundle":
         """A copy with these parts added or replaced. A part that is None is left out."""
-        kept = {name: part for name, part in {**self._files, **parts}.items() if part is not None}
-        return self.pack(
-            kept,
-            fingerprint=self.manifest.fingerprint,
-            language=self.manifest.language,
-            quantization=quantization,
-            seed=self.manifest.seed,
-        )
+        merged = sorted({**self._files, **parts}.items())
+        files = {name: _encode(name, part) for name, part in merged if part is not None}
+        checksums = {name: checksum(content) for name, content in files.items()}
+        manifest = replace(self.manifest, format_version=FORMAT_VERSION, quantization=quantization)
+        return type(self)(replace(manifest, checksums=checksums), files, "the new bundle")
 
     def write(self, path: str | Path, *, compression_level: int = 9) -> None:
         """Write atomically: a crash leaves the old file or the new one, never a part."""
-        with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        with ZipFile(file := io.BytesIO(), "w") as archive:
             for name, content in {MANIFEST: to_json(self.manifest).encode(), **self._files}.items():
                 # A bare ZipInfo has a fixed date, so equal contents give equal files.
-                entry = zipfile.ZipInfo(name)
-                archive.writestr(entry, content, zipfile.ZIP_DEFLATED, compression_level)
+                archive.writestr(ZipInfo(name), content, ZIP_DEFLATED, compression_level)
         try:
             write_durably(Path(path), file.getvalue(), mode=None, has_one_writer=False)
         except OSError as error:
@@ -164,6 +161,25 @@ class Bundle:
     def assembling(self) -> AbstractContextManager[None]:
         """For code that puts parts together. Where they do not fit, it raises BundleError."""
         return _reading(self.name)
+
+
+class _ShortReads(io.BufferedReader):
+    """Bounds the zip's directory, which `zipfile` reads at once and turns into objects."""
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if size and size > _MAX_DIRECTORY_BYTES:
+            raise ValueError("it lists too many parts")
+        return super().read(size)
+
+
+def _unzipped(archive: ZipFile, name: str) -> bytes:
+    """At most the declared size of a member. `ZipFile.read` would hold it twice, or more."""
+    # `zipfile` sets no bound on what a chunk of bzip2 or LZMA unpacks to.
+    if archive.getinfo(name).compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+        raise ValueError(f"{name} is not compressed with deflate")
+    with archive.open(name) as member:
+        shutil.copyfileobj(member, content := io.BytesIO(), _CHUNK_BYTES)
+    return content.getvalue()
 
 
 def _bounded_json(content: bytes, name: str, path: str | Path) -> bytes:

@@ -8,17 +8,16 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 from statistics import median
-from typing import NamedTuple, TypeVar
+from subprocess import DEVNULL, PIPE
+from typing import TypeVar
 
-from dunnock.assistant import Assistant
-from dunnock.bench.candidates import Candidate
+from dunnock.bench.candidates import ModeBundle
 from dunnock.bench.records import REFERENCE_MODE, Benchmark, Fractions, Latency, ModeResult
-from dunnock.bench.worker import Answers, Job, Measurement, Questions
+from dunnock.bench.worker import Answers, Measurement, Questions, TimingJob
 from dunnock.bench.workload import Workload
 from dunnock.bundle.graph import interpreter_name
 from dunnock.device.board import describe_board, read_throttling
@@ -31,67 +30,46 @@ T = TypeVar("T")
 _ROUNDS = 3
 _TIMED_PER_ROUND = 400
 _WARM_UP = 40
-_WORKER = (
-    "import sys, pathlib, dunnock.bench.worker as worker; worker.main(pathlib.Path(sys.argv[1]))"
-)
-
-
-class _Run(NamedTuple):
-    start_seconds: float
-    measured: Measurement
+_WORKER = "from dunnock.bench.worker import main; main()"
 
 
 def measure(
-    candidates: Sequence[Candidate],
-    assistant: Assistant,
+    bundles: Sequence[ModeBundle],
     workload: Workload,
-    notes: Sequence[str] = (),
-    time_speech: Callable[[], Latency | None] = lambda: None,
-    report: Callable[[str], None] = lambda note: None,
+    time_speech: Callable[[], Latency | None],
+    report: Callable[[str], None],
 ) -> Benchmark:
-    """Measure each candidate with the catalogs and components of the assistant's folder.
+    """Measure each bundle with the catalogs and components of the assistant's folder.
 
     The modes take turns, so that a board that heats up does not count against the last ones.
     """
-    before = read_throttling()
-    runs: dict[Candidate, list[_Run]] = defaultdict(list)
-    refusals = {candidate: candidate.refusal for candidate in candidates}
+    before, questions = read_throttling(), workload.questions
+    runs: dict[str, list[Measurement]] = defaultdict(list)
+    bundles = list(bundles)
     for number in range(_ROUNDS):
         report(f"Measuring: round {number + 1} of {_ROUNDS}.")
-        inputs = _inputs(workload.questions, Random(number))
-        for candidate in candidates:
-            if candidate.path and not refusals[candidate]:
-                job = Job(candidate.path, assistant.folder, *inputs)
+        inputs = _inputs(questions, Random(number))
+        for place, (mode, path, refusal) in enumerate(bundles):
+            if path and not refusal:
+                job = TimingJob(path, workload.assistant.folder, *inputs)
                 try:
-                    runs[candidate].append(_run(job, None if number else workload.questions))
+                    runs[mode].append(_run(job, None if number else questions))
                 except DunnockError as error:
-                    refusals[candidate] = str(error)
-    answers = {c.mode: done[0].measured.answers for c, done in runs.items() if not refusals[c]}
-    results = []
-    for candidate, refusal in refusals.items():
-        size = candidate.path.stat().st_size if candidate.path else None
-        result = ModeResult(candidate.mode, size, refusal)
-        if not refusal and (own := answers[candidate.mode]):
-            reference = answers.get(REFERENCE_MODE)
-            result = replace(
-                _with_costs(result, runs[candidate]),
-                accuracy=_accuracy(own, workload),
-                agreement=_agreement(own, reference) if reference else Fractions(),
-            )
-        results.append(result)
+                    bundles[place] = ModeBundle(mode, path, str(error))
+                    del runs[mode]
     speech = time_speech()
     return Benchmark(
-        assistant.bundle.manifest.training,
-        describe_board(),
-        interpreter_name(),
-        before,
-        read_throttling(),
-        len(workload.questions.sentences),
-        len(workload.held_out),
-        len(workload.questions.histories),
-        tuple(results),
-        speech,
-        (*notes, *workload.notes),
+        training=workload.assistant.bundle.manifest.training,
+        board=describe_board(),
+        interpreter=interpreter_name(),
+        throttling_before=before,
+        throttling_after=read_throttling(),
+        sentences=len(questions.sentences),
+        held_out_sentences=len(workload.held_out),
+        histories=len(questions.histories),
+        modes=tuple(_result(bundle, runs, workload) for bundle in bundles),
+        speech=speech,
+        notes=tuple(workload.notes),
     )
 
 
@@ -107,17 +85,26 @@ def _inputs(questions: Questions, random: Random) -> tuple[Questions, Questions]
     return Questions(by_length[:: _TIMED_PER_ROUND // _WARM_UP], timed.histories[:_WARM_UP]), timed
 
 
-def _with_costs(result: ModeResult, runs: Sequence[_Run]) -> ModeResult:
+def _result(
+    bundle: ModeBundle, runs: dict[str, list[Measurement]], workload: Workload
+) -> ModeResult:
+    size = bundle.path.stat().st_size if bundle.path else None
+    if bundle.refusal or not (answers := (own := runs[bundle.mode])[0].answers):
+        return ModeResult(bundle.mode, size, bundle.refusal)
+    reference = runs[REFERENCE_MODE][0].answers if REFERENCE_MODE in runs else None
     seconds: dict[str, list[float]] = defaultdict(list)
-    for run in runs:
-        for stage, times in run.measured.seconds.items():
+    for run in own:
+        for stage, times in run.seconds.items():
             seconds[stage] += times
-    return replace(
-        result,
-        start_ms=1000 * median(run.start_seconds for run in runs),
-        load_ms=1000 * median(run.measured.load_seconds for run in runs),
-        memory_mib=median(run.measured.memory_mib for run in runs),
+    return ModeResult(
+        bundle.mode,
+        size,
+        start_ms=1000 * median(run.start_seconds for run in own),
+        load_ms=1000 * median(run.load_seconds for run in own),
+        memory_mib=median(run.memory_mib for run in own),
         latency={stage: Latency.of(times) for stage, times in seconds.items()},
+        accuracy=_accuracy(answers, workload),
+        agreement=_agreement(answers, reference) if reference else Fractions(),
     )
 
 
@@ -130,25 +117,20 @@ def _accuracy(answers: Answers, workload: Workload) -> Fractions:
     return Fractions(scores.intent_accuracy, entity_f1, answers.action_accuracy)
 
 
-def _run(job: Job, questions: Questions | None) -> _Run:
+def _run(job: TimingJob, questions: Questions | None) -> Measurement:
     with tempfile.TemporaryDirectory(prefix="dunnock-bench-") as name:
         exchange = Path(name)
         (exchange / "job").write_bytes(pickle.dumps(job))
         if questions is not None:
             (exchange / "questions").write_bytes(pickle.dumps(questions))
-        began = time.monotonic()
-        finished = subprocess.run(
-            [sys.executable, "-P", "-c", _WORKER, name],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-        )
+        command = [sys.executable, "-P", "-c", _WORKER, name, str(time.monotonic())]
+        finished = subprocess.run(command, stdin=DEVNULL, stdout=DEVNULL, stderr=PIPE)
         if finished.returncode or not (exchange / "result").exists():
             raise DunnockError(_cause_of_death(finished))
         result = pickle.loads((exchange / "result").read_bytes())
     if isinstance(result, str):
         raise DunnockError(result)
-    return _Run(result.ready_at - began, result)
+    return result
 
 
 def _cause_of_death(finished: subprocess.CompletedProcess[bytes]) -> str:

@@ -76,3 +76,8 @@ class Benchmark:
     @property
     def measured(self) -> list[ModeResult]:
         return [result for result in self.modes if result.refusal is None]
+
+    @property
+    def has_reference(self) -> bool:
+        """Whether float32 was measured, with which the other modes are compared."""
+        return any(result.mode == REFERENCE_MODE for result in self.measured)

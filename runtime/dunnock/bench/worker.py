@@ -5,6 +5,7 @@ No custom action runs, so a benchmark switches no light and moves no robot.
 
 import logging
 import pickle
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -41,7 +42,7 @@ class Answers(NamedTuple):
     action_accuracy: float | None
 
 
-class Job(NamedTuple):
+class TimingJob(NamedTuple):
     """What one process does. It is small, so that it hardly counts as memory."""
 
     bundle: Path
@@ -53,8 +54,7 @@ class Job(NamedTuple):
 class Measurement(NamedTuple):
     """What one process found."""
 
-    ready_at: float
-    """By the monotonic clock, which all processes share."""
+    start_seconds: float
     load_seconds: float
     memory_mib: float
     seconds: dict[str, list[float]]
@@ -79,18 +79,23 @@ class _TimedBundle(Bundle):
         return run
 
 
-def main(exchange: Path) -> None:
-    """Read `job` and, if it is there, `questions` from a folder, and write `result` to it."""
+def main() -> None:
+    """Read `job` and, if it is there, `questions` from a folder, and write `result` to it.
+
+    The arguments are the folder, and the launch time by the monotonic clock that processes share.
+    """
     logging.disable()
+    exchange, launched = Path(sys.argv[1]), float(sys.argv[2])
+    job = pickle.loads((exchange / "job").read_bytes())
     result: Measurement | str
     try:
-        result = _measure(pickle.loads((exchange / "job").read_bytes()), exchange / "questions")
+        result = _measure(job, exchange / "questions", launched)
     except DunnockError as error:
         result = str(error)
     (exchange / "result").write_bytes(pickle.dumps(result))
 
 
-def _measure(job: Job, questions: Path) -> Measurement:
+def _measure(job: TimingJob, questions: Path, launched: float) -> Measurement:
     began = time.monotonic()
     bundle = cast(_TimedBundle, _TimedBundle.open(job.bundle))
     assistant = Assistant(bundle, job.folder, rehearsal=True)
@@ -114,7 +119,7 @@ def _measure(job: Job, questions: Path) -> Measurement:
     answers = None
     if questions.exists():
         answers = _answer(assistant, policy, pickle.loads(questions.read_bytes()))
-    return Measurement(ready_at, ready_at - began, memory, dict(seconds), answers)
+    return Measurement(ready_at - launched, ready_at - began, memory, dict(seconds), answers)
 
 
 def _answer(assistant: Assistant, policy: LearnedPolicy | None, questions: Questions) -> Answers:

@@ -1,13 +1,17 @@
 """The sentences and dialogue histories that every mode is measured on."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from dunnock.assistant import Assistant
+from dunnock.bench.candidates import ModeBundle
 from dunnock.bench.worker import Questions
+from dunnock.bundle.archive import Bundle
 from dunnock.dialogue.compiling.expansion import expand
 from dunnock.dialogue.policies.model import restored
 from dunnock.dialogue.policies.state import State
-from dunnock.dialogue.tracking.tracker import Tracker
+from dunnock.errors import BundleError, DunnockError
 from dunnock.evaluation.held_out import split_held_out
 from dunnock.evaluation.references import REFERENCES_PART, References
 from dunnock.evaluation.stories import play
@@ -18,13 +22,27 @@ from dunnock.schema.nlu_data import Example
 class Workload(NamedTuple):
     """The questions, and the labels of those that can give an accuracy."""
 
+    assistant: Assistant
+    """In the most precise mode that runs here."""
     questions: Questions
     held_out: list[Example]
     notes: list[str]
 
 
-def gather(assistant: Assistant, tests: LabelledData) -> Workload:
-    """The tests or, in place of a kind that is missing, the bundle's samples of training data."""
+def gather(bundles: Sequence[ModeBundle], folder: Path | None, tests: LabelledData) -> Workload:
+    """The tests or, in place of a kind that is missing, a bundle's samples of training data."""
+    causes = []
+    for mode, path, refusal in bundles:
+        if path and not refusal:
+            try:
+                return _workload(Assistant(Bundle.open(path), folder, rehearsal=True), tests)
+            except BundleError as error:
+                refusal = str(error)
+        causes.append(f"{mode}: {refusal}")
+    raise DunnockError("\n".join(["No mode can run here.", *causes]))
+
+
+def _workload(assistant: Assistant, tests: LabelledData) -> Workload:
     held_out, _ = split_held_out(assistant.bundle, tests.examples)
     samples = assistant.bundle.record(REFERENCES_PART, References)
     sentences = list(dict.fromkeys(example.text for example in tests.examples))
@@ -40,16 +58,12 @@ def gather(assistant: Assistant, tests: LabelledData) -> Workload:
         states = restored(samples.states)
         histories = [tuple(states[i] for i in answer.states) for answer in samples.histories]
         notes.append("There are no test stories, so the histories are from the training stories.")
-    return Workload(Questions(sentences, histories, tests.stories), held_out, notes)
+    return Workload(assistant, Questions(sentences, histories, tests.stories), held_out, notes)
 
 
 def _histories(assistant: Assistant, tests: LabelledData) -> list[tuple[State, ...]]:
     """The learned policy's input at each step of the stories, even where a rule answers."""
-    found: dict[tuple[State, ...], None] = {}
-
-    def note(tracker: Tracker) -> None:
-        found[assistant.policies.learned_input(tracker)] = None
-
+    found, view = [], assistant.policies.learned_input
     for path in expand(tests.stories, assistant.domain):
-        list(play(assistant, path, note))
-    return [states for states in found if states]
+        list(play(assistant, path, lambda tracker: found.append(view(tracker))))
+    return list(dict.fromkeys(filter(None, found)))

@@ -6,39 +6,37 @@ TensorFlow, give it those exports with --bundles. No action runs.
 
 import argparse
 import tempfile
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 
 from dunnock.assistant import Assistant
 from dunnock.bench import candidates
-from dunnock.bench.candidates import Candidate
+from dunnock.bench.candidates import ModeBundle
 from dunnock.bench.measuring import measure
 from dunnock.bench.records import REFERENCE_MODE, Benchmark, Latency
-from dunnock.bench.workload import Workload, gather
+from dunnock.bench.workload import gather
 from dunnock.bundle.archive import Bundle
 from dunnock.bundle.codec import to_json
 from dunnock.bundle.modes import QUANTIZATIONS, checkpoint_path
 from dunnock.cli import options
 from dunnock.cli.export import require_training_packages
-from dunnock.cli.labelled import (
-    add_test_paths,
-    assistant_name,
-    read_labelled,
-    tell,
-    tell_if_another_is_meant,
-)
+from dunnock.cli.labelled import add_test_paths, read_labelled, report_title
 from dunnock.cli.main import DONE, FAILED
-from dunnock.cli.outputs import check_output, write_output
+from dunnock.cli.outputs import check_output, tell, write_output
 from dunnock.dialogue.policies.model import MODEL_PART, DialogueModel
 from dunnock.errors import BundleError, DunnockError
-from dunnock.evaluation.results import Results, score_sentences, score_test_stories
+from dunnock.evaluation.results import Results, score_text
 from dunnock.hosting.locating import SHIPPED, locate
 from dunnock.reports.page import report_html
 from dunnock.reports.quantization import chart_file
 from dunnock.reports.text import benchmark_text
 from dunnock.schema.labelled import LabelledData, Recording
+
+_SPEECH_SAMPLES = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -61,21 +59,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    for path, suffix in ((arguments.chart, ".svg"), (arguments.report, ".html")):
-        if path:
-            check_output(path, suffix)
+    check_output(arguments.chart, ".svg")
+    check_output(arguments.report, ".html")
     bundle, folder = locate(arguments.assistant)
-    own = Bundle.open(bundle)
-    tell_if_another_is_meant(arguments.assistant, folder, own.manifest)
-    # Read without an interpreter, which may refuse this mode.
-    tests = read_labelled(arguments.paths, folder, own.record(MODEL_PART, DialogueModel).domain)
-    notes: list[str] = []
-    with tempfile.TemporaryDirectory(prefix="dunnock-bench-") as scratch:
-        if arguments.bundles:
-            found = _chosen(candidates.in_folder(arguments.bundles), arguments.modes)
-        else:
-            found, notes = _available(arguments, arguments.modes, Path(scratch), arguments.export)
-        benchmark = _measure(arguments, found, notes, folder, tests)
+    own = Bundle.open(bundle)  # and not an Assistant, whose interpreter may refuse this mode
+    domain = own.record(MODEL_PART, DialogueModel).domain
+    tests = read_labelled(arguments, folder, domain, own.manifest)
+    benchmark = measure_modes(arguments, tests)
 
     try:
         print(to_json(benchmark) if arguments.json else benchmark_text(benchmark), flush=True)
@@ -87,12 +77,25 @@ def run(arguments: argparse.Namespace) -> int:
     return DONE if benchmark.measured else FAILED
 
 
-def for_report(arguments: argparse.Namespace, tests: LabelledData) -> Benchmark:
-    """Every mode of `arguments.assistant` that this machine can make."""
+def measure_modes(arguments: argparse.Namespace, tests: LabelledData) -> Benchmark:
+    """The bundles that were given, or else the modes that this machine can export."""
+    bundle, folder = locate(arguments.assistant)
+    notes: list[str] = []
     with tempfile.TemporaryDirectory(prefix="dunnock-bench-") as scratch:
-        found, notes = _available(arguments, QUANTIZATIONS, Path(scratch), None)
-        folder = locate(arguments.assistant)[1]
-        return _measure(arguments, found, notes, folder, replace(tests, recordings=()))
+        if arguments.bundles:
+            found = candidates.in_folder(arguments.bundles, arguments.modes)
+        else:
+            try:
+                found, notes = _exported(arguments, bundle, arguments.export or Path(scratch))
+            except DunnockError as error:
+                if arguments.export:
+                    raise
+                found = candidates.of_files([bundle])
+                notes = [f"Only one mode was measured. {error}"]
+        workload = gather(found, folder, tests)
+        speech = partial(_time_speech, arguments, workload.assistant, tests.recordings)
+        benchmark = measure(found, workload, speech, tell)
+    return replace(benchmark, notes=(*notes, *benchmark.notes))
 
 
 def _modes(text: str) -> tuple[str, ...]:
@@ -102,28 +105,10 @@ def _modes(text: str) -> tuple[str, ...]:
     return tuple(mode for mode in QUANTIZATIONS if mode in named or mode == REFERENCE_MODE)
 
 
-def _chosen(found: list[Candidate], modes: Sequence[str]) -> list[Candidate]:
-    if not (chosen := [c for c in found if c.mode in modes or c.mode not in QUANTIZATIONS]):
-        raise DunnockError(f"The folder has only these modes: {', '.join(c.mode for c in found)}.")
-    return chosen
-
-
-def _available(
-    arguments: argparse.Namespace, modes: Sequence[str], scratch: Path, keep: Path | None
-) -> tuple[list[Candidate], list[str]]:
-    """The exported modes or, failing that, the assistant's own bundle with the reason."""
-    bundle, _ = locate(arguments.assistant)
-    try:
-        return _exported(arguments.assistant, bundle, modes, keep or scratch)
-    except DunnockError as error:
-        if keep:
-            raise
-        return candidates.of_files([bundle]), [f"Only one mode was measured. {error}"]
-
-
 def _exported(
-    name: str, bundle: Path, modes: Sequence[str], folder: Path
-) -> tuple[list[Candidate], list[str]]:
+    arguments: argparse.Namespace, bundle: Path, folder: Path
+) -> tuple[list[ModeBundle], list[str]]:
+    name, modes = arguments.assistant, arguments.modes
     if not (source := checkpoint_path(bundle)).exists():
         advice = "`dunnock train` writes one. On a robot, give the exports with --bundles."
         if name in SHIPPED:
@@ -148,64 +133,45 @@ def _exported(
             exported = export(checkpoint, mode, check=False)
             notes.append(f"{mode} is so much worse than float32 that `dunnock export` refuses it.")
         except DunnockError as error:
-            found.append(Candidate(mode, None, str(error)))
+            found.append(ModeBundle(mode, None, str(error)))
             continue
         exported.write(path := folder / f"{mode}.bundle")
-        found.append(Candidate(mode, path))
+        found.append(ModeBundle(mode, path))
     return found, notes
-
-
-def _measure(
-    arguments: argparse.Namespace,
-    found: list[Candidate],
-    notes: list[str],
-    folder: Path | None,
-    tests: LabelledData,
-) -> Benchmark:
-    assistant, workload = _first_that_runs(found, folder, tests)
-    speech = partial(_time_speech, arguments, assistant, tests.recordings)
-    return measure(found, assistant, workload, notes, speech, tell)
-
-
-def _first_that_runs(
-    found: list[Candidate], folder: Path | None, tests: LabelledData
-) -> tuple[Assistant, Workload]:
-    causes = []
-    for mode, path, refusal in found:
-        if path and not refusal:
-            try:
-                assistant = Assistant(Bundle.open(path), folder, rehearsal=True)
-                return assistant, gather(assistant, tests)
-            except BundleError as error:
-                refusal = str(error)
-        causes.append(f"{mode}: {refusal}")
-    raise DunnockError("\n".join(["No mode can run here.", *causes]))
 
 
 def _time_speech(
     arguments: argparse.Namespace, assistant: Assistant, recordings: Sequence[Recording]
 ) -> Latency | None:
+    """From the samples of a whole recording to its transcript."""
     if not recordings:
         return None
-    from dunnock.bench.speech import time_speech
+    from dunnock.speech.audio import read_audio
+    from dunnock.speech.recognizer import transcribe
 
+    seconds = []
     try:
-        return time_speech(options.load_recognizer(arguments, assistant), recordings)
+        recognizer = options.load_recognizer(arguments, assistant)
+        sounds = [read_audio(recording.audio) for recording in recordings[:_SPEECH_SAMPLES]]
+        transcribe(recognizer, sounds[0])  # the first one loads the model
+        for sound in islice(cycle(sounds), _SPEECH_SAMPLES):
+            began = time.perf_counter()
+            transcribe(recognizer, sound)
+            seconds.append(time.perf_counter() - began)
     except DunnockError as error:
         tell(f"Speech-to-text was not timed. {error}")
         return None
+    return Latency.of(seconds)
 
 
 def _write_report(arguments: argparse.Namespace, tests: LabelledData, benchmark: Benchmark) -> None:
-    results, mode = Results(), None
     try:
         assistant = options.load_assistant(arguments, rehearsal=True)
         if assistant.bundle.manifest.training != benchmark.training:
             raise BundleError("The assistant is of another training than the measured bundles.")
-        score_sentences(results, assistant, tests.examples, include_trained=False)
-        score_test_stories(results, assistant, tests.stories)
-        mode = assistant.bundle.manifest.quantization
+        results, tested = score_text(assistant, tests, include_trained=False), assistant
     except BundleError as error:
         tell(f"The report has no test results. {error}")
-    name = assistant_name(arguments.assistant, mode)
-    write_output(arguments.report, report_html(name, results, (), benchmark))
+        results, tested = Results(), None
+    title = report_title(arguments.assistant, tested)
+    write_output(arguments.report, report_html(title, results, (), benchmark))

@@ -5,26 +5,34 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from dunnock.bundle.archive import BUNDLE_NAME, Manifest
 from dunnock.errors import ProjectError
+
+if TYPE_CHECKING:
+    from dunnock.schema.project import Project
 
 _TRAINING_FOLDERS = ("data", "domain", "train")
 _TRAINING_SUFFIXES = (".yml", ".yaml", ".jsonl", ".ndjson", ".json", ".gz")
 
 
-def tell_if_changed(name: str, folder: Path, manifest: Manifest) -> bool:
-    """Reads the whole project. On a robot the folder may have no training data, and passes."""
+def project_at(folder: Path) -> "Project | None":
+    """None if it cannot be read, as on a robot, where the folder may have no training data."""
     from dunnock.project.reader import read_project
 
-    try:
-        has_changed = read_project(folder).fingerprint != manifest.fingerprint
-    except ProjectError:
-        has_changed = (folder / "data").is_dir()
-    if has_changed:
-        note = f"{name} has changed since its bundle was trained. Run: dunnock train {name}"
-        print(note, file=sys.stderr)
-    return has_changed
+    with suppress(ProjectError):
+        return read_project(folder)
+    return None
+
+
+def tell_if_changed(name: str, folder: Path, project: "Project | None", manifest: Manifest) -> bool:
+    """`project` is what `project_at` gives. Training data that no longer reads has changed."""
+    if project.fingerprint == manifest.fingerprint if project else not (folder / "data").is_dir():
+        return False
+    note = f"{name} has changed since its bundle was trained. Run: dunnock train {name}"
+    print(note, file=sys.stderr)
+    return True
 
 
 def tell_if_newer(name: str, folder: Path, manifest: Manifest) -> None:
@@ -33,7 +41,7 @@ def tell_if_newer(name: str, folder: Path, manifest: Manifest) -> None:
     with suppress(OSError):
         trained = bundle.stat().st_mtime
         is_newer = any(path.stat().st_mtime > trained for path in _training_paths(folder))
-        if is_newer and not tell_if_changed(name, folder, manifest):
+        if is_newer and not tell_if_changed(name, folder, project_at(folder), manifest):
             os.utime(bundle)  # they were only copied or checked out, which need not be found twice
 
 

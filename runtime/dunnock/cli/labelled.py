@@ -1,17 +1,18 @@
-"""What `test` and `bench` share: finding the tests, and telling of progress."""
+"""What `test` and `bench` share: finding and reading the tests."""
 
 import argparse
-import sys
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from dunnock.assistant import Assistant
 from dunnock.bundle.archive import BUNDLE_NAME, Manifest
-from dunnock.cli.freshness import tell_if_changed
-from dunnock.errors import ProjectError, Source
+from dunnock.cli.freshness import project_at, tell_if_changed
+from dunnock.cli.outputs import tell
+from dunnock.errors import Source
 from dunnock.hosting.locating import SHIPPED
-from dunnock.project.reader import read_project, read_tests
+from dunnock.project.reader import read_tests
 from dunnock.schema.domain import Domain
 from dunnock.schema.labelled import LabelledData
 from dunnock.schema.project import Project
@@ -26,43 +27,41 @@ def add_test_paths(parser: argparse.ArgumentParser) -> None:
         type=Path,
         help="test files or folders (default: the project's tests folder)",
     )
+    parser.set_defaults(include_trained=False)
 
 
 def read_labelled(
-    paths: Sequence[Path], folder: Path | None, domain: Domain, *, with_trained: bool = False
+    arguments: argparse.Namespace,
+    folder: Path | None,
+    domain: Domain,
+    manifest: Manifest | None,
+    project: Project | None = None,
 ) -> LabelledData:
-    """The tests in `paths`, or else in the project's folder. Warnings are printed."""
+    """The named tests, or else those in the project's folder, without copies of training stories.
+
+    Scores are easily taken for those of the files that one has just edited, so this warns if the
+    bundle with `manifest` was trained on others. Give `project` if it has been read already.
+    """
     own = [folder / "tests"] if folder and (folder / "tests").is_dir() else []
-    tests = read_tests(paths or own, domain)
-    for warning in tests.problems:
-        tell(str(warning))
-    if tests.stories and not with_trained and (project := _project_at(folder)):
+    name, tests = arguments.assistant, read_tests(arguments.paths or own, domain)
+    tell(*tests.problems)
+    if folder and (tests.stories or name not in SHIPPED):
+        project = project or project_at(folder)
+    if folder and manifest:
+        if name not in SHIPPED:
+            tell_if_changed(name, folder, project, manifest)
+        elif Path(name, BUNDLE_NAME).is_file() and not folder.samefile(name):
+            tell(f"This is the {name} that comes with Dunnock. For your folder, write ./{name}")
+    if project and not arguments.include_trained:
         return _without_training_stories(tests, project)
     return tests
 
 
-def tell_if_another_is_meant(name: str, folder: Path | None, manifest: Manifest) -> None:
-    """Scores are easily taken for those of the files that one has just edited."""
-    if name in SHIPPED:
-        if Path(name, BUNDLE_NAME).is_file() and folder and not folder.samefile(name):
-            tell(f"This is the {name} that comes with Dunnock. For your folder, write ./{name}")
-    elif folder:
-        tell_if_changed(name, folder, manifest)
-
-
-def _project_at(folder: Path | None) -> Project | None:
-    """None for a bundle alone, and on a robot, where the folder may have no training data."""
-    try:
-        return read_project(folder) if folder else None
-    except ProjectError:
-        return None
-
-
 def _without_training_stories(tests: LabelledData, project: Project) -> LabelledData:
     """A copy is known by its steps. It stays if a new story goes on from it, or leads to it."""
-    trained = {_wording(story.steps) for story in project.stories}
-    copies = [story for story in tests.stories if _wording(story.steps) in trained]
-    kept = [story for story in tests.stories if _wording(story.steps) not in trained]
+    trained = {_signature(story.steps) for story in project.stories}
+    copies = [story for story in tests.stories if _signature(story.steps) in trained]
+    kept = [story for story in tests.stories if _signature(story.steps) not in trained]
     for story in kept:  # which grows, so that a chain of checkpoints is followed
         if joints := _checkpoints(story):
             kept += [copy for copy in copies if joints & _checkpoints(copy)]
@@ -76,10 +75,11 @@ def _without_training_stories(tests: LabelledData, project: Project) -> Labelled
     return replace(tests, stories=tuple(s for s in tests.stories if id(s) not in left_out))
 
 
-def _wording(steps: Sequence[Step]) -> tuple[object, ...]:
+def _signature(steps: Sequence[Step]) -> tuple[object, ...]:
+    """Equal for the same steps, wherever they are written."""
     return tuple(
-        _wording(step.options) if isinstance(step, OrStep) else repr(replace(step, source=Source()))
-        for step in steps
+        _signature(s.options) if isinstance(s, OrStep) else repr(replace(s, source=Source()))
+        for s in steps
     )
 
 
@@ -87,10 +87,7 @@ def _checkpoints(story: Story) -> set[str]:
     return {step.name for step in story.steps if isinstance(step, CheckpointStep)}
 
 
-def assistant_name(argument: str, mode: str | None) -> str:
-    """A report's heading, such as `home · int8`."""
-    return " · ".join(filter(None, (Path(argument).resolve().name, mode)))
-
-
-def tell(note: str) -> None:
-    print(note, file=sys.stderr)
+def report_title(argument: str, tested: Assistant | None) -> str:
+    """Such as `home · int8`. It names no mode unless the scores are those of one bundle."""
+    name = Path(argument).resolve().name
+    return f"{name} · {tested.bundle.manifest.quantization}" if tested else name

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from dunnock.cli.export import require_training_packages
-from dunnock.cli.labelled import tell
+from dunnock.cli.outputs import tell
 from dunnock.cli.train import parse_seed
 from dunnock.errors import DunnockError
 from dunnock.evaluation.results import Results
@@ -51,11 +51,11 @@ def requested_project(arguments: argparse.Namespace) -> Project | None:
         return None
     if len(arguments.compare) > 2:
         raise DunnockError("--compare takes two configurations at most.")
-    if not (folder := _folder(arguments.assistant)).is_dir():
+    name = arguments.assistant
+    if not (folder := locate(name)[0].parent if name in SHIPPED else Path(name)).is_dir():
         raise DunnockError(f"This trains the project, and {folder} is not a project folder.")
     project = read_project(folder)
-    for warning in project.problems:
-        tell(str(warning))
+    tell(*project.problems)
     return project
 
 
@@ -79,23 +79,16 @@ def run(
         results.learning_curve = study.learning_curve()
 
 
-def _folder(name: str) -> Path:
-    return locate(name)[0].parent if name in SHIPPED else Path(name)
-
-
 def _configurations(project: Project, files: list[Path]) -> dict[str, Project]:
-    compared = {}
-    if len(files) == 1:
-        compared["the project's config"] = project
+    compared = {"the project's config": project} if len(files) == 1 else {}
     for file in files:
         if not file.is_file():
             raise DunnockError(f"There is no config file at {file}.")
         if str(file) in compared:
             raise DunnockError(f"--compare names {file} twice.")
         compared[str(file)] = other = read_project(project.folder, config=file)
-        for warning in other.problems:
-            if warning.source.file == str(file) and warning not in project.problems:
-                tell(str(warning))
+        new = (problem for problem in other.problems if problem not in project.problems)
+        tell(*(problem for problem in new if problem.source.file == str(file)))
     return compared
 
 

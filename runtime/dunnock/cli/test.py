@@ -4,40 +4,42 @@ A failed story, a regression or a missed threshold gives exit status 1.
 """
 
 import argparse
-from dataclasses import fields
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from dunnock.assistant import Assistant
+from dunnock.bench.records import Benchmark
 from dunnock.bundle.archive import BUNDLE_NAME, Bundle
 from dunnock.bundle.codec import from_json
-from dunnock.cli import options, studies
-from dunnock.cli.labelled import (
-    add_test_paths,
-    assistant_name,
-    read_labelled,
-    tell,
-    tell_if_another_is_meant,
-)
+from dunnock.bundle.modes import QUANTIZATIONS
+from dunnock.cli import bench, options, studies
+from dunnock.cli.labelled import add_test_paths, read_labelled, report_title
 from dunnock.cli.main import DONE, FAILED
-from dunnock.cli.outputs import check_output, write_output
+from dunnock.cli.outputs import check_output, tell, write_output
 from dunnock.cli.streams import print_record
 from dunnock.errors import DunnockError
 from dunnock.evaluation.changes import answers_of, changes_between
 from dunnock.evaluation.junit import junit_xml
-from dunnock.evaluation.results import Results, score_sentences, score_test_stories
-from dunnock.evaluation.thresholds import MEASURES, Check, check_thresholds
+from dunnock.evaluation.results import Results, score_text
+from dunnock.evaluation.thresholds import SCORES, apply_thresholds
 from dunnock.hosting.locating import locate
 from dunnock.reports.cases import junit_suites
+from dunnock.reports.page import report_html
 from dunnock.reports.text import results_text
 from dunnock.schema.labelled import LabelledData
 from dunnock.schema.project import Project
 
-if TYPE_CHECKING:
-    from dunnock.bench.records import Benchmark
-
 DEFAULT_SNR_DB = 9.0
 _MAX_BENCHMARK_BYTES = 1 << 20
+_NO_TESTS = (
+    "There is no test data. Put labelled sentences, test stories or recordings that training "
+    "has not seen in the project's tests folder, name their files, or use --cross-validate."
+)
+_ONLY_TRAINED = (
+    "There is no test data that training has not seen: every test sentence is also a "
+    "training sentence. Write new ones, or use --cross-validate. "
+    "--include-trained scores these all the same."
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -80,12 +82,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="take the report's quantization chart from this output of `dunnock bench --json`",
     )
     chart.add_argument("--no-bench", action="store_true", help="leave that chart out")
+    parser.set_defaults(modes=QUANTIZATIONS, bundles=None, export=None)  # for that chart
 
-    thresholds = parser.add_argument_group("thresholds, as 0.9 or 90%")
-    for name, measure in MEASURES.items():
-        thresholds.add_argument(
-            f"--{name}", dest=name, metavar="X", type=_fraction, help=measure.description
-        )
+    limits = parser.add_argument_group("thresholds, as 0.9 or 90%")
+    for name, (description, *_) in SCORES.items():
+        limits.add_argument(f"--{name}", dest=name, metavar="X", type=_fraction, help=description)
     studies.add_arguments(parser)
 
 
@@ -95,28 +96,31 @@ def run(arguments: argparse.Namespace) -> int:
     assistant, tests = _load(arguments, project)
     benchmark = _saved_benchmark(arguments.bench, assistant) if arguments.bench else None
 
-    results = Results()
-    if assistant:
-        _score(arguments, assistant, tests, results)
+    results = _score(arguments, assistant, tests) if assistant else Results()
     compared = results.against and results.against.total
     if project:
         studies.run(arguments, project, tests, results)
     elif not (results.nlu or results.stories or results.recordings or results.spoken or compared):
-        raise DunnockError(_why_no_score(results))
-    limits = {name: limit for name in MEASURES if (limit := vars(arguments)[name]) is not None}
-    checks = check_thresholds(results, limits)
+        raise DunnockError(_ONLY_TRAINED if results.also_trained_on else _NO_TESTS)
+    thresholds = apply_thresholds(results, vars(arguments))
 
     try:
         if arguments.json:
-            print_record(_record(results, checks))
+            record = vars(results) | {"thresholds": thresholds}
+            print_record({name: section for name, section in record.items() if section})
         else:
-            print(results_text(results, checks, shows_all=arguments.all), flush=True)
+            print(results_text(results, thresholds, shows_all=arguments.all), flush=True)
     finally:  # also after `| head`
         if arguments.junit:
-            write_output(arguments.junit, junit_xml(junit_suites(results, checks)))
+            write_output(arguments.junit, junit_xml(junit_suites(results, thresholds)))
         if arguments.report:
-            _write_report(arguments, assistant, tests, results, checks, benchmark)
-    return DONE if all(check.passed for check in checks) else FAILED
+            if assistant and not (benchmark or arguments.no_bench):
+                benchmark = bench.measure_modes(arguments, replace(tests, recordings=()))
+            tested = None if results.cross_validation else assistant
+            title = report_title(arguments.assistant, tested)
+            write_output(arguments.report, report_html(title, results, thresholds, benchmark))
+            tell(f"Wrote {arguments.report}.")
+    return DONE if all(threshold.passed for threshold in thresholds) else FAILED
 
 
 def _fraction(text: str) -> float:
@@ -136,9 +140,8 @@ def _check_options(arguments: argparse.Namespace) -> None:
         raise DunnockError("--bench is for the report. Add --report FILE.")
     if arguments.junit and arguments.junit == arguments.report:
         raise DunnockError("--junit and --report need a file each.")
-    for path, suffix in ((arguments.junit, ".xml"), (arguments.report, ".html")):
-        if path:
-            check_output(path, suffix)
+    check_output(arguments.junit, ".xml")
+    check_output(arguments.report, ".html")
 
 
 def _load(
@@ -146,14 +149,14 @@ def _load(
 ) -> tuple[Assistant | None, LabelledData]:
     """A project that is to be trained here needs no bundle."""
     if project and not (project.folder / BUNDLE_NAME).exists():
-        assistant, tests = None, read_labelled(arguments.paths, project.folder, project.domain)
+        assistant = None
+        tests = read_labelled(arguments, project.folder, project.domain, None, project)
         if tests.stories or tests.recordings or (tests.examples and not arguments.cross_validate):
             tell(f"The project's tests were not run: it has no {BUNDLE_NAME}.")
     else:
         assistant = options.load_assistant(arguments, rehearsal=True)
-        folder, with_trained = assistant.folder, arguments.include_trained
-        tell_if_another_is_meant(arguments.assistant, folder, assistant.bundle.manifest)
-        tests = read_labelled(arguments.paths, folder, assistant.domain, with_trained=with_trained)
+        manifest = assistant.bundle.manifest
+        tests = read_labelled(arguments, assistant.folder, assistant.domain, manifest, project)
     if arguments.cross_validate and arguments.paths and tests.examples:
         raise DunnockError(
             "--cross-validate scores the project's training sentences, and would ignore those of "
@@ -168,18 +171,14 @@ def _load(
     return assistant, tests
 
 
-def _score(
-    arguments: argparse.Namespace, assistant: Assistant, tests: LabelledData, results: Results
-) -> None:
+def _score(arguments: argparse.Namespace, assistant: Assistant, tests: LabelledData) -> Results:
+    scored = replace(tests, examples=()) if arguments.cross_validate else tests
+    results = score_text(assistant, scored, include_trained=arguments.include_trained)
     if arguments.against:
         path, folder = locate(arguments.against)
         # A bundle alone gets the same catalogs and components, so that only the training differs.
         other = Assistant(Bundle.open(path), folder or assistant.folder, rehearsal=True)
         results.against = changes_between(answers_of(other, tests), answers_of(assistant, tests))
-    if not arguments.cross_validate:
-        include_trained = arguments.include_trained
-        score_sentences(results, assistant, tests.examples, include_trained=include_trained)
-    score_test_stories(results, assistant, tests.stories)
     if tests.recordings:
         _score_recordings(arguments, assistant, tests, results)
     if arguments.spoken:
@@ -191,6 +190,7 @@ def _score(
         texts = list(dict.fromkeys(example.text for example in tests.examples))
         tell("Speaking the sentences in each room.")
         results.spoken = score_spoken(assistant, recognizer, texts, noise)
+    return results
 
 
 def _score_recordings(
@@ -214,28 +214,7 @@ def _score_recordings(
     )
 
 
-def _why_no_score(results: Results) -> str:
-    if results.also_trained_on:
-        return (
-            "There is no test data that training has not seen: every test sentence is also a "
-            "training sentence. Write new ones, or use --cross-validate. "
-            "--include-trained scores these all the same."
-        )
-    return (
-        "There is no test data. Put labelled sentences, test stories or recordings that training "
-        "has not seen in the project's tests folder, name their files, or use --cross-validate."
-    )
-
-
-def _record(results: Results, checks: tuple[Check, ...]) -> dict[str, Any]:
-    sections = {field.name: getattr(results, field.name) for field in fields(results)}
-    sections |= {"thresholds": checks}
-    return {name: section for name, section in sections.items() if section}
-
-
-def _saved_benchmark(path: Path, assistant: Assistant | None) -> "Benchmark":
-    from dunnock.bench.records import Benchmark
-
+def _saved_benchmark(path: Path, assistant: Assistant | None) -> Benchmark:
     try:
         with path.open("rb") as file:
             benchmark = from_json(Benchmark, file.read(_MAX_BENCHMARK_BYTES))
@@ -244,24 +223,3 @@ def _saved_benchmark(path: Path, assistant: Assistant | None) -> "Benchmark":
     if assistant and benchmark.training != assistant.bundle.manifest.training:
         raise DunnockError(f"{path} is of another training. Run `dunnock bench --json` again.")
     return benchmark
-
-
-def _write_report(
-    arguments: argparse.Namespace,
-    assistant: Assistant | None,
-    tests: LabelledData,
-    results: Results,
-    checks: tuple[Check, ...],
-    benchmark: "Benchmark | None",
-) -> None:
-    from dunnock.cli import bench
-    from dunnock.reports.page import report_html
-
-    if assistant and not (benchmark or arguments.no_bench):
-        benchmark = bench.for_report(arguments, tests)
-    mode = None
-    if assistant and not results.cross_validation:
-        mode = assistant.bundle.manifest.quantization
-    name = assistant_name(arguments.assistant, mode)
-    write_output(arguments.report, report_html(name, results, checks, benchmark))
-    tell(f"Wrote {arguments.report}.")

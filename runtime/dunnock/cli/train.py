@@ -1,15 +1,14 @@
 """Train a project and write its quantized bundle. The same files and seed give the same bundle."""
 
 import argparse
-import sys
 from collections.abc import Hashable
 from pathlib import Path
 
 from dunnock.bundle.archive import BUNDLE_NAME
 from dunnock.bundle.modes import checkpoint_path
 from dunnock.cli import export
-from dunnock.cli.labelled import tell
 from dunnock.cli.main import DONE
+from dunnock.cli.outputs import check_bundle_output, is_replaceable, tell
 from dunnock.device.diagnose.sealed_answers import sealed_answers
 from dunnock.dialogue.compiling.contradictions import find_contradictions
 from dunnock.errors import DunnockError, ProjectError
@@ -32,11 +31,10 @@ def run(arguments: argparse.Namespace) -> int:
     problems = [*project.problems, *find_contradictions(project)]
     if any(problem.is_error for problem in problems):
         raise ProjectError(problems)
-    for warning in problems:
-        print(warning, file=sys.stderr)
+    tell(*problems)
     output: Path = arguments.output or project.folder / BUNDLE_NAME
-    export.check_output(output)
-    if (kept := checkpoint_path(output)).exists() and not export.is_replaceable(kept):
+    check_bundle_output(output)
+    if (kept := checkpoint_path(output)).exists() and not is_replaceable(kept):
         raise DunnockError(f"Training is kept in {kept}, but another file has that name. Move it.")
     export.require_training_packages("Training")
     before = _answers(output if output.exists() else project.folder / BUNDLE_NAME, project)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from dunnock.assistant import Assistant
 from dunnock.evaluation.held_out import split_held_out
-from dunnock.evaluation.nlu import faults_of
 from dunnock.evaluation.outcomes import observe
 from dunnock.evaluation.stories import score_stories
 from dunnock.schema.labelled import LabelledData
@@ -53,27 +52,29 @@ class Changes:
     fixed: tuple[Change, ...]
     broken: tuple[Change, ...]
 
+    @property
+    def share_broken(self) -> float | None:
+        return len(self.broken) / self.total if self.total else None
+
 
 def answers_of(assistant: Assistant, tests: LabelledData) -> dict[Hashable, Answer]:
     """Keyed so that another bundle's answer to the same test has the same key."""
     answers: dict[Hashable, Answer] = {}
     trained = set(split_held_out(assistant.bundle, tests.examples)[1])
-    for place, outcome in enumerate(observe(assistant.parse, tests.examples)):
-        example, fault = outcome.example, "; ".join(faults_of(outcome)) or None
-        test = str(example.source), f'"{example.text}"'
+    outcomes = observe(assistant.parse, tests.examples)
+    for place, (example, outcome) in enumerate(zip(tests.examples, outcomes, strict=True)):
+        test, fault = (outcome.source, f'"{example.text}"'), "; ".join(outcome.faults) or None
         answers[place] = Answer(*test, fault, outcome.is_understood, example in trained)
-    score = score_stories(assistant, tests.stories)
-    failures, ways = iter(score.failures), Counter[Hashable]()
-    for run in score.runs:
-        ways[run.source, run.story] += 1
-        fault = None if run.passed else next(failures).fault
-        key = run.source, run.story, ways[run.source, run.story]
-        answers[key] = Answer(str(run.source), f"the story '{run.story}'", fault)
+    ways = Counter[Hashable]()
+    for run, mistake in score_stories(assistant, tests.stories).verdicts():
+        ways[story := (run.source, run.story)] += 1
+        fault = mistake.fault if mistake else None
+        answers[story, ways[story]] = Answer(str(run.source), f"the story '{run.story}'", fault)
     return answers
 
 
 def changes_between(before: Mapping[Hashable, Answer], now: Mapping[Hashable, Answer]) -> Changes:
-    """A fix elsewhere makes up for no break, so the two are listed apart."""
+    """Fixes and breaks are listed apart, since one does not make up for the other."""
     pairs = [(before[key], answer) for key, answer in now.items() if key in before]
     fixed: list[Change] = []
     broken: list[Change] = []

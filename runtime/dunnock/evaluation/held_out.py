@@ -53,5 +53,5 @@ def split_held_out(
 
 
 def _digest(label: str, key: str) -> int:
-    """With another intent, a sentence was not given away, and so still counts as a test."""
+    """The label counts, so a sentence that was trained under another intent is still a test."""
     return zlib.crc32(f"{label}\n{key}".encode(errors="replace"))

@@ -4,37 +4,15 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from dunnock.errors import DunnockError
-from dunnock.evaluation.calibration import (
-    Band,
-    Trade,
-    calibration_error,
-    confidence_bands,
-    rejection_curve,
-)
-from dunnock.evaluation.outcomes import Outcome, Span, observe
+from dunnock.evaluation.outcomes import Outcome, observe
 from dunnock.records import Parse
 from dunnock.schema.nlu_data import Example
 
-
-@dataclass(frozen=True, slots=True)
-class Mistake:
-    """A sentence that was rejected, or whose intent, entities or commands came out wrong."""
-
-    source: str
-    text: str
-    expected_intent: str
-    predicted_intent: str
-    confidence: float | None
-    rejected: bool
-    marked: tuple[Span, ...]
-    found: tuple[Span, ...]
-    faults: tuple[str, ...]
-    """Each thing that is wrong, in words."""
-    overridden_by: str | None = None
-
-    def __str__(self) -> str:
-        return f'{self.source}: "{self.text}": {"; ".join(self.faults)}.'
+_BANDS = 10
+_THRESHOLD_STEPS = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +40,27 @@ class Confusion:
 
 
 @dataclass(frozen=True, slots=True)
+class Band:
+    """The sentences whose confidence is from `start` up to `end`."""
+
+    start: float
+    end: float
+    right: int
+    wrong: int
+    confidence: float | None
+    """Their mean."""
+
+
+@dataclass(frozen=True, slots=True)
+class Trade:
+    """What would happen if only confidence under `threshold` rejected a sentence."""
+
+    threshold: float
+    rejected: float
+    accepted_accuracy: float | None
+
+
+@dataclass(frozen=True, slots=True)
 class NluScores:
     """Fractions from 0 to 1. With no entity marked and none found, the entity scores are 1."""
 
@@ -84,6 +83,7 @@ class NluScores:
     frame_accuracy: float | None
     """Of the sentences that mark several commands: those with every intent right, in order."""
     calibration_error: float | None
+    """The gap between confidence and accuracy in each band, averaged over the sentences (ECE)."""
     per_intent: tuple[LabelScore, ...]
     per_entity: tuple[LabelScore, ...]
     """Both worst first."""
@@ -91,7 +91,11 @@ class NluScores:
     """Commonest first."""
     confidence_bands: tuple[Band, ...]
     rejection_curve: tuple[Trade, ...]
-    mistakes: tuple[Mistake, ...]
+    mistakes: tuple[Outcome, ...]
+
+    @property
+    def worst_intent_f1(self) -> float:
+        return self.per_intent[0].f1
 
 
 def score_nlu(parse: Callable[[str], Parse], examples: Iterable[Example]) -> NluScores:
@@ -104,81 +108,66 @@ def summarize(outcomes: Sequence[Outcome]) -> NluScores:
     if not outcomes:
         raise DunnockError("There are no labelled sentences to score.")
     per_intent = _label_scores(
-        (outcome.example.intent for outcome in outcomes),
-        (outcome.predicted for outcome in outcomes),
-        (outcome.predicted for outcome in outcomes if outcome.is_right),
+        (outcome.expected_intent for outcome in outcomes),
+        (outcome.predicted_intent for outcome in outcomes),
+        (outcome.predicted_intent for outcome in outcomes if outcome.is_right),
     )
     marked = [span for outcome in outcomes for span in outcome.marked]
     found = [span for outcome in outcomes for span in outcome.found]
     hits = [span.entity for span in marked if span.is_hit]
     spans = len(marked) + len(found)
-    confused = Counter((o.example.intent, o.predicted) for o in outcomes if not o.is_right)
+    confused = Counter((o.expected_intent, o.predicted_intent) for o in outcomes if not o.is_right)
     tested = [score.f1 for score in per_intent if score.expected]
-    bands = confidence_bands(outcomes)
+    bands = _confidence_bands(outcomes)
+    gaps = [abs((b.confidence or 0) * (b.right + b.wrong) - b.right) for b in bands]
+    with_confidence = sum(band.right + band.wrong for band in bands)
     return NluScores(
         examples=len(outcomes),
         intent_accuracy=sum(outcome.is_right for outcome in outcomes) / len(outcomes),
         intent_macro_f1=sum(tested) / len(tested),
-        rejected=sum(outcome.is_rejected for outcome in outcomes) / len(outcomes),
-        accepted_accuracy=share([o.is_right for o in outcomes if not o.is_rejected]),
+        rejected=sum(outcome.rejected for outcome in outcomes) / len(outcomes),
+        accepted_accuracy=share([o.is_right for o in outcomes if not o.rejected]),
         entities=len(marked),
         entity_f1=2 * len(hits) / spans if spans else 1.0,
         entity_f1_overlap=2 * sum(o.overlapping for o in outcomes) / spans if spans else 1.0,
         role_accuracy=share([ours == theirs for o in outcomes for ours, theirs in o.roles()]),
-        frame_accuracy=share([o.has_right_commands for o in outcomes if o.marked_commands()]),
-        calibration_error=calibration_error(bands),
+        frame_accuracy=share([o.has_right_commands for o in outcomes if o.marked_commands]),
+        calibration_error=sum(gaps) / with_confidence if with_confidence else None,
         per_intent=per_intent,
         per_entity=_label_scores((s.entity for s in marked), (s.entity for s in found), hits),
         confusions=tuple(Confusion(*pair, count) for pair, count in confused.most_common()),
         confidence_bands=bands,
-        rejection_curve=rejection_curve(outcomes),
-        mistakes=list_mistakes(outcomes),
+        rejection_curve=_rejection_curve(outcomes),
+        mistakes=tuple(outcome for outcome in outcomes if outcome.faults),
     )
 
 
 def share(truths: Sequence[bool]) -> float | None:
-    """The fraction that is true, or None of nothing."""
+    """The fraction that is true. None if there are none to count."""
     return sum(truths) / len(truths) if truths else None
 
 
-def list_mistakes(outcomes: Iterable[Outcome]) -> tuple[Mistake, ...]:
-    """The outcomes that have a fault, in order."""
-    return tuple(
-        Mistake(
-            str(outcome.example.source),
-            outcome.example.text,
-            outcome.example.intent,
-            outcome.predicted,
-            outcome.confidence,
-            outcome.is_rejected,
-            outcome.marked,
-            outcome.found,
-            tuple(faults),
-            outcome.overridden_by,
-        )
-        for outcome in outcomes
-        if (faults := faults_of(outcome))
-    )
+def _confidence_bands(outcomes: Sequence[Outcome]) -> tuple[Band, ...]:
+    """Ten bands of equal width. A sentence with no best intent is in none."""
+    banded = [(o, min(int(o.confidence * _BANDS), _BANDS - 1)) for o in outcomes if o.confidence]
+    bands = []
+    for band in range(_BANDS):
+        inside = [outcome for outcome, its_band in banded if its_band == band]
+        hits = sum(outcome.is_best_right for outcome in inside)
+        mean = float(np.mean([outcome.confidence or 0 for outcome in inside])) if inside else None
+        bands.append(Band(band / _BANDS, (band + 1) / _BANDS, hits, len(inside) - hits, mean))
+    return tuple(bands)
 
 
-def faults_of(outcome: Outcome) -> list[str]:
-    """Each thing that is wrong, in words."""
-
-    def markup(span: Span) -> str:
-        return f"[{outcome.example.text[span.start : span.end]}]({span.label})"
-
-    faults = []
-    if not outcome.is_right:
-        faults.append(f"expected {outcome.example.intent}, got {outcome.predicted}")
-    elif not outcome.is_understood:
-        faults.append(f"rejected, although {outcome.predicted} came first")
-    elif not outcome.has_right_commands:
-        wanted = " + ".join(outcome.marked_commands()) or outcome.example.intent
-        faults.append(f"expected {wanted}, got {' + '.join(outcome.commands) or 'no command'}")
-    faults += [f"missed {markup(span)}" for span in outcome.marked if not span.is_hit]
-    faults += [f"added {markup(span)}" for span in outcome.found if not span.is_hit]
-    faults += [f"took {markup(a)} for {b.label}" for a, b in outcome.roles() if a != b]
-    return faults
+def _rejection_curve(outcomes: Sequence[Outcome]) -> tuple[Trade, ...]:
+    """A trade for each threshold from 0 to 0.95."""
+    trades = []
+    for threshold in (step / _THRESHOLD_STEPS for step in range(_THRESHOLD_STEPS)):
+        accepted = [o for o in outcomes if o.confidence and o.confidence >= threshold]
+        # The confidence is that of `faq`, but the answer must be the right `faq/hours` too.
+        accuracy = share([outcome.is_best_right and outcome.is_right for outcome in accepted])
+        trades.append(Trade(threshold, 1 - len(accepted) / len(outcomes), accuracy))
+    return tuple(trades)
 
 
 def _label_scores(

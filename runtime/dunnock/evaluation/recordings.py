@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from dunnock.assistant import Assistant
 from dunnock.errors import AudioError
 from dunnock.evaluation.scenes import mix_noise
 from dunnock.records import FALLBACK_INTENT, Parse
@@ -15,14 +16,11 @@ from dunnock.schema.labelled import Recording
 from dunnock.speech.audio import read_audio
 from dunnock.speech.recognizer import Recognizer, parse_recording
 
-if TYPE_CHECKING:
-    from dunnock.assistant import Assistant
-
 MAX_NOISE_SECONDS = 600
 
 
 @dataclass(frozen=True, slots=True)
-class Failure:
+class RecordingMistake:
     """A recording that was misunderstood."""
 
     audio: str
@@ -43,21 +41,20 @@ class RecordingScores:
     intent_accuracy: float
     with_extra_entities: int
     """How many passed although they also gave an entity that their label does not mention."""
-    failures: tuple[Failure, ...]
+    failures: tuple[RecordingMistake, ...]
 
 
 def score_recordings(
-    assistant: "Assistant",
+    assistant: Assistant,
     recognizer: Recognizer,
     recordings: Iterable[Recording],
     *,
     noise: str | Path | None = None,
     snr_db: float = 9.0,
-    seed: int = 0,
 ) -> RecordingScores:
     """Hear and parse each recording, with a stretch of the file `noise` mixed in if given."""
     background = None if noise is None else read_noise(noise)
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng(0)
     total = right_intents = with_extras = 0
     failures = []
     for recording in recordings:
@@ -70,7 +67,7 @@ def score_recordings(
         total += 1
         right_intents += not wrong_intent
         if faults := (*wrong_intent, *wrong_slots):
-            failures.append(Failure(str(recording.audio), parse.text, faults))
+            failures.append(RecordingMistake(str(recording.audio), parse.text, faults))
         else:
             with_extras += has_extras
     passed, count = total - len(failures), max(total, 1)
@@ -81,11 +78,9 @@ def score_recordings(
 
 def _intent_faults(recording: Recording, parse: Parse) -> list[str]:
     names = (parse.intent.name, parse.retrieval_intent if parse.frames else None)
-    if recording.intent not in names:
-        was_held_back = parse.intent.name == FALLBACK_INTENT and (parse.frames or parse.doubted)
-        why = f" ({parse.reason})" if was_held_back else ""
-        return [f"expected {recording.intent}, got {parse.intent.name}{why}"]
-    return []
+    was_held_back = parse.intent.name == FALLBACK_INTENT and (parse.frames or parse.doubted)
+    got = f"{parse.intent.name} ({parse.reason})" if was_held_back else parse.intent.name
+    return [] if recording.intent in names else [f"expected {recording.intent}, got {got}"]
 
 
 def _slot_faults(recording: Recording, parse: Parse, domain: Domain) -> tuple[list[str], bool]:

@@ -1,18 +1,16 @@
 """Everything that one run of the tests has found."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from dunnock.assistant import Assistant
 from dunnock.evaluation.changes import Changes
 from dunnock.evaluation.held_out import split_held_out
-from dunnock.evaluation.nlu import Mistake, NluScores, list_mistakes, score_nlu
-from dunnock.evaluation.outcomes import observe
+from dunnock.evaluation.nlu import NluScores, score_nlu
+from dunnock.evaluation.outcomes import Outcome, observe
 from dunnock.evaluation.stories import StoryScore, score_stories
 from dunnock.evaluation.studies import Comparison, CrossValidation, CurvePoint
-from dunnock.schema.nlu_data import Example
-from dunnock.schema.stories import Story
+from dunnock.schema.labelled import LabelledData
 
 if TYPE_CHECKING:
     from dunnock.evaluation.recordings import RecordingScores
@@ -25,7 +23,7 @@ class TrainedSentences:
 
     examples: int
     sources: tuple[str, ...]
-    mistakes: tuple[Mistake, ...]
+    mistakes: tuple[Outcome, ...]
     are_included: bool
     """Whether the user asked to have them in `nlu` all the same."""
 
@@ -36,7 +34,7 @@ class TrainedSentences:
         return f"{self.examples:,} test sentences are also training sentences, and were {fate}."
 
 
-@dataclass(slots=True)
+@dataclass
 class Results:
     """None stands for what was not run."""
 
@@ -55,20 +53,17 @@ class Results:
     comparison: Comparison | None = None
 
 
-def score_sentences(
-    results: Results, assistant: Assistant, examples: Sequence[Example], *, include_trained: bool
-) -> None:
-    """Fill in `nlu` from the sentences that are held out, and `also_trained_on` from the rest."""
-    held_out, trained = split_held_out(assistant.bundle, examples)
+def score_text(assistant: Assistant, tests: LabelledData, *, include_trained: bool) -> Results:
+    """The results of the test stories and sentences. Sentences that were trained on count apart."""
+    results = Results()
+    held_out, trained = split_held_out(assistant.bundle, tests.examples)
     if trained:
-        mistakes = () if include_trained else list_mistakes(observe(assistant.parse, trained))
+        outcomes = [] if include_trained else observe(assistant.parse, trained)
+        mistakes = tuple(outcome for outcome in outcomes if outcome.faults)
         sources = tuple(str(example.source) for example in trained)
         results.also_trained_on = TrainedSentences(len(trained), sources, mistakes, include_trained)
-    if scored := examples if include_trained else held_out:
+    if scored := tests.examples if include_trained else held_out:
         results.nlu = score_nlu(assistant.parse, scored)
-
-
-def score_test_stories(results: Results, assistant: Assistant, stories: Sequence[Story]) -> None:
-    """Fill in `stories`, if there is any way through them."""
-    if (score := score_stories(assistant, stories)).total:
-        results.stories = score
+    if (stories := score_stories(assistant, tests.stories)).total:
+        results.stories = stories
+    return results

@@ -2,7 +2,7 @@
 
 import difflib
 import importlib.util
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -49,6 +49,8 @@ class Mishearing:
 
 @dataclass(frozen=True, slots=True)
 class SpokenScores:
+    """How the sentences fared in each scene."""
+
     scenes: tuple[SceneScore, ...]
     misheard: tuple[Mishearing, ...]
     """The most frequent first."""
@@ -70,24 +72,23 @@ def score_spoken(
         raise DunnockError("--spoken needs test sentences that are understood when typed.")
     voices, random = _voices(assistant.bundle.manifest.language), np.random.default_rng(0)
     if noise is None:
-        # Backwards, it has the sound of talk and none of the project's words.
+        # Babble noise. Played backwards, it sounds like talk but has none of the project's words.
         talk = np.concatenate([voices[n % len(voices)](t).floats for n, t in enumerate(texts[:24])])
         noise = np.sum([np.roll(talk[::-1], n * len(talk) // _CROWD) for n in range(_CROWD)], 0)
     scores, misheard = [], defaultdict(list)
     for shift, (name, scene) in enumerate(SCENES.items()):
-        outcomes: Counter[str] = Counter()
+        as_typed = asked = mistaken = 0
         for index, text in enumerate(texts):
             speech = voices[(index + shift) % len(voices)](text).floats
             parse = parse_recording(assistant, recognizer, scene.of(speech, noise, random))
             if meaning_of(parse) == meanings[text]:
-                outcomes["as typed"] += 1
+                as_typed += 1
                 continue
-            outcomes["asked"] += parse.reason is Reason.MISHEARD
-            outcomes["mistaken"] += bool(parse.frames and meaning_of(parse))
+            asked += parse.reason is Reason.MISHEARD
+            mistaken += bool(parse.frames and meaning_of(parse))
             for said, heard in _differences(text, parse.text):
                 misheard[said].append(heard)
-        counts = (outcomes[outcome] for outcome in ("as typed", "asked", "mistaken"))
-        scores.append(SceneScore(name, len(texts), *counts))
+        scores.append(SceneScore(name, len(texts), as_typed, asked, mistaken))
     found = [Mishearing(said, len(h), tuple(dict.fromkeys(h))[:4]) for said, h in misheard.items()]
     return SpokenScores(tuple(scores), tuple(sorted(found, key=lambda entry: -entry.count)))
 

@@ -1,7 +1,6 @@
 """Scores a bundle on test stories: does it understand each text, and choose each action?"""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from heapq import merge
 
@@ -11,7 +10,7 @@ from dunnock.dialogue.events import LISTEN, ActionRun, Event, UserSaid
 from dunnock.dialogue.policies.story_texts import is_text_intent
 from dunnock.dialogue.tracking.tracker import Tracker
 from dunnock.errors import Source
-from dunnock.evaluation.story_meaning import differences
+from dunnock.evaluation.story_meaning import mismatches
 from dunnock.schema.stories import Story
 
 _TURNS_SHOWN = 4
@@ -79,32 +78,35 @@ class StoryScore:
     """Every step whose text the NLU gives another intent, other commands or other values."""
     runs: tuple[StoryRun, ...]
 
+    @property
+    def accuracy(self) -> float | None:
+        return self.passed / self.total if self.total else None
+
+    def verdicts(self) -> list[tuple[StoryRun, StoryMistake | None]]:
+        """Each run with its first mistake."""
+        failures = iter(self.failures)
+        return [(run, None if run.passed else next(failures)) for run in self.runs]
+
 
 def score_stories(assistant: Assistant, stories: Sequence[Story]) -> StoryScore:
     """Feed each story's true events to the policies. No action runs, so none need be installed."""
-    paths = expand(stories, assistant.domain)
-    failures: list[StoryMistake] = []
+    runs, failures, steps = [], [], []
     misunderstood: dict[Source, StoryMistake] = {}
-    runs = []
-    right = steps = 0
-    for path in paths:
-        outcomes = list(play(assistant, path))
-        mistakes = [mistake for mistake in outcomes if mistake]
-        steps += len(outcomes)
-        right += len(outcomes) - len(mistakes)
+    for path in expand(stories, assistant.domain):
+        steps += (played := list(play(assistant, path)))
         wrong_texts = list(_misunderstood(assistant, path))
         for mistake in wrong_texts:
             misunderstood.setdefault(mistake.source, mistake)
-        first = sorted(wrong_texts + mistakes, key=lambda mistake: mistake.turn)[:1]
-        failures += first
-        runs.append(StoryRun(path.name, path.source, not first))
+        if mistakes := [*wrong_texts, *filter(None, played)]:
+            failures.append(min(mistakes, key=lambda mistake: mistake.turn))
+        runs.append(StoryRun(path.name, path.source, passed=not mistakes))
     return StoryScore(
-        len(paths) - len(failures),
-        len(paths),
-        right / steps if steps else None,
-        tuple(failures),
-        tuple(misunderstood.values()),
-        tuple(runs),
+        passed=len(runs) - len(failures),
+        total=len(runs),
+        action_accuracy=steps.count(None) / len(steps) if steps else None,
+        failures=tuple(failures),
+        misunderstood=tuple(misunderstood.values()),
+        runs=tuple(runs),
     )
 
 
@@ -117,7 +119,7 @@ def play(
     """
     policies = assistant.policies
     tracker = policies.new_tracker()
-    recent: deque[tuple[int, UserSaid | None, list[str]]] = deque([(0, None, [])], _TURNS_SHOWN)
+    turns = [StoryTurn(0, None, "", (), ())]
     for line, written in path.lines:
         events = None
         if isinstance(written, ActionRun) and tracker.previous is not None:
@@ -129,25 +131,19 @@ def play(
                 yield None
             else:
                 choice = written.name, run.name, run.policy, run.confidence
-                yield StoryMistake(path.name, line, *choice, recent[-1][0], _turns(recent))
+                lead_up = tuple(t for t in turns[-_TURNS_SHOWN:] if t.number or t.actions)
+                yield StoryMistake(path.name, line, *choice, turns[-1].number, lead_up)
         for event in events or _understood(assistant, tracker, written):
             tracker.apply(event)
         if isinstance(written, UserSaid):
-            recent.append((recent[-1][0] + 1, written, []))
+            turns.append(_turn(len(turns), written))
         elif isinstance(written, ActionRun) and written.name != LISTEN:
-            recent[-1][2].append(written.name)
+            turns[-1] = replace(turns[-1], actions=(*turns[-1].actions, written.name))
 
 
-def _turns(recent: Iterable[tuple[int, UserSaid | None, list[str]]]) -> tuple[StoryTurn, ...]:
-    turns = []
-    for number, said, actions in recent:
-        if said:
-            name, entities = said.parse.intent.name, tuple(e.entity for e in said.parse.entities)
-            intent = None if is_text_intent(name) else name
-            turns.append(StoryTurn(number, intent, said.text, entities, tuple(actions)))
-        elif actions:
-            turns.append(StoryTurn(number, None, "", (), tuple(actions)))
-    return tuple(turns)
+def _turn(number: int, said: UserSaid) -> StoryTurn:
+    name, entities = said.parse.intent.name, tuple(e.entity for e in said.parse.entities)
+    return StoryTurn(number, None if is_text_intent(name) else name, said.text, entities, ())
 
 
 def _understood(assistant: Assistant, tracker: Tracker, event: Event) -> list[Event]:
@@ -165,6 +161,6 @@ def _misunderstood(assistant: Assistant, path: Path) -> Iterator[StoryMistake]:
     lines = merge(path.lines, path.asides, key=lambda line: line[0].line)
     messages = [(line, event) for line, event in lines if isinstance(event, UserSaid)]
     for turn, (line, message) in enumerate(messages, 1):
-        if message.text and (wrong := next(differences(assistant, message.parse), None)):
+        if message.text and (wrong := next(mismatches(assistant, message.parse), None)):
             choice = wrong.expected, wrong.predicted, "the NLU", wrong.confidence
-            yield StoryMistake(path.name, line, *choice, turn, _turns([(turn, message, [])]))
+            yield StoryMistake(path.name, line, *choice, turn, (_turn(turn, message),))

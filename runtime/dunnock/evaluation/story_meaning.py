@@ -12,7 +12,7 @@ from dunnock.records import FALLBACK_INTENT, Entity, Intent, Parse
 from dunnock.schema.domain import Domain
 
 
-class Difference(NamedTuple):
+class Mismatch(NamedTuple):
     """What a step says, and what was understood in its place."""
 
     expected: str
@@ -20,8 +20,8 @@ class Difference(NamedTuple):
     confidence: float | None = None
 
 
-def differences(assistant: Assistant, written: Parse) -> Iterator[Difference]:
-    """The gravest comes first. `written` has frames only if its step gives `exactly`."""
+def mismatches(assistant: Assistant, written: Parse) -> Iterator[Mismatch]:
+    """Intent, then commands, then values. `written` has frames only if its step gives `exactly`."""
     parse = assistant.parse(written.text)
     if not is_text_intent(written.intent.name):
         yield from _of_intent(assistant, written, parse)
@@ -29,11 +29,11 @@ def differences(assistant: Assistant, written: Parse) -> Iterator[Difference]:
         meant, heard = _commands(written), _commands(parse)
         # A lone command has been judged as the intent, and a yes or a stop may have no frame.
         if meant != heard and max(len(meant), len(heard)) > 1:
-            yield Difference(" + ".join(meant), " + ".join(heard) or "no command")
+            yield Mismatch(" + ".join(meant), " + ".join(heard) or "no command")
     yield from _of_values(assistant, written, parse)
 
 
-def _of_intent(assistant: Assistant, written: Parse, parse: Parse) -> Iterator[Difference]:
+def _of_intent(assistant: Assistant, written: Parse, parse: Parse) -> Iterator[Mismatch]:
     meant = written.intent.name
     # In a conversation, a yes, a no or a stop is known by its words, with no examples.
     taken = assistant.policies.reader.read(UserSaid(parse))[0].parse
@@ -44,7 +44,7 @@ def _of_intent(assistant: Assistant, written: Parse, parse: Parse) -> Iterator[D
     if written.retrieval_intent and heard.name == meant:
         meant, heard = written.retrieval_intent, replace(heard, name=full_name or meant)
     if meant not in (heard.name, taken.intent.name):
-        yield Difference(meant, heard.name, heard.confidence)
+        yield Mismatch(meant, heard.name, heard.confidence)
 
 
 def _commands(parse: Parse) -> list[str]:
@@ -52,7 +52,7 @@ def _commands(parse: Parse) -> list[str]:
     return [name for name, _ in groupby(f.intent for f in parse.frames if not f.negated)]
 
 
-def _of_values(assistant: Assistant, written: Parse, parse: Parse) -> Iterator[Difference]:
+def _of_values(assistant: Assistant, written: Parse, parse: Parse) -> Iterator[Mismatch]:
     in_frames = (entity for frame in (*parse.frames, *parse.doubted) for entity in frame.entities)
     found = [*parse.entities, *in_frames]
     hits: list[Entity] = []
@@ -60,14 +60,14 @@ def _of_values(assistant: Assistant, written: Parse, parse: Parse) -> Iterator[D
         fitting = [entity for entity in found if _fits(mark, entity, parse.text)]
         if not (fitting or _is_taken_as_text(assistant.domain, written, mark)):
             alike = (entity for entity in found if entity.entity == mark.entity)
-            yield Difference(_shown([mark]), _shown(alike) or f"no {mark.entity}")
+            yield Mismatch(_shown([mark]), _shown(alike) or f"no {mark.entity}")
         hits += fitting
     for entity in parse.entities if written.frames else ():
         # Marks cannot overlap or be empty, and the inspector does not offer to mark a quantity.
         is_covered = any(hit.start < entity.end and entity.start < hit.end for hit in hits)
         is_markable = entity.start < entity.end and entity.additional_info is None
         if is_markable and not is_covered and entity.entity in assistant.domain.entities:
-            yield Difference("no further value", _shown([entity]))
+            yield Mismatch("no further value", _shown([entity]))
 
 
 def _fits(mark: Entity, entity: Entity, text: str) -> bool:

@@ -7,21 +7,20 @@ from dunnock.evaluation.changes import Change
 from dunnock.evaluation.junit import Case, Suite
 from dunnock.evaluation.nlu import LabelScore, NluScores
 from dunnock.evaluation.results import Results
-from dunnock.evaluation.stories import StoryScore
-from dunnock.evaluation.thresholds import Check, meets
+from dunnock.evaluation.stories import StoryMistake, StoryRun
+from dunnock.evaluation.thresholds import Threshold, meets
 from dunnock.reports import tables
 from dunnock.reports.tables import percent
 
 
-def junit_suites(results: Results, checks: Sequence[Check]) -> Iterator[Suite]:
+def junit_suites(results: Results, thresholds: Sequence[Threshold]) -> Iterator[Suite]:
     """A case for each threshold, story, intent, entity and compared measure."""
-    by_name = {check.name: check for check in checks}
-    yield Suite(
-        "thresholds",
-        [Case(c.name, output=str(c)) if c.passed else Case(c.name, str(c)) for c in checks],
-    )
+    by_name = {threshold.name: threshold for threshold in thresholds}
+    cases = [Case(t.name, output=str(t)) if t.passed else Case(t.name, str(t)) for t in thresholds]
+    yield Suite("thresholds", cases)
     if results.stories:
-        yield Suite("stories", list(_stories(results.stories, by_name["min-stories"])))
+        is_allowed = by_name["min-stories"].passed
+        yield Suite("stories", [_story(*pair, is_allowed) for pair in results.stories.verdicts()])
     if results.nlu:
         yield Suite("intents", list(_intents(results.nlu, by_name.get("min-intent-f1"))))
         yield Suite("entities", [Case(s.name, output=_scores(s)) for s in results.nlu.per_entity])
@@ -40,17 +39,11 @@ def junit_suites(results: Results, checks: Sequence[Check]) -> Iterator[Suite]:
         yield Suite("comparison", [Case(row[0], output="; ".join(row[1:])) for row in rows])
 
 
-def _stories(score: StoryScore, check: Check) -> Iterator[Case]:
-    failures = iter(score.failures)
-    for run in score.runs:
-        if run.passed:
-            yield Case(run.story, source=run.source)
-        elif check.passed:
-            reason = f"Failed, which --min-stories allows. {next(failures)}"
-            yield Case(run.story, skipped=reason, source=run.source)
-        else:
-            mistake = next(failures)
-            yield Case(run.story, str(mistake), source=mistake.source)
+def _story(run: StoryRun, mistake: StoryMistake | None, is_allowed: bool) -> Case:
+    if mistake and not is_allowed:
+        return Case(run.story, str(mistake), source=mistake.source)
+    skipped = f"Failed, which --min-stories allows. {mistake}" if mistake else None
+    return Case(run.story, skipped=skipped, source=run.source)
 
 
 def _broken(change: Change, is_allowed: bool) -> Case:
@@ -59,14 +52,14 @@ def _broken(change: Change, is_allowed: bool) -> Case:
     return Case(change.test, str(change))
 
 
-def _intents(scores: NluScores, check: Check | None) -> Iterator[Case]:
+def _intents(scores: NluScores, threshold: Threshold | None) -> Iterator[Case]:
     mistakes = defaultdict(list)
     for mistake in scores.mistakes:
         mistakes[mistake.expected_intent].append(str(mistake))
     for score in (score for score in scores.per_intent if score.expected):
         failure = None
-        if check and not meets(check.name, score.f1, check.limit):
-            failure = f"F1 is {percent(score.f1)}, and must be at least {percent(check.limit)}."
+        if threshold and not meets(threshold.name, score.f1, threshold.limit):
+            failure = f"F1 is {percent(score.f1)}, and must be at least {percent(threshold.limit)}."
         yield Case(score.name, failure, output="\n".join([_scores(score), *mistakes[score.name]]))
 
 

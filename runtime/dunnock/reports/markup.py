@@ -1,6 +1,5 @@
 """HTML and SVG as trees, in which a string can only ever be text."""
 
-import re
 from collections.abc import Iterable, Mapping
 from importlib.resources import files
 from typing import Any
@@ -63,13 +62,6 @@ def styles(*names: str) -> str:
     """The inspector's colours, then these style sheets."""
     sheets = [INSPECTOR / "colours.css", *(files("dunnock.reports") / name for name in names)]
     return "\n".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
-
-
-def in_light_colours(css: str) -> str:
-    """With the colours written out, for image viewers, which know no variables."""
-    colours = dict(re.findall(r"(--[\w-]+): light-dark\((#\w+)", css))
-    rules = css.partition("}")[2]
-    return re.sub(r"var\((--[\w-]+)\)", lambda match: colours[match[1]], rules)
 
 
 def _append(element: Element, content: Content) -> None:

@@ -9,16 +9,16 @@ from dunnock.evaluation.nlu import NluScores
 from dunnock.reports.markup import Content, make
 from dunnock.reports.tables import columns
 
-MOST_INTENTS = 70
+_MOST_INTENTS = 70
 _MOST_CONFUSED = 40
-OTHERS = "(all others)"
+_OTHERS = "(all others)"
 _LABEL_CHARACTERS = 26
 _CHARACTER_WIDTH = 6.4
 
 
 def shown_intents(scores: NluScores) -> list[str]:
     """All of them or, where that could not be read, the most confused pairs."""
-    if len(scores.per_intent) <= MOST_INTENTS:
+    if len(scores.per_intent) <= _MOST_INTENTS:
         return sorted(score.name for score in scores.per_intent)
     chosen: set[str] = set()
     for confusion in scores.confusions:
@@ -37,7 +37,7 @@ def confusion_matrix(scores: NluScores, anchors: Mapping[tuple[str, str], str]) 
         counts[place.get(c.expected, rest), place.get(c.predicted, rest)] += c.count
     del counts[rest, rest]
     if any(rest in cell for cell in counts):
-        names.append(OTHERS)
+        names.append(_OTHERS)
 
     side = min(max(560 // len(names), 14), 72)
     label_width = round(_CHARACTER_WIDTH * max(columns(_short(name)) for name in names)) + 12

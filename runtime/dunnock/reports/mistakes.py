@@ -1,20 +1,22 @@
 """The report's lists of what went wrong: sentences, stories and recordings."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 from xml.etree.ElementTree import Element
 
-from dunnock.evaluation.nlu import Mistake, NluScores
-from dunnock.evaluation.outcomes import Span
+from dunnock.evaluation.nlu import NluScores
+from dunnock.evaluation.outcomes import Outcome, Span
+from dunnock.evaluation.results import Results
 from dunnock.evaluation.stories import StoryMistake, StoryTurn
 from dunnock.reports.markup import Content, card, folded, hint, make
 from dunnock.reports.tables import percent
 
 if TYPE_CHECKING:
-    from dunnock.evaluation.recordings import Failure
+    from dunnock.evaluation.recordings import RecordingMistake
 
-MOST_LISTED = 2000
+T = TypeVar("T")
+_MOST_LISTED = 2000
 _OPEN = 12
 
 
@@ -28,51 +30,50 @@ def mistakes_card(scores: NluScores) -> tuple[Element, dict[tuple[str, str], str
     anchors: dict[tuple[str, str], str] = {}
     items: list[Element] = []
     caught: list[Element] = []
-    for number, mistake in enumerate(ranked[:MOST_LISTED], 1):
-        (caught if _is_rightly_rejected(mistake) else items).append(item := sentence_item(mistake))
+    for number, mistake in enumerate(ranked[:_MOST_LISTED], 1):
+        (caught if _is_rightly_rejected(mistake) else items).append(item := _sentence_item(mistake))
         item.set("id", f"mistake-{number}")
         anchors.setdefault(_pair(mistake), f"mistake-{number}")
     total = len(ranked) - sum(map(_is_rightly_rejected, ranked))
-    listing: list[Content] = [hint("Every sentence was right.")]
-    if total:
-        listing = _listing(items, total)
+    listing = _listing(items, total) if total else [hint("Every sentence was right.")]
     if caught:
         summary = f"{len(caught):,} out of scope and rightly rejected, after a wrong first guess"
         listing.append(folded(summary, make("ol.mistakes", caught)))
     return card(f"Mistakes in sentences · {total:,}", listing, id="mistakes"), anchors
 
 
-def _is_rightly_rejected(mistake: Mistake) -> bool:
+def _is_rightly_rejected(mistake: Outcome) -> bool:
     """It counts against the classifier's accuracy, but the assistant did as it should."""
     is_misread = mistake.predicted_intent != mistake.expected_intent == "out_of_scope"
     return is_misread and mistake.rejected
 
 
-def trained_card(mistakes: Sequence[Mistake]) -> Element:
-    items = [sentence_item(mistake) for mistake in mistakes[:MOST_LISTED]]
-    title = f"Mistakes in sentences that were trained on · {len(mistakes):,}"
-    return card(title, _listing(items, len(mistakes)))
+def other_cards(results: Results) -> Iterator[Element]:
+    """A card for each further kind of mistake that there is."""
+    if trained := results.also_trained_on:
+        title = "Mistakes in sentences that were trained on"
+        yield from _card(title, trained.mistakes, _sentence_item)
+    if stories := results.stories:
+        yield from _card("Failed stories", stories.failures, _story_item, id="stories")
+        title = "Texts in stories that were misunderstood"
+        yield from _card(title, stories.misunderstood, _story_item, id="misunderstood")
+    if results.recordings:
+        yield from _card("Misheard recordings", results.recordings.failures, _recording_item)
 
 
-def stories_card(title: str, mistakes: Sequence[StoryMistake], anchor: str) -> Element:
-    items = [_story_item(mistake) for mistake in mistakes[:MOST_LISTED]]
-    return card(f"{title} · {len(mistakes):,}", _listing(items, len(mistakes)), id=anchor)
+def _card(
+    title: str, mistakes: Sequence[T], item: Callable[[T], Element], **attributes: str
+) -> Iterator[Element]:
+    if items := [item(mistake) for mistake in mistakes[:_MOST_LISTED]]:
+        yield card(f"{title} · {len(mistakes):,}", _listing(items, len(mistakes)), **attributes)
 
 
-def recordings_card(failures: Sequence["Failure"]) -> Element:
-    items = [
-        make(
-            "li",
-            make("p.sentence", failure.transcript or "(nothing was heard)", dir="auto"),
-            make("p.verdict", "; ".join(failure.faults)),
-            _source(failure.audio),
-        )
-        for failure in failures[:MOST_LISTED]
-    ]
-    return card(f"Misheard recordings · {len(failures):,}", _listing(items, len(failures)))
+def _recording_item(mistake: "RecordingMistake") -> Element:
+    heard = make("p.sentence", mistake.transcript or "(nothing was heard)", dir="auto")
+    return make("li", heard, make("p.verdict", "; ".join(mistake.faults)), _source(mistake.audio))
 
 
-def sentence_item(mistake: Mistake) -> Element:
+def _sentence_item(mistake: Outcome) -> Element:
     """Where the entities differ, the sentence is shown twice: as marked and as found."""
     sentences = [_sentence(mistake.text, mistake.marked, mistake.found)]
     if mistake.marked != mistake.found:
@@ -86,18 +87,17 @@ def sentence_item(mistake: Mistake) -> Element:
         intents = [make("span.tag.wrong", mistake.faults[0])]
     figure = f" {percent(mistake.confidence)}" if mistake.confidence is not None else ""
     chooser = f", after {mistake.overridden_by}" if mistake.overridden_by else None
-    verdict = make(
-        "p.verdict", intents, figure, ", rejected" if mistake.rejected else None, chooser
-    )
+    rejection = ", rejected" if mistake.rejected else None
+    verdict = make("p.verdict", intents, figure, rejection, chooser)
     return make("li", make("div", sentences), verdict, _source(mistake.source))
 
 
-def _pair(mistake: Mistake) -> tuple[str, str]:
+def _pair(mistake: Outcome) -> tuple[str, str]:
     return mistake.expected_intent, mistake.predicted_intent
 
 
-def _listing(items: list[Element], total: int) -> list[Content]:
-    parts: list[Content] = [make("ol.mistakes", items[:_OPEN])]
+def _listing(items: list[Element], total: int) -> list[Element]:
+    parts = [make("ol.mistakes", items[:_OPEN])]
     if rest := items[_OPEN:]:
         unlisted = total - len(items)
         note = hint(f"And {unlisted:,} more, which --json lists.") if unlisted else None

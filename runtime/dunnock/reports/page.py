@@ -8,7 +8,7 @@ from dunnock.bench.records import Benchmark
 from dunnock.evaluation.junit import legible
 from dunnock.evaluation.nlu import LabelScore, NluScores
 from dunnock.evaluation.results import Results
-from dunnock.evaluation.thresholds import Check
+from dunnock.evaluation.thresholds import Threshold
 from dunnock.reports import matrix, mistakes, plots, tables
 from dunnock.reports.markup import (
     INSPECTOR,
@@ -31,11 +31,11 @@ _ROWS_SHOWN = 7
 
 
 def report_html(
-    name: str, results: Results, checks: Sequence[Check], benchmark: Benchmark | None
+    name: str, results: Results, thresholds: Sequence[Threshold], benchmark: Benchmark | None
 ) -> str:
     """The whole document. It has a section for each thing that was run."""
     icon = "data:image/svg+xml," + quote((INSPECTOR / "icon.svg").read_text(encoding="utf-8"))
-    main = make("main", _sections(results, checks, benchmark))
+    main = make("main", _sections(results, thresholds, benchmark))
     anchors = {section.get("id") for section in main}
     head = make(
         "head",
@@ -58,13 +58,13 @@ def report_html(
 
 
 def _sections(
-    results: Results, checks: Sequence[Check], benchmark: Benchmark | None
+    results: Results, thresholds: Sequence[Threshold], benchmark: Benchmark | None
 ) -> Iterator[Content]:
-    nlu, stories, trained = results.nlu, results.stories, results.also_trained_on
-    yield [make("p.alarm", f"Failed: {check}") for check in checks if not check.passed]
+    nlu = results.nlu
+    yield [make("p.alarm", f"Failed: {t}") for t in thresholds if not t.passed]
     if tiles := list(_tiles(results)):
         yield make("section.tiles", tiles)
-    if notes := list(_notes(results, checks)):
+    if notes := list(_notes(results, thresholds)):
         yield hint(" ".join(notes))
     yield _studies(results)
     if nlu and nlu.calibration_error is not None:
@@ -73,22 +73,9 @@ def _sections(
         yield quantization_card(benchmark)
     if nlu:
         listing, anchors = mistakes.mistakes_card(nlu)
-        yield make(
-            "section.row.ragged",
-            _matrix(nlu, anchors),
-            _beside_matrix(nlu, anchors),
-            id="confusion",
-        )
-        yield listing
-    if trained and trained.mistakes:
-        yield mistakes.trained_card(trained.mistakes)
-    if stories and stories.failures:
-        yield mistakes.stories_card("Failed stories", stories.failures, "stories")
-    if stories and stories.misunderstood:
-        title = "Texts in stories that were misunderstood"
-        yield mistakes.stories_card(title, stories.misunderstood, "misunderstood")
-    if results.recordings and results.recordings.failures:
-        yield mistakes.recordings_card(results.recordings.failures)
+        confusions = _matrix(nlu, anchors), _beside_matrix(nlu, anchors)
+        yield make("section.row.ragged", confusions, id="confusion"), listing
+    yield mistakes.other_cards(results)
 
 
 def _tiles(results: Results) -> Iterator[Element]:
@@ -105,10 +92,8 @@ def _tiles(results: Results) -> Iterator[Element]:
             yield tile("Entity F1", percent(nlu.entity_f1), note)
         note = f"{percent(nlu.accepted_accuracy)} of the rest right"
         yield tile("Rejected", percent(nlu.rejected), note if nlu.rejected < 1 else "all of them")
-        if nlu.calibration_error is not None:
-            yield tile(
-                "Calibration error", percent(nlu.calibration_error), "confidence vs accuracy"
-            )
+        if (error := nlu.calibration_error) is not None:
+            yield tile("Calibration error", percent(error), "confidence vs accuracy")
     if stories := results.stories:
         note = f"{percent(stories.action_accuracy)} of actions right"
         figure = f"{stories.passed:,} of {stories.total:,}"
@@ -120,14 +105,13 @@ def _tiles(results: Results) -> Iterator[Element]:
         yield tile("Spoken", percent(spoken.accuracy), f"as typed; most misheard: {misheard}")
 
 
-def _notes(results: Results, checks: Sequence[Check]) -> Iterator[str]:
+def _notes(results: Results, thresholds: Sequence[Threshold]) -> Iterator[str]:
     if results.also_trained_on:
         yield str(results.also_trained_on)
     if results.skipped_recordings:
         yield results.skipped_recordings
-    if results.cross_validation and (untested := results.cross_validation.untested_intents):
-        yield f"Not tested, for want of a second example: {', '.join(untested)}."
-    yield from (f"Passed: {check}" for check in checks if check.passed and not check.is_default)
+    yield from tables.untested(results.cross_validation)
+    yield from (f"Passed: {t}" for t in thresholds if t.passed and not t.goes_without_saying)
 
 
 def _studies(results: Results) -> Iterator[Element]:

@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from xml.etree.ElementTree import Element
 
-from dunnock.evaluation.calibration import Band
-from dunnock.evaluation.nlu import NluScores
+from dunnock.evaluation.nlu import Band, NluScores
 from dunnock.evaluation.studies import CurvePoint
 from dunnock.reports.markup import Content, make
 from dunnock.reports.tables import percent
@@ -60,9 +59,7 @@ class _Plot:
 
 def histogram(bands: Sequence[Band]) -> Element:
     """Right answers go up and wrong ones down, by their square roots so that a few still show."""
-    up, down = (
-        math.sqrt(max(counts)) for counts in ([b.right for b in bands], [b.wrong for b in bands])
-    )
+    up, down = math.sqrt(max(b.right for b in bands)), math.sqrt(max(b.wrong for b in bands))
     room = 0.14 * (up + down)  # for the counts
     plot = _Plot(_percents(0, 1), {-down - room: "", 0: " ", up + room: ""}, "confidence")
     for band in bands:

@@ -1,5 +1,6 @@
 """The quantization chart: a small panel for each measure, with a bar for each mode."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, tostring
@@ -7,16 +8,7 @@ from xml.etree.ElementTree import Element, tostring
 from dunnock.bench.records import REFERENCE_MODE, Benchmark, ModeResult
 from dunnock.evaluation.junit import legible
 from dunnock.reports import tables
-from dunnock.reports.markup import (
-    Content,
-    card,
-    folded,
-    hint,
-    in_light_colours,
-    make,
-    styles,
-    table,
-)
+from dunnock.reports.markup import Content, card, folded, hint, make, styles, table
 from dunnock.reports.tables import percent
 
 _WIDTH, _TITLE, _ROW = 260, 22, 19
@@ -26,7 +18,7 @@ _LEAST_RANGE = 0.03
 _KEY = "Bars of accuracy and agreement show the change from float32."
 
 
-class _Measure(NamedTuple):
+class _Panel(NamedTuple):
     title: str
     read: Callable[[ModeResult], float | None]
     unit: str = ""
@@ -38,22 +30,22 @@ def _median(result: ModeResult) -> float | None:
     return latency.p50 if latency else None
 
 
-_MEASURES = (
-    _Measure("Size", lambda result: (result.size_bytes or 0) / 1e6, "MB"),
-    _Measure("Peak memory", lambda result: result.memory_mib, "MiB"),
-    _Measure("Load time", lambda result: result.load_ms, "ms"),
-    _Measure("Median time per message", _median, "ms"),
-    _Measure("Intent accuracy", lambda result: result.accuracy.intents),
-    _Measure("Entity F1", lambda result: result.accuracy.entities),
-    _Measure("Same intents as float32", lambda result: result.agreement.intents),
-    _Measure("Same actions as float32", lambda result: result.agreement.actions),
+_PANELS = (
+    _Panel("Size", lambda result: (result.size_bytes or 0) / 1e6, "MB"),
+    _Panel("Peak memory", lambda result: result.memory_mib, "MiB"),
+    _Panel("Load time", lambda result: result.load_ms, "ms"),
+    _Panel("Median time per message", _median, "ms"),
+    _Panel("Intent accuracy", lambda result: result.accuracy.intents),
+    _Panel("Entity F1", lambda result: result.accuracy.entities),
+    _Panel("Same intents as float32", lambda result: result.agreement.intents),
+    _Panel("Same actions as float32", lambda result: result.agreement.actions),
 )
 
 
 def quantization_card(benchmark: Benchmark) -> Element:
     """The chart with its conditions, and the tables behind it."""
     refusals = [f"{r.mode}: {r.refusal}" for r in benchmark.modes if r.refusal is not None]
-    has_changes = len(benchmark.measured) > 1 and benchmark.measured[0].mode == REFERENCE_MODE
+    has_changes = len(benchmark.measured) > 1 and benchmark.has_reference
     return card(
         "Quantization",
         make("div.panels", _panels(benchmark)),
@@ -63,9 +55,7 @@ def quantization_card(benchmark: Benchmark) -> Element:
         folded(
             "All figures",
             table(tables.cost_table(benchmark)),
-            hint(
-                "Time per stage in microseconds, p50 / p95 / p99. ", tables.speech_time(benchmark)
-            ),
+            hint(f"{tables.LATENCY_CAPTION}. ", tables.speech_time(benchmark)),
             table(tables.latency_table(benchmark)),
             hint(tables.workload(benchmark)),
             table(tables.quality_table(benchmark)),
@@ -80,17 +70,15 @@ def chart_file(benchmark: Benchmark) -> str:
     row_height = _height(benchmark) + _GAP
     for index, panel in enumerate(panels):
         row, column = divmod(index, _COLUMNS)
-        panel.attrib |= {
-            "x": str(_GAP + column * (_WIDTH + _GAP)),
-            "y": str(_GAP + row * row_height),
-        }
-        panel.attrib |= {"width": str(_WIDTH), "height": str(_height(benchmark))}
+        x, y = _GAP + column * (_WIDTH + _GAP), _GAP + row * row_height
+        box = {"x": x, "y": y, "width": _WIDTH, "height": _height(benchmark)}
+        panel.attrib |= {name: str(value) for name, value in box.items()}
     top = _GAP + -(-len(panels) // _COLUMNS) * row_height
     lines = [_KEY, *tables.conditions(benchmark)]
     width, height = _GAP + _COLUMNS * (_WIDTH + _GAP), top + 17 * len(lines) + 6
     chart = make(
         "svg",
-        make("style", in_light_colours(styles("charts.css"))),
+        make("style", _in_light_colours(styles("charts.css"))),
         make("rect.paper", width=width, height=height, rx=10),
         panels,
         [make("text", line, x=_GAP, y=top + 17 * number) for number, line in enumerate(lines)],
@@ -102,25 +90,31 @@ def chart_file(benchmark: Benchmark) -> str:
     return legible(tostring(chart, "unicode")) + "\n"
 
 
+def _in_light_colours(css: str) -> str:
+    """With the colours written out, for image viewers, which know no variables."""
+    colours = dict(re.findall(r"(--[\w-]+): light-dark\((#\w+)", css))
+    rules = css.partition("}")[2]
+    return re.sub(r"var\((--[\w-]+)\)", lambda match: colours[match[1]], rules)
+
+
 def _height(benchmark: Benchmark) -> int:
     return _TITLE + _ROW * len(benchmark.modes)
 
 
 def _panels(benchmark: Benchmark) -> list[Element]:
     panels = []
-    for measure in _MEASURES:
+    for measure in _PANELS:
         values = [measure.read(r) if r.refusal is None else None for r in benchmark.modes]
         if any(value is not None for value in values):
             box = f"0 0 {_WIDTH} {_height(benchmark)}"
             title = make("text.heading", measure.title, y=12)
             rows = _rows(measure, [result.mode for result in benchmark.modes], values)
-            panels.append(
-                make("svg", title, rows, viewBox=box, role="img", aria_label=measure.title)
-            )
+            label = measure.title
+            panels.append(make("svg", title, rows, viewBox=box, role="img", aria_label=label))
     return panels
 
 
-def _rows(measure: _Measure, modes: list[str], values: list[float | None]) -> list[Content]:
+def _rows(measure: _Panel, modes: list[str], values: list[float | None]) -> list[Content]:
     """Accuracies differ too little for bars that start at 0, so theirs start at float32's."""
     known = [value for value in values if value is not None]
     origin = values[0] if modes[0] == REFERENCE_MODE and len(known) > 1 else None
@@ -149,8 +143,7 @@ def _rows(measure: _Measure, modes: list[str], values: list[float | None]) -> li
         parts.append(make(f"rect.{kind}", x=start, width=end - start, **bar))
         if origin is not None:
             parts.append(make("rect.reference", x=x(origin) - 1, y=y - 3, width=2, height=12))
-        text = (
-            f"{value:.{2 if value < 10 else 0}f} {measure.unit}" if measure.unit else percent(value)
-        )
+        digits = 2 if value < 10 else 0
+        text = f"{value:.{digits}f} {measure.unit}" if measure.unit else percent(value)
         parts.append(make("text.end.strong", text, x=_WIDTH, y=y + 7))
     return parts

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from dunnock.bench.records import REFERENCE_MODE, Benchmark, Latency
-from dunnock.evaluation.calibration import Trade
-from dunnock.evaluation.nlu import LabelScore
+from dunnock.evaluation.nlu import LabelScore, Trade
 from dunnock.evaluation.studies import Comparison, CrossValidation, CurvePoint
 
 if TYPE_CHECKING:
     from dunnock.evaluation.spoken import SpokenScores
 
-MISSING = "-"
-STAGES = {
+LATENCY_CAPTION = "Time per stage in microseconds, p50 / p95 / p99"
+_MISSING = "-"
+_STAGES = {
     "understanding": "understanding",
     "nlu_network": "its network",
     "dialogue": "dialogue",
@@ -38,7 +38,7 @@ class Table(NamedTuple):
 def percent(value: float | None) -> str:
     """Only a perfect score reads 100.0%."""
     if value is None:
-        return MISSING
+        return _MISSING
     return f"{min(value, 0.999) if value < 1 else value:.1%}"
 
 
@@ -61,17 +61,16 @@ def trade_table(trades: Sequence[Trade]) -> Table:
 
 
 def fold_table(validation: CrossValidation) -> Table:
-    rows = [
-        (
-            str(number),
-            f"{fold.trained_on:,}",
-            f"{fold.tested_on:,}",
-            percent(fold.intent_accuracy),
-            percent(fold.entity_f1),
-        )
-        for number, fold in enumerate(validation.folds, 1)
-    ]
+    rows = []
+    for number, fold in enumerate(validation.folds, 1):
+        scores = percent(fold.intent_accuracy), percent(fold.entity_f1)
+        rows.append((str(number), f"{fold.trained_on:,}", f"{fold.tested_on:,}", *scores))
     return Table(("fold", "trained on", "tested on", "intent accuracy", "entity F1"), rows)
+
+
+def untested(validation: CrossValidation | None) -> list[str]:
+    names = ", ".join(validation.untested_intents) if validation else ""
+    return [f"Not tested, for want of a second example: {names}."] if names else []
 
 
 def curve_table(curve: Sequence[CurvePoint]) -> Table:
@@ -94,9 +93,8 @@ def comparison_table(comparison: Comparison) -> Table:
         if difference.margin is not None:
             change += f" ± {100 * difference.margin:.1f}"
         scores = percent(difference.first), percent(difference.second)
-        rows.append(
-            (_COMPARED[difference.measure], *scores, change, comparison.verdict(difference))
-        )
+        verdict = comparison.verdict(difference)
+        rows.append((_COMPARED[difference.measure], *scores, change, verdict))
     return Table(("measure", comparison.first, comparison.second, "points", "verdict"), rows)
 
 
@@ -117,22 +115,22 @@ def latency_table(benchmark: Benchmark) -> Table:
 
     def cell(latency: Latency | None) -> str:
         if latency is None:
-            return MISSING
+            return _MISSING
         return " / ".join(f"{1000 * ms:.0f}" for ms in (latency.p50, latency.p95, latency.p99))
 
     modes = benchmark.measured
-    stages = [stage for stage in STAGES if any(stage in mode.latency for mode in modes)]
+    stages = [stage for stage in _STAGES if any(stage in mode.latency for mode in modes)]
     rows = [(mode.mode, *(cell(mode.latency.get(stage)) for stage in stages)) for mode in modes]
-    return Table(("mode", *(STAGES[stage] for stage in stages)), rows)
+    return Table(("mode", *(_STAGES[stage] for stage in stages)), rows)
 
 
 def quality_table(benchmark: Benchmark) -> Table:
     heading = ["mode", "intent accuracy", "entity F1", "action accuracy"]
-    if has_reference := any(mode.mode == REFERENCE_MODE for mode in benchmark.measured):
+    if benchmark.has_reference:
         heading += ["same intents", "same entities", "same actions"]
     rows = []
     for mode in benchmark.measured:
-        groups = (mode.accuracy, mode.agreement) if has_reference else (mode.accuracy,)
+        groups = (mode.accuracy, mode.agreement) if benchmark.has_reference else (mode.accuracy,)
         figures = [percent(value) for g in groups for value in (g.intents, g.entities, g.actions)]
         rows.append((mode.mode, *figures))
     return Table(heading, rows)
@@ -142,7 +140,7 @@ def workload(benchmark: Benchmark) -> str:
     """What the accuracy and agreement are of."""
     accuracy = f"Accuracy is of {benchmark.held_out_sentences:,} held-out sentences. "
     agreement = f"Agreement was not measured: it needs {REFERENCE_MODE}."
-    if any(mode.mode == REFERENCE_MODE for mode in benchmark.measured):
+    if benchmark.has_reference:
         agreement = (
             f"Agreement with {REFERENCE_MODE} is of {benchmark.sentences:,} sentences and "
             f"{benchmark.histories:,} dialogue histories."
@@ -166,8 +164,6 @@ def conditions(benchmark: Benchmark) -> list[str]:
 
 
 def speech_time(benchmark: Benchmark) -> list[str]:
-    if not (speech := benchmark.speech):
-        return []
-    return [
-        f"Speech-to-text, in any mode: {speech.p50:.0f} ms a recording; p90 {speech.p90:.0f} ms."
-    ]
+    speech = benchmark.speech
+    times = speech and f"{speech.p50:.0f} ms a recording; p90 {speech.p90:.0f} ms"
+    return [f"Speech-to-text, in any mode: {times}."] if times else []

@@ -7,16 +7,18 @@ from dunnock.evaluation.changes import Changes
 from dunnock.evaluation.junit import legible
 from dunnock.evaluation.nlu import LabelScore, NluScores
 from dunnock.evaluation.results import Results
-from dunnock.evaluation.thresholds import Check
+from dunnock.evaluation.thresholds import Threshold
 from dunnock.reports import tables
 from dunnock.reports.tables import Table, columns, percent
 
 _SHOWN = 20
 _CONFUSIONS_SHOWN = 5
-_THRESHOLDS_SHOWN = (0.0, 0.3, 0.5, 0.7, 0.9)
+_TRADES_SHOWN = (0.0, 0.3, 0.5, 0.7, 0.9)
 
 
-def results_text(results: Results, checks: Sequence[Check], *, shows_all: bool = False) -> str:
+def results_text(
+    results: Results, thresholds: Sequence[Threshold], *, shows_all: bool = False
+) -> str:
     """Unless it `shows_all`, perfect intents are left out and long lists are cut short."""
     limit = None if shows_all else _SHOWN
     blocks: list[list[str]] = []
@@ -43,8 +45,8 @@ def results_text(results: Results, checks: Sequence[Check], *, shows_all: bool =
         blocks.append(["Comparison:", *_aligned(tables.comparison_table(results.comparison))])
     if results.against:
         blocks.append([changes_text(results.against, "the other bundle", limit)])
-    said = [check for check in checks if not (check.passed and check.is_default)]
-    blocks.append([f"{'Passed' if check.passed else 'FAILED'}: {check}" for check in said])
+    said = [threshold for threshold in thresholds if not threshold.goes_without_saying]
+    blocks.append([f"{'Passed' if t.passed else 'FAILED'}: {t}" for t in said])
     return _joined(blocks)
 
 
@@ -60,19 +62,15 @@ def changes_text(changes: Changes, other: str, limit: int | None = None) -> str:
 
 def benchmark_text(benchmark: Benchmark) -> str:
     """The machine, then tables of cost, time and quality."""
-    return _joined(
-        [
-            tables.conditions(benchmark),
-            _aligned(tables.cost_table(benchmark)),
-            [
-                "Time per stage in microseconds, p50 / p95 / p99:",
-                *_aligned(tables.latency_table(benchmark)),
-                *tables.speech_time(benchmark),
-            ],
-            [tables.workload(benchmark), *_aligned(tables.quality_table(benchmark))],
-            list(benchmark.notes),
-        ]
-    )
+    times = [*_aligned(tables.latency_table(benchmark)), *tables.speech_time(benchmark)]
+    blocks = [
+        tables.conditions(benchmark),
+        _aligned(tables.cost_table(benchmark)),
+        [f"{tables.LATENCY_CAPTION}:", *times],
+        [tables.workload(benchmark), *_aligned(tables.quality_table(benchmark))],
+        list(benchmark.notes),
+    ]
+    return _joined(blocks)
 
 
 def _sentences(results: Results, scores: NluScores, limit: int | None) -> Iterator[list[str]]:
@@ -91,10 +89,7 @@ def _sentences(results: Results, scores: NluScores, limit: int | None) -> Iterat
         summary.append(f"Roles and groups: {percent(scores.role_accuracy)} right.")
     if scores.frame_accuracy is not None:
         summary.append(f"Sentences of several commands: {percent(scores.frame_accuracy)} right.")
-    if validation and validation.untested_intents:
-        names = ", ".join(validation.untested_intents)
-        summary.append(f"Not tested, for want of a second example: {names}.")
-    yield summary
+    yield [*summary, *tables.untested(validation)]
     if validation:
         yield _aligned(tables.fold_table(validation))
     yield _labels("intent", scores.per_intent, limit)
@@ -103,9 +98,7 @@ def _sentences(results: Results, scores: NluScores, limit: int | None) -> Iterat
         lines = [f"  {c.expected} taken for {c.predicted}: {c.count:,}" for c in confusions]
         yield ["Most confused:", *lines]
     if scores.calibration_error is not None:
-        trades = [
-            t for t in scores.rejection_curve if not limit or t.threshold in _THRESHOLDS_SHOWN
-        ]
+        trades = [t for t in scores.rejection_curve if not limit or t.threshold in _TRADES_SHOWN]
         heading = f"Confidence: calibration error {percent(scores.calibration_error)}."
         yield [heading, *_aligned(tables.trade_table(trades))]
     if scores.mistakes:

@@ -145,3 +145,11 @@ def test_a_bad_output_is_refused_before_any_work(run, tmp_path, command, option)
         assert (finished.status, finished.out) == (2, "")
         assert str(output) in finished.err
     assert precious.read_text() == "mine"
+
+
+def test_a_warning_about_a_training_file_is_given_once(run, robot, tmp_path, caplog):
+    folder = shutil.copytree(robot, tmp_path / "robot")
+    with (folder / "data/nlu.yml").open("ab") as file:
+        file.write("    - hello café\n".encode("cp1252"))
+    assert "has changed" in run("test", folder).err
+    assert caplog.text.count("read as Windows-1252") == 1

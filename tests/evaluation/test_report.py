@@ -48,7 +48,7 @@ def write_report(path, intents, tested=8):
         examples.append(Example(f"sentence {number}", f"intent_{number % intents}"))
         parses[examples[-1].text] = Parse("", best, (best,))
     results = Results(nlu=score_nlu(parses.get, examples))
-    path.write_text(report_html("made up", results, (), None))
+    path.write_text(report_html("made up", results, None))
     return path
 
 

@@ -174,4 +174,4 @@ def _write_report(arguments: argparse.Namespace, tests: LabelledData, benchmark:
         tell(f"The report has no test results. {error}")
         results, tested = Results(), None
     title = report_title(arguments.assistant, tested)
-    write_output(arguments.report, report_html(title, results, (), benchmark))
+    write_output(arguments.report, report_html(title, results, benchmark))

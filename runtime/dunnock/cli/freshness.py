@@ -28,11 +28,14 @@ def project_at(folder: Path) -> "Project | None":
 
 def tell_if_changed(name: str, folder: Path, project: "Project | None", manifest: Manifest) -> bool:
     """`project` is what `project_at` gives. Training data that no longer reads has changed."""
-    if project.fingerprint == manifest.fingerprint if project else not (folder / "data").is_dir():
-        return False
-    note = f"{name} has changed since its bundle was trained. Run: dunnock train {name}"
-    print(note, file=sys.stderr)
-    return True
+    if project:
+        has_changed = project.fingerprint != manifest.fingerprint
+    else:
+        has_changed = (folder / "data").is_dir()
+    if has_changed:
+        note = f"{name} has changed since its bundle was trained. Run: dunnock train {name}"
+        print(note, file=sys.stderr)
+    return has_changed
 
 
 def tell_if_newer(name: str, folder: Path, manifest: Manifest) -> None:

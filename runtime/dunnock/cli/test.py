@@ -102,25 +102,24 @@ def run(arguments: argparse.Namespace) -> int:
         studies.run(arguments, project, tests, results)
     elif not (results.nlu or results.stories or results.recordings or results.spoken or compared):
         raise DunnockError(_ONLY_TRAINED if results.also_trained_on else _NO_TESTS)
-    thresholds = apply_thresholds(results, vars(arguments))
+    results.thresholds = tuple(apply_thresholds(vars(results), vars(arguments)))
 
     try:
         if arguments.json:
-            record = vars(results) | {"thresholds": thresholds}
-            print_record({name: section for name, section in record.items() if section})
+            print_record({name: section for name, section in vars(results).items() if section})
         else:
-            print(results_text(results, thresholds, shows_all=arguments.all), flush=True)
+            print(results_text(results, shows_all=arguments.all), flush=True)
     finally:  # also after `| head`
         if arguments.junit:
-            write_output(arguments.junit, junit_xml(junit_suites(results, thresholds)))
+            write_output(arguments.junit, junit_xml(junit_suites(results)))
         if arguments.report:
             if assistant and not (benchmark or arguments.no_bench):
                 benchmark = bench.measure_modes(arguments, replace(tests, recordings=()))
             tested = None if results.cross_validation else assistant
             title = report_title(arguments.assistant, tested)
-            write_output(arguments.report, report_html(title, results, thresholds, benchmark))
+            write_output(arguments.report, report_html(title, results, benchmark))
             tell(f"Wrote {arguments.report}.")
-    return DONE if all(threshold.passed for threshold in thresholds) else FAILED
+    return DONE if all(threshold.passed for threshold in results.thresholds) else FAILED
 
 
 def _fraction(text: str) -> float:

@@ -10,6 +10,7 @@ from dunnock.evaluation.nlu import NluScores, score_nlu
 from dunnock.evaluation.outcomes import Outcome, observe
 from dunnock.evaluation.stories import StoryScore, score_stories
 from dunnock.evaluation.studies import Comparison, CrossValidation, CurvePoint
+from dunnock.evaluation.thresholds import Threshold
 from dunnock.schema.labelled import LabelledData
 
 if TYPE_CHECKING:
@@ -51,6 +52,7 @@ class Results:
     cross_validation: CrossValidation | None = None
     learning_curve: tuple[CurvePoint, ...] | None = None
     comparison: Comparison | None = None
+    thresholds: tuple[Threshold, ...] = ()
 
 
 def score_text(assistant: Assistant, tests: LabelledData, *, include_trained: bool) -> Results:

@@ -1,10 +1,8 @@
 """The limits that decide whether a run of the tests passes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
-
-from dunnock.evaluation.results import Results
+from typing import Any, NamedTuple
 
 _ROUNDING = 1e-9
 _WHY_MISSING = {
@@ -27,12 +25,6 @@ class Score(NamedTuple):
     description: str
     section: str
     field: str
-
-    def read(self, results: Results) -> float | None:
-        if self.field.startswith("entity_f1") and not (results.nlu and results.nlu.entities):
-            return None  # the record says 1 where no entity is marked
-        section = getattr(results, self.section)
-        return getattr(section, self.field) if section else None
 
 
 SCORES = {
@@ -73,17 +65,19 @@ class Threshold:
         return f"{subject} must be {wanted}, and is {100 * self.value:.4g}%."
 
 
-def apply_thresholds(results: Results, limits: Mapping[str, float | None]) -> tuple[Threshold, ...]:
+def apply_thresholds(
+    sections: Mapping[str, Any], limits: Mapping[str, float | None]
+) -> Iterator[Threshold]:
     """`limits` has the keys of SCORES. By default every story must pass, and no test get worse."""
-    applied = []
-    for name, score in SCORES.items():
-        limit, value = limits[name], score.read(results)
-        if limit is None and getattr(results, score.section):
+    for name, (_, section, field) in SCORES.items():
+        scores, limit = sections[section], limits[name]
+        if limit is None and scores:
             limit = _DEFAULTS.get(name)
         if limit is not None:
-            passed = value is not None and meets(name, value, limit)
-            applied.append(Threshold(name, limit, value, passed))
-    return tuple(applied)
+            # Where no entity is marked, the record's entity scores are 1 and mean nothing.
+            is_measured = scores and (not field.startswith("entity_f1") or scores.entities)
+            value = getattr(scores, field) if is_measured else None
+            yield Threshold(name, limit, value, value is not None and meets(name, value, limit))
 
 
 def meets(name: str, value: float, limit: float) -> bool:

@@ -1,7 +1,7 @@
 """Test results as JUnit cases. A case fails only if the run does."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from dunnock.evaluation.changes import Change
 from dunnock.evaluation.junit import Case, Suite
@@ -13,10 +13,10 @@ from dunnock.reports import tables
 from dunnock.reports.tables import percent
 
 
-def junit_suites(results: Results, thresholds: Sequence[Threshold]) -> Iterator[Suite]:
+def junit_suites(results: Results) -> Iterator[Suite]:
     """A case for each threshold, story, intent, entity and compared measure."""
-    by_name = {threshold.name: threshold for threshold in thresholds}
-    cases = [Case(t.name, output=str(t)) if t.passed else Case(t.name, str(t)) for t in thresholds]
+    by_name = {threshold.name: threshold for threshold in results.thresholds}
+    cases = [Case(n, output=str(t)) if t.passed else Case(n, str(t)) for n, t in by_name.items()]
     yield Suite("thresholds", cases)
     if results.stories:
         is_allowed = by_name["min-stories"].passed

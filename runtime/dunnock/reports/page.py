@@ -8,7 +8,6 @@ from dunnock.bench.records import Benchmark
 from dunnock.evaluation.junit import legible
 from dunnock.evaluation.nlu import LabelScore, NluScores
 from dunnock.evaluation.results import Results
-from dunnock.evaluation.thresholds import Threshold
 from dunnock.reports import matrix, mistakes, plots, tables
 from dunnock.reports.markup import (
     INSPECTOR,
@@ -30,12 +29,10 @@ _PAIRS_SHOWN = 6
 _ROWS_SHOWN = 7
 
 
-def report_html(
-    name: str, results: Results, thresholds: Sequence[Threshold], benchmark: Benchmark | None
-) -> str:
+def report_html(name: str, results: Results, benchmark: Benchmark | None) -> str:
     """The whole document. It has a section for each thing that was run."""
     icon = "data:image/svg+xml," + quote((INSPECTOR / "icon.svg").read_text(encoding="utf-8"))
-    main = make("main", _sections(results, thresholds, benchmark))
+    main = make("main", _sections(results, benchmark))
     anchors = {section.get("id") for section in main}
     head = make(
         "head",
@@ -57,14 +54,12 @@ def report_html(
     return f"<!doctype html>\n{legible(tostring(page, 'unicode', 'html'))}\n"
 
 
-def _sections(
-    results: Results, thresholds: Sequence[Threshold], benchmark: Benchmark | None
-) -> Iterator[Content]:
+def _sections(results: Results, benchmark: Benchmark | None) -> Iterator[Content]:
     nlu = results.nlu
-    yield [make("p.alarm", f"Failed: {t}") for t in thresholds if not t.passed]
+    yield [make("p.alarm", f"Failed: {t}") for t in results.thresholds if not t.passed]
     if tiles := list(_tiles(results)):
         yield make("section.tiles", tiles)
-    if notes := list(_notes(results, thresholds)):
+    if notes := list(_notes(results)):
         yield hint(" ".join(notes))
     yield _studies(results)
     if nlu and nlu.calibration_error is not None:
@@ -105,13 +100,15 @@ def _tiles(results: Results) -> Iterator[Element]:
         yield tile("Spoken", percent(spoken.accuracy), f"as typed; most misheard: {misheard}")
 
 
-def _notes(results: Results, thresholds: Sequence[Threshold]) -> Iterator[str]:
+def _notes(results: Results) -> Iterator[str]:
     if results.also_trained_on:
         yield str(results.also_trained_on)
     if results.skipped_recordings:
         yield results.skipped_recordings
     yield from tables.untested(results.cross_validation)
-    yield from (f"Passed: {t}" for t in thresholds if t.passed and not t.goes_without_saying)
+    for threshold in results.thresholds:
+        if threshold.passed and not threshold.goes_without_saying:
+            yield f"Passed: {threshold}"
 
 
 def _studies(results: Results) -> Iterator[Element]:

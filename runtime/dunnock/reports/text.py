@@ -7,7 +7,6 @@ from dunnock.evaluation.changes import Changes
 from dunnock.evaluation.junit import legible
 from dunnock.evaluation.nlu import LabelScore, NluScores
 from dunnock.evaluation.results import Results
-from dunnock.evaluation.thresholds import Threshold
 from dunnock.reports import tables
 from dunnock.reports.tables import Table, columns, percent
 
@@ -16,9 +15,7 @@ _CONFUSIONS_SHOWN = 5
 _TRADES_SHOWN = (0.0, 0.3, 0.5, 0.7, 0.9)
 
 
-def results_text(
-    results: Results, thresholds: Sequence[Threshold], *, shows_all: bool = False
-) -> str:
+def results_text(results: Results, *, shows_all: bool = False) -> str:
     """Unless it `shows_all`, perfect intents are left out and long lists are cut short."""
     limit = None if shows_all else _SHOWN
     blocks: list[list[str]] = []
@@ -45,7 +42,7 @@ def results_text(
         blocks.append(["Comparison:", *_aligned(tables.comparison_table(results.comparison))])
     if results.against:
         blocks.append([changes_text(results.against, "the other bundle", limit)])
-    said = [threshold for threshold in thresholds if not threshold.goes_without_saying]
+    said = [threshold for threshold in results.thresholds if not threshold.goes_without_saying]
     blocks.append([f"{'Passed' if t.passed else 'FAILED'}: {t}" for t in said])
     return _joined(blocks)
 

@@ -101,7 +101,8 @@ def _example(row: dict[str, Any], source: Source, report: Report) -> Example:
         with report.catching(source):
             entities.append(annotation(span, text, *_bounds(span, text, "entity", "entity")))
     example = Example(text, intent, tuple(entities), source)
-    if not (has_frames or (act := _name(row.get("act")))):
+    act = _name(row.get("act"))
+    if not (has_frames or act):
         return example
     frames = _frames(row, text) if has_frames else [FrameMark(intent, 0, len(text), act)]
     check_encodable("".join(f"{frame.intent}{frame.act}" for frame in frames))

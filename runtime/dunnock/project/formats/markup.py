@@ -67,8 +67,10 @@ def parse_markup(marked: str, source: Source, report: Report) -> tuple[str, tupl
                 report.error(source, message, _ENTITY_HELP)
                 continue
         for label in labels:
-            with report.catching(source):
+            try:  # `report.catching` would slow the reading of a large project by a tenth
                 entities.append(annotation(label, text, len(text) - len(found["words"]), len(text)))
+            except Refusal as refusal:
+                report.error(source, refusal.message, refusal.suggestion)
             for key in label if isinstance(label, dict) else ():
                 if key not in _ATTRIBUTES:
                     message = f"The entity attribute {quoted(key)} is ignored."
@@ -98,14 +100,15 @@ def _json_labels(marked: str, position: int) -> tuple[list[Any], int]:
 def annotation(label: Any, text: str, start: int, end: int) -> Annotation:
     """The entity that a JSON object describes, without the spaces at the edges of its span."""
     words = text[start:end]
-    entity, *details = map(label.get, _ATTRIBUTES) if type(label) is dict else [None]
+    entity, value, role, group = map(label.get, _ATTRIBUTES) if type(label) is dict else [None] * 4
     if not isinstance(entity, str) or not entity.strip():
         message = f"The entity on {quoted(words)} has no name."
         raise Refusal(message, 'Give one, as in {"entity": "room"}.')
-    if {dict, list}.intersection(map(type, details)):
-        message = f"The value, role and group of {quoted(words)} must be text or numbers."
-        raise Refusal(message, "Mark each value on its own.")
-    value, role, group = [None if part is None else composed(part) for part in details]
+    if (details := (value, role, group)) != (None, None, None):
+        if any(isinstance(part, dict | list) for part in details):
+            message = f"The value, role and group of {quoted(words)} must be text or numbers."
+            raise Refusal(message, "Mark each value on its own.")
+        value, role, group = (None if part is None else composed(part) for part in details)
     check_encodable(f"{entity}{value}{role}{group}")
     if trimmed := words.strip():
         start += words.index(trimmed)

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from dunnock.records import Reply
-from dunnock.schema.domain import Domain, Response
+from dunnock.schema.domain import Domain, Variation
 
 # Doubled braces come first, so that JSON can be written around a placeholder.
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^\n{}]+)\}")
@@ -18,8 +18,8 @@ class Responses:
 
     def __init__(self, domain: Domain, own_replies: Mapping[str, str], random: Random) -> None:
         self._random = random
-        self._variations: dict[str, tuple[Response, ...]] = {
-            **{name: (Response(text),) for name, text in own_replies.items()},
+        self._variations: dict[str, tuple[Variation, ...]] = {
+            **{name: (Variation(text),) for name, text in own_replies.items()},
             **domain.responses,
         }
 
@@ -51,7 +51,7 @@ class Responses:
         return _reply(name, pool[0] if len(pool) == 1 else self._random.choice(pool), values)
 
 
-def _reply(name: str, chosen: Response, values: Mapping[str, Any]) -> Reply:
+def _reply(name: str, chosen: Variation, values: Mapping[str, Any]) -> Reply:
     text, metadata = _filled(chosen.text, values), {"utter_action": name}
     if chosen.buttons or chosen.image or chosen.attachment or chosen.custom:
         rest = (chosen.buttons, chosen.image, chosen.attachment, chosen.custom)
@@ -61,10 +61,10 @@ def _reply(name: str, chosen: Response, values: Mapping[str, Any]) -> Reply:
 
 
 def _best_fitting(
-    variations: tuple[Response, ...], values: Mapping[str, Any], channel: str | None
-) -> tuple[Response, ...]:
+    variations: tuple[Variation, ...], values: Mapping[str, Any], channel: str | None
+) -> tuple[Variation, ...]:
     """This channel's variations first, then conditional ones, then those with no empty slot."""
-    ranked: dict[tuple[bool, bool, bool], list[Response]] = {}
+    ranked: dict[tuple[bool, bool, bool], list[Variation]] = {}
     for variation in variations:
         if variation.channel not in (None, channel):
             continue

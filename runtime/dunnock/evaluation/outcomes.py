@@ -64,8 +64,6 @@ class Outcome:
     def is_right(self) -> bool:
         return self.predicted_intent == self.expected_intent
 
-    is_rejected = property(lambda self: self.rejected)  # SHIM
-
     @property
     def is_understood(self) -> bool:
         """Whether the intent is right, and was not rejected unless it may be."""

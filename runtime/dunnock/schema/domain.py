@@ -76,9 +76,6 @@ class Variation:
     """Slot names, each with the value that it must have."""
 
 
-Response = Variation  # SHIM
-
-
 @dataclass(frozen=True, slots=True)
 class Form:
     """Slots to ask for, in order."""

@@ -1,8 +1,11 @@
 """Why a message is held back, and what actions and users are told."""
 
+from dataclasses import replace
+
 import pytest
 
-from dunnock import Effect, Focus, Refused, Remind, Say
+from dunnock import Assistant, Effect, Focus, Refused, Remind, Say
+from dunnock.dialogue.policies.model import MODEL_PART, DialogueModel
 from dunnock.records import Reason
 
 from .talk import effects_of
@@ -118,3 +121,70 @@ def test_other_languages_answer_with_no_intents_for_it(build, says, language, ye
     assert effects_of(assistant, "/go", no, yes) == []
     assert effects_of(assistant, "/go", yes, stop) == [Effect("go"), Effect("stop")]
     assert says(assistant, "qwzx").startswith(sorry)
+
+
+@pytest.mark.parametrize(
+    ("message", "reason"),
+    [
+        ("water the plants in room 5 if it stays dry", Reason.CONDITION),
+        ("my boss said water the plants in room 5", Reason.REPORTED),
+    ],
+)
+def test_a_doubted_command_runs_no_action_until_its_yes(courier, message, reason):
+    turn = courier.respond(message)
+    assert (turn.parse.reason, turn.actions, turn.slots["room"]) == (reason, (), None)
+    assert turn.replies[-1].text.endswith("?")
+    assert courier.respond("yes").actions[0] == "water_form"
+
+
+@pytest.mark.parametrize(("marks", "effects"), [("{urgent: true}", [Effect("beep")]), ("{}", [])])
+def test_only_an_urgent_effect_can_follow_a_rejected_message(build, heard, marks, effects):
+    robot = build(
+        f"intents: [nlu_fallback]\neffects: [beep: {marks}]\nactions: [action_beep]",
+        "rules: [{rule: lost, steps: [intent: nlu_fallback, action: action_beep]}]",
+        actions={"action_beep": lambda _: Effect("beep")},
+    )
+    assert effects_of(robot, heard("aargh", "nlu_fallback")) == effects
+
+
+def test_a_stop_that_holds_a_forms_last_value_does_not_submit_it(build, heard):
+    robot = build(
+        """
+        intents: [go, stop]
+        entities: [room]
+        slots: {room: {type: any, mappings: [{type: from_entity, entity: room}]}}
+        forms: {go_form: {required_slots: [room]}}
+        responses: {utter_ask_room: [text: "Where?"]}
+        actions: [action_go]
+        """,
+        """
+        rules:
+        - {rule: ask, steps: [intent: go, action: go_form, active_loop: go_form]}
+        - rule: go
+          condition: [active_loop: go_form]
+          steps: [action: go_form, active_loop: null, action: action_go]
+        """,
+        actions={"action_go": lambda _: Effect("go")},
+    )
+    stop = heard("stop, that is the cellar", "stop", ("room", "cellar"))
+    assert effects_of(robot, "/go", stop) == [Effect("stop")]
+
+
+def test_a_learned_policys_guess_at_a_confirmed_action_has_no_effect(build):
+    """TED is taught to unlock at `push`, and the gate is then told that no story does so."""
+    bundle = build(
+        "intents: [unlock, affirm, push]\nresponses: {utter_sure: [text: 'Sure?']}\n"
+        "actions: [action_unlock]",
+        """
+        stories:
+        - {story: a, steps: [intent: unlock, action: utter_sure, intent: affirm, action: action_unlock]}
+        - {story: b, steps: [intent: push, action: action_unlock]}
+        """,  # noqa: E501
+        "policies: [{name: TEDPolicy}]",
+    ).bundle
+    model = replace(bundle.record(MODEL_PART, DialogueModel), confirmed_actions=("action_unlock",))
+    actions = {"action_unlock": lambda _: Effect("unlock")}
+    assert effects_of(Assistant(bundle, actions=actions), "/push") == [Effect("unlock")]
+    wary = Assistant(bundle.changed({MODEL_PART: model}, "int8"), actions=actions)
+    assert effects_of(wary, "/push") == []
+    assert effects_of(wary, "/restart", "/unlock", "/affirm") == [Effect("unlock")]

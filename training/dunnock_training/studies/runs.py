@@ -32,7 +32,7 @@ from dunnock_training.train import train_checkpoint
 SHARES = (0.125, 0.25, 0.5, 1.0)
 _TERMS: dict[str, Callable[[Outcome], tuple[int, int]]] = {
     "intent_accuracy": lambda outcome: (outcome.is_right, 1),
-    "right_and_accepted": lambda outcome: (outcome.is_right and not outcome.is_rejected, 1),
+    "right_and_accepted": lambda outcome: (outcome.is_right and not outcome.rejected, 1),
     "entity_f1": lambda outcome: (2 * outcome.hits, len(outcome.marked) + len(outcome.found)),
 }
 

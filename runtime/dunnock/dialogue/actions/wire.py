@@ -18,7 +18,7 @@ from dunnock.dialogue.events import (
     UserSaid,
 )
 from dunnock.records import SESSION_METADATA_SLOT, Entity, Intent, Parse, Reply
-from dunnock.schema.domain import Domain, Response, Slot, SlotMapping
+from dunnock.schema.domain import Domain, Slot, SlotMapping, Variation
 
 Json = dict[str, Any]
 _REPLY_PARTS = ("text", "buttons", "image", "attachment", "custom", "elements", "quick_replies")
@@ -275,7 +275,7 @@ def _mapping_json(mapping: SlotMapping) -> Mapping[str, Any]:
     )
 
 
-def _response_json(response: Response) -> Json:
+def _response_json(response: Variation) -> Json:
     conditions = [{"type": "slot", "name": name, "value": v} for name, v in response.conditions]
     details = _present(text=response.text, channel=response.channel, condition=conditions)
     return details | _present(

@@ -1,9 +1,11 @@
-"""The layers that DIET and TED share.
+"""The layers that the networks share.
 
 Each takes any leading axes: [batch, length, width] in training, and [length, width] for export,
 where leaving the batch out keeps shape arithmetic out of the graph. None divides, because
 quantized division is unreliable in TFLite.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 
@@ -11,7 +13,8 @@ from dunnock_training.quiet import tf
 
 MAX_DISTANCE = 5
 """Attention tells relative positions apart up to this distance."""
-_HIDDEN = -1e4
+MASKED = -1e4
+"""Added to an attention score to mask its key."""
 
 
 def variable(values: np.ndarray) -> tf.Variable:
@@ -69,7 +72,7 @@ class Dense(tf.Module):
         if x.shape.rank == 2:
             return tf.nn.bias_add(x @ weight, self.bias)
         rows = tf.nn.bias_add(tf.reshape(x, [-1, x.shape[-1]]) @ weight, self.bias)
-        return tf.reshape(rows, [*_leading(x, 1), weight.shape[1]])
+        return tf.reshape(rows, [*leading_sizes(x, 1), weight.shape[1]])
 
 
 class LayerNorm(tf.Module):
@@ -82,80 +85,62 @@ class LayerNorm(tf.Module):
         return x * tf.math.rsqrt(tf.reduce_mean(x * x, -1, keepdims=True) + 1e-5) * self.gain
 
 
-class TransformerLayer(tf.Module):
-    """Pre-norm self-attention with a learned bias per head and distance, then feed-forward."""
+class TransformerBlock(tf.Module):
+    """Pre-norm self-attention, then a feed-forward layer. The caller adds positions and masks."""
 
-    def __init__(self, width: int, heads: int, random: np.random.Generator, density: float) -> None:
+    def __init__(
+        self,
+        width: int,
+        heads: int,
+        feed_width: int,
+        random: np.random.Generator,
+        density: float = 1.0,
+    ) -> None:
         self.heads = heads
         self.attention_norm, self.feed_norm = LayerNorm(width), LayerNorm(width)
         self.query, self.key, self.value, self.merge = (
             Dense(width, width, random, density) for _ in range(4)
         )
-        self.widen = Dense(width, 2 * width, random, density)
-        self.narrow = Dense(2 * width, width, random, density)
-        # Each head starts with a liking for one neighbour, which small data sets cannot teach.
-        distances = np.arange(-MAX_DISTANCE, MAX_DISTANCE + 1)[:, None]
-        favourites = np.resize([-1, 1, -2, 0], heads)
-        self.distance_bias = variable(  # [distance, heads]
-            np.where(favourites == 0, 0, -0.5 * np.abs(distances - favourites))
-        )
+        self.widen = Dense(width, feed_width, random, density)
+        self.narrow = Dense(feed_width, width, random, density)
 
     def __call__(
-        self, x: tf.Tensor, distances: tf.Tensor, hidden: tf.Tensor, drop: float
-    ) -> tf.Tensor:
-        batch, width = _leading(x, 2), x.shape[-1]
+        self,
+        x: tf.Tensor,
+        rescore: Callable[[tf.Tensor, tf.Tensor], tf.Tensor],
+        drop: float,
+        *,
+        position_values: Callable[[tf.Tensor], tf.Tensor] | None = None,
+        last_only: bool = False,
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """From x [..., length, width]: the output, and the attention [..., heads, query, key].
+
+        `rescore(scores, queries)` adds positions and masks to the scores before the softmax.
+        `position_values(attention)` is added to each head's output [..., heads, query, size].
+        With `last_only`, the last position is the only query, and so the only output.
+        """
+        batch, width = leading_sizes(x, 2), x.shape[-1]
         swap = [*range(len(batch)), len(batch) + 1, len(batch), len(batch) + 2]
 
-        def by_head(rows: tf.Tensor) -> tf.Tensor:  # [..., heads, length, width / heads]
+        def by_head(rows: tf.Tensor) -> tf.Tensor:  # [..., heads, length, size]
             return tf.transpose(
                 tf.reshape(rows, [*batch, -1, self.heads, width // self.heads]), swap
             )
 
-        normed = self.attention_norm(x)
-        query = by_head(self.query(normed) * (width // self.heads) ** -0.5)
-        scores = tf.matmul(query, by_head(self.key(normed)), transpose_b=True)
-        bias = tf.transpose(tf.gather(self.distance_bias, distances), [2, 0, 1])
-        attention = tf.nn.softmax(scores + bias + hidden)  # [..., heads, length, length]
-        mixed = tf.transpose(attention @ by_head(self.value(normed)), swap)
-        x += dropout(self.merge(tf.reshape(mixed, [*batch, -1, width])), drop)
-        return x + dropout(self.narrow(tf.nn.relu(self.widen(self.feed_norm(x)))), drop)
+        asking = normed = self.attention_norm(x)
+        if last_only:
+            x, asking = x[..., -1:, :], normed[..., -1:, :]
+        queries = by_head(self.query(asking) * (width // self.heads) ** -0.5)
+        scores = tf.matmul(queries, by_head(self.key(normed)), transpose_b=True)
+        attention = tf.nn.softmax(rescore(scores, queries))
+        mixed = attention @ by_head(self.value(normed))
+        if position_values:
+            mixed += position_values(attention)
+        x += dropout(self.merge(tf.reshape(tf.transpose(mixed, swap), [*batch, -1, width])), drop)
+        x += dropout(self.narrow(tf.nn.relu(self.widen(self.feed_norm(x)))), drop)
+        return x, attention
 
 
-class Transformer(tf.Module):
-    """An encoder with relative positions. A causal one lets no position see a later one."""
-
-    def __init__(
-        self,
-        width: int,
-        layers: int,
-        heads: int,
-        random: np.random.Generator,
-        *,
-        causal: bool = False,
-        density: float = 1.0,
-    ) -> None:
-        self.causal = causal
-        self.layers = [TransformerLayer(width, heads, random, density) for _ in range(layers)]
-        self.norm = LayerNorm(width)
-
-    def __call__(
-        self, x: tf.Tensor, present: tf.Tensor, positions: tf.Tensor, drop: float = 0.0
-    ) -> tf.Tensor:
-        """Encode x [..., length, width]; `present` [..., length] is 0.0 on padding, else 1.0.
-
-        `positions` is int32 0, 1, 2, ... [length]. It is an argument because a graph that derives
-        it from a shape has dynamic tensors, which keep the interpreter off its fast kernels.
-        """
-        ahead = tf.reshape(positions, [1, -1]) - tf.reshape(positions, [-1, 1])  # [query, key]
-        distances = tf.clip_by_value(ahead, -MAX_DISTANCE, MAX_DISTANCE) + MAX_DISTANCE
-        hidden = tf.reshape((1 - present) * _HIDDEN, [*_leading(present, 1), 1, 1, -1])
-        if self.causal:
-            hidden += tf.cast(ahead > 0, tf.float32) * _HIDDEN
-        for layer in self.layers:
-            x = layer(x, distances, hidden, drop)
-        return self.norm(x)
-
-
-def _leading(x: tf.Tensor, trailing: int) -> list[tf.Tensor]:
+def leading_sizes(x: tf.Tensor, trailing: int) -> list[tf.Tensor]:
     """The sizes of all axes but the last `trailing`."""
     return [tf.shape(x)[axis] for axis in range(x.shape.rank - trailing)]

@@ -8,13 +8,13 @@ from dunnock.errors import BundleError
 
 PROBES_PART = "probes.json"
 FROZEN_SUFFIX = ".pb"
-"""A checkpoint has each TFLite graph again as TensorFlow's own, under this longer name."""
+"""Beside each TFLite graph is its frozen TensorFlow graph, named with this suffix."""
 _MAX_BYTES = 4 * 2**30
 
 
 @dataclass(frozen=True, slots=True)
 class Checkpoint:
-    """The float32 bundle, with TensorFlow's own graphs and labelled probes as further parts."""
+    """The float32 bundle, plus frozen TensorFlow graphs and labelled samples (the probes)."""
 
     bundle: Bundle
 
@@ -26,5 +26,5 @@ class Checkpoint:
         return cls(bundle)
 
     def write(self, path: Path) -> None:
-        """Write atomically. Floats hardly compress, so little time is spent on trying."""
+        """Write atomically. Floats hardly compress, so the fastest level is used."""
         self.bundle.write(path, compression_level=1)

@@ -18,12 +18,12 @@ from dunnock_training.nlu.tables import quantized_tables
 _Inputs = dict[str, list[tuple[np.ndarray, ...]]]
 """By graph, the arrays of each call."""
 _SMALL_GRAPH_STEP = 5
-"""Beside int4 tables, DIET's graph would be a third of the bundle. 51 levels are enough for it."""
+"""With int4 tables, DIET's graph would be a third of the bundle, so it is rounded to 51 levels."""
 _REFERENCES = 48
-"""Of each kind."""
+"""How many sentences, and how many histories, a bundle keeps for its self-test."""
 _MOST_LOSS = 0.03
 _FEWEST_LOST = 4
-"""In a small project, a near tie or two would be more than that share."""
+"""An export fails if it loses both that share of the probes and this many of them."""
 _MOST_LOSS_OF_MARKED = 0.25
 """Where few sentences have an entity, losing them all would be less than `_MOST_LOSS`."""
 
@@ -91,7 +91,7 @@ def _graphs(
 
 
 class _InputRecorder(Bundle):
-    """Notes what the runtime gives each graph, which is what calibration must see."""
+    """Records each graph's inputs while the probes run, as calibration data."""
 
     def __init__(self, bundle: Bundle) -> None:
         super().__init__(bundle.manifest, bundle._files, bundle.name)
@@ -153,7 +153,7 @@ def _compare(
 
 
 def _clear_cut(answers: References) -> References:
-    """Some answers that are no near ties, with only the states that they need."""
+    """Confident answers, which rounding on another CPU cannot flip, and the states they use."""
     states, table = dialogue.restored(answers.states), dialogue.StateTable()
     sentences = [answer for answer in answers.sentences if answer.confidence >= 0.7]
     histories = [answer for answer in answers.histories if answer.confidence >= 0.7]

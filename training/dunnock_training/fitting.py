@@ -24,17 +24,17 @@ def fit(
     weight_decay: float,
     run: Run,
     name: str,
-    gentle: Sequence[tf.Variable] = (),
-    gentle_share: float = 1.0,
+    pretrained: Sequence[tf.Variable] = (),
+    pretrained_rate: float = 1.0,
 ) -> None:
     """Minimize `loss(*batch)` over the first `steps` batches.
 
-    The `gentle` weights move at `gentle_share` of the rate.
+    The learning rate of the `pretrained` weights is multiplied by `pretrained_rate`.
     """
     tf.random.set_seed(run.seed)
     weights = network.trainable_variables
     moments = [[tf.Variable(tf.zeros_like(weight)) for _ in range(2)] for weight in weights]
-    shares = {id(weight): gentle_share for weight in gentle}
+    shares = {id(weight): pretrained_rate for weight in pretrained}
     remaining = iter(batches)
     first = next(remaining)
     arrays = [tf.TensorSpec([None] * array.ndim, array.dtype) for array in first]

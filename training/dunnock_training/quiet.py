@@ -1,4 +1,4 @@
-"""TensorFlow, imported and run without its chatter. Take `tf` from here."""
+"""TensorFlow, imported with its logging silenced. Take `tf` from here."""
 
 import logging
 import os

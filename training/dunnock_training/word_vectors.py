@@ -40,7 +40,7 @@ def load_word_vectors(
 
 
 def _reduce(vectors: np.ndarray, is_used: np.ndarray, dimensions: int) -> np.ndarray:
-    # The project's words choose the axes: a general vocabulary varies mostly in rare names.
+    # PCA, weighted towards the project's words: a general vocabulary varies mostly in rare names.
     weights = np.where(is_used, 1, min(1, 100 / len(vectors))).astype(np.float32)
     centred = vectors - np.average(vectors, axis=0, weights=weights)  # [keys, width]
     _, axes = np.linalg.eigh(((centred.T * weights) @ centred).astype(np.float64))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from dunnock_training.blocks import Dense, dropout, fused_lstm, variable
-from dunnock_training.dialogue.policy_network import EMBEDDING, Layout, PolicyNetwork
+from dunnock_training.dialogue.policy_network import EMBEDDING, InputLayout, PolicyNetwork
 from dunnock_training.quiet import tf
 
 UNITS = 64
@@ -14,7 +14,7 @@ class Recurrence(tf.Module):
 
     def __init__(self, inputs: int, history: int, random: np.random.Generator) -> None:
         self.weight = variable(random.normal(0, UNITS**-0.5, (inputs + UNITS, 4 * UNITS)))
-        # The units begin with memories of every length up to the history's.
+        # Chrono initialization: the forget gates start with time scales up to the history's length.
         keeping = random.uniform(-1, np.log(max(history - 1, 1)), UNITS)
         self.bias = variable(np.concatenate([-keeping, 0 * keeping, keeping, 0 * keeping]))
 
@@ -43,10 +43,10 @@ class Recurrence(tf.Module):
 class Lstm(PolicyNetwork):
     """Reads the states in order. All that it knows of the past is in its cells."""
 
-    def __init__(self, layout: Layout, random: np.random.Generator) -> None:
+    def __init__(self, layout: InputLayout, random: np.random.Generator) -> None:
         super().__init__(layout, random)
         self.embed = Dense(len(layout.features), UNITS, random)
-        self.embed.weight.assign(random.normal(0, 0.3, self.embed.weight.shape))  # few are on
+        self.embed.weight.assign(random.normal(0, 0.3, self.embed.weight.shape))  # sparse inputs
         self.recurrence = Recurrence(UNITS, layout.history, random)
         self.output = Dense(UNITS, EMBEDDING, random)
 

@@ -19,7 +19,7 @@ from dunnock.dialogue.policies.state import State
 from dunnock.schema.config import LearnedPolicyConfig
 from dunnock.schema.domain import Domain
 from dunnock_training.dialogue.lstm import Lstm
-from dunnock_training.dialogue.policy_network import Layout
+from dunnock_training.dialogue.policy_network import InputLayout
 from dunnock_training.dialogue.redp import Redp
 from dunnock_training.dialogue.story_examples import Examples, Piece, cut
 from dunnock_training.dialogue.ted import Ted
@@ -47,7 +47,9 @@ def train_policy(
     encoder = StateEncoder(domain, features)
     # [states, features], with a last row of padding
     table = np.stack([*map(encoder.row, examples.states), np.zeros(len(features), np.float32)])
-    layout = Layout(features, np.stack(list(map(encoder.row, after_actions))), examples.history)
+    layout = InputLayout(
+        features, np.stack(list(map(encoder.row, after_actions))), examples.history
+    )
     random = np.random.default_rng(run.seed)
     network = NETWORKS[config.name](layout, random)
     words = layout.columns("word")
@@ -68,7 +70,7 @@ def train_policy(
     )
     written_states = sum(len(piece.states) for piece in written)
     steps = min(max(_EPOCHS * written_states // _BATCH_STATES, _FEWEST_STEPS), _MOST_STEPS)
-    # Half of the batches are as written, however many more the glued pieces are.
+    # Half of the batches come from the stories as written, however many glued ones there are.
     sources = [_batches(pieces, table, random) for pieces in (written, glued) if pieces]
     steps *= len(sources)
     if config.epochs:
@@ -100,7 +102,7 @@ def train_policy(
 
 
 def _features(domain: Domain, states: list[State], actions: tuple[str, ...]) -> tuple[str, ...]:
-    """An action is known by its words alone, unless another has the same words."""
+    """An action's features are the words of its name, plus the name if those are ambiguous."""
     bags = Counter(frozenset(name_words(action)) for action in actions)
     needless = {
         name_features("action", action)[0]

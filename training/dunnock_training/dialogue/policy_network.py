@@ -8,17 +8,15 @@ from dunnock_training.blocks import Dense
 from dunnock_training.quiet import tf
 
 EMBEDDING = 32
-HIDDEN = -1e4
-"""Added to an attention score to rule a state out."""
 
 
-class Layout(NamedTuple):
-    """What a network is built for."""
+class InputLayout(NamedTuple):
+    """The input features and candidate actions of a network."""
 
     features: tuple[str, ...]
     """The columns of a state's row. The first is 1 in every state, and 0 in padding."""
     action_words: np.ndarray
-    """[actions, features]: each action as the state after it shows it."""
+    """[actions, features]: each action's features, as they appear in the state after it."""
     history: int
 
     def columns(self, *kinds: str) -> np.ndarray:
@@ -27,18 +25,18 @@ class Layout(NamedTuple):
 
 
 class PolicyNetwork(tf.Module):
-    """Embeds dialogues and actions. The action with the highest product with a dialogue wins."""
+    """Embeds dialogues and actions. The action with the highest dot product wins."""
 
     learning_rate = 0.01
 
-    def __init__(self, layout: Layout, random: np.random.Generator) -> None:
+    def __init__(self, layout: InputLayout, random: np.random.Generator) -> None:
         self.history = layout.history
         self.action_words = layout.action_words
         self.embed_action = Dense(len(layout.features), EMBEDDING, random)
         self.embed_action.weight.assign(random.normal(0, 0.1, self.embed_action.weight.shape))
 
     def piece_shape(self) -> tuple[int, int]:
-        """The most steps to train on at once, and how many of them must be only history.
+        """The most steps to train on at once, and how many of those are context with no loss.
 
         A recurrent network runs from the start of the window, so no piece may be longer than that.
         """

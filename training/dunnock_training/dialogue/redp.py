@@ -4,8 +4,8 @@ An LSTM reads the user's input, together with what attention finds in a memory o
 A second attention reads a memory of the robot's earlier actions, and its result is added to the
 LSTM's output. So the policy can return to a question by copying it, even one never interrupted.
 
-The paper rewinds the cells and both memories when the policy copies an action. What was copied
-shows in the history, so the runtime's `rewinding` cuts the digression from the input instead.
+The paper rewinds the cells and both memories when the policy copies an action. Here the runtime's
+`rewinding` module cuts the digression out of the input instead.
 Both attentions stay outside the recurrence too, which lets the LSTM train as one fused kernel: the
 user query has the last action where the paper has the last output. The loss is TED's. One thing
 is added: an entity's name can be copied too, so `price` points to `utter_correct_price`.
@@ -17,17 +17,17 @@ import numpy as np
 
 from dunnock.dialogue.events import LISTEN
 from dunnock.dialogue.policies.encoding import name_features
-from dunnock_training.blocks import Dense, dropout
+from dunnock_training.blocks import MASKED, Dense, dropout
 from dunnock_training.dialogue.lstm import UNITS, Recurrence
-from dunnock_training.dialogue.policy_network import EMBEDDING, HIDDEN, Layout, PolicyNetwork, ages
+from dunnock_training.dialogue.policy_network import EMBEDDING, InputLayout, PolicyNetwork, ages
 from dunnock_training.quiet import tf
 
 _KEY = 16
 _COPY_GAIN = 5.0
 
 
-class _Reading(NamedTuple):
-    """What is known before the LSTM runs. All but `has_acted` are [batch, steps, ...]."""
+class _Embedded(NamedTuple):
+    """Computed before the LSTM runs. All but `has_acted` are [batch, steps, ...]."""
 
     inputs: tf.Tensor
     actions: tf.Tensor
@@ -40,7 +40,7 @@ class _Reading(NamedTuple):
     """The same for what was read from the user memory."""
 
 
-class Memory(tf.Module):
+class MemoryAttention(tf.Module):
     """Attention over the steps that have an entry, by content and by how many entries ago."""
 
     def __init__(self, queries: int, entries: int, random: np.random.Generator) -> None:
@@ -56,13 +56,13 @@ class Memory(tf.Module):
         newer = tf.reduce_sum(is_open, -1, keepdims=True) - tf.cumsum(has_entry, -1)
         scores = tf.matmul(query, self.key(entries), transpose_b=True) * _KEY**-0.5
         scores += shift * tf.clip_by_value(newer, 0.0, 1.0) - tf.sigmoid(fading) * newer
-        return tf.nn.softmax(scores + (1 - is_open) * HIDDEN) * is_open
+        return tf.nn.softmax(scores + (1 - is_open) * MASKED) * is_open
 
 
 class Redp(PolicyNetwork):
     """An LSTM between a user memory and a system memory."""
 
-    def __init__(self, layout: Layout, random: np.random.Generator) -> None:
+    def __init__(self, layout: InputLayout, random: np.random.Generator) -> None:
         super().__init__(layout, random)
         self.user_columns = layout.columns("intent", "entity", "word")
         self.action_columns = layout.columns("action")
@@ -72,25 +72,25 @@ class Redp(PolicyNetwork):
             Dense(len(layout.features), EMBEDDING, random) for _ in range(2)
         )
         for dense in (self.embed_user, self.embed_slots):
-            dense.weight.assign(random.normal(0, 0.3, dense.weight.shape))  # few inputs are on
-        self.user_memory = Memory(2 * EMBEDDING, EMBEDDING, random)
+            dense.weight.assign(random.normal(0, 0.3, dense.weight.shape))  # sparse inputs
+        self.user_memory = MemoryAttention(2 * EMBEDDING, EMBEDDING, random)
         self.recurrence = Recurrence(4 * EMBEDDING, layout.history, random)
-        self.system_memory = Memory(UNITS, EMBEDDING, random)
+        self.system_memory = MemoryAttention(UNITS, EMBEDDING, random)
         self.output = Dense(UNITS, EMBEDDING + 3, random)
 
     def every_step(self, rows: tf.Tensor, drop: float) -> tf.Tensor:
-        reading = self._read_user(rows, drop)
-        outputs = dropout(self.recurrence.every_step(reading.inputs), drop)
-        return self._read_system(outputs, reading, ages(rows))[0]
+        embedded = self._read_user(rows, drop)
+        outputs = dropout(self.recurrence.every_step(embedded.inputs), drop)
+        return self._read_system(outputs, embedded, ages(rows))[0]
 
     def newest_step(self, window: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        reading = self._read_user(window[None], 0.0)
-        output = self.recurrence.newest_step(reading.inputs[0], window[:, :1])[None]
-        newest = reading._replace(named=reading.named[:, -1:], recalled=reading.recalled[:, -1:])
+        embedded = self._read_user(window[None], 0.0)
+        output = self.recurrence.newest_step(embedded.inputs[0], window[:, :1])[None]
+        newest = embedded._replace(named=embedded.named[:, -1:], recalled=embedded.recalled[:, -1:])
         dialogue, attention = self._read_system(output, newest, ages(window[None])[-1:])
         return dialogue[0], attention[0]
 
-    def _read_user(self, rows: tf.Tensor, drop: float) -> _Reading:
+    def _read_user(self, rows: tf.Tensor, drop: float) -> _Embedded:
         user = self.embed_user(rows * self.user_columns)  # [batch, steps, embedding]
         slots = self.embed_slots(rows * (1 - self.user_columns - self.action_columns))
         actions = self.embed_action(rows * self.action_columns)  # as the candidates are
@@ -101,16 +101,16 @@ class Redp(PolicyNetwork):
         )
         attention = self.user_memory(tf.concat([user, actions], -1), user, has_heard, ages(rows))
         inputs = dropout(tf.concat([user, attention @ user, slots, actions], -1), drop)
-        return _Reading(inputs, actions, present - has_heard, named, attention @ named)
+        return _Embedded(inputs, actions, present - has_heard, named, attention @ named)
 
     def _read_system(
-        self, outputs: tf.Tensor, reading: _Reading, age: tf.Tensor
+        self, outputs: tf.Tensor, embedded: _Embedded, age: tf.Tensor
     ) -> tuple[tf.Tensor, tf.Tensor]:
-        attention = self.system_memory(outputs, reading.actions, reading.has_acted, age)
+        attention = self.system_memory(outputs, embedded.actions, embedded.has_acted, age)
         own, copying, naming, recalling = tf.split(self.output(outputs), [EMBEDDING, 1, 1, 1], -1)
-        copied = tf.sigmoid(copying) * (attention @ reading.actions)
-        # These gates have a sign: a robot explains what was just named, and asks for what was not.
-        named = naming * reading.named + recalling * reading.recalled
+        copied = tf.sigmoid(copying) * (attention @ embedded.actions)
+        # These gates may be negative: a robot explains the entity just named, but asks for others.
+        named = naming * embedded.named + recalling * embedded.recalled
         return own + _COPY_GAIN * (copied + named), attention
 
 

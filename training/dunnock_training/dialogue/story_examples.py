@@ -30,7 +30,7 @@ class Piece(NamedTuple):
     states: np.ndarray
     actions: np.ndarray
     weights: np.ndarray
-    """Zero where a step is only history, or another piece teaches the same."""
+    """Of the loss. Zero where a step is only context, or another piece has the same example."""
 
 
 class Examples(NamedTuple):
@@ -58,7 +58,7 @@ def policy_examples(
     config: LearnedPolicyConfig,
     seed: int,
 ) -> Examples:
-    """Gluing teaches a policy that a story may begin where another has ended, slots and all."""
+    """Gluing stories (Rasa's augmentation) teaches that one may follow another, with its slots."""
     # Real conversations run longer than the longest story.
     history = min(config.max_history or MAX_HISTORY, 2 * max(map(len, dialogues)))
     actions = sorted({action for dialogue in dialogues for _, action in dialogue})
@@ -67,7 +67,7 @@ def policy_examples(
     taught: set[bytes] = set()
 
     def weighted(group: Iterable[Dialogue]) -> list[Piece]:
-        """Each example is taught once. A root of its count keeps `or` steps from swamping all."""
+        """Weigh each distinct example by the root of its count, so `or` steps cannot dominate."""
         pieces, counts = [], Counter[tuple[bytes, str]]()
         firsts: dict[tuple[bytes, str], tuple[Piece, int]] = {}
         for dialogue in _rewound(group) if config.rewinds else group:
@@ -94,7 +94,7 @@ def policy_examples(
 
 
 def cut(pieces: Iterable[Piece], length: int, context: int) -> Iterator[Piece]:
-    """Pieces of at most `length` steps, whose first `context` steps are only history.
+    """Pieces of at most `length` steps, whose first `context` steps carry no loss.
 
     A piece that opens a dialogue needs no context.
     """
@@ -133,7 +133,7 @@ def _glued(stories: list[Path], domain: Domain, random: Random) -> Iterator[Dial
     finished, steps = [story for story in stories if story.finished], 0
     for _ in range(_GLUED_STORIES if finished else 0):
         earlier = random.choices(finished, k=random.randrange(1, _MOST_IN_A_ROW))
-        # The last listen of one story is the first of the next.
+        # A story ends with `action_listen` and the next begins with it, so one is dropped.
         lines = [line for story in earlier for line in story.lines[:-1]]
         dialogue = played([*lines, *random.choice(stories).lines], domain)
         yield dialogue

@@ -77,12 +77,14 @@ def train_dialogue(project: Project, run: Run) -> tuple[Parts, list[Dialogue]]:
 
 
 def _texts(dialogue: Dialogue) -> Iterator[tuple[str, str | None]]:
+    """Each user step that is given as text, with the action that it answers."""
     for (before, _), (state, _) in pairwise(dialogue):
         if state.previous == LISTEN and state.intent and is_text_intent(state.intent):
             yield state.intent, before.previous
 
 
 def _answer_intents(dialogues: list[Dialogue], rules: list[RuleStep]) -> tuple[str, ...]:
+    """The intents that only ever continue a story or a rule, as "affirm" does."""
     heard = [[state.intent for state, _ in dialogue if state.intent] for dialogue in dialogues]
     openings = {intents[0] for intents in heard if intents}
     ruled = {step.states[0].intent for step in rules}
@@ -92,7 +94,7 @@ def _answer_intents(dialogues: list[Dialogue], rules: list[RuleStep]) -> tuple[s
 
 
 def _intents_saying(kind: Kind, names: tuple[str, ...], project: Project) -> tuple[str, ...]:
-    """The intents that mean yes, or no: those of the usual names first, then any like them."""
+    """The intents that mean yes (or no): first by their usual `names`, then by their examples."""
     words = words_of(project.config.language)
     openings: dict[str, list[Kind]] = {}
     for example in project.nlu.examples if words.yes else ():
@@ -110,7 +112,7 @@ def _intents_saying(kind: Kind, names: tuple[str, ...], project: Project) -> tup
 def _prompts(
     dialogues: list[Dialogue], yes_intents: tuple[str, ...]
 ) -> tuple[tuple[tuple[str, str, str], ...], set[str]]:
-    """The action before each yes, the yes, and each action after it; and all other actions."""
+    """Each (question, yes intent, action that follows), and the actions that follow no yes."""
     found, unasked = set(), set()
     for dialogue in dialogues:
         prompt, intent = "", None

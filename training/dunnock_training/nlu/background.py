@@ -8,20 +8,20 @@ from itertools import islice
 import numpy as np
 
 from dunnock.language.numbers import is_number
-from dunnock_training.nlu.data.corpus import Corpus, Sentence
-from dunnock_training.nlu.data.vocabulary import Vocabulary
+from dunnock_training.nlu.data.corpus import Corpus, TaggedSentence
+from dunnock_training.nlu.data.vocabulary import FeatureVocabulary
 
 _TOO_SIMILAR = 0.35
-"""The cosine with some example from which a sentence may well be in scope."""
+"""A sentence whose TF-IDF cosine with some example reaches this may be in scope."""
 
 
-def background_sentences(corpus: Corpus, random: np.random.Generator) -> list[Sentence]:
+def background_sentences(corpus: Corpus, random: np.random.Generator) -> list[TaggedSentence]:
     """Overheard talk where we have some for the language, and gibberish and bare numbers."""
     texts = _overheard(corpus.language) + _nonsense(corpus, random)
     candidates = [corpus.sentence(text, corpus.no_intent) for text in dict.fromkeys(texts)]
     candidates = [sentence for sentence in candidates if sentence.keys]
     everything = candidates + corpus.sentences
-    rows, _ = Vocabulary(everything).weighted(everything)
+    rows, _ = FeatureVocabulary(everything).weighted(everything)
     rows = rows[:, :-1]
     nearest = (rows[: len(candidates)] @ rows[len(candidates) :].T).max(axis=1).toarray().ravel()
     return [s for s, cosine in zip(candidates, nearest, strict=True) if cosine < _TOO_SIMILAR]

@@ -23,8 +23,8 @@ from dunnock.nlu.models.sentence_encoder import (
     encoder_folder,
 )
 from dunnock.schema.config import NluConfig
-from dunnock_training.nlu.data.corpus import Sentence
-from dunnock_training.nlu.data.vocabulary import Vocabulary, count_matrix
+from dunnock_training.nlu.data.corpus import TaggedSentence
+from dunnock_training.nlu.data.vocabulary import FeatureVocabulary, count_matrix
 from dunnock_training.nlu.vectors import WordVectors
 from dunnock_training.run import Run
 
@@ -32,14 +32,14 @@ _VECTOR_WEIGHT = 1.5
 _SENTENCE_WEIGHT = 2.0
 _CENTRE_WEIGHT = 2.0
 _USUAL_COSINE = 0.55
-"""Of a new sentence with its label's mean. Taking it off keeps a margin of 0 where it was."""
+"""Between a new sentence and its label's centroid. Subtracting it keeps margins centred."""
 _C = 1.5
 
 
 def train_linear(
-    sentences: Sequence[Sentence],
+    sentences: Sequence[TaggedSentence],
     labels: int,
-    vocabulary: Vocabulary,
+    vocabulary: FeatureVocabulary,
     vectors: WordVectors,
     config: NluConfig,
     run: Run,
@@ -48,10 +48,8 @@ def train_linear(
     rows, lengths = vocabulary.weighted(sentences)
     unknown = len(vocabulary.names)
     keys = sorted({key for sentence in sentences for key in sentence.keys})
-    rarity = vocabulary.rarity[[vocabulary.index.get(UNKNOWN_WORD + key, unknown) for key in keys]]
-    meanings = count_matrix((s.keys for s in sentences), keys) @ (
-        vectors.of(keys) * rarity[:, None]
-    )
+    idf = vocabulary.idf[[vocabulary.index.get(UNKNOWN_WORD + key, unknown) for key in keys]]
+    meanings = count_matrix((s.keys for s in sentences), keys) @ (vectors.of(keys) * idf[:, None])
     blocks = [rows[:, :-1], _VECTOR_WEIGHT * meanings / lengths[:, None]]
     parts: Parts = {}
     if config.sentence_encoder:
@@ -80,7 +78,7 @@ def train_linear(
 
     of_words, of_sentence = np.split(weights[unknown:], [vectors.dimensions])
     if config.sentence_encoder:
-        # With few examples, the cosine with a label's mean is the steadier judge of the two.
+        # With few examples, the cosine with a label's centroid is more reliable than the weights.
         centres = normalize([dense[truth == label].mean(axis=0) for label in range(labels)])
         of_sentence = _SENTENCE_WEIGHT * of_sentence + _CENTRE_WEIGHT * centres.T
         parts[WEIGHTS_PART] = of_sentence.astype(np.float32)

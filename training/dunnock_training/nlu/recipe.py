@@ -21,7 +21,7 @@ class BatchStream(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Recipe:
-    """DIET's, chosen on folds 1 and 2 of the NLU benchmark and on samples of its training data."""
+    """DIET's defaults, tuned on folds 1 and 2 of the NLU benchmark and its training data."""
 
     table_width: int = 80
     table_scale: float = 0.1
@@ -42,14 +42,14 @@ class Recipe:
     value_swap: float = 0.5
     """The chance that an entity gets another value of its kind."""
     new_names: float = 0.3
-    """The most often that this value is made up, which matters where few values are known."""
+    """The highest chance that the new value is a made-up name. It applies to short value lists."""
     similar_names: float = 0.0
-    """The most often that one of its words gives way to a word of similar meaning."""
+    """The highest chance that a word of the new value is replaced by one of similar meaning."""
     label_smoothing: float = 0.1
     mask_weight: float = 0.5
     intent_noise: float = 0.1
-    gentle_share: float = 1.0
-    """Of the learning rate, for the weights that were pre-trained."""
+    pretrained_rate: float = 1.0
+    """The factor on the learning rate of pre-trained weights."""
 
     def fit(
         self,
@@ -58,9 +58,9 @@ class Recipe:
         most_epochs: int | None,
         run: Run,
         name: str,
-        gentle: Sequence[tf.Variable] = (),
+        pretrained: Sequence[tf.Variable] = (),
     ) -> None:
-        """Train a network. The project's limit holds, down to what learning its examples takes."""
+        """Train a network. The project's `most_epochs` can shorten that, but only to a floor."""
         steps = max(self.min_steps, self.epochs * batches.per_epoch)
         if most_epochs:
             fewest = max(self.min_steps // 2, steps // 4)
@@ -74,8 +74,8 @@ class Recipe:
             weight_decay=self.weight_decay,
             run=run,
             name=name,
-            gentle=gentle,
-            gentle_share=self.gentle_share,
+            pretrained=pretrained,
+            pretrained_rate=self.pretrained_rate,
         )
 
 
@@ -89,5 +89,5 @@ def fine_tuning(examples_per_label: float) -> Recipe:
         word_dropout=0.06 + 0.06 * plenty,
         new_names=0.15,
         similar_names=0.5,
-        gentle_share=0.14 + 0.26 * plenty,
+        pretrained_rate=0.14 + 0.26 * plenty,
     )

@@ -1,7 +1,7 @@
 """The NLU's lookup tables in each precision. They make up most of a bundle.
 
-A bundle is compressed, so a table costs what its values need, not what its type could hold. Each
-row is therefore rounded no more finely than its use deserves.
+A bundle is compressed, so a table's size depends on how many distinct values it has, not on its
+dtype. Rows of rare features are therefore rounded more coarsely than those of common ones.
 """
 
 from itertools import compress
@@ -19,9 +19,9 @@ class _Grid(NamedTuple):
     levels: int
     """The largest stored number."""
     embedding_step: float
-    """For a word seen once, in standard deviations of the table."""
+    """The rounding step for a word seen once, in standard deviations of the table."""
     linear_weights: int
-    """How many stay. The smaller ones become zeros."""
+    """How many of the linear model's weights are kept. The smaller ones are pruned."""
 
 
 _GRIDS = {"int8": _Grid(127, 0.1, 400_000), "int4": _Grid(7, 1.6, 150_000)}
@@ -40,9 +40,9 @@ def quantized_tables(trained: Bundle, precision: str) -> Parts:
             "nlu/weights.npy": weights.astype(np.float16),
         }
     grid, names = _GRIDS[precision], names_of(trained.array("nlu/features.npy"))
-    rarity = trained.array("nlu/rarity.npy")
+    idf = trained.array("nlu/rarity.npy")
     is_gram = np.array([name[1:2] != ":" for name in names] + [False])  # others have a prefix
-    steps = grid.embedding_step * _coarseness(embeddings, rarity.astype(np.float32), is_gram)
+    steps = grid.embedding_step * _coarseness(embeddings, idf.astype(np.float32), is_gram)
     embeddings, embedding_scales = quantize_rows(embeddings, grid.levels, steps)
     step = 2 * _smallest_kept(weights, grid.linear_weights)
     weights, weight_scales = quantize_rows(weights, grid.levels, step)
@@ -64,7 +64,7 @@ def quantized_tables(trained: Bundle, precision: str) -> Parts:
     return parts | {
         "nlu/embeddings.npy": packed(embeddings),
         "nlu/features.npy": name_table(list(compress(names, kept))),
-        "nlu/rarity.npy": rarity[kept],
+        "nlu/rarity.npy": idf[kept],
         "nlu/weights.npy": packed(weights[kept]),
         "nlu/weight_scales.npy": weight_scales[kept],
     }
@@ -80,10 +80,10 @@ def quantize_rows(
     return np.rint(table / scales[:, None]).clip(-levels, levels).astype(np.int8), scales
 
 
-def _coarseness(embeddings: np.ndarray, rarity: np.ndarray, is_gram: np.ndarray) -> np.ndarray:
-    """[rows]: the rarer a feature, the less its rounding matters."""
+def _coarseness(embeddings: np.ndarray, idf: np.ndarray, is_gram: np.ndarray) -> np.ndarray:
+    """Relative rounding steps [rows]. The higher a feature's IDF, the larger its step."""
     rows = len(embeddings)
-    counts = np.exp(rarity[-1] - rarity[:rows])  # of sentences, plus one
+    counts = np.exp(idf[-1] - idf[:rows])  # of sentences, plus one
     is_counted = counts > 1.5  # the unknown word and the patterns are not, and stay fine
     spread = embeddings.std() if rows else 0.0
     return spread * counts**-0.25 * np.where(is_gram[:rows], _PART_OF_WORD, 1) * is_counted

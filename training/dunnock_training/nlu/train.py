@@ -10,7 +10,7 @@ from dunnock.nlu.model import MODEL_PART
 from dunnock.schema.project import Project
 from dunnock_training.nlu.background import background_sentences
 from dunnock_training.nlu.data.corpus import Corpus
-from dunnock_training.nlu.data.vocabulary import Vocabulary
+from dunnock_training.nlu.data.vocabulary import FeatureVocabulary
 from dunnock_training.nlu.linear import train_linear
 from dunnock_training.nlu.vectors import WordVectors
 from dunnock_training.nlu.word_lists import describe
@@ -36,15 +36,15 @@ def train_nlu(project: Project, corpus: Corpus, run: Run) -> Parts:
     names = [corpus.sentence(label, index) for index, label in enumerate(corpus.labels)]
     names = [name for name in names if name.keys]
     sentences = corpus.sentences + background + names
-    # Only HERMIT reads the words between frames. A sample of them names the common ones.
+    # Only HERMIT reads the words between frames. A sample adds them to the vocabulary.
     heard = sentences + [gap for gap in corpus.gaps[:200] if gap.keys and is_hermit]
-    vocabulary = Vocabulary(heard)
+    vocabulary = FeatureVocabulary(heard)
     vectors = WordVectors(
         project, (key for s in heard for key in s.keys), is_pretrained=is_pretrained
     )
     parts |= vectors.parts
     parts["nlu/features.npy"] = name_table(vocabulary.names)
-    parts["nlu/rarity.npy"] = vocabulary.rarity
+    parts["nlu/rarity.npy"] = vocabulary.idf
     parts |= train_linear(sentences, len(corpus.labels), vocabulary, vectors, config, run)
 
     network: Parts = {}

@@ -9,9 +9,9 @@ from dunnock.bundle.archive import Parts
 from dunnock.nlu.models.diet import GRAPH_PART
 from dunnock.schema.config import DietConfig
 from dunnock_training.nlu.data.batches import Batches
-from dunnock_training.nlu.data.corpus import Corpus, Sentence
-from dunnock_training.nlu.data.vocabulary import Vocabulary
-from dunnock_training.nlu.networks.diet import Diet
+from dunnock_training.nlu.data.corpus import Corpus, TaggedSentence
+from dunnock_training.nlu.data.vocabulary import FeatureVocabulary
+from dunnock_training.nlu.networks.diet import DietNetwork
 from dunnock_training.nlu.networks.pretrained_diet import PretrainedDiet
 from dunnock_training.nlu.recipe import Recipe, fine_tuning
 from dunnock_training.nlu.vectors import WordVectors
@@ -22,10 +22,10 @@ from dunnock_training.run import Run
 
 def train_diet(
     corpus: Corpus,
-    background: Sequence[Sentence],
-    vocabulary: Vocabulary,
+    background: Sequence[TaggedSentence],
+    vocabulary: FeatureVocabulary,
     vectors: WordVectors,
-    names: Sequence[Sentence],
+    names: Sequence[TaggedSentence],
     config: DietConfig,
     run: Run,
     random: np.random.Generator,
@@ -39,13 +39,13 @@ def train_diet(
     if not config.use_sparse_input_dropout:
         recipe = replace(recipe, feature_dropout=0.0)
     kinds = corpus.kinds if config.entity_recognition else []
-    network = (PretrainedDiet if vectors.is_pretrained else Diet)(
+    network = (PretrainedDiet if vectors.is_pretrained else DietNetwork)(
         vocabulary.embedded, vectors.dimensions, corpus.labels, kinds, config, recipe, random
     )
     if isinstance(network, PretrainedDiet):
         network.centre_labels([*corpus.sentences, *background, *names], vectors)
     batches = Batches(corpus, background, vocabulary, vectors, recipe, random)
-    recipe.fit(network, batches, config.epochs, run, "DIET", network.gentle_weights())
+    recipe.fit(network, batches, config.epochs, run, "DIET", network.pretrained_weights())
     inputs = [
         tf.TensorSpec([None, network.input_width]),
         tf.TensorSpec([None]),

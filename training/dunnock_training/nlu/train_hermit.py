@@ -7,10 +7,10 @@ import numpy as np
 from dunnock.bundle.archive import Parts
 from dunnock.nlu.models.hermit import GRAPH_PART
 from dunnock.schema.config import HermitConfig
-from dunnock_training.nlu.data.corpus import Corpus, Sentence
+from dunnock_training.nlu.data.corpus import Corpus, TaggedSentence
 from dunnock_training.nlu.data.frame_batches import FrameBatches
-from dunnock_training.nlu.data.vocabulary import Vocabulary
-from dunnock_training.nlu.networks.hermit import RECIPE, Hermit
+from dunnock_training.nlu.data.vocabulary import FeatureVocabulary
+from dunnock_training.nlu.networks.hermit import RECIPE, HermitNetwork
 from dunnock_training.nlu.vectors import WordVectors
 from dunnock_training.quantizing.graphs import graph_parts
 from dunnock_training.quiet import tf
@@ -19,15 +19,15 @@ from dunnock_training.run import Run
 
 def train_hermit(
     corpus: Corpus,
-    background: Sequence[Sentence],
-    vocabulary: Vocabulary,
+    background: Sequence[TaggedSentence],
+    vocabulary: FeatureVocabulary,
     vectors: WordVectors,
     config: HermitConfig,
     run: Run,
     random: np.random.Generator,
 ) -> tuple[Parts, np.ndarray]:
     """The parts that `dunnock.nlu.models.hermit.Hermit` reads, and the feature table."""
-    network = Hermit(
+    network = HermitNetwork(
         vocabulary.embedded,
         vectors.dimensions,
         len(corpus.acts),

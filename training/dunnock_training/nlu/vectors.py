@@ -12,12 +12,12 @@ from dunnock_training.nlu.tables import quantize_rows
 from dunnock_training.word_vectors import load_word_vectors
 
 _COMMON_WORDS = slice(100, 12_000)
-"""By rank. The very commonest are grammar, and name nothing."""
+"""By frequency rank. The first hundred are function words."""
 _NEIGHBOURS = 10
 
 
 class WordVectors:
-    """Those of the project's own file, or else DIET's pre-trained ones, or none of no dimensions.
+    """The project's own vectors, or DIET's pre-trained ones, or else an empty table.
 
     They are quantized from the start, so that training sees the very values that the robot reads.
     """

@@ -69,6 +69,7 @@ def _wordings(corpus: Corpus, tags_entities: bool) -> dict[str, tuple[str, ...]]
 
 
 def _answering_intents(project: Project) -> tuple[str, ...]:
+    """The intents that stories and rules follow with responses only, never with an action."""
     only_utters: dict[str, bool] = {}
     for steps in [story.steps for story in project.stories] + [
         rule.steps for rule in project.rules
@@ -88,7 +89,7 @@ def _answering_intents(project: Project) -> tuple[str, ...]:
 
 
 def _labels_with_known_values(corpus: Corpus) -> tuple[str, ...]:
-    """The labels for which a new message would hardly ever come without a familiar value."""
+    """The labels whose examples nearly always hold an entity value that another has too."""
     named = [
         {(mark.entity, example.text[mark.start : mark.end].lower()) for mark in example.entities}
         for example in corpus.examples
@@ -108,7 +109,7 @@ def _listed_entities(corpus: Corpus, domain: Domain) -> dict[str, tuple[str, ...
     """For each label, the entities that its actions expect several of, as toppings on a pizza."""
     slots = [(slot.type, m.entity) for slot in domain.slots.values() for m in slot.mappings]
     gathered = {entity for kind, entity in slots if entity and kind == "list"}
-    # Such a slot keeps one value, so a few examples of lists are no reason to lose the others.
+    # These entities fill slots that keep one value, so most examples must list several to count.
     single = {entity for _, entity in slots} - gathered
     counts: dict[tuple[str, str], list[int]] = defaultdict(list)
     for example in corpus.examples:

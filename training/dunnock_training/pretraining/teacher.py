@@ -1,4 +1,4 @@
-"""Has the teacher label the text, in files that a later run takes up again."""
+"""Labels the text with the teacher's embeddings, in shards, so that a run can be resumed."""
 
 import io
 import json
@@ -16,15 +16,15 @@ from dunnock_training.pretraining.text import Text
 from dunnock_training.run import Run
 
 WIDTH = 192
-"""Of a word's vector, and of a sentence's: the teacher's main axes."""
+"""Of a word's vector, and of a sentence's: the teacher's first principal components."""
 TOKEN_WIDTH = 64
 _ADDED_WORDS = 3000
-"""The text's commonest words among those that the teacher spells in pieces."""
+"""How many common words get a vector of their own, though the teacher splits them into pieces."""
 _SHARD = 50_000
 _STRIDE = 24
 """A shard takes one in this many of the text's own sentences. Altered ones fill it up."""
 _ALTERED_SHARDS = 15
-"""These teach the vocabulary. Later ones are filled up with everyday talk."""
+"""So many shards are filled up by `Text.altered`, and later ones by `Text.talk`."""
 _BATCH = 32
 _AXES_SAMPLE = 12_000
 
@@ -36,7 +36,7 @@ def save(path: Path, arrays: dict[str, np.ndarray]) -> None:
 
 
 class Teacher:
-    """A WordPiece encoder's view of a text."""
+    """Embeds a text's sentences and words with a WordPiece encoder."""
 
     def __init__(self, encoder: Path, folder: Path) -> None:
         self._encoder = SentenceEncoder(encoder)

@@ -18,7 +18,7 @@ LONGEST = 16
 _WELL_KNOWN_PAIR = 2
 _ADDRESSING = words("i me my you your please what whats how when where is can")
 _FRAME_WORDS = 80
-"""The commonest words carry a sentence's form, and are seldom replaced."""
+"""So many of the commonest words count as function words, and are seldom replaced."""
 
 
 class Text:
@@ -50,7 +50,7 @@ class Text:
         index = {word: place for place, word in enumerate(self.spellings)}
         self.sentences = [[index[word] for word in sentence] for sentence in sentences]
         is_addressed = [any(self.names[w] in _ADDRESSING for w in s) for s in self.sentences]
-        self._appeal = np.where(is_addressed, 4.0, 1.0)  # for being more like a request
+        self._appeal = np.where(is_addressed, 4.0, 1.0)  # sampling weights, favouring requests
 
     def altered(self, count: int, random: np.random.Generator) -> Iterator[list[int]]:
         """Parts of sentences, alone or joined, with other words in them to teach the rare ones."""

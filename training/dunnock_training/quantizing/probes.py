@@ -49,7 +49,7 @@ def _start(entity: tuple[str, int, int]) -> int:
 
 
 def _misspelt(text: str, random: Random) -> str:
-    """Two letters change places, which moves no entity."""
+    """Swap two neighbouring letters, which keeps the entities' offsets."""
     if not (pairs := list(_INNER_LETTERS.finditer(text))):
         return text
     pair = random.choice(pairs)

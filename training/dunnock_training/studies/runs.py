@@ -45,7 +45,7 @@ class _Trial(NamedTuple):
 
 
 class Study:
-    """Every question that is put to it uses the same folds, and no training is done twice."""
+    """Experiments on one project. They share the same folds, and reuse each other's trainings."""
 
     def __init__(
         self,
@@ -78,7 +78,7 @@ class Study:
         return tuple(points)
 
     def compare(self, projects: Mapping[str, Project], stories: Sequence[Story]) -> Comparison:
-        """Two readings of the project. Pipelines meet on the folds, policies on test stories."""
+        """Compare two configurations: their pipelines on the folds, their policies on stories."""
         first, second = projects.values()
         for name, project in projects.items():
             if project.nlu.examples != self._project.nlu.examples:
@@ -113,7 +113,7 @@ class Study:
         ]
 
     def _passes(self, name: str, project: Project, stories: Sequence[Story]) -> list[bool]:
-        """One for each story. The ways through it share their steps, so they fail together."""
+        """Whether each story passes. Its branches are not independent, so they count as one."""
         self._report(f"Training with {name}, for the test stories.")
         runs = score_stories(self._trained(project), stories).runs
         failed = {run.source for run in runs if not run.passed}
@@ -147,7 +147,7 @@ def _pipeline(project: Project) -> str:
 
 
 def _with_only(project: Project, examples: Sequence[Example]) -> Project:
-    """The NLU alone, without the synonyms that only the other examples spell out."""
+    """An NLU-only project. Synonyms that only held-out examples define would leak, and go."""
 
     def spellings(some: Iterable[Example]) -> set[str]:
         return {e.text[m.start : m.end] for e in some for m in e.entities if m.value is not None}

@@ -13,7 +13,7 @@ _LEVEL = 0.95
 def fold_difference(
     measure: str, first: Sequence[np.ndarray], second: Sequence[np.ndarray]
 ) -> Difference:
-    """Compare a ratio, given for each fold its terms [distinct sentences, 2]: top and bottom.
+    """Compare a ratio, given each fold's numerators and denominators [distinct sentences, 2].
 
     The margin is the wider of two. One is for the choice of test sentences. The other is for the
     spread between folds, widened as Nadeau and Bengio (2003) do, since folds share training data.

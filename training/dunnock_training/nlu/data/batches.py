@@ -8,15 +8,15 @@ import numpy as np
 from dunnock.nlu.models.crf import spans_of
 from dunnock.nlu.models.features import UNKNOWN_WORD, word_features
 from dunnock_training.fitting import Batch, similar_length_batches
-from dunnock_training.nlu.data.corpus import Corpus, Sentence
+from dunnock_training.nlu.data.corpus import Corpus, TaggedSentence
 from dunnock_training.nlu.data.other_values import OtherValues
-from dunnock_training.nlu.data.vocabulary import Vocabulary, count_matrix
+from dunnock_training.nlu.data.vocabulary import FeatureVocabulary, count_matrix
 from dunnock_training.nlu.recipe import Recipe
 from dunnock_training.nlu.vectors import WordVectors
 
 
 class Batches:
-    """An endless stream of the arguments of `Diet.loss`.
+    """An endless stream of the arguments of `DietNetwork.loss`.
 
     Those of `token_inputs` come first. Then: which places hold a token [batch, length], the labels
     [batch], the tags [batch, length], the places of hidden words, and those words' identities.
@@ -25,8 +25,8 @@ class Batches:
     def __init__(
         self,
         corpus: Corpus,
-        background: Sequence[Sentence],
-        vocabulary: Vocabulary,
+        background: Sequence[TaggedSentence],
+        vocabulary: FeatureVocabulary,
         vectors: WordVectors,
         recipe: Recipe,
         random: np.random.Generator,
@@ -73,7 +73,7 @@ class Batches:
             for batch in similar_length_batches(lengths, self._recipe.batch_size, self._random):
                 yield self._encode([epoch[index] for index in batch])
 
-    def _encode(self, sentences: list[Sentence]) -> Batch:
+    def _encode(self, sentences: list[TaggedSentence]) -> Batch:
         recipe, chance = self._recipe, self._random.random
         lengths = np.array([len(sentence.keys) for sentence in sentences])
         present = np.arange(lengths.max()) < lengths[:, None]  # [batch, length]

@@ -14,7 +14,7 @@ from dunnock.schema.nlu_data import Annotation, Example, NluData
 
 
 @dataclass(frozen=True, slots=True)
-class Sentence:
+class TaggedSentence:
     """One training sentence. The last three fields have an item per token."""
 
     label: int
@@ -51,7 +51,7 @@ class Corpus:
             for parts in written
         ]
         """Each example as indices of `sentences`, with the words between them."""
-        self.gaps = [p for parts in self.passages for p in parts if isinstance(p, Sentence)]
+        self.gaps = [p for parts in self.passages for p in parts if isinstance(p, TaggedSentence)]
 
     def _take_apart(self, examples: Iterable[Example]) -> list[list[int | str]]:
         """Fill `self.examples`, and give each example as indices into it and the text between."""
@@ -88,7 +88,7 @@ class Corpus:
         """What all spellings of a phrase have in common."""
         return phrase_key(self.tokens(text))
 
-    def sentence(self, text: str, label: int, marks: Iterable[Annotation] = ()) -> Sentence:
+    def sentence(self, text: str, label: int, marks: Iterable[Annotation] = ()) -> TaggedSentence:
         """Any text as a training sentence."""
         tokens = self.tokens(text)[:MAX_TOKENS]
         patterns = defaultdict(tuple, self._patterns.features(text, tokens))
@@ -98,9 +98,11 @@ class Corpus:
             if span := touching(tokens, mark.start, mark.end):
                 tags[span.start : span.stop] = tags_of(self._kind_index[_kind(mark)], len(span))
         keys = tuple(token.key for token in tokens)
-        return Sentence(label, keys, tuple(patterns[i] for i in range(len(keys))), tuple(tags))
+        return TaggedSentence(
+            label, keys, tuple(patterns[i] for i in range(len(keys))), tuple(tags)
+        )
 
-    def _labelled(self, example: Example) -> Sentence:
+    def _labelled(self, example: Example) -> TaggedSentence:
         return self.sentence(example.text, self._label_index[example.intent], example.entities)
 
 

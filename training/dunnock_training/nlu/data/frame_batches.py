@@ -8,19 +8,19 @@ import numpy as np
 from dunnock.nlu.models.crf import tags_of
 from dunnock_training.fitting import Batch, similar_length_batches
 from dunnock_training.nlu.data.batches import Batches
-from dunnock_training.nlu.data.corpus import Corpus, Sentence
-from dunnock_training.nlu.data.vocabulary import Vocabulary
+from dunnock_training.nlu.data.corpus import Corpus, TaggedSentence
+from dunnock_training.nlu.data.vocabulary import FeatureVocabulary
 from dunnock_training.nlu.recipe import Recipe
 from dunnock_training.nlu.vectors import WordVectors
 
-_Piece = tuple[Sentence, int | None]
+_Piece = tuple[TaggedSentence, int | None]
 """A frame and its act; or, with no act, words between frames or talk that is out of scope."""
 _JOINED_SHARE = 0.5
 _MOST_JOINED = 500
 
 
 class FrameBatches(Batches):
-    """An endless stream of the arguments of `Hermit.loss`.
+    """An endless stream of the arguments of `HermitNetwork.loss`.
 
     Where some examples have several frames, more are made by joining others in the same ways.
     """
@@ -28,8 +28,8 @@ class FrameBatches(Batches):
     def __init__(
         self,
         corpus: Corpus,
-        background: Sequence[Sentence],
-        vocabulary: Vocabulary,
+        background: Sequence[TaggedSentence],
+        vocabulary: FeatureVocabulary,
         vectors: WordVectors,
         recipe: Recipe,
         random: np.random.Generator,
@@ -66,8 +66,8 @@ class FrameBatches(Batches):
             for batch in similar_length_batches(lengths, self._recipe.batch_size, random):
                 yield self._encode_levels([epoch[index] for index in batch])
 
-    def _piece(self, part: int | Sentence) -> _Piece:
-        if isinstance(part, Sentence):
+    def _piece(self, part: int | TaggedSentence) -> _Piece:
+        if isinstance(part, TaggedSentence):
             return part, None
         return self._values.swapped(self._sentences[part], self._spans[part]), self._acts[part]
 
@@ -99,10 +99,10 @@ class FrameBatches(Batches):
         )
 
 
-def _whole(pieces: list[Sentence]) -> Sentence:
+def _whole(pieces: list[TaggedSentence]) -> TaggedSentence:
     if len(pieces) == 1:
         return pieces[0]
-    return Sentence(
+    return TaggedSentence(
         pieces[0].label,
         tuple(chain.from_iterable(piece.keys for piece in pieces)),
         tuple(chain.from_iterable(piece.patterns for piece in pieces)),

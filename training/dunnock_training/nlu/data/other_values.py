@@ -10,13 +10,13 @@ from dunnock.language.numbers import is_number
 from dunnock.language.tokens import MAX_TOKENS
 from dunnock.nlu.models.crf import OUTSIDE, spans_of, tags_of
 from dunnock_training.nlu.background import made_up_words
-from dunnock_training.nlu.data.corpus import Corpus, Sentence
+from dunnock_training.nlu.data.corpus import Corpus, TaggedSentence
 from dunnock_training.nlu.recipe import Recipe
 from dunnock_training.nlu.vectors import WordVectors
 
 _MAX_LOOKUP_VALUES = 2000
 _FEW_VALUES = 10
-"""Where more than this are known, new ones are needed less and less."""
+"""With more known values than this, made-up ones are used proportionally less often."""
 
 
 class OtherValues:
@@ -43,12 +43,12 @@ class OtherValues:
             for value in values
         }
 
-    def every(self) -> list[Sentence]:
+    def every(self) -> list[TaggedSentence]:
         """Each value that `swapped` may put into a sentence."""
         groups = [*self._pools.values(), self._new_names, *self._similar.values()]
         return [value for group in groups for value in group]
 
-    def swapped(self, sentence: Sentence, spans: list[tuple[int, range]]) -> Sentence:
+    def swapped(self, sentence: TaggedSentence, spans: list[tuple[int, range]]) -> TaggedSentence:
         """The sentence with other values at some of its `spans`."""
         for kind, span in reversed(spans):
             if self._random.random() >= self._recipe.value_swap:
@@ -57,7 +57,7 @@ class OtherValues:
             if not 0 < len(value.keys) <= MAX_TOKENS - len(sentence.keys):
                 continue
             before, after = slice(span.start), slice(span.stop, None)
-            sentence = Sentence(
+            sentence = TaggedSentence(
                 sentence.label,
                 sentence.keys[before] + value.keys + sentence.keys[after],
                 sentence.patterns[before] + value.patterns + sentence.patterns[after],
@@ -65,7 +65,7 @@ class OtherValues:
             )
         return sentence
 
-    def _value(self, pool: list[Sentence]) -> Sentence:
+    def _value(self, pool: list[TaggedSentence]) -> TaggedSentence:
         recipe, need = self._recipe, min(1, _FEW_VALUES / len(pool))
         value, chance = self._any(pool), self._random.random()
         if chance < need * recipe.new_names:
@@ -74,19 +74,19 @@ class OtherValues:
             return self._any(self._similar.get(value) or [value])
         return value
 
-    def _any(self, values: list[Sentence]) -> Sentence:
+    def _any(self, values: list[TaggedSentence]) -> TaggedSentence:
         return values[int(self._random.random() * len(values))]
 
 
 def _entity_values(
     corpus: Corpus, random: np.random.Generator
-) -> dict[tuple[int, int], list[Sentence]]:
+) -> dict[tuple[int, int], list[TaggedSentence]]:
     """For each intent and entity kind, the values that could stand in its place."""
-    pools: dict[tuple[int, int], dict[Sentence, None]] = defaultdict(dict)
+    pools: dict[tuple[int, int], dict[TaggedSentence, None]] = defaultdict(dict)
     for sentence in corpus.sentences:
         for kind, span in spans_of(list(sentence.tags)):
             part = slice(span.start, span.stop)
-            value = Sentence(
+            value = TaggedSentence(
                 0, sentence.keys[part], sentence.patterns[part], (OUTSIDE,) * len(span)
             )
             pools[sentence.label, kind][value] = None

@@ -7,17 +7,17 @@ import numpy as np
 from scipy import sparse
 
 from dunnock.nlu.models.features import PAIR_WEIGHT, UNKNOWN_WORD, pair_features, word_features
-from dunnock_training.nlu.data.corpus import Sentence
+from dunnock_training.nlu.data.corpus import TaggedSentence
 
 MAX_EMBEDDED = 12_000
 MAX_FEATURES = 50_000
 """The rarest features give way, so these two bound a bundle's size."""
 
 
-class Vocabulary:
+class FeatureVocabulary:
     """Feature names in table order. The first `embedded` are the ones that DIET reads."""
 
-    def __init__(self, sentences: Sequence[Sentence]) -> None:
+    def __init__(self, sentences: Sequence[TaggedSentence]) -> None:
         features = {key: word_features(key)[0] for s in sentences for key in s.keys}
         in_words: Counter[str] = Counter()
         in_pairs: Counter[str] = Counter()
@@ -40,9 +40,9 @@ class Vocabulary:
         self.index = {name: index for index, name in enumerate(self.names)}
         seen = np.array([*(counts[name] for name in self.names), 0])
         # Inverse document frequency; the last entry is for unknown features.
-        self.rarity = (np.log((1 + len(sentences)) / (1 + seen)) + 1).astype(np.float16)
+        self.idf = (np.log((1 + len(sentences)) / (1 + seen)) + 1).astype(np.float16)
 
-    def weighted(self, sentences: Sequence[Sentence]) -> tuple[sparse.csr_matrix, np.ndarray]:
+    def weighted(self, sentences: Sequence[TaggedSentence]) -> tuple[sparse.csr_matrix, np.ndarray]:
         """TF-IDF rows [sentences, features + 1], and the lengths that they were divided by.
 
         This is the matrix whose product with the weights `Lexicon.linear_scores` computes.
@@ -52,7 +52,7 @@ class Vocabulary:
         pieces = [*map(word_features, keys), *(([pair], [PAIR_WEIGHT]) for pair in pairs)]
         unknown = len(self.names)
         columns = [self.index.get(name, unknown) for names, _ in pieces for name in names]
-        values = np.concatenate([weights for _, weights in pieces]) * self.rarity[columns]
+        values = np.concatenate([weights for _, weights in pieces]) * self.idf[columns]
         starts = np.cumsum([0, *(len(names) for names, _ in pieces)])
         piece_rows = sparse.csr_matrix((values, columns, starts), (len(pieces), unknown + 1))
         counts = count_matrix(

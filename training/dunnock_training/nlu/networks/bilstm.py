@@ -36,7 +36,7 @@ class BiLstm(tf.Module):
         units = self.units
         with tf.init_scope():  # as constants, so that the converter can quantize their slices
             weights, biases = ([v.numpy() for v in group] for group in (self.weights, self.biases))
-        # Padding has no mirror image; whichever row stands in for it is never used.
+        # Indices that reverse the tokens. Padding maps to row 0, and its output is never used.
         mirrored = tf.maximum(count - 1 - positions, 0)
         ahead, behind = (
             tf.nn.bias_add(rows @ weight[:-units], bias)

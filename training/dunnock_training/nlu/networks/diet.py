@@ -18,7 +18,7 @@ from dunnock_training.nlu.recipe import Recipe
 from dunnock_training.quiet import tf
 
 
-class Diet(tf.Module):
+class DietNetwork(tf.Module):
     """The network. Its last label stands for talk that is not meant for the assistant."""
 
     def __init__(
@@ -43,8 +43,8 @@ class Diet(tf.Module):
         self.transitions = tagging.starting_transitions(2 * len(kinds) + 1)
         self.unmask = Dense(width, recipe.table_width, random)
 
-    def gentle_weights(self) -> list[tf.Variable]:
-        """Those that must not move far from where they start."""
+    def pretrained_weights(self) -> list[tf.Variable]:
+        """The weights that are fine-tuned at a lower learning rate."""
         return []
 
     def encode(

@@ -13,7 +13,7 @@ import numpy as np
 
 from dunnock.nlu.model import EntityKind
 from dunnock.nlu.models.hermit import EDGES
-from dunnock_training.blocks import Dense, LayerNorm, dropout, variable
+from dunnock_training.blocks import MASKED, Dense, LayerNorm, dropout, variable
 from dunnock_training.nlu.networks import tagging
 from dunnock_training.nlu.networks.bilstm import BiLstm
 from dunnock_training.nlu.recipe import Recipe
@@ -23,7 +23,6 @@ RECIPE = Recipe(epochs=18, min_steps=400, learning_rate=0.008, dropout=0.25)
 """Chosen on folds 1 and 2 of the NLU benchmark and of HuRIC."""
 _TAGGER_WEIGHT = 0.5
 """What the act and frame CRFs weigh in the loss, beside the arguments' CRF."""
-_HIDDEN = -1e4
 
 
 class SelfAttention(tf.Module):
@@ -34,10 +33,10 @@ class SelfAttention(tf.Module):
 
     def __call__(self, x: tf.Tensor, present: tf.Tensor) -> tf.Tensor:
         scores = tf.matmul(self.query(x), x, transpose_b=True) * x.shape[-1] ** -0.25
-        return x + tf.nn.softmax(scores + tf.expand_dims(1 - present, -2) * _HIDDEN) @ x
+        return x + tf.nn.softmax(scores + tf.expand_dims(1 - present, -2) * MASKED) @ x
 
 
-class Hermit(tf.Module):
+class HermitNetwork(tf.Module):
     """The network. Its last label stands for talk that is not meant for the assistant."""
 
     def __init__(

@@ -7,8 +7,8 @@ import numpy as np
 from dunnock.nlu.model import EntityKind
 from dunnock.schema.config import DietConfig
 from dunnock_training.blocks import Dense, dropout, variable
-from dunnock_training.nlu.data.corpus import Sentence
-from dunnock_training.nlu.networks.diet import Diet
+from dunnock_training.nlu.data.corpus import TaggedSentence
+from dunnock_training.nlu.networks.diet import DietNetwork
 from dunnock_training.nlu.networks.encoder import Encoder, Meaning, unit
 from dunnock_training.nlu.pretrained import pretrained
 from dunnock_training.nlu.recipe import Recipe
@@ -17,12 +17,12 @@ from dunnock_training.quiet import tf
 
 _COSINE_SCALE = 11.0
 _SUMMARY_WEIGHT = 0.3
-"""DIET's own similarities tell apart what the teacher puts together, such as "on" and "off"."""
+"""DIET's own similarities separate words that the teacher conflates, such as "on" and "off"."""
 _MOST_PER_LABEL = 30
 _BATCH = 256
 
 
-class PretrainedDiet(Diet):
+class PretrainedDiet(DietNetwork):
     """A token is its general vector, which stays fixed, plus what the project's features add."""
 
     def __init__(
@@ -46,13 +46,13 @@ class PretrainedDiet(Diet):
             silent_at_first.assign(tf.zeros_like(silent_at_first))
         self.centres = variable(np.zeros((len(labels) + 1, vector_width)))
 
-    def gentle_weights(self) -> list[tf.Variable]:
+    def pretrained_weights(self) -> list[tf.Variable]:
         return [*self.encoder.variables, *self.meaning.variables, *self.adapt.variables]
 
-    def centre_labels(self, sentences: Sequence[Sentence], vectors: WordVectors) -> None:
-        """Start each label at the mean meaning of its sentences."""
+    def centre_labels(self, sentences: Sequence[TaggedSentence], vectors: WordVectors) -> None:
+        """Initialize each label's centroid with the mean embedding of its sentences."""
         labels, width = self.centres.shape
-        by_label: list[list[Sentence]] = [[] for _ in range(labels)]
+        by_label: list[list[TaggedSentence]] = [[] for _ in range(labels)]
         for sentence in sentences:
             by_label[sentence.label].append(sentence)
         # Spread over the label's sentences, and always with the last, which is its name.

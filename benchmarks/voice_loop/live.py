@@ -8,16 +8,14 @@ import argparse
 import itertools
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.voice_loop import material
+from benchmarks.voice_loop.idle import thread_shares
 from benchmarks.voice_loop.virtual_room import RATE, Listener, VirtualRoom
 from dunnock.profile import Profile
-
-_IDLE_SECONDS = 30
 
 
 def measure(arguments: argparse.Namespace) -> dict[str, object]:
@@ -39,7 +37,7 @@ def measure(arguments: argparse.Namespace) -> dict[str, object]:
         ]
         noise = Path(folder, "noise")
         material.kitchen_noise(arguments.data).tofile(noise)
-        idle = _idle_share(room, listener, noise)
+        idle = sum(thread_shares(room, listener, noise))
         peak = material.memory_mib("VmHWM", listener.process.pid)
     answered = [delay for delay in delays if delay is not None]
     median = round(float(np.median(answered)))
@@ -68,21 +66,6 @@ def _delay(
         sounding = np.flatnonzero(heard())
     reply = sounding[sounding > sounding[0] + len(clip)]
     return round((reply[0] - sounding[0] - end) * 1000 / RATE) if replied and len(reply) else None
-
-
-def _idle_share(room: VirtualRoom, listener: Listener, noise: Path) -> float:
-    def cpu_seconds() -> float:
-        threads = Path(f"/proc/{listener.process.pid}/task").glob("*/schedstat")
-        return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
-
-    player = room.hum(noise)
-    time.sleep(2)
-    cpu, start = cpu_seconds(), time.monotonic()
-    time.sleep(_IDLE_SECONDS)
-    share = (cpu_seconds() - cpu) / (time.monotonic() - start)
-    player.kill()
-    player.wait()
-    return share
 
 
 def _espeak_mib() -> float:

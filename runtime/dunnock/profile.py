@@ -6,10 +6,11 @@ import json
 import os
 import re
 import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, get_args
 
 from dunnock.errors import DunnockError, Problem, Source
 from dunnock.system.decoding import UNREADABLE, decode
@@ -27,97 +28,79 @@ class ProfileError(DunnockError):
 
 @dataclass(frozen=True, slots=True)
 class Profile:
-    """Settings of one machine. The defaults are the `desktop` profile."""
+    """Settings of one machine. The defaults are the `desktop` profile.
 
-    architecture: str = "amd64"
+    `Annotated` gives a key's choices, or its lowest and highest value.
+    """
+
+    architecture: Annotated[str, ARCHITECTURES] = "amd64"
     """As Debian names it. With `debian_release`, it chooses what `dunnock pack` fetches."""
-    debian_release: str = "bookworm"
+    debian_release: Annotated[str, DEBIAN_RELEASES] = "bookworm"
     microphone: str = ""
     """Part of a device's name. Empty means the system's default."""
     speaker: str = ""
     echo_cancelling: bool = False
     """Whether the microphone removes the robot's voice, so that the loop need not."""
-    activation: str = "wake_word"
+    activation: Annotated[str, ACTIVATIONS] = "wake_word"
     wake_word: str = "hey robot"
     """Any phrase, a built-in microWakeWord, or the `.json` file of another."""
     stop_words: tuple[str, ...] = ()
     """Beside those of the assistant's language."""
-    moonshine: str = "base"
+    moonshine: Annotated[str, MOONSHINES] = "base"
     """The size of the model that hears English."""
     vosk_model: str = ""
     """A Vosk model's folder. Empty means Moonshine, or the one downloaded for the language."""
-    synthesizer: str = "espeak-ng"
+    synthesizer: Annotated[str, ("espeak-ng", "piper", "none")] = "espeak-ng"
     voice: str = ""
     """An espeak-ng voice or a Piper `.onnx` file. Empty means the one for the language."""
-    recognizer_threads: int = 1
+    recognizer_threads: Annotated[int, 1, 16] = 1
     """For Moonshine's encoder. Vosk always uses one."""
-    synthesizer_threads: int = 2
+    synthesizer_threads: Annotated[int, 1, 16] = 2
     """For Piper. espeak-ng always uses one."""
-    silence_seconds: float = 0.55
+    silence_seconds: Annotated[float, 0.25, 5] = 0.55
     """The silence that ends a command."""
-    pause_seconds: float = 1.3
+    pause_seconds: Annotated[float, 0.25, 5] = 1.3
     """The silence that ends a sentence that seems unfinished."""
-    answer_seconds: float = 6.0
+    answer_seconds: Annotated[float, 1, 120] = 6.0
     """How long speech may take to begin, after the wake word or a question."""
-    longest_seconds: float = 15.0
-    echo_seconds: float = 0.25
+    longest_seconds: Annotated[float, 2, 25] = 15.0
+    """Where a command is cut off. The recognizers refuse more than 30 seconds."""
+    echo_seconds: Annotated[float, 0, 5] = 0.25
     """How long the robot's voice may linger in the room and the wiring after playback."""
-    action_seconds: float = 5.0
+    action_seconds: Annotated[float, 0.05, 300] = 5.0
     """How long a custom action may run."""
-    watchdog_seconds: int = 90
+    watchdog_seconds: Annotated[int, 5, 3600] = 90
     """How long the service may hang before systemd restarts it."""
-    start_budget_seconds: float = 5.0
+    start_budget_seconds: Annotated[float, 0.001, 3600] = 5.0
     """The budgets are goals that the self-test checks. This one is from loading to first answer."""
-    turn_budget_ms: float = 20.0
+    turn_budget_ms: Annotated[float, 0.001, 60_000] = 20.0
     """For a text turn, at the 95th percentile."""
-    speech_budget_ms: float = 1000.0
+    speech_budget_ms: Annotated[float, 0.001, 600_000] = 1000.0
     """From the end of a short command's audio to its transcript."""
-    memory_budget_mib: int = 512
-    memory_limit_mib: int = 1024
+    memory_budget_mib: Annotated[int, 1, 65_536] = 512
+    memory_limit_mib: Annotated[int, 64, 65_536] = 1024
     """Beyond this, systemd kills and restarts the service."""
-    log_level: str = "info"
+    log_level: Annotated[str, ("debug", "info", "warning", "error")] = "info"
     log_speech: bool = False
     """Whether logs may hold what people said."""
-    rejected_kib: int = 0
+    rejected_kib: Annotated[int, 0, 65_536] = 0
     """The size of the record of rejected sentences. Zero keeps none."""
     state: str = ""
     """The folder in which timers and lists survive a restart. Empty means the user's own."""
 
     def __post_init__(self) -> None:
-        for field in dataclasses.fields(self):
-            if fault := _fault(field.name, getattr(self, field.name)):
-                raise ProfileError(fault)
-        for fault in _conflicts(dataclasses.asdict(self)).values():
+        for _, fault in _faults({key: getattr(self, key) for key in _FIELDS}):
             raise ProfileError(fault)
 
 
-_DEFAULTS = {field.name: field.default for field in dataclasses.fields(Profile)}
-_CHOICES = {
-    "architecture": ARCHITECTURES,
-    "debian_release": DEBIAN_RELEASES,
-    "log_level": ("debug", "info", "warning", "error"),
-    "activation": ACTIVATIONS,
-    "moonshine": MOONSHINES,
-    "synthesizer": ("espeak-ng", "piper", "none"),
-}
-_RANGES = {
-    "silence_seconds": (0.25, 5),
-    "pause_seconds": (0.25, 5),
-    "answer_seconds": (1, 120),
-    "longest_seconds": (2, 25),  # The recognizers refuse more than 30 seconds.
-    "echo_seconds": (0, 5),
-    "recognizer_threads": (1, 16),
-    "synthesizer_threads": (1, 16),
-    "action_seconds": (0.05, 300),
-    "watchdog_seconds": (5, 3600),
-    "start_budget_seconds": (0.001, 3600),
-    "turn_budget_ms": (0.001, 60_000),
-    "speech_budget_ms": (0.001, 600_000),
-    "memory_budget_mib": (1, 65_536),
-    "memory_limit_mib": (64, 65_536),
-    "rejected_kib": (0, 65_536),
-}
+_FIELDS = {field.name: field for field in dataclasses.fields(Profile)}
 _PATH_ENDINGS = {"wake_word": ".json", "voice": ".onnx", "vosk_model": "", "state": ""}
+_ORDERED = (("memory_budget_mib", "memory_limit_mib"), ("action_seconds", "watchdog_seconds"))
+_NOT_ON_ARMHF = {
+    ("debian_release", "trixie"): "32-bit ARM has a TFLite interpreter only for Python 3.11. "
+    "Use bookworm, or a 64-bit system.",
+    ("synthesizer", "piper"): 'Piper does not run on 32-bit ARM. Set synthesizer = "espeak-ng".',
+}
 
 
 def board_file(name: str) -> Path:
@@ -147,12 +130,9 @@ def load_profile(name_or_path: str | Path = "desktop") -> Profile:
     except (RecursionError, ValueError) as error:
         raise ProfileError(f"{path} holds a value that is too long or too deep.") from error
     entries = {key: tuple(v) if isinstance(v, list) else v for key, v in entries.items()}
-    faults = {key: fault for key, value in entries.items() if (fault := _fault(key, value))}
     problems = [
-        Problem(Source(str(path), _line_of(key, text)), fault) for key, fault in faults.items()
-    ] or [
         Problem(Source(str(path), max(_line_of(key, text) for key in keys)), fault)
-        for keys, fault in _conflicts(_DEFAULTS | entries).items()
+        for keys, fault in _faults(entries)
     ]
     if problems:
         raise ProfileError("\n".join(map(str, problems)))
@@ -191,52 +171,44 @@ def _read(path: Path) -> str:
     return text
 
 
+def _faults(settings: dict[str, Any]) -> list[tuple[list[str], str]]:
+    """Each fault with its keys: the wrong values or, if there are none, the conflicts."""
+    wrong = [([key], fault) for key, value in settings.items() if (fault := _fault(key, value))]
+    return wrong or list(_conflicts({key: f.default for key, f in _FIELDS.items()} | settings))
+
+
 def _fault(key: str, value: Any) -> str:
     """What is wrong with one setting, or nothing."""
-    if key not in _DEFAULTS:
-        close = difflib.get_close_matches(key.lower(), _DEFAULTS, 1)
-        hint = f"Did you mean '{close[0]}'?" if close else f"The keys are {', '.join(_DEFAULTS)}."
+    if key not in _FIELDS:
+        close = difflib.get_close_matches(key.lower(), _FIELDS, 1)
+        hint = f"Did you mean '{close[0]}'?" if close else f"The keys are {', '.join(_FIELDS)}."
         return f"Unknown key '{key}'. {hint}"
-    if key in _CHOICES:
-        valid, wanted = value in _CHOICES[key], f"one of {', '.join(_CHOICES[key])}"
-    elif key in _RANGES:
-        low, high = _RANGES[key]
-        is_whole = isinstance(_DEFAULTS[key], int)
-        valid = type(value) in ((int,) if is_whole else (int, float)) and low <= value <= high
-        wanted = f"a {'whole ' * is_whole}number from {low} to {high}"
-    elif isinstance(_DEFAULTS[key], bool):
-        valid, wanted = isinstance(value, bool), "true or false"
-    elif isinstance(_DEFAULTS[key], tuple):
-        valid = isinstance(value, tuple) and all(map(_has_words, value))
-        wanted = 'a list of words, such as ["whoa"]'
-    else:
-        valid, wanted = isinstance(value, str) and "\0" not in value, "text in quotes"
+    match _FIELDS[key].default, get_args(_FIELDS[key].type)[1:]:
+        case str(), [choices]:
+            valid, wanted = value in choices, f"one of {', '.join(choices)}"
+        case default, [low, high]:
+            valid = type(value) in (int, type(default)) and low <= value <= high
+            wanted = f"a {'whole ' * isinstance(default, int)}number from {low} to {high}"
+        case bool(), _:
+            valid, wanted = isinstance(value, bool), "true or false"
+        case tuple(), _:
+            valid = isinstance(value, tuple) and all(map(_has_words, value))
+            wanted = 'a list of words, such as ["whoa"]'
+        case _:
+            valid, wanted = isinstance(value, str) and "\0" not in value, "text in quotes"
     return "" if valid else f"'{key}' must be {wanted}, not {value!r}."
 
 
-def _conflicts(settings: dict[str, Any]) -> dict[tuple[str, str], str]:
+def _conflicts(settings: dict[str, Any]) -> Iterator[tuple[list[str], str]]:
     """Pairs of settings that are valid alone and cannot work together."""
-    conflicts = {}
-    for small, large in (
-        ("memory_budget_mib", "memory_limit_mib"),
-        ("action_seconds", "watchdog_seconds"),
-    ):
+    for small, large in _ORDERED:
         if settings[small] >= settings[large]:
-            conflicts[small, large] = (
-                f"'{large}' ({settings[large]}) must be more than '{small}' ({settings[small]}), "
-                "or systemd would kill a service that works as it should."
-            )
-    if settings["architecture"] == "armhf":
-        if settings["debian_release"] != "bookworm":
-            conflicts["architecture", "debian_release"] = (
-                "32-bit ARM has a TFLite interpreter only for Python 3.11. "
-                "Use bookworm, or a 64-bit system."
-            )
-        if settings["synthesizer"] == "piper":
-            conflicts["architecture", "synthesizer"] = (
-                'Piper does not run on 32-bit ARM. Set synthesizer = "espeak-ng".'
-            )
-    return conflicts
+            fault = f"'{large}' ({settings[large]}) must be more than '{small}' ({settings[small]})"
+            fault += ", or systemd would kill a service that works as it should."
+            yield [small, large], fault
+    for (key, value), fault in _NOT_ON_ARMHF.items():
+        if settings["architecture"] == "armhf" and settings[key] == value:
+            yield ["architecture", key], fault
 
 
 def _has_words(value: Any) -> bool:

@@ -8,33 +8,33 @@ import numpy as np
 from benchmarks.hearing import trials
 from benchmarks.hearing.material import in_scene
 from benchmarks.hearing.resuming import resumed
-from dunnock.speech.detect.vad import trim_to_speech
 from dunnock.speech.moonshine.choosing import meaning_of
+from dunnock.speech.vad import trim_to_speech
 
 _PENALTY = 0.02
 """On the squares of the weights, which keeps rare evidence from deciding alone."""
 
 
 def measure(arguments: argparse.Namespace) -> dict[str, list[float]]:
-    return weights_of([looks for _, looks in collect(arguments)])
+    return weights_of([passes for _, passes in collect(arguments)])
 
 
 def weights_of(heard: list[list[list]]) -> dict[str, list[float]]:
-    # The engine decides after the first look, and again after both.
-    examples = [list(chain(*looks[: n + 1])) for looks in heard for n in range(len(looks))]
+    # The engine decides after the first pass, and again after both.
+    examples = [list(chain(*passes[: n + 1])) for passes in heard for n in range(len(passes))]
     names = examples[0][0][0].evidence
     return dict(zip(names, _fit(examples).reshape(2, -1).T.round(2).tolist(), strict=True))
 
 
 def collect(arguments: argparse.Namespace) -> list[tuple[trials.Trial, list[list]]]:
-    """For each trial and look: the candidates, each with whether it is right."""
+    """For each trial and pass: the candidates, each with whether it is right."""
     data = arguments.data
 
     def hear(trial: trials.Trial) -> list[list]:
         speech = trim_to_speech(in_scene(data, trial.clip, trial.scene, trial.draw))
         recognizer = trials.recognizer(data, trial.assistant, arguments.moonshine)
-        looks = () if speech is None else recognizer.looks(speech)
-        return [[(c, _is_right(data, trial, c)) for c in look] for look in looks]
+        passes = () if speech is None else recognizer.passes(speech)
+        return [[(c, _is_right(data, trial, c)) for c in found] for found in passes]
 
     return resumed(f"fit-{arguments.moonshine}", trials.trials(data, "tuning"), hear)
 

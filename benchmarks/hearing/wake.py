@@ -16,7 +16,7 @@ from benchmarks.hearing import material, sentences
 from benchmarks.hearing.material import Clip, in_scene
 from benchmarks.hearing.voices import PIPER_VOICES, read_aloud, spoken, voices_of
 from dunnock.speech.audio import SAMPLE_RATE
-from dunnock.speech.detect.frames import Framer
+from dunnock.speech.detect.room import Framer
 from dunnock.speech.detect.wake_phrase import MoonshineSpotter, WakePhrase
 from dunnock.speech.moonshine.network import Moonshine
 from dunnock.system.published import model_folder
@@ -35,7 +35,7 @@ def measure(arguments: argparse.Namespace) -> dict[str, object]:
 
     def wakes(phrase: str, sounds: Iterable[np.ndarray]) -> list[bool]:
         """For each sound, played in one unbroken stream."""
-        detector = WakePhrase(MoonshineSpotter(network, phrase), hears_on=True)
+        detector = WakePhrase(MoonshineSpotter(network, phrase))
         framer, found = Framer(SAMPLE_RATE), []
         for sound in sounds:
             found.append(False)

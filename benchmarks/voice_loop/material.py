@@ -6,8 +6,8 @@ import numpy as np
 
 from dunnock.evaluation.recordings import read_noise
 from dunnock.speech.audio import SAMPLE_RATE, read_audio
-from dunnock.speech.detect.vad import trim_to_speech
 from dunnock.speech.synthesis import Espeak
+from dunnock.speech.vad import trim_to_speech
 
 HOME_COMMANDS = {
     "turn on the kitchen light": "turn_on",

@@ -21,10 +21,10 @@ from dunnock import Assistant
 from dunnock.language.words import keys_of
 from dunnock.profile import Profile
 from dunnock.records import Reply, Turn
-from dunnock.speech.detect.vad import FRAME, trim_to_speech
 from dunnock.speech.live import listen
-from dunnock.speech.loop import State, VoiceLoop
+from dunnock.speech.loop import LoopState, VoiceLoop
 from dunnock.speech.recognizer import open_recognizer, transcribe
+from dunnock.speech.vad import FRAME, trim_to_speech
 
 _TEMPTING = (
     "Stop me if you have heard this before, but the shop at the top stops serving at six.",
@@ -86,14 +86,14 @@ class _Robot:
 
     def say(self, text: str) -> None:
         """Return when the reply has begun."""
-        self._await(State.IDLE)
+        self._await(LoopState.IDLE)
         self._stops = queue.SimpleQueue()
         self._loop.announce(replace(self._turn, replies=(Reply(text),)))
-        self._await(State.SPEAKING)
+        self._await(LoopState.SPEAKING)
 
     def is_stopped(self, text: str) -> bool:
         self.say(text)
-        self._await(State.IDLE)
+        self._await(LoopState.IDLE)
         return self.stops_within(0.5)
 
     def stops_within(self, seconds: float) -> bool:
@@ -110,7 +110,7 @@ class _Robot:
         if turn.parse.intent.name == "stop":
             self._stops.put(turn)
 
-    def _await(self, state: State) -> None:
+    def _await(self, state: LoopState) -> None:
         deadline = time.monotonic() + 30
         while self._loop.state != state:
             if time.monotonic() > deadline:

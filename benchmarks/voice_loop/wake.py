@@ -7,7 +7,7 @@ import numpy as np
 from benchmarks.voice_loop.material import kitchen_noise, recordings, silence
 from dunnock.evaluation.scenes import mix_noise
 from dunnock.speech.audio import SAMPLE_RATE, read_audio
-from dunnock.speech.detect.frames import Framer
+from dunnock.speech.detect.room import Framer
 from dunnock.speech.detect.wake import open_wake_word
 
 

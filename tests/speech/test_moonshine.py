@@ -38,7 +38,7 @@ def recognizer(moonshine, home):
 
 @pytest.fixture(scope="module")
 def narrow(moonshine, book):
-    """Steered as hard as can be: by a few sentences, each many times."""
+    """Biased as hard as can be: by a few sentences, each many times."""
     sentences = ["unlock the door", "wait fifteen minutes", "take me to |shop|"] * 50
     made = book(sentences, shop=["the bakery"])
 
@@ -69,13 +69,13 @@ def test_a_sentence_that_the_project_never_saw_is_written_as_said(recognizer, sa
 
 
 @pytest.mark.parametrize("negation", ["don't", "do not", "never"])
-def test_steering_never_drops_a_negation(narrow, say, negation):
+def test_biasing_never_drops_a_negation(narrow, say, negation):
     transcript = transcribe(narrow.recognizer, say(f"{negation} unlock the door"))
     assert not transcript.supported or {"dont", "not", "never"} & {*words(transcript).split()}
 
 
 @pytest.mark.parametrize(("said", "digits"), [("fifty", 50), ("sixteen", 16), ("fifteen", 15)])
-def test_steering_keeps_the_number_that_was_said(narrow, say, said, digits):
+def test_biasing_keeps_the_number_that_was_said(narrow, say, said, digits):
     transcript = transcribe(narrow.recognizer, say(f"wait {said} minutes"))
     assert words(transcript) in (f"wait {said} minutes", f"wait {digits} minutes")
 

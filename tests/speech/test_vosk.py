@@ -10,7 +10,7 @@ import pytest
 from dunnock.errors import AudioError
 from dunnock.speech.recognizer import Transcript, transcribe
 from dunnock.speech.vosk.engine import VoskRecognizer
-from dunnock.speech.vosk.grammar import Grammar
+from dunnock.speech.vosk.grammar import VoskGrammar
 
 PLAY, DEGREES = "음악 틀어 주세요", "온도 이십사 도"
 SENTENCES = ["|thing| 틀어 주세요", "온도 24 도", "문 열어 주세요", "오늘 날씨 알려 주세요"]
@@ -78,7 +78,7 @@ def test_the_grammar_is_spelled_as_the_lexicon_is(book):
         ["Go to |place|!", "What’s Zyxora?", "dim to 24%", "打开灯"],
         place=["Bakery", "paris", "L'Hôtel", 'x"y'],
     )
-    grammar = Grammar(made.phrasebook, lexicon.__contains__)
+    grammar = VoskGrammar(made.phrasebook, lexicon.__contains__)
     lines = grammar.lines()
     assert {"go to bakery", "go to Paris", "go to l'hôtel", "打开 灯", "stop", "[unk]"} <= {*lines}
     assert {"dim to twenty four percent", "dim to fifty percent", "what's"} <= {*lines}

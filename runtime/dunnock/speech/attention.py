@@ -1,13 +1,14 @@
-"""Whom the robot is listening to, and for how long speech is taken to be meant for it."""
+"""Whom the robot is listening to, and for how long speech counts as addressed to it."""
 
 import secrets
 
 from dunnock.records import REQUESTED_SLOT, Turn
-from dunnock.speech.detect.endpoint import frames_in
+from dunnock.speech.vad import frames_in
 
 _VISIT = "-visit-"
 _MOST_MISSES = 2
-"""Answers in a row that were not understood, after which a question no longer opens the ear."""
+"""After so many answers in a row that were not understood, the wake word is needed again.
+Otherwise a television could keep a form asking for ever."""
 
 
 class Visits:
@@ -22,7 +23,7 @@ class Visits:
 
     def end(self) -> None:
         self.is_person_present = False
-        # A count would start again with each loop, and give someone another's conversation.
+        # Random, because a counter would restart with each loop and reuse a stored conversation.
         self.sender = f"{self._first_sender}{_VISIT}{secrets.token_hex(6)}"
 
     def include(self, sender: str) -> bool:
@@ -31,42 +32,32 @@ class Visits:
 
 
 class Invitation:
-    """The time after the wake word or a question in which speech may begin."""
+    """The time after the wake word, or after the robot's question, in which speech may begin."""
 
     def __init__(self, seconds: float) -> None:
+        self.frames_left = 0
+        """It is open while this is positive."""
+        self.misses = 0
         self._length = frames_in(seconds)
-        self._frames_left = 0
-        self._misses = 0
         self._requested_slot: object = None
 
-    @property
-    def is_open(self) -> bool:
-        return self._frames_left > 0
-
     def open(self) -> None:
-        self._frames_left, self._misses = self._length, 0
+        self.frames_left, self.misses = self._length, 0
 
     def close(self) -> None:
-        self._frames_left = 0
-
-    def count_frame(self) -> None:
-        self._frames_left = max(self._frames_left - 1, 0)
+        self.frames_left = 0
 
     def note_answer(self, turn: Turn, *, was_clear: bool, was_awaited: bool) -> None:
-        """An answer is a miss unless it was understood or moved a form on."""
+        """An answer is a miss unless it was understood or moved a form to its next slot."""
         moved_on = was_awaited and turn.slots.get(REQUESTED_SLOT) != self._requested_slot
-        self._misses = 0 if was_clear or moved_on else self._misses + 1
+        self.misses = 0 if was_clear or moved_on else self.misses + 1
 
-    def forgive_misses(self) -> None:
-        self._misses = 0
-
-    def renew(self, turn: Turn | None, *, asks: bool) -> None:
-        """Give the full time again after a turn that asked something, or that used the time up.
+    def renew(self, turn: Turn | None, *, awaits_answer: bool) -> None:
+        """Restart the time after a turn that asked something, or that spoke while it was open.
 
         `turn` is None for one that is no part of the present visitor's conversation.
         """
         if turn:
             self._requested_slot = turn.slots.get(REQUESTED_SLOT)
-        # Without the limit, a television could keep a form asking for ever.
-        if (asks or self.is_open) and self._misses < _MOST_MISSES:
-            self._frames_left = self._length
+        if (awaits_answer or self.frames_left) and self.misses < _MOST_MISSES:
+            self.frames_left = self._length

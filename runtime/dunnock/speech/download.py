@@ -79,19 +79,19 @@ def _fetch_vosk(language: str, scratch: Path, progress: Progress | None) -> Path
     """Returns the model's folder, inside `scratch`."""
     site = (os.environ.get("DUNNOCK_VOSK_MIRROR") or vosk_models.SITE).rstrip("/")
     model_list = b"".join(_chunks(f"{site}/model-list.json", _LIST_BYTES))
-    model = vosk_models.choose_model(model_list, language)
-    url = f"{site}/{model.name}.zip"
-    path = _fetch(url, scratch, model.size, ("md5", model.md5), progress)
+    name, md5, size = vosk_models.choose_model(model_list, language)
+    url = f"{site}/{name}.zip"
+    path = _fetch(url, scratch, size, ("md5", md5), progress)
     try:
         with zipfile.ZipFile(path) as archive:
-            if sum(file.file_size for file in archive.infolist()) > _MOST_EXPANSION * model.size:
+            if sum(file.file_size for file in archive.infolist()) > _MOST_EXPANSION * size:
                 raise AudioError(f"{url} would unpack to far more than a model's size.")
             archive.extractall(scratch)  # This makes no links, and drops ".." and a leading "/".
     except (EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
         raise AudioError(f"Cannot unpack {url}: {error}.") from error
-    if not any((scratch / model.name).rglob("final.mdl")):
+    if not any((scratch / name).rglob("final.mdl")):
         raise AudioError(f"{url} does not hold a Vosk model in a folder of its own name.")
-    return scratch / model.name
+    return scratch / name
 
 
 def _fetch(

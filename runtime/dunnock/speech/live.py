@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 from dunnock.speech.devices import SoundCard
-from dunnock.speech.loop import State, VoiceLoop
+from dunnock.speech.loop import LoopState, VoiceLoop
 from dunnock.speech.synthesis import open_synthesizer
 from dunnock.speech.voice import SynthesizedVoice
 
@@ -53,7 +53,7 @@ def listen(
             loop.feed(audio, damaged=damaged)
             if on_alive:
                 on_alive()
-            if loop.state == State.IDLE and not loop.moving and card.connected:
+            if loop.state == LoopState.IDLE and not loop.moving and card.connected:
                 time.sleep(_IDLE_SECONDS)
 
 

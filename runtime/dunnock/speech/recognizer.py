@@ -1,87 +1,49 @@
-"""Speech-to-text behind one interface. Samples are mono float32 at 16 kHz throughout."""
+"""Opens a speech-to-text engine, and turns recordings and transcripts into parses."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
+from dunnock.assistant import Assistant
 from dunnock.errors import AudioError
 from dunnock.language.words import Kind, keys_of
 from dunnock.profile import Profile
 from dunnock.records import FALLBACK_INTENT, Doubt, Frame, Intent, Parse, Reason
 from dunnock.speech.audio import SAMPLE_RATE, read_audio, without_offset
+from dunnock.speech.biasing.phrases import Phrasebook
+from dunnock.speech.moonshine.engine import MoonshineRecognizer
+from dunnock.speech.transcript import MAX_UTTERANCE_SECONDS
+from dunnock.speech.transcript import Recognizer as Recognizer
+from dunnock.speech.transcript import Transcript as Transcript
+from dunnock.speech.vad import trim_to_speech
+from dunnock.speech.vosk.engine import VoskRecognizer
 from dunnock.speech.vosk.models import downloaded_model
-
-if TYPE_CHECKING:
-    from dunnock.assistant import Assistant
-
-MAX_UTTERANCE_SECONDS = 30
-"""Longer speech is no command: its transcript is empty."""
-
-
-@dataclass(frozen=True, slots=True)
-class Transcript:
-    """What was heard. Text that the sound does not support must not be acted on."""
-
-    text: str = ""
-    supported: bool = False
-    is_worth_asking: bool = False
-    """The sound does not support the text, but it is likely enough to ask "Did you mean…?"."""
-    chance_of_end: float = 0.0
-    """How often the project's sentences end after such words. Zero if the engine cannot tell."""
-
-
-class Utterance(Protocol):
-    """One stretch of speech, as it arrives."""
-
-    def feed(self, samples: np.ndarray) -> None:
-        """Add the next samples."""
-
-    def peek(self) -> Transcript:
-        """The transcript so far. More may be fed afterwards."""
-
-    def finish(self) -> Transcript:
-        """The final transcript. It costs little if nothing was fed since `peek`."""
-
-
-class Recognizer(Protocol):
-    """An engine, steered by one assistant's sentences and catalogs. One thread at a time."""
-
-    def begin(self, expected: Collection[str] = ()) -> Utterance:
-        """Start an utterance. `expected` names the entities that an open form has asked for."""
-
-    def unheard_words(self) -> list[str]:
-        """The words of the project and its catalogs that this engine can never produce."""
 
 
 def open_recognizer(
-    assistant: "Assistant",
+    assistant: Assistant,
     vosk_model: str | Path | None = None,
     *,
     moonshine: str = Profile().moonshine,
     threads: int = 1,
 ) -> Recognizer:
-    """Vosk with the given model. Without one, English has Moonshine "base" or "tiny", which alone
-    uses `threads`, and any other language has the Vosk model that was downloaded for it.
-    """
-    from dunnock.speech.biasing.phrases import Phrasebook
+    """Moonshine "base" or "tiny" for English, and the downloaded Vosk model for other languages.
 
+    `vosk_model` chooses Vosk in any language. Only Moonshine uses `threads`.
+    """
     language = assistant.bundle.manifest.language
     phrasebook = Phrasebook.of(assistant)
     if vosk_model is not None or language != "en":
-        from dunnock.speech.vosk.engine import VoskRecognizer
-
         return VoskRecognizer(Path(vosk_model or downloaded_model(language)), phrasebook)
-    from dunnock.speech.moonshine.engine import MoonshineRecognizer
+    return MoonshineRecognizer(
+        phrasebook, partial(assistant.parse, spoken=True), moonshine, threads
+    )
 
-    parse = partial(assistant.parse, spoken=True)
-    return MoonshineRecognizer(phrasebook, parse, moonshine, threads)
 
-
-def recognizer_for(assistant: "Assistant", profile: Profile) -> Recognizer:
+def recognizer_for(assistant: Assistant, profile: Profile) -> Recognizer:
     """The engine that a profile asks for."""
     model, threads = profile.vosk_model or None, profile.recognizer_threads
     return open_recognizer(assistant, model, moonshine=profile.moonshine, threads=threads)
@@ -91,8 +53,6 @@ def transcribe(
     recognizer: Recognizer, recording: str | Path | np.ndarray, expected: Collection[str] = ()
 ) -> Transcript:
     """Hear a whole recording, given as a file or as samples. Silence gives an empty transcript."""
-    from dunnock.speech.detect.vad import trim_to_speech
-
     samples = (
         without_offset(recording) if isinstance(recording, np.ndarray) else read_audio(recording)
     )
@@ -109,7 +69,7 @@ def transcribe(
     return utterance.finish()
 
 
-def parse_transcript(assistant: "Assistant", transcript: Transcript) -> Parse:
+def parse_transcript(assistant: Assistant, transcript: Transcript) -> Parse:
     """What a transcript means: `nlu_fallback`, with no entities, unless the sound supports it.
 
     The commands of one that is worth asking about are `doubted`.
@@ -119,7 +79,7 @@ def parse_transcript(assistant: "Assistant", transcript: Transcript) -> Parse:
         return parse
     rejected = Parse(parse.text, Intent(FALLBACK_INTENT, 1.0), parse.intent_ranking)
     kinds = assistant.words.kinds(keys_of(parse.text))
-    # Rather than ask about an answer, the robot puts its question again.
+    # The robot never asks "Did you mean yes?". It repeats its own question instead.
     is_answer = Kind.OTHER not in kinds or kinds & (Kind.YES | Kind.GO_AHEAD | Kind.NO)
     doubted = tuple(
         _misheard(frame, parse.text)
@@ -136,7 +96,7 @@ def _misheard(frame: Frame, text: str) -> Frame:
 
 
 def parse_recording(
-    assistant: "Assistant", recognizer: Recognizer, recording: str | Path | np.ndarray
+    assistant: Assistant, recognizer: Recognizer, recording: str | Path | np.ndarray
 ) -> Parse:
     """What a recording means. The parse's text is the transcript."""
     return parse_transcript(assistant, transcribe(recognizer, recording))

@@ -1,16 +1,24 @@
-"""Turns the commands, timers and urgent calls that the voice loop hears into turns, in order."""
+"""Runs the voice loop's turns: commands, timers and urgent calls.
 
+Each turn runs on another thread, so that a moving robot can hear "stop" while an action blocks.
+Its result is delivered on the loop's thread.
+"""
+
+import time
 from collections.abc import Callable
+from concurrent import futures
 from dataclasses import replace
+from functools import partial
 
 from dunnock.assistant import Assistant
-from dunnock.hosting.announcements import Announcement
 from dunnock.records import Intent, Parse, Reason, Reply, Turn
 from dunnock.speech.attention import Invitation, Visits
-from dunnock.speech.detect.endpoint import frames_in
-from dunnock.speech.thinking import Thinking
+from dunnock.speech.vad import FRAME_SECONDS, frames_in
+from dunnock.system import threads
 
 _BRIEF = frames_in(0.3)
+_PATIENCE_SECONDS = 0.25
+"""A turn that ends this soon takes no audio time, even while the robot moves."""
 
 
 class TurnTaker:
@@ -27,17 +35,15 @@ class TurnTaker:
         delivers_effects: bool,
     ) -> None:
         self.assistant = assistant
+        self.running: list[tuple[str, futures.Future[list[Turn] | BaseException]]] = []
+        """Each turn under way, with its sender. All but the last have been overtaken."""
         self._visits, self._invitation = visits, invitation
         self._on_begin, self._on_turn = on_begin, on_turn
         self._delivers_effects = delivers_effects
-        self._running: list[Thinking] = []
+        self._deliver_last: Callable[[Turn], None] = self._deliver
+        self._began, self._frames_heard = 0.0, 0  # Of the last turn.
         self._being_said: list[tuple[str, Reply]] = []
-        """Timers' replies, which the assistant keeps until the robot has fallen quiet."""
-
-    @property
-    def is_thinking(self) -> bool:
-        """A turn outlasts a frame only while the robot moves."""
-        return bool(self._running)
+        """Timers' replies, which the assistant keeps until they have been spoken."""
 
     def answer(self, parse: Parse, spoken_frames: int, *, was_invited: bool) -> None:
         """Respond to speech, unless it was a noise or the wake word's last syllable."""
@@ -61,17 +67,15 @@ class TurnTaker:
         if was_invited or is_clear:  # The talk of passers-by must not show in the state.
             self._invitation.close()
             self._on_begin()
-        self._think(Thinking(sender, take, deliver))
+        self._start(sender, take, deliver)
 
     def interrupt(self, call: Parse | str, text: str, *, silently: bool = False) -> None:
         """Handle a parse or a named intent, which was heard as `text`, ahead of all else."""
         assistant, sender = self.assistant, self._visits.sender
-        others = {thinking.sender for thinking in self._running} - {sender}
-        for thinking in self._running:
-            thinking.is_overtaken = True
+        others = {other for other, _ in self.running} - {sender}  # Earlier visitors' timers.
 
         def take() -> list[Turn]:
-            for other in others:  # An earlier visitor's timer.
+            for other in others:
                 assistant.interrupt("stop", other)
             turn = assistant.interrupt(call, sender, delivers_effects=self._delivers_effects)
             replies = () if silently else turn.replies
@@ -79,18 +83,21 @@ class TurnTaker:
 
         self._invitation.close()
         self._on_begin()
-        self._think(Thinking(sender, take, self._deliver))
+        self._start(sender, take, self._deliver)
 
     def fire_reminders(self) -> None:
-        """Speak the due timers of this visitor and of earlier ones, and those left unheard."""
-        for announcement in self.assistant.announcements.waiting:
-            if self._visits.include(announcement.sender) and not self._running:
-                self._repeat(announcement)
+        """Speak visitors' timers: those that an exit left unheard, then those that are due."""
+        for sender, intent, reply, _ in self.assistant.announcements.waiting:
+            is_new = (sender, reply) not in self._being_said
+            if is_new and self._visits.include(sender) and not self.running:
+                self._being_said.append((sender, reply))
+                self.announce(Turn(Parse("", Intent(intent, 1.0)), (), (reply,), (), {}), False)
         for sender in self.assistant.due_senders():
-            if self._visits.include(sender) and not self._running:
-                self._remind(sender)
+            if self._visits.include(sender) and not self.running:
+                deliver = partial(self.announce, may_ask=sender == self._visits.sender)
+                self._start(sender, partial(self._fire, sender), deliver)
 
-    def note_quiet(self) -> None:
+    def mark_heard(self) -> None:
         """Call this when no turn is running and all replies have been spoken."""
         if self._being_said:
             self.assistant.announcements.mark_heard(self._being_said)
@@ -98,51 +105,55 @@ class TurnTaker:
 
     def announce(self, turn: Turn, may_ask: bool = True) -> None:
         """Deliver a turn that no speech caused."""
-        # A silent turn asks nothing, and must not open the ear for a question of long ago.
+        # A turn with no replies asks nothing, even if an old question is still open.
         if may_ask := may_ask and bool(turn.replies):
-            self._invitation.forgive_misses()
+            self._invitation.misses = 0
         self._deliver(turn, may_ask)
 
     def wait(self) -> None:
-        """Deliver the turns under way once they end. A moving robot waits only for one frame."""
-        if not (self._running and self._running[-1].ends_before_next_frame(self._is_moving)):
-            return
-        ended, self._running = self._running, []
-        for thinking in ended:
-            turns = thinking.turns.result()
+        """Wait for the turns under way and deliver them. A moving robot waits only one frame.
+
+        That frame is timed by the clock, or audio fed faster than real time would all rush past.
+        """
+        last = [self.running[-1][1]]
+        due = self._began + max(_PATIENCE_SECONDS, self._frames_heard * FRAME_SECONDS)
+        self._frames_heard += 1
+        timeout = max(due - time.monotonic(), 0)
+        while not futures.wait(last, timeout).done:
+            if self.assistant.moving:  # Asked each time, since the turn itself may set it.
+                return
+            timeout = FRAME_SECONDS
+        ended, self.running = self.running, []
+        for _, future in ended:
+            if isinstance(turns := future.result(), BaseException):
+                raise turns
             for turn in turns:
-                if not thinking.is_overtaken:
-                    thinking.deliver(turn)
-                else:  # Of timers that fell due together, the others still speak.
+                if future in last:
+                    self._deliver_last(turn)
+                else:  # An overtaken turn is silent, but timers that fell due together still speak.
                     self._deliver(turn if len(turns) > 1 else replace(turn, replies=()), False)
 
-    def _is_moving(self) -> bool:
-        return self.assistant.moving
+    def _fire(self, sender: str) -> list[Turn]:
+        fired = self.assistant.fire_reminders(
+            sender, delivers_effects=self._delivers_effects, until_heard=True
+        )
+        self._being_said += [(sender, reply) for _, turn in fired for reply in turn.replies]
+        return [turn for _, turn in fired]
 
-    def _remind(self, sender: str) -> None:
-        def take() -> list[Turn]:
-            fired = self.assistant.fire_reminders(
-                sender, delivers_effects=self._delivers_effects, until_heard=True
-            )
-            self._being_said += [(sender, reply) for _, turn in fired for reply in turn.replies]
-            return [turn for _, turn in fired]
+    def _start(
+        self, sender: str, take: Callable[[], list[Turn]], deliver: Callable[[Turn], None]
+    ) -> None:
+        def run() -> list[Turn] | BaseException:
+            try:
+                return take()
+            except BaseException as error:  # A handler's `sys.exit()` must end the loop as it is.
+                return error
 
-        def deliver(turn: Turn) -> None:
-            self.announce(turn, may_ask=sender == self._visits.sender)
-
-        self._think(Thinking(sender, take, deliver))
-
-    def _repeat(self, announcement: Announcement) -> None:
-        sender, intent, reply, _ = announcement
-        if (sender, reply) not in self._being_said:
-            self._being_said.append((sender, reply))
-            self.announce(Turn(Parse("", Intent(intent, 1.0)), (), (reply,), (), {}), may_ask=False)
-
-    def _think(self, thinking: Thinking) -> None:
-        self._running.append(thinking)
+        self._deliver_last, self._began, self._frames_heard = deliver, time.monotonic(), 0
+        self.running.append((sender, threads.start(run)))
         self.wait()
 
     def _deliver(self, turn: Turn, may_ask: bool = True) -> None:
         self._on_turn(turn)
-        asks = may_ask and self.assistant.awaits_answer(self._visits.sender)
-        self._invitation.renew(turn if may_ask else None, asks=asks)
+        awaits_answer = may_ask and self.assistant.awaits_answer(self._visits.sender)
+        self._invitation.renew(turn if may_ask else None, awaits_answer=awaits_answer)

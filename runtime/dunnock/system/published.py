@@ -1,4 +1,4 @@
-"""The published models that Dunnock can use, their pins, and their folders on this computer."""
+"""The published models that Dunnock can use, their checksums, and their local folders."""
 
 import hashlib
 import os
@@ -18,10 +18,6 @@ class RemoteFile:
     url: str
     sha256: str
     size: int
-
-    @property
-    def name(self) -> str:
-        return self.url.rpartition("/")[2]
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,7 +113,7 @@ def models_folder() -> Path:
 
 
 def pinned_folder(name: str) -> Path:
-    """Its name follows the pins, so a release that pins other files never reads the old ones."""
+    """The name ends in a hash of the checksums, so other files get another folder."""
     pins = "".join(file.sha256 for file in MODELS[name].files) + MODELS[name].layout
     return models_folder() / f"{name}-{hashlib.sha256(pins.encode()).hexdigest()[:8]}"
 

@@ -10,9 +10,9 @@ import pytest
 
 from dunnock.errors import AudioError
 from dunnock.language.words import keys_of, words_of
+from dunnock.speech import vad
 from dunnock.speech.audio import resample
-from dunnock.speech.detect import vad
-from dunnock.speech.detect.frames import Framer
+from dunnock.speech.detect.room import Framer
 from dunnock.speech.detect.wake import open_wake_word
 
 RATE = 16_000
@@ -99,7 +99,8 @@ def test_what_is_no_phrase_is_refused_with_the_choices(name):
 
 
 @pytest.mark.parametrize(
-    ("phrase", "is_short"), [("robot", True), ("hey Jane", True), ("computer", False)]
+    ("phrase", "is_short"),
+    [("robot", True), ("hey Jane", True), ("computer", False), ("hey R2", False)],
 )
 def test_a_short_phrase_gets_a_warning(robot, caplog, phrase, is_short):
     open_wake_word(phrase)

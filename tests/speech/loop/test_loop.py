@@ -33,7 +33,7 @@ def test_the_command_may_follow_the_wake_word_at_once(scene):
     assert room.done == ["turn_on kitchen"]
 
 
-@pytest.mark.parametrize("phrase", ["hey porter", "Okay, Marvin", "alexa"])
+@pytest.mark.parametrize("phrase", ["hey porter", "Okay, Marvin", "alexa", "robot 5", "hey R2"])
 def test_any_typed_phrase_or_a_built_in_word_wakes_it_and_no_other(scene, phrase):
     room = scene(wake_word=phrase)
     room.hear(1.5, "Hey robot, turn on the bedroom light", 2)

@@ -13,8 +13,8 @@ import pytest
 from dunnock import Assistant
 from dunnock.errors import AudioError
 from dunnock.profile import Profile
+from dunnock.speech import vad
 from dunnock.speech.audio import read_audio
-from dunnock.speech.detect import vad
 from dunnock.speech.loop import VoiceLoop
 from dunnock.speech.recognizer import open_recognizer
 
@@ -79,6 +79,12 @@ def test_the_wake_phrase_opens_the_ear_for_a_command(korean, espeak, tmp_path):
         loop.feed(np.pad(read_audio(path), 24_000))
         assert loop.state == state, text
     assert [turn.parse.intent.name for turn in turns] == ["heat"]
+
+
+def test_a_number_in_the_wake_phrase_may_be_written_in_digits(korean, say):
+    loop = VoiceLoop(korean[0], Profile(wake_word="온도 24 도"), recognizer=korean[1])
+    loop.feed(np.pad(say(DEGREES, "ko"), 24_000))
+    assert loop.state == "listening"
 
 
 def test_a_wake_phrase_outside_the_lexicon_is_refused(korean):

@@ -12,7 +12,7 @@ History = tuple[str, ...]
 _DISCOUNT = 0.8
 
 
-class Lexicon:
+class PrefixTable:
     """Strings with probabilities. Sorted, they serve as a prefix tree."""
 
     def __init__(self, probabilities: Mapping[str, float]) -> None:
@@ -28,20 +28,17 @@ class Lexicon:
         return self._sums[bisect_left(self._sorted, prefix + "\U0010ffff")] - self._sums[first]
 
 
-class Prediction(NamedTuple):
-    """What follows a history: a weighted sum of lexicons, and a share for words never seen."""
+class NextWords(NamedTuple):
+    """What follows a history: a weighted sum of prefix tables, and a share for words never seen."""
 
-    levels: tuple[tuple[float, Lexicon], ...]
+    levels: tuple[tuple[float, PrefixTable], ...]
     unseen: float
 
     def probability(self, symbol: str) -> float:
         return sum(weight * level.probabilities.get(symbol, 0.0) for weight, level in self.levels)
 
     def starting_with(self, prefix: str) -> float:
-        total = 0.0
-        for weight, level in self.levels:
-            total += weight * level.starting_with(prefix)
-        return total
+        return sum([weight * level.starting_with(prefix) for weight, level in self.levels])
 
 
 class Trigrams:
@@ -53,7 +50,7 @@ class Trigrams:
             for index in range(1, len(sentence)):
                 self._count(tuple(sentence[max(0, index - 2) : index]), sentence[index])
         self.vocabulary = frozenset(self._counts[()])
-        self._predictions: dict[History, Prediction] = {}
+        self._predictions: dict[History, NextWords] = {}
 
     def _count(self, history: History, symbol: str) -> None:
         self._counts[history][symbol] += 1
@@ -68,16 +65,16 @@ class Trigrams:
             history = history[1:]
         return history
 
-    def predict(self, history: History) -> Prediction:
+    def predict(self, history: History) -> NextWords:
         """`history` must come from `after`."""
         if history not in self._predictions:
             counts = self._counts[history]
             total = counts.total()
-            own = Lexicon({symbol: (n - _DISCOUNT) / total for symbol, n in counts.items()})
+            own = PrefixTable({symbol: (n - _DISCOUNT) / total for symbol, n in counts.items()})
             rest = _DISCOUNT * len(counts) / total
-            shorter = Prediction((), 1.0)
+            shorter = NextWords((), 1.0)
             if history:
                 shorter = self.predict(self.after((), history[1]) if history[1:] else ())
             levels = ((1.0, own), *((rest * weight, level) for weight, level in shorter.levels))
-            self._predictions[history] = Prediction(levels, rest * shorter.unseen)
+            self._predictions[history] = NextWords(levels, rest * shorter.unseen)
         return self._predictions[history]

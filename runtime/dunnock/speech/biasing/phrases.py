@@ -1,8 +1,7 @@
 """What people are likely to say to an assistant: its sentences, and the values that fit them."""
 
-import weakref
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
@@ -20,7 +19,7 @@ _SHORT_ANSWERS = ("yes", "no", "never_mind", "repeat", "help", *["stop"] * 4)
 
 @dataclass(frozen=True, slots=True)
 class Phrases:
-    """The part of a bundle that steers speech-to-text."""
+    """The part of a bundle that biases speech-to-text."""
 
     sentences: tuple[tuple[str, ...], ...]
     """Each example as text, entity name, text, entity name, ..., text."""
@@ -54,7 +53,7 @@ def _split(example: "Example", values: dict[str, Counter[str]]) -> Iterator[str]
 
 
 class Spellings(Protocol):
-    """What steering needs of an assistant's catalogs."""
+    """What biasing needs of an assistant's catalogs."""
 
     @property
     def version(self) -> object: ...
@@ -65,33 +64,27 @@ class Spellings(Protocol):
 class Phrasebook:
     """An assistant's sentences, with the values that its catalogs hold at this moment."""
 
-    def __init__(self, phrases: Phrases, catalogs: Spellings, language: str) -> None:
-        self.phrases = phrases
-        self.sentences = phrases.sentences
-        self.marked = phrases.values
-        self.language = language
-        self._catalogs = catalogs
-        self._assistant: Callable[[], Assistant | None] = lambda: None
+    def __init__(
+        self, phrases: Phrases, catalogs: Spellings, language: str, owner: "Assistant | None" = None
+    ) -> None:
+        self.sentences, self.marked, self.language = phrases.sentences, phrases.values, language
+        self._catalogs, self._owner = catalogs, owner
 
     @classmethod
     def of(cls, assistant: "Assistant") -> "Phrasebook":
         catalogs, bundle = assistant.catalogs, assistant.bundle
-        phrasebook = cls(bundle.record(PART, Phrases), catalogs, bundle.manifest.language)
-        phrasebook._assistant = weakref.ref(assistant)
-        return phrasebook
+        return cls(bundle.record(PART, Phrases), catalogs, bundle.manifest.language, assistant)
 
     def successor(self) -> "Phrasebook | None":
         """Another phrasebook, if an update has replaced this one's sentences and catalogs."""
-        assistant = self._assistant()
-        return (
-            self.of(assistant) if assistant and assistant.catalogs is not self._catalogs else None
-        )
+        owner = self._owner
+        return self.of(owner) if owner and owner.catalogs is not self._catalogs else None
 
     def short_answers(self) -> list[str]:
         """What the dialogue understands in any project, whether or not its examples have it.
 
-        Of each list, these are the first phrase and the single words. With the longer phrases,
-        other words are too easily heard as a yes, as "up" is as "all right".
+        Only each list's first phrase and its single words are taken. With longer phrases, other
+        words are too easily heard as a yes: "up" becomes "all right".
         """
         lists = map(words_of(self.language).phrases, _SHORT_ANSWERS)
         return [p for phrases in lists for p in phrases if " " not in p or p == phrases[0]]

@@ -1,17 +1,17 @@
 """Scores a growing transcript by how much it resembles what the project expects to hear.
 
-The model is a trigram model in which each entity is one symbol, with its catalog behind it. It
-reads letters, so it does not care how a recognizer cuts words into tokens. Any word at all can be
-said: what the project never saw is only less likely, and the freer its sentences, the less so.
+This is a class-based trigram model for shallow fusion: each entity is one symbol, with its catalog
+behind it. It reads letters, so it does not care how a recognizer cuts words into tokens. A word
+that the project never saw is only less likely, and less so the more varied its sentences are.
 """
 
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
-from dunnock.speech.biasing.ngrams import History, Prediction, Trigrams
+from dunnock.speech.biasing.ngrams import History, NextWords, Trigrams
 from dunnock.speech.biasing.phrases import Phrasebook
 from dunnock.speech.biasing.spelling import (
     NEGATIONS,
@@ -35,8 +35,8 @@ _LEAST_UNSEEN = 0.00005
 _LEAST_END = 0.001
 _NEGATION = 0.003
 """A negation has this probability anywhere, and leaves the history as it was."""
-_EACH_NUMBER = 0.1
-_LONGER_NUMBER = 0.02
+_EACH_NUMBER, _LONGER_NUMBER = 0.1, 0.02
+"""The probability of any one number where a number fits, and of a further word of a number."""
 _ANSWER_COUNT = 8
 _MAX_READINGS = 4
 _KEPT_PREFIXES = 4096
@@ -54,7 +54,7 @@ _NUMBER_PREFIXES, _NEGATION_PREFIXES = _prefixes(NUMBER_WORDS), _prefixes(NEGATI
 
 
 class _Reading(NamedTuple):
-    """One way to account for the words so far."""
+    """One way to read the words so far: "blue" may be a word, or the start of a shop's name."""
 
     history: History
     entity: str = ""
@@ -67,7 +67,7 @@ class _Reading(NamedTuple):
 class _Outlook(NamedTuple):
     """What may follow a history."""
 
-    prediction: Prediction
+    prediction: NextWords
     entities: dict[str, float]
     """The probability that a value of each entity comes next."""
     unseen: float
@@ -85,8 +85,8 @@ class _Prefix(NamedTuple):
     reward: float
 
 
-class Context:
-    """The complete words of a transcript, as the model sees them."""
+class BiasState:
+    """The model's state after a transcript's complete words: its readings, with their shares."""
 
     __slots__ = ("after_number", "following", "readings", "score")
 
@@ -94,10 +94,10 @@ class Context:
         self.readings = readings
         self.score = score
         self.after_number = after_number
-        self.following: dict[str, Context] = {}
+        self.following: dict[str, BiasState] = {}
 
 
-class Steering:
+class BiasModel:
     """The model for one assistant. Words are given as `spelling.fold` writes them."""
 
     def __init__(self, phrasebook: Phrasebook, common_words: Collection[str] = ()) -> None:
@@ -111,8 +111,8 @@ class Steering:
         self._spellings: dict[str, tuple[str, ...]] = {}
         self._values: dict[str, Values] = {}
         self._version: object = object()
-        self._outlooks: dict[History, _Outlook] = {}
-        self._prefixes: dict[str, _Prefix] = {}
+        self._outlook = cache(self._find_outlook)
+        self._prefix = lru_cache(_KEPT_PREFIXES)(self._find_prefix)
         self.follow_catalogs()
 
     def _sentences(self) -> Iterator[list[str]]:
@@ -140,9 +140,10 @@ class Steering:
                     written, marked, self._trigrams.vocabulary, self._common_words
                 )
         self._version, self._spellings, self._values = version, spellings, values
-        self._outlooks, self._prefixes = {}, {}
+        self._outlook.cache_clear()
+        self._prefix.cache_clear()
 
-    def start(self, expected: Collection[str] = ()) -> Context:
+    def start(self, expected: Collection[str] = ()) -> BiasState:
         """Before the first word. An `expected` entity's bare value is as likely as a sentence."""
         self.follow_catalogs()
         after = self._trigrams.after
@@ -151,9 +152,9 @@ class Steering:
             # An entity without values is a built-in quantity.
             opening = _ANSWER + entity if entity in self._values else _ANSWER
             readings[_Reading(after((), opening))] = 1 / len(expected)
-        return Context(readings, 0.0, False)
+        return BiasState(readings, 0.0, False)
 
-    def score(self, context: Context, letters: str) -> float:
+    def score(self, context: BiasState, letters: str) -> float:
         """The score of the words so far, followed by a word that starts with `letters`."""
         if not letters:
             return context.score
@@ -166,7 +167,7 @@ class Steering:
             probability += _LONGER_NUMBER * context.after_number
         return context.score + _WEIGHT * math.log(probability) + prefix.reward
 
-    def after(self, context: Context, word: str) -> Context:
+    def after(self, context: BiasState, word: str) -> BiasState:
         """The context with one more complete word."""
         if word not in context.following:
             number = is_number(word)
@@ -180,14 +181,14 @@ class Steering:
             kept = sorted(readings, key=readings.__getitem__, reverse=True)[:_MAX_READINGS]
             total = sum(map(readings.__getitem__, kept))
             shares = {reading: readings[reading] / total for reading in kept if readings[reading]}
-            context.following[word] = Context(shares, context.score + _score(total, word), number)
+            context.following[word] = BiasState(shares, context.score + _score(total, word), number)
         return context.following[word]
 
-    def final_score(self, context: Context) -> float:
+    def final_score(self, context: BiasState) -> float:
         """The score of a transcript that ends here."""
         return context.score + _WEIGHT * math.log(self.chance_of_end(context) + _LEAST_END)
 
-    def chance_of_end(self, context: Context) -> float:
+    def chance_of_end(self, context: BiasState) -> float:
         """How often the project's sentences end after words like these."""
         return sum(
             share * self._trigrams.predict(reading.history).probability(_END)
@@ -195,7 +196,7 @@ class Steering:
             if not reading.entity
         )
 
-    def strangers(self, text: str) -> tuple[int, int]:
+    def count_unknown(self, text: str) -> tuple[int, int]:
         """How many words of a text the project lacks, and how many of those are uncommon too."""
         unknown = [
             word
@@ -212,35 +213,24 @@ class Steering:
             text = values.respell(text)
         return text
 
-    def _outlook(self, history: History) -> _Outlook:
-        if history not in self._outlooks:
-            prediction = self._trigrams.predict(history)
-            floor = _LEAST_UNSEEN / max(1, len(self._values))
-            odds = {name: prediction.probability(_ENTITY + name) or floor for name in self._values}
-            new_values = sum(odds[name] * self._novelty.get(name, 0.0) for name in odds)
-            unseen = prediction.unseen + _LEAST_UNSEEN + new_values
-            self._outlooks[history] = _Outlook(prediction, odds, unseen)
-        return self._outlooks[history]
+    def _find_outlook(self, history: History) -> _Outlook:
+        prediction = self._trigrams.predict(history)
+        floor = _LEAST_UNSEEN / max(1, len(self._values))
+        odds = {name: prediction.probability(_ENTITY + name) or floor for name in self._values}
+        new_values = sum(odds[name] * self._novelty.get(name, 0.0) for name in odds)
+        return _Outlook(prediction, odds, prediction.unseen + _LEAST_UNSEEN + new_values)
 
-    def _prefix(self, letters: str) -> _Prefix:
-        if (prefix := self._prefixes.get(letters)) is None:
-            if len(self._prefixes) >= _KEPT_PREFIXES:
-                self._prefixes.clear()
-            entities = [
-                (entity, share * _name_boost(values, letters))
-                for entity, values in self._values.items()
-                if (share := values.starting_with(letters))
-            ]
-            prefix = self._prefixes[letters] = _Prefix(
-                self._trigrams.predict(()).starting_with(letters) > 0,
-                entities,
-                _english(letters),
-                letters in _NUMBER_PREFIXES or letters.isdecimal(),
-                _score(1.0, letters),
-            )
-        return prefix
+    def _find_prefix(self, letters: str) -> _Prefix:
+        entities = [
+            (entity, share * _name_boost(values, letters))
+            for entity, values in self._values.items()
+            if (share := values.starting_with(letters))
+        ]
+        is_known = self._trigrams.predict(()).starting_with(letters) > 0
+        is_numeric = letters in _NUMBER_PREFIXES or letters.isdecimal()
+        return _Prefix(is_known, entities, _english(letters), is_numeric, _score(1.0, letters))
 
-    def _starting_with(self, context: Context, letters: str, prefix: _Prefix) -> float:
+    def _starting_with(self, context: BiasState, letters: str, prefix: _Prefix) -> float:
         total = 0.0
         for (history, entity, value, mass), share in context.readings.items():
             if entity:
@@ -248,7 +238,7 @@ class Steering:
                 known = values.starting_with(value + letters)
                 known = known and known * _name_boost(values, letters) / mass
             else:
-                prediction, odds, unseen = self._outlooks.get(history) or self._outlook(history)
+                prediction, odds, unseen = self._outlook(history)
                 known = prediction.starting_with(letters) if prefix.starts_known_word else 0.0
                 for name, weight in prefix.entities:
                     known += odds[name] * weight

@@ -1,14 +1,15 @@
-"""English text as steering compares it: lower-case words, with all numbers alike."""
+"""English text as biasing compares it: lower-case words, with all numbers alike."""
 
 import re
 import unicodedata
+from contextlib import suppress
 from functools import lru_cache
 
 from dunnock.language.tokens import words
 from dunnock.language.words import keys_of, words_of
 
 NUMBER = "#"
-"""Stands for any number, so that steering can never prefer one number to another."""
+"""Stands for any number, so that biasing can never prefer one number to another."""
 
 NUMBER_WORDS = words(
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
@@ -36,6 +37,19 @@ def is_number(word: str) -> bool:
     return word in NUMBER_WORDS or word.isdecimal()
 
 
+def spelled_out(text: str, language: str) -> str:
+    """With numbers in words, where the language has them: "r2" becomes "r two"."""
+
+    def in_words(digits: re.Match[str]) -> str:
+        from num2words import num2words
+
+        with suppress(NotImplementedError, OverflowError):
+            return " {} ".format(re.sub("[-,]", " ", num2words(int(digits[0]), lang=language)))
+        return digits[0]
+
+    return " ".join(re.sub(r"\d+", in_words, text).split())
+
+
 def symbols(text: str) -> list[str]:
     """The words of a text, with each run of numbers as one NUMBER."""
     found: list[str] = []
@@ -57,12 +71,12 @@ def spoken_length(text: str) -> int:
     return sum(map(word_length, symbols(text)))
 
 
-def reverses(heard: str, steered: str, language: str = "en", *, is_negated: bool = True) -> bool:
-    """Whether steering dropped a negation, or swapped a word for its opposite.
+def reverses(heard: str, biased: str, language: str = "en", *, is_negated: bool = True) -> bool:
+    """Whether biasing dropped a negation, or swapped a word for its opposite.
 
-    Unless `heard` may be negated, its negations are idle, as in "isn't there a bank?".
+    With `is_negated` false, dropping a negation is harmless, as in "isn't there a bank?".
     """
-    lists, before, after = words_of(language), set(keys_of(heard)), set(keys_of(steered))
+    lists, before, after = words_of(language), set(keys_of(heard)), set(keys_of(biased))
     if is_negated and before & lists.negations and not after & lists.negations:
         return True
     return any(

@@ -1,17 +1,17 @@
-"""One entity's values as steering reads them."""
+"""One entity's values as biasing reads them."""
 
 import re
 from collections import defaultdict
 from collections.abc import Collection, Container, Mapping
 
-from dunnock.speech.biasing.ngrams import Lexicon
+from dunnock.speech.biasing.ngrams import PrefixTable
 from dunnock.speech.biasing.spelling import symbols
 
 _ELIDED_SHARE = 0.3
 _WORD_BEFORE_A_WORD = re.compile(r"\b([A-Za-z]+)(?=[ -]([A-Za-z]+))")
 
 
-class Values(Lexicon):
+class Values(PrefixTable):
     """Values as words that each end in a space, with their probabilities.
 
     An "-ed" before a consonant is silent in running speech, so "mash potatoes" also counts, unless

@@ -6,22 +6,20 @@ a sound begins, so the start of each is looked for in the microphone's audio.
 
 import ctypes
 import weakref
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 
 from dunnock.speech.audio import SAMPLE_RATE, to_pcm
-from dunnock.speech.detect.endpoint import frames_in
-from dunnock.speech.detect.vad import FRAME
 from dunnock.speech.synthesis import Sound
+from dunnock.speech.vad import FRAME, frames_in
 
 _STEP, _FILTER = FRAME // 2, 4096
 """In samples: what Speex takes at a time, and how much of the room's response it learns."""
 _SET_SAMPLING_RATE = 24  # From speex_echo.h.
 _OPENING = frames_in(0.35) * FRAME
-"""How much of a sound it is recognized by."""
+"""How many samples at the start of a sound are looked for."""
 _HELD = _OPENING // FRAME + 2
 _PATIENCE = frames_in(3.0)
 """How long a sound is looked for. With headphones, it never comes."""
@@ -33,20 +31,14 @@ _FINER = 8
 _LEAD = 96
 """The filter gets each sound this many samples early, since it cannot look ahead."""
 _REMNANT, _MUFFLED = 0.05, 0.03
-"""What is left is only echo below this share of the echo's power. It is then turned down by this
-factor, because a recognizer makes words of it however faint it is."""
+"""Output below the first share of the echo's power is residual echo. It is scaled by the second,
+because a recognizer makes words of it however faint it is."""
 _WORD_ENDING = frames_in(0.16)
-"""Left as it is after a louder sound, for the soft end of "stop"."""
+"""Faint frames just after a louder sound are not muffled: they may be the end of "stop"."""
 _RINGING = 0.6
 """The share of the echo's power that is taken to last into the next frame."""
 _SOUNDING = FRAME * 1e-4  # -40 dBFS.
 _JUDGED_OVER = frames_in(2.0)
-
-
-@dataclass(slots=True, eq=False)
-class _Awaited:
-    samples: np.ndarray
-    frames_waited: int
 
 
 def open_canceller() -> "Canceller | None":
@@ -63,7 +55,7 @@ class Canceller:
         weakref.finalize(self, speex.speex_echo_state_destroy, self._state)
         rate = ctypes.byref(ctypes.c_int(SAMPLE_RATE))
         speex.speex_echo_ctl(self._state, _SET_SAMPLING_RATE, rate)
-        self._awaited: list[_Awaited] = []
+        self._awaited: list[tuple[np.ndarray, int]] = []  # Sounds not found yet, and their ages.
         self.held = np.zeros((0, FRAME), np.float32)
         """The latest frames, while a sound that has not been found yet may have begun in them."""
         self._played = np.zeros(0, np.float32)  # From the first held frame on.
@@ -75,23 +67,24 @@ class Canceller:
     @property
     def is_effective(self) -> bool:
         """Whether it has learned the room, so that any words it lets through are a person's."""
-        return self._success > 0.5 and all(a.frames_waited < _OVERDUE for a in self._awaited)
+        return self._success > 0.5 and all(age < _OVERDUE for _, age in self._awaited)
 
-    def clean(self, frames: np.ndarray, sounds: Iterable[Sound], damaged: bool) -> np.ndarray:
+    def clean(self, frames: np.ndarray, sounds: Sequence[Sound], damaged: bool) -> np.ndarray:
         """The frames that are ready, given the next ones and the sounds that have just begun."""
+        if not (sounds or self._awaited or len(self.held) or len(self._played)):
+            return frames
         if damaged and len(self._played):  # What is heard is out of step with it from here on.
             self._success = 0.0
-        for sound in sounds:
-            self._awaited.append(_Awaited(sound.floats, -len(frames)))
         heard = np.concatenate([self.held, frames])
-        for awaited in list(self._awaited):
-            awaited.frames_waited += len(frames)
-            if len(frames) and (start := _start_of(awaited.samples, heard.ravel())) is not None:
-                self._place(awaited.samples, start - _LEAD)
-                self._awaited.remove(awaited)
-            elif awaited.frames_waited > _PATIENCE:
+        awaited = [(samples, age + len(frames)) for samples, age in self._awaited]
+        self._awaited = []
+        for samples, age in awaited + [(sound.floats, 0) for sound in sounds]:
+            if len(frames) and (start := _start_of(samples, heard.ravel())) is not None:
+                self._place(samples, start - _LEAD)
+            elif age > _PATIENCE:
                 self._success = 0.0
-                self._awaited.remove(awaited)
+            else:
+                self._awaited.append((samples, age))
         ready = max(len(heard) - _HELD, 0) if self._awaited else len(heard)
         self.held = heard[ready:].copy()
         for frame in heard[:ready]:
@@ -128,7 +121,7 @@ class Canceller:
         self._faint_frames = self._faint_frames + 1 if is_faint and is_treble_faint else 0
         if is_sounding := played @ played > _SOUNDING:
             self._success += (is_faint - self._success) / _JUDGED_OVER
-        # Taking away a sound that did not come, as after lost audio, would put it in.
+        # Subtracting a sound that is not there, as after lost audio, would add it instead.
         if left @ left < frame @ frame:
             frame[:] = left * _MUFFLED if self._faint_frames > _WORD_ENDING else left
         elif is_sounding:

@@ -7,14 +7,16 @@ import logging
 import re
 from collections import deque
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
 from dunnock.bundle.graph import interpreter_class, native_log_hidden
 from dunnock.errors import AudioError, MissingExtraError
 from dunnock.speech.audio import to_pcm
+from dunnock.speech.biasing.spelling import spelled_out
 from dunnock.speech.detect.wake_phrase import MoonshineSpotter, VoskSpotter, WakePhrase
+from dunnock.speech.moonshine.engine import MoonshineRecognizer
 from dunnock.speech.moonshine.network import Moonshine
 from dunnock.speech.vosk.engine import VoskRecognizer
 from dunnock.system.published import is_downloaded, model_folder
@@ -34,7 +36,7 @@ class WakeWord(Protocol):
         """Forget what was heard, because the next frame does not follow the last."""
 
 
-def open_wake_word(name: str, recognizer: Any = None) -> WakeWord:
+def open_wake_word(name: str, recognizer: object = None) -> WakeWord:
     """A built-in word, a microWakeWord `.json` file, or a phrase for `recognizer` to listen for.
 
     An English phrase that the recognizer cannot listen for is left to Moonshine tiny.
@@ -44,13 +46,13 @@ def open_wake_word(name: str, recognizer: Any = None) -> WakeWord:
     if _key(name) in BUILT_IN and importlib.util.find_spec("pymicro_wakeword"):
         return MicroWakeWord(_key(name))
     phrase = checked_phrase(name)
-    if isinstance(network := getattr(recognizer, "network", None), Moonshine):
-        return WakePhrase(MoonshineSpotter(network, phrase), hears_on=True)
+    if isinstance(recognizer, MoonshineRecognizer):
+        return WakePhrase(MoonshineSpotter(recognizer.network, phrase))
     if isinstance(recognizer, VoskRecognizer):
-        model = recognizer.model
-        unknown = [word for word in phrase.split() if model.vosk_model_find_word(word) < 0]
+        model, words = recognizer.model, spelled_out(phrase, recognizer.language)
+        unknown = [word for word in words.split() if model.vosk_model_find_word(word) < 0]
         if not unknown:
-            return WakePhrase(VoskSpotter(model, phrase))
+            return WakePhrase(VoskSpotter(model, words))
         has_moonshine = is_downloaded("moonshine-tiny") and importlib.util.find_spec("onnxruntime")
         if not (phrase.isascii() and has_moonshine):
             raise AudioError(
@@ -72,14 +74,15 @@ def spoken_form(name: str) -> str:
 
 
 def checked_phrase(name: str) -> str:
-    """Its words in lower case. Raises AudioError if it is no phrase, and warns of a short one."""
+    """A phrase's words in lower case. Raises AudioError if it is none, and warns if it is short."""
     phrase = " ".join(re.findall(r"[^\s,.!?]+", spoken_form(name).lower()))
     if not any(map(str.isalpha, phrase)) or len(phrase) > _LONGEST or re.search(r"/|\.\w\w", name):
         raise AudioError(
             f"'{name[:60]}' is not a wake word. Give a phrase of up to {_LONGEST} letters, one of "
             f"{', '.join(BUILT_IN)}, or the .json file of a microWakeWord model."
         )
-    syllables = re.findall(r"[aeiouy]+|\d", re.sub(r"(?<=[^\Wl])e\b", "", phrase))
+    # A syllable is a run of vowels, a digit or a lone letter. A final "e" is usually silent.
+    syllables = re.findall(r"[aeiouy]+|\d|\b[a-z](?![a-z])", re.sub(r"(?<=[^\Wl])e\b", "", phrase))
     if phrase.isascii() and len(syllables) < _SAFE_SYLLABLES:
         _log.warning(
             "The wake phrase '%s' is too short to be safe: other talk will wake the robot. "

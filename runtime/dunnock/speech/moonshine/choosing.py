@@ -15,10 +15,10 @@ from dunnock.records import Parse
 from dunnock.speech.biasing.spelling import fold, reverses, spoken_length
 from dunnock.speech.moonshine.search import Ending, shortfall
 
-_MOST_STEERED = 6
+_MOST_BIASED = 6
 _SHORT_WORD = 5
 _CLEARLY_BETTER = 2.0
-"""In nats. By so much, a transcript wins on sound alone, and the unsteered one is a slip."""
+"""In nats. A transcript whose acoustic score beats the greedy one's by this may reverse it."""
 
 
 # For Moonshine base and then tiny: the weight of each piece of evidence in a transcript that the
@@ -29,11 +29,11 @@ WEIGHTS = {
     "clarity": (1.67, -2.07, 2.03, -0.83),
     "behind_likeliest": (-0.13, 0.45, -0.09, 0.2),
     "behind_most_usual": (-0.14, -0.08, -0.18, -0.12),
-    "steering_reward": (0.3, 0.24, 0.21, 0.52),
-    "steering_cost": (-0.1, 0.02, -0.08, 0.04),
+    "bias_reward": (0.3, 0.24, 0.21, 0.52),
+    "bias_cost": (-0.1, 0.02, -0.08, 0.04),
     "letters": (0.07, 0.01, 0.04, -0.01),
     "shortfall": (0.1, -0.08, 0.09, -0.03),
-    "is_unsteered": (0.34, 1.05, 0.2, 0.59),
+    "is_unbiased": (0.34, 1.05, 0.2, 0.59),
     "unknown_words": (0.05, 0.23, 0.21, 0.25),
     "rare_words": (-0.67, -0.13, -0.85, -0.12),
     "confidence": (2.5, 1.98, 2.59, 2.03),
@@ -42,30 +42,30 @@ WEIGHTS = {
 }
 
 
-class Candidate(NamedTuple):
+class CandidateTranscript(NamedTuple):
     ending: Ending
     meaning: Hashable
     evidence: dict[str, float]
     is_reversed: bool
-    """Steering dropped a negation or swapped opposites. It then casts doubt, but never wins."""
+    """Biasing dropped a negation or swapped opposites. It can take odds from others, never win."""
 
 
 def candidates_of(
     endings: Sequence[Ending], seconds: float, parse: Callable[[str], Parse]
-) -> list[Candidate]:
-    """The unsteered transcript, which must come first, and the best of those with other words."""
-    plain, *steered = endings
-    # Steering may change words. But "can you help me carry this" must not become a cry for help.
+) -> list[CandidateTranscript]:
+    """The unbiased transcript, which must come first, and the best of those with other words."""
+    plain, *biased = endings
+    # Biasing may change words. But "can you help me carry this" must not become a cry for help.
     least = spoken_length(plain.text) - _SHORT_WORD
-    steered = [e for e in steered if spoken_length(e.text) > least or e.acoustic > plain.acoustic]
-    likeliest = max([plain, *steered], key=lambda ending: ending.acoustic)
-    most_usual = max(ending.steering for ending in (plain, *steered))
-    steered.sort(key=lambda e: shortfall(e.text, seconds) - e.acoustic - e.steering)
+    biased = [e for e in biased if spoken_length(e.text) > least or e.acoustic > plain.acoustic]
+    likeliest = max([plain, *biased], key=lambda ending: ending.acoustic)
+    most_usual = max(ending.bias for ending in (plain, *biased))
+    biased.sort(key=lambda e: shortfall(e.text, seconds) - e.acoustic - e.bias)
     distinct: dict[tuple[str, ...], Ending] = {}
-    for ending in (plain, *steered):
-        if len(distinct) <= _MOST_STEERED:
+    for ending in (plain, *biased):
+        if len(distinct) <= _MOST_BIASED:
             distinct.setdefault(tuple(fold(ending.text).split()), ending)
-    found: list[Candidate] = []
+    found: list[CandidateTranscript] = []
     for ending in distinct.values():
         meaning = meaning_of(parsed := parse(ending.text))
         # A negated or doubted command counts too, or its plain twin would be favoured.
@@ -75,12 +75,12 @@ def candidates_of(
             "acoustic": ending.acoustic,
             "clarity": max(likeliest.acoustic / likeliest.tokens, -3),
             "behind_likeliest": likeliest.acoustic - ending.acoustic,
-            "behind_most_usual": most_usual - ending.steering,
-            "steering_reward": max(ending.steering, 0),
-            "steering_cost": max(-ending.steering, 0),
+            "behind_most_usual": most_usual - ending.bias,
+            "bias_reward": max(ending.bias, 0),
+            "bias_cost": max(-ending.bias, 0),
             "letters": spoken_length(ending.text),
             "shortfall": shortfall(ending.text, seconds),
-            "is_unsteered": ending is plain,
+            "is_unbiased": ending is plain,
             "unknown_words": ending.unknown_words,
             "rare_words": ending.rare_words,
             "confidence": min((frame.confidence for frame in frames), default=0),
@@ -93,7 +93,7 @@ def candidates_of(
         is_slip = ending.acoustic >= plain.acoustic + _CLEARLY_BETTER
         is_reversed = reverses(plain.text, ending.text, is_negated=may_be_negated)
         is_reversed &= not (is_harmless or is_slip)
-        found.append(Candidate(ending, meaning, evidence, is_reversed))
+        found.append(CandidateTranscript(ending, meaning, evidence, is_reversed))
     return found
 
 
@@ -120,7 +120,9 @@ def is_yes(meaning: Hashable) -> bool:
     return isinstance(meaning, Kind) and bool(meaning & (Kind.YES | Kind.GO_AHEAD))
 
 
-def choose(candidates: Sequence[Candidate], size: str) -> tuple[Candidate, float]:
+def choose(
+    candidates: Sequence[CandidateTranscript], size: str
+) -> tuple[CandidateTranscript, float]:
     """The best transcript of the likeliest meaning, and the probability of that meaning."""
     scores = [_score(candidate, size) for candidate in candidates]
     top = max(0.0, *scores)  # "None of these" scores zero.
@@ -129,14 +131,14 @@ def choose(candidates: Sequence[Candidate], size: str) -> tuple[Candidate, float
     for candidate, share in zip(candidates, odds, strict=True):
         by_meaning[candidate.meaning] += share * (not candidate.is_reversed)
 
-    def rank(candidate: Candidate) -> tuple[bool, float, float]:
+    def rank(candidate: CandidateTranscript) -> tuple[bool, float, float]:
         ending, lacking = candidate.ending, candidate.evidence["shortfall"]
-        merit = ending.acoustic + (ending.steering - lacking) / 2
+        merit = ending.acoustic + (ending.bias - lacking) / 2
         return not candidate.is_reversed, by_meaning[candidate.meaning], merit
 
     best = max(candidates, key=rank)
     probability = by_meaning[best.meaning] / (sum(odds) + math.exp(-top))
-    # "On" is at best an even bet while "off" sounds as likely, whichever look found that.
+    # "On" is at best an even bet while "off" sounds as likely, whichever pass found that.
     rivals = (
         c.ending for c in candidates if c.meaning and c.ending.acoustic > best.ending.acoustic
     )
@@ -144,6 +146,6 @@ def choose(candidates: Sequence[Candidate], size: str) -> tuple[Candidate, float
     return best, probability / 2 if is_contested else probability
 
 
-def _score(candidate: Candidate, size: str) -> float:
+def _score(candidate: CandidateTranscript, size: str) -> float:
     column = 2 * MOONSHINES.index(size) + (candidate.meaning is None)
     return sum(WEIGHTS[name][column] * value for name, value in candidate.evidence.items())

@@ -1,4 +1,4 @@
-"""The default recognizer: Moonshine, steered by the project and checked by its NLU."""
+"""The default recognizer: Moonshine, biased towards the project and checked by its NLU."""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -8,12 +8,12 @@ import numpy as np
 from dunnock.records import Parse
 from dunnock.speech.audio import SAMPLE_RATE
 from dunnock.speech.biasing.phrases import Phrasebook
-from dunnock.speech.biasing.scorer import Steering
-from dunnock.speech.detect.vad import trim_to_speech
-from dunnock.speech.moonshine.choosing import Candidate, candidates_of, choose, is_yes
+from dunnock.speech.biasing.scorer import BiasModel
+from dunnock.speech.moonshine.choosing import CandidateTranscript, candidates_of, choose, is_yes
 from dunnock.speech.moonshine.network import Moonshine
 from dunnock.speech.moonshine.search import Search
-from dunnock.speech.recognizer import MAX_UTTERANCE_SECONDS, Transcript, Utterance
+from dunnock.speech.transcript import Transcript, Utterance
+from dunnock.speech.vad import trim_to_speech
 from dunnock.system.published import model_folder
 
 SURE, WORTH_ASKING = 0.5, 0.25
@@ -38,20 +38,20 @@ class MoonshineRecognizer:
     ) -> None:
         self.network = Moonshine(model_folder(f"moonshine-{size}"), threads)
         self._parse, self._size = parse, size
-        self._steer(phrasebook)
+        self._bias_towards(phrasebook)
 
-    def _steer(self, phrasebook: Phrasebook) -> None:
+    def _bias_towards(self, phrasebook: Phrasebook) -> None:
         # A word that has a token to itself is a common one.
         common = [piece[1:] for piece in self.network.pieces if piece.startswith(" ")]
-        self._phrasebook, self._steering = phrasebook, Steering(phrasebook, common)
+        self._phrasebook, self._bias = phrasebook, BiasModel(phrasebook, common)
 
     def begin(self, expected: Collection[str] = (), given: Sequence[int] = ()) -> Utterance:
         """`given` are the tokens of a wake phrase with which the audio is known to open."""
         if successor := self._phrasebook.successor():
-            self._steer(successor)
-        self._steering.follow_catalogs()  # now, while the person is still talking
+            self._bias_towards(successor)
+        self._bias.follow_catalogs()  # now, while the person is still talking
         wanted = tuple(expected)
-        return _Utterance(lambda samples: self.decode(samples, wanted, given))
+        return Utterance(lambda blocks: self.decode(np.concatenate(blocks), wanted, given))
 
     def unheard_words(self) -> list[str]:
         """None: Moonshine spells words from pieces."""
@@ -61,11 +61,11 @@ class MoonshineRecognizer:
         self, samples: np.ndarray, expected: Collection[str] = (), given: Sequence[int] = ()
     ) -> Transcript:
         """The transcript of one whole utterance."""
-        candidates: list[Candidate] = []
-        for look in self.looks(samples, expected, given):
-            if not (look[0].ending.text or look[0].evidence["shortfall"] > _LETTERS_OF_A_WORD):
+        candidates: list[CandidateTranscript] = []
+        for found in self.passes(samples, expected, given):
+            if not (found[0].ending.text or found[0].evidence["shortfall"] > _LETTERS_OF_A_WORD):
                 return Transcript()  # Nothing follows the wake phrase.
-            candidates += look
+            candidates += found
             best, probability = choose(candidates, self._size)
             if probability >= SETTLED:
                 break
@@ -78,10 +78,10 @@ class MoonshineRecognizer:
             return Transcript(text, is_worth_asking=best.meaning is not None)
         return Transcript(text, True, chance_of_end=best.ending.chance_of_end)
 
-    def looks(
+    def passes(
         self, samples: np.ndarray, expected: Collection[str] = (), given: Sequence[int] = ()
-    ) -> Iterator[list[Candidate]]:
-        """Candidates for the speech alone, and then for all the audio.
+    ) -> Iterator[list[CandidateTranscript]]:
+        """Candidates from two passes: over the speech alone, then over all the audio.
 
         In noise, Moonshine's slips depend much on where the audio starts and ends.
         """
@@ -90,30 +90,6 @@ class MoonshineRecognizer:
         seconds = max(seconds - _SECONDS_PER_GIVEN * len(given), 0)
         for audio in (speech, np.pad(samples, SAMPLE_RATE // 8)):
             if audio is not None and (decoder := self.network.hear(audio)):
-                search = Search(decoder, self.network.pieces, self._steering)
-                endings = search.run(self._steering.start(expected), seconds, given)
+                search = Search(decoder, self.network.pieces, self._bias)
+                endings = search.run(self._bias.start(expected), seconds, given)
                 yield candidates_of(endings, seconds, self._parse)
-
-
-class _Utterance:
-    def __init__(self, decode: Callable[[np.ndarray], Transcript]) -> None:
-        self._decode = decode
-        self._blocks: list[np.ndarray] = []
-        self._room = MAX_UTTERANCE_SECONDS * SAMPLE_RATE
-        self._transcript: Transcript | None = Transcript()
-
-    def feed(self, samples: np.ndarray) -> None:
-        self._room -= len(samples)
-        if self._room < 0:
-            self._blocks, self._transcript = [], Transcript()
-        elif len(samples):
-            self._blocks.append(samples.copy())  # the caller may reuse its buffer
-            self._transcript = None
-
-    def peek(self) -> Transcript:
-        if self._transcript is None:
-            self._transcript = self._decode(np.concatenate(self._blocks))
-        return self._transcript
-
-    def finish(self) -> Transcript:
-        return self.peek()

@@ -17,7 +17,7 @@ _SILENCE, _PEAK = 1e-4, 0.5
 
 
 class Moonshine:
-    """Tiny or base, from a folder that `moonshine_graphs.prepare` has converted."""
+    """Tiny or base, from a folder that `graphs.prepare` has converted."""
 
     def __init__(self, folder: Path, threads: int = 1) -> None:
         try:

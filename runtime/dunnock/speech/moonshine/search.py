@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dunnock.speech.biasing.scorer import Context, Steering
+from dunnock.speech.biasing.scorer import BiasModel, BiasState
 from dunnock.speech.biasing.spelling import NUMBER, fold, spoken_length, symbols
 from dunnock.speech.moonshine.network import END, START, Decoder
 
@@ -18,13 +18,13 @@ _BEAM_NATS = 8.0
 _PROPOSALS = 40
 """How many of Moonshine's likeliest next tokens are scored for each hypothesis."""
 _MOST_GAINED = 6.0
-"""Steering is not expected to raise a score by more with one token."""
+"""Biasing is not expected to raise a score by more with one token."""
 _END_NATS = 2.5
 """A transcript may end only where Moonshine nearly would."""
 _FINISH_NATS = 4.0
 """How far a hypothesis may trail a finished one and still be expected to overtake it."""
 _TOKENS_PER_SECOND, _EXTRA_TOKENS = 8, 8
-"""How far the search may run past the end of the unsteered transcript."""
+"""How far the search may run past the end of the unbiased transcript."""
 _SLOW_LETTERS_PER_SECOND = 7
 
 _folded = lru_cache(maxsize=4096)(fold)
@@ -37,7 +37,8 @@ class Ending(NamedTuple):
     tokens: int
     acoustic: float
     """Moonshine's own log-probability."""
-    steering: float
+    bias: float
+    """The score of the project's language model."""
     chance_of_end: float
     unknown_words: int
     """How many of its words the project never uses."""
@@ -49,7 +50,7 @@ class _Hypothesis(NamedTuple):
     score: float
     acoustic: float
     tokens: tuple[int, ...]
-    context: Context
+    context: BiasState
     letters: str
     """The last word, which more tokens may lengthen."""
     row: int
@@ -57,14 +58,14 @@ class _Hypothesis(NamedTuple):
 
 
 class Search:
-    """Decodes one recording. The unsteered transcript rides along in the same batch."""
+    """Decodes one recording. The unbiased transcript is decoded greedily in the same batch."""
 
-    def __init__(self, decoder: Decoder, pieces: Sequence[str], steering: Steering) -> None:
-        self._decoder, self._pieces, self._steering = decoder, pieces, steering
-        self._best_scores: dict[tuple[Context, str], float] = {}
+    def __init__(self, decoder: Decoder, pieces: Sequence[str], bias: BiasModel) -> None:
+        self._decoder, self._pieces, self._bias = decoder, pieces, bias
+        self._best_scores: dict[tuple[BiasState, str], float] = {}
 
-    def run(self, context: Context, seconds: float, given: Sequence[int] = ()) -> list[Ending]:
-        """The unsteered transcript, then the steered ones. All leave out the `given` tokens."""
+    def run(self, context: BiasState, seconds: float, given: Sequence[int] = ()) -> list[Ending]:
+        """The unbiased transcript, then the biased ones. All leave out the `given` tokens."""
         opening = (START, *given)
         for token in opening[:-1]:
             self._decoder.step([0], [token])
@@ -89,10 +90,9 @@ class Search:
                 ending = float(scores[row, END])
                 has_words = old.letters or old.context is not context
                 if has_words and ending >= scores[row].max() - _END_NATS:
-                    finished.append(
-                        done := self._finish(self._grow(old, row, END, ending), context)
-                    )
-                    merit = done.acoustic + done.steering - shortfall(done.text, seconds)
+                    done = self._finish(self._grow(old, row, END, ending), context)
+                    finished.append(done)
+                    merit = done.acoustic + done.bias - shortfall(done.text, seconds)
                     floor = max(floor, merit - _FINISH_NATS)
             beam = self._extend(beam, scores, floor)
         return [self._finish(plain, context), *finished]
@@ -102,7 +102,7 @@ class Search:
     ) -> list[_Hypothesis]:
         """The best hypotheses that are one token longer and score above `floor`."""
         # Spellings that differ in case or punctuation alone share a place in the beam.
-        found: dict[tuple[Context, str], _Hypothesis] = {}
+        found: dict[tuple[BiasState, str], _Hypothesis] = {}
         leaders = [-math.inf] * _BEAM
         for row, old in enumerate(beam):
             for token, cost in self._proposals(scores[row], floor - old.score - _MOST_GAINED):
@@ -110,7 +110,7 @@ class Search:
                     break
                 key = context, letters = self._spelt(old, token)
                 acoustic = old.acoustic + cost
-                score = acoustic + self._steering.score(context, letters)
+                score = acoustic + self._bias.score(context, letters)
                 if score < floor or (key in found and score <= found[key].score):
                     continue
                 adds_letters = letters and _folded(self._pieces[token])
@@ -136,7 +136,7 @@ class Search:
                 spellings.add(spelling)
                 yield token, cost
 
-    def _spelt(self, old: _Hypothesis, token: int) -> tuple[Context, str]:
+    def _spelt(self, old: _Hypothesis, token: int) -> tuple[BiasState, str]:
         """The complete words and the last one's letters, after one more token."""
         context, letters = old.context, old.letters
         piece = " " if token == END else _folded(self._pieces[token])
@@ -145,34 +145,32 @@ class Search:
         *words, letters = (letters + piece).split(" ")
         for word in words:
             if word:
-                context = context.following.get(word) or self._steering.after(context, word)
+                context = context.following.get(word) or self._bias.after(context, word)
         return context, letters
 
     def _grow(self, old: _Hypothesis, row: int, token: int, cost: float) -> _Hypothesis:
         acoustic, words = old.acoustic + cost, self._spelt(old, token)
-        score = acoustic + self._steering.score(*words)
+        score = acoustic + self._bias.score(*words)
         return _Hypothesis(score, acoustic, (*old.tokens, token), *words, row)
 
-    def _finish(self, ended: _Hypothesis, context: Context) -> Ending:
+    def _finish(self, ended: _Hypothesis, context: BiasState) -> Ending:
         """`context` is the one before the first word."""
-        text = _said_once(
-            "".join(self._pieces[token] for token in ended.tokens[1:]).lstrip(" ,.!?")
-        )
-        steering = self._steering
+        written = "".join(self._pieces[token] for token in ended.tokens[1:])
+        text, bias = _said_once(written.lstrip(" ,.!?")), self._bias
         for word in fold(text).split():
-            context = steering.after(context, word)
+            context = bias.after(context, word)
         return Ending(
-            steering.respell(text),
+            bias.respell(text),
             len(ended.tokens) - 1,
             ended.acoustic,
-            steering.final_score(context),
-            steering.chance_of_end(context),
-            *steering.strangers(text),
+            bias.final_score(context),
+            bias.chance_of_end(context),
+            *bias.count_unknown(text),
         )
 
 
 def _said_once(text: str) -> str:
-    """Moonshine is apt to write a short sentence over and over. Digits may really repeat."""
+    """Collapse "Stop. Stop. Stop.", which Moonshine often writes for one. Digits may repeat."""
     written = text.split()
     words = [fold(word).strip() for word in written]
     for period in range(1, len(words) // 2 + 1):

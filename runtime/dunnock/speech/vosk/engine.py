@@ -16,13 +16,13 @@ from dunnock.language.numbers import NumberReader
 from dunnock.speech.audio import SAMPLE_RATE, to_pcm
 from dunnock.speech.biasing.phrases import Phrasebook
 from dunnock.speech.biasing.spelling import reverses
-from dunnock.speech.recognizer import MAX_UTTERANCE_SECONDS, Transcript, Utterance
-from dunnock.speech.vosk.grammar import Grammar
+from dunnock.speech.transcript import Transcript, Utterance
+from dunnock.speech.vosk.grammar import VoskGrammar
 
 _GAP = 2.0
 """In nats: how much worse than the free transcript the grammar's may score."""
 _LEAST_HEARD_SHARE = 2 / 3
-"""Models hold many foreign words: a Korean one has half of the home assistant's."""
+"""Of the project's words. It is high because a Korean model knows half of an English project's."""
 _RECYCLE_SAMPLES = 60 * SAMPLE_RATE
 """A Vosk recognizer grows as it is fed, so it is replaced after this much audio."""
 
@@ -32,34 +32,51 @@ class VoskRecognizer:
 
     def __init__(self, folder: Path, phrasebook: Phrasebook) -> None:
         self.folder, self.model = folder, _load(folder)
-        self._numbers = NumberReader(phrasebook.language)
+        self.language, self._numbers = phrasebook.language, NumberReader(phrasebook.language)
         # Vosk prefers a precompiled graph, as the large models have, and then ignores a grammar.
         graphs = {path.name for path in (*folder.glob("*.fst"), *folder.glob("graph/*.fst"))}
         self._takes_grammar = "HCLr.fst" in graphs and "HCLG.fst" not in graphs
         self._json = ""
         self._idle: Decoders | None = None
-        self._steer(phrasebook)
+        self._bias_towards(phrasebook)
         if (share := self._grammar.heard_share()) < _LEAST_HEARD_SHARE:
             raise AudioError(
                 f"The Vosk model in {folder} knows only {share:.0%} of the words in this "
                 f"assistant's sentences. Give a model for its language, '{phrasebook.language}'."
             )
 
-    def _steer(self, phrasebook: Phrasebook) -> None:
+    def _bias_towards(self, phrasebook: Phrasebook) -> None:
         self._phrasebook = phrasebook
-        self._grammar = Grammar(phrasebook, lambda word: self.model.vosk_model_find_word(word) >= 0)
+        self._grammar = VoskGrammar(
+            phrasebook, lambda word: self.model.vosk_model_find_word(word) >= 0
+        )
         self._wanted: object = None
 
     def begin(self, expected: Collection[str] = ()) -> Utterance:
         if successor := self._phrasebook.successor():
-            self._steer(successor)
+            self._bias_towards(successor)
         wanted = (self._phrasebook.version, frozenset(expected))
         if self._takes_grammar and wanted != self._wanted:
             # Escapes would lose words that are not ASCII, and "[]" would crash the process.
             lines = self._grammar.lines(expected)
             self._json = json.dumps(lines, ensure_ascii=False) if lines else ""
             self._wanted = wanted
-        return _Utterance(self, self._json)
+        grammar = self._json
+        decoders: Decoders | None = None
+
+        def stream(blocks: list[np.ndarray]) -> None:
+            nonlocal decoders
+            # Vosk scores an utterance only by ending it, so after a peek it hears it all again.
+            samples = blocks[-1] if decoders else np.concatenate(blocks)
+            decoders = decoders or self._borrow(grammar)
+            decoders.feed(to_pcm(np.nan_to_num(samples)).tobytes())
+
+        def decode(_: list[np.ndarray]) -> Transcript:
+            nonlocal decoders
+            used, decoders = decoders, None
+            return self._give_back(used) if used else Transcript()
+
+        return Utterance(decode, stream)
 
     def unheard_words(self) -> list[str]:
         return self._grammar.unheard_words()
@@ -70,6 +87,7 @@ class VoskRecognizer:
         return idle if idle and idle.grammar == grammar else Decoders(self.model, grammar)
 
     def _give_back(self, decoders: "Decoders") -> Transcript:
+        """End the utterance, and choose between the free transcript and the grammar's."""
         (free, free_score), *others = decoders.results()
         self._idle = decoders if decoders.samples < _RECYCLE_SAMPLES else None
         unknown = self._grammar.unknown_word
@@ -77,16 +95,16 @@ class VoskRecognizer:
         text = " ".join(word for word in words if word != unknown)
         if self._grammar.is_foreign(text):  # whatever the grammar made of it is chance
             return Transcript(text, supported=False)
-        for steered, score in others:
-            fits = steered and unknown not in steered.split() and score >= free_score - _GAP
-            if fits and not self._changes_numbers(free, steered):
-                return Transcript(steered, not reverses(free, steered, self._phrasebook.language))
+        for biased, score in others:
+            fits = biased and unknown not in biased.split() and score >= free_score - _GAP
+            if fits and not self._changes_numbers(free, biased):
+                return Transcript(biased, not reverses(free, biased, self._phrasebook.language))
         return Transcript(text, bool(words) and unknown not in words)
 
-    def _changes_numbers(self, free: str, steered: str) -> bool:
+    def _changes_numbers(self, free: str, biased: str) -> bool:
         before, after = (
             {token.number for token in self._numbers.tokens(text)} - {None}
-            for text in (free, steered)
+            for text in (free, biased)
         )
         return bool(before - after and after - before)
 
@@ -117,35 +135,6 @@ class Decoders:
             best = (json.loads(recognizer.FinalResult()).get("alternatives") or [{}])[0]
             found.append((best.get("text", "").strip(), best.get("confidence", 0.0)))
         return found
-
-
-class _Utterance:
-    def __init__(self, recognizer: VoskRecognizer, grammar: str) -> None:
-        self._recognizer, self._grammar = recognizer, grammar
-        self._decoders: Decoders | None = None
-        self._pcm = bytearray()
-        self._room = MAX_UTTERANCE_SECONDS * SAMPLE_RATE
-        self._transcript = Transcript()
-
-    def feed(self, samples: np.ndarray) -> None:
-        self._room -= len(samples)
-        if self._room < 0:
-            self._decoders, self._transcript = None, Transcript()
-        elif len(samples):
-            pcm = to_pcm(np.nan_to_num(samples)).tobytes()
-            self._pcm += pcm
-            if self._decoders is None:
-                # Vosk scores an utterance only by ending it, so after a peek it hears it all again.
-                self._decoders, pcm = self._recognizer._borrow(self._grammar), bytes(self._pcm)
-            self._decoders.feed(pcm)
-
-    def peek(self) -> Transcript:
-        if self._decoders is not None:
-            self._transcript, self._decoders = self._recognizer._give_back(self._decoders), None
-        return self._transcript
-
-    def finish(self) -> Transcript:
-        return self.peek()
 
 
 def require_model_folder(folder: Path) -> None:

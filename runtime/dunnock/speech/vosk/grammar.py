@@ -3,16 +3,15 @@
 Vosk turns a grammar into a bigram model, so the lines are examples to learn from, not templates.
 """
 
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
-from contextlib import suppress
 from functools import lru_cache
 from itertools import chain, cycle
 
 from dunnock.language.tokens import tokenize
 from dunnock.speech.biasing.phrases import Phrasebook
+from dunnock.speech.biasing.spelling import spelled_out
 
 _UNKNOWN_WORDS = ("[unk]", "<UNK>", "<unk>")
 _NUMBERS = (*range(101), 200, 1000)
@@ -22,10 +21,9 @@ _EXPECTED_REPEATS = 3
 _ENGLISH_NEGATIONS = ("don't", "do not", "never")
 _ENGLISH_SIGNS = {"%": "percent", "°": "degrees", "&": "and"}
 _LONGEST_WORD_TOKENS = 8
-_DIGITS = re.compile(r"\d+")
 
 
-class Grammar:
+class VoskGrammar:
     """Follows a phrasebook. `has_word` looks a word up in the lexicon, which minds case."""
 
     def __init__(self, phrasebook: Phrasebook, has_word: Callable[[str], bool]) -> None:
@@ -127,10 +125,10 @@ class Grammar:
     def _find(self, written: str) -> str | None:
         if '"' in written or "\\" in written:  # Vosk's JSON reader mangles escapes
             return None
-        if _DIGITS.fullmatch(written) and len(written) <= 9:
-            words = _number_words(int(written), self._phrasebook.language)
-            if words and all(map(self._has_word, words)):
-                return " ".join(words)
+        if written.isdecimal() and len(written) <= 9:
+            words = spelled_out(written, self._phrasebook.language)
+            if all(map(self._has_word, words.split())):
+                return words
         if self._is_english:
             written = _ENGLISH_SIGNS.get(written, written)
         forms = (written.lower(), written, written.capitalize(), written.upper())
@@ -141,11 +139,3 @@ def _scripts(text: str) -> set[str]:
     """Such as LATIN or HANGUL. Japanese mixes its three freely, so they count as one."""
     names = {unicodedata.name(c, "?").split()[0] for c in set(text) if c.isalpha()}
     return {"CJK" if name.startswith(("HIRAGANA", "KATAKANA")) else name for name in names}
-
-
-def _number_words(number: int, language: str) -> list[str]:
-    from num2words import num2words
-
-    with suppress(NotImplementedError, OverflowError):
-        return re.split(r"[-,\s]+", num2words(number, lang=language))
-    return []

@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
 from dunnock.errors import AudioError
@@ -12,15 +11,6 @@ SITE = "https://alphacephei.com/vosk/models"
 _NAME = re.compile(r"vosk-([a-z]{2,3}(?:-[a-z0-9]+)?)")
 _VOSK_CODES = {"en": "en-us", "kk": "kz", "uk": "ua", "vi": "vn", "zh": "cn"}
 """Where the list does not use a language's ISO code."""
-
-
-@dataclass(frozen=True, slots=True)
-class ListedModel:
-    """An entry of `model-list.json`. The size and checksum are those of `<name>.zip`."""
-
-    name: str
-    md5: str
-    size: int
 
 
 def language_in(name: str) -> str | None:
@@ -40,8 +30,8 @@ def downloaded_model(language: str) -> Path:
     )
 
 
-def choose_model(model_list: bytes, language: str) -> ListedModel:
-    """The first small model that is not obsolete, as the `vosk` package chooses."""
+def choose_model(model_list: bytes, language: str) -> tuple[str, str, int]:
+    """The name, and the archive's MD5 and size, of the first small model that is not obsolete."""
     try:
         small = {
             entry["lang"]: entry
@@ -52,7 +42,7 @@ def choose_model(model_list: bytes, language: str) -> ListedModel:
             if entry := small.get(_VOSK_CODES.get(code, code)):
                 if not re.fullmatch(r"\w[\w.-]*", entry["name"]):
                     raise ValueError(f"{entry['name']!r} is no file name")
-                return ListedModel(entry["name"], entry["md5"], int(entry["size"]))
+                return entry["name"], entry["md5"], int(entry["size"])
         ours = {theirs: code for code, theirs in _VOSK_CODES.items()}
         choices = ", ".join(sorted(f"vosk-{ours.get(code, code)}" for code in small))
     except (KeyError, OverflowError, RecursionError, TypeError, ValueError) as error:

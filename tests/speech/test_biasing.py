@@ -1,4 +1,4 @@
-"""The model that steers Moonshine, on text alone."""
+"""The model that biases Moonshine, on text alone."""
 
 import random
 
@@ -7,7 +7,7 @@ import pytest
 from dunnock.project.reader import read_project
 from dunnock.speech.biasing.ngrams import Trigrams
 from dunnock.speech.biasing.phrases import PART, speech_parts
-from dunnock.speech.biasing.scorer import Steering
+from dunnock.speech.biasing.scorer import BiasModel
 from dunnock.speech.biasing.spelling import fold, reverses
 
 SENTENCES = [
@@ -21,59 +21,59 @@ def mall(book):
     return book(SENTENCES, shop=["Blue Heron", "Café Noir", "Mashed Potato Bar"])
 
 
-def score(steering, text, expected=()):
-    context = steering.start(expected)
+def score(bias, text, expected=()):
+    context = bias.start(expected)
     for word in fold(text).split():
-        context = steering.after(context, word)
-    return steering.final_score(context)
+        context = bias.after(context, word)
+    return bias.final_score(context)
 
 
 def test_a_value_fits_every_sentence_of_its_entity(mall):
-    steering = Steering(mall.phrasebook)
-    assert score(steering, "Where is Blue-Heron?") > score(steering, "where is blue herring") + 5
-    assert score(steering, "is cafe noir open") == score(steering, "Is Café Noir open?")
+    bias = BiasModel(mall.phrasebook)
+    assert score(bias, "Where is Blue-Heron?") > score(bias, "where is blue herring") + 5
+    assert score(bias, "is cafe noir open") == score(bias, "Is Café Noir open?")
 
 
 def test_no_number_is_preferred_to_another(mall):
-    steering = Steering(mall.phrasebook)
+    bias = BiasModel(mall.phrasebook)
     numbers = ["15", "fifteen", "50", "fifty", "three"]
-    assert len({score(steering, f"wait {number} minutes") for number in numbers}) == 1
+    assert len({score(bias, f"wait {number} minutes") for number in numbers}) == 1
 
 
 def test_a_negation_costs_less_than_another_unknown_word(mall):
-    steering = Steering(mall.phrasebook)
-    assert score(steering, "don't unlock the door") > score(steering, "dent unlock the door") + 3
+    bias = BiasModel(mall.phrasebook)
+    assert score(bias, "don't unlock the door") > score(bias, "dent unlock the door") + 3
 
 
 def test_catalogs_are_followed_as_they_change(mall):
-    steering = Steering(mall.phrasebook)
+    bias = BiasModel(mall.phrasebook)
     new, old = "where is zyxora", "where is blue heron"
-    before = score(steering, new), score(steering, old)
+    before = score(bias, new), score(bias, old)
     mall.catalogs.set_values("shop", ["Zyxora", *(f"Shop {n:x}x" for n in range(2000))])
-    assert score(steering, new) > before[0] + 1
-    assert score(steering, old) < before[1] - 5
+    assert score(bias, new) > before[0] + 1
+    assert score(bias, old) < before[1] - 5
     mall.catalogs.set_values("shop", [])
-    assert score(steering, new) == pytest.approx(before[0], abs=0.5)
+    assert score(bias, new) == pytest.approx(before[0], abs=0.5)
 
 
 def test_an_open_question_favours_its_bare_answer(mall):
-    steering = Steering(mall.phrasebook)
-    assert score(steering, "blue heron", ["shop"]) > score(steering, "blue heron") + 2
-    assert score(steering, "ten minutes", ["duration"]) > score(steering, "ten minutes") + 2
+    bias = BiasModel(mall.phrasebook)
+    assert score(bias, "blue heron", ["shop"]) > score(bias, "blue heron") + 2
+    assert score(bias, "ten minutes", ["duration"]) > score(bias, "ten minutes") + 2
     command = "unlock the door"
-    assert score(steering, command, ["shop"]) == pytest.approx(score(steering, command), abs=0.5)
+    assert score(bias, command, ["shop"]) == pytest.approx(score(bias, command), abs=0.5)
 
 
 def test_a_silent_ending_is_put_back_only_in_a_value(mall):
-    steering = Steering(mall.phrasebook)
-    assert steering.respell("Mash potato bar, not mash peas") == "mashed potato bar, not mash peas"
+    bias = BiasModel(mall.phrasebook)
+    assert bias.respell("Mash potato bar, not mash peas") == "mashed potato bar, not mash peas"
 
 
 def test_any_words_get_a_finite_score(mall):
-    steering, chance = Steering(mall.phrasebook), random.Random(0)
+    bias, chance = BiasModel(mall.phrasebook), random.Random(0)
     words = ["blue", "heron", "is", "not", "7", "twenty", "x" * 400, "ß", "mash", "noir", "%"]
     for _ in range(300):
-        assert -1e5 < score(steering, " ".join(chance.choices(words, k=chance.randrange(30)))) < 200
+        assert -1e5 < score(bias, " ".join(chance.choices(words, k=chance.randrange(30)))) < 200
 
 
 def test_trigram_probabilities_sum_to_one():
@@ -87,7 +87,7 @@ def test_trigram_probabilities_sum_to_one():
 
 
 @pytest.mark.parametrize(
-    ("heard", "steered", "is_reversed"),
+    ("heard", "biased", "is_reversed"),
     [
         ("Don't unlock it", "Unlock it", True),
         ("unlock the door", "lock the door", True),
@@ -97,8 +97,8 @@ def test_trigram_probabilities_sum_to_one():
         ("turn of the lights on the left", "turn off the lights on the left", False),
     ],
 )
-def test_reversals_are_noticed(heard, steered, is_reversed):
-    assert reverses(heard, steered) == is_reversed
+def test_reversals_are_noticed(heard, biased, is_reversed):
+    assert reverses(heard, biased) == is_reversed
 
 
 def test_the_bundle_holds_sentences_values_lookups_and_synonyms(tmp_path):

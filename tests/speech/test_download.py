@@ -13,7 +13,7 @@ from dunnock.errors import AudioError
 from dunnock.speech.download import download
 from dunnock.speech.recognizer import open_recognizer, transcribe
 from dunnock.speech.vosk.models import downloaded_model
-from dunnock.system.published import MODELS, Model, RemoteFile, model_folder
+from dunnock.system.published import MODELS, Model, RemoteFile, model_folder, pinned_folder
 
 CONTENT = {"a.bin": b"first" * 1000, "b.bin": b"second"}
 
@@ -58,6 +58,13 @@ def test_a_failed_download_leaves_nothing_and_can_be_repeated(served, tmp_path, 
     assert not list((tmp_path / "models").iterdir())
     (served / "b.bin").write_bytes(CONTENT["b.bin"])
     assert download(["sample"])[0].is_dir()
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_models_folder_changes_with_its_files(name):
+    layout = "2" if name.startswith("moonshine") else ""  # Raise it when `graphs.prepare` changes.
+    pins = "".join(file.sha256 for file in MODELS[name].files) + layout
+    assert pinned_folder(name).name == f"{name}-{hashlib.sha256(pins.encode()).hexdigest()[:8]}"
 
 
 def test_a_missing_model_names_the_command(served):

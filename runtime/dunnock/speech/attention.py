@@ -1,6 +1,6 @@
 """Whom the robot is listening to, and for how long speech counts as addressed to it."""
 
-import secrets
+import os
 
 from dunnock.records import REQUESTED_SLOT, Turn
 from dunnock.speech.vad import frames_in
@@ -24,7 +24,7 @@ class Visits:
     def end(self) -> None:
         self.is_person_present = False
         # Random, because a counter would restart with each loop and reuse a stored conversation.
-        self.sender = f"{self._first_sender}{_VISIT}{secrets.token_hex(6)}"
+        self.sender = f"{self._first_sender}{_VISIT}{os.urandom(6).hex()}"
 
     def include(self, sender: str) -> bool:
         """Whether a conversation is this visitor's or an earlier one's, even before a restart."""

@@ -1,6 +1,5 @@
 """The published models that Dunnock can use, their checksums, and their local folders."""
 
-import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,10 +24,11 @@ class Model:
     """Files that belong together."""
 
     files: tuple[RemoteFile, ...]
+    version: str = ""
+    """Ends the folder's name, so a release with other files never reads the old ones. It is a hash
+    of the checksums, written out because hashlib would load OpenSSL, 4 MiB, to find a model."""
     by_default: bool = True
     """Whether `download` fetches it when no names are given."""
-    layout: str = ""
-    """Changes whenever the files are prepared in another way after the download."""
 
 
 _TINY = f"{HUB}/onnx-community/moonshine-tiny-ONNX/resolve/a6da1241cd305dcd64eab1edbd615f2bb9aabb95"
@@ -54,7 +54,7 @@ MODELS = {
             ),
             RemoteFile(f"{_BASE}/tokenizer.json", *_TOKENIZER),
         ),
-        layout="2",
+        version="51caeb67",
     ),
     "moonshine-tiny": Model(
         (
@@ -70,7 +70,7 @@ MODELS = {
             ),
             RemoteFile(f"{_TINY}/tokenizer.json", *_TOKENIZER),
         ),
-        layout="2",
+        version="fe312707",
     ),
     "piper-ljspeech": Model(
         (
@@ -85,6 +85,7 @@ MODELS = {
                 4_972,
             ),
         ),
+        version="9e8b5592",
         by_default=False,
     ),
     SENTENCE_ENCODER: Model(
@@ -100,6 +101,7 @@ MODELS = {
                 711_661,
             ),
         ),
+        version="302b999b",
         by_default=False,
     ),
 }
@@ -113,9 +115,8 @@ def models_folder() -> Path:
 
 
 def pinned_folder(name: str) -> Path:
-    """The name ends in a hash of the checksums, so other files get another folder."""
-    pins = "".join(file.sha256 for file in MODELS[name].files) + MODELS[name].layout
-    return models_folder() / f"{name}-{hashlib.sha256(pins.encode()).hexdigest()[:8]}"
+    """Where a model is, or will be once it is downloaded."""
+    return models_folder() / f"{name}-{MODELS[name].version}"
 
 
 def is_downloaded(name: str) -> bool:

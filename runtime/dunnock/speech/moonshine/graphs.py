@@ -3,6 +3,7 @@
 The published decoder expands its output layer to floats, and needs a copy of the audio's keys and
 values for each hypothesis. The new graphs keep the same 8-bit weights throughout, share the audio
 among hypotheses, and leave out the tokens that English has no use for.
+Any change to them needs a new `version` in `dunnock.system.published`.
 """
 
 import json

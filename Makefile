@@ -28,7 +28,7 @@ test-arm-text: $(VENV)/.dev
 
 # Installs a pack in a scratch Debian and boots it. Needs root, mmdebstrap and qemu-system-x86.
 test-service: $(VENV)/.dev $(VENV)/.speech-model
-	$(BIN)/pytest -m slow tests/device
+	$(BIN)/pytest -m slow tests/device/test_real_install.py tests/device/pack
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -91,8 +91,8 @@ def hear_among_values(size: int) -> float:
     return call_seconds(lambda: parse_recording(assistant, recognizer, path), at_least=1.0)
 
 
-@case("voice: steering by a new catalog", 1_000, "values")
-def steer(size: int) -> float:
+@case("voice: biasing towards a new catalog", 1_000, "values")
+def bias(size: int) -> float:
     assistant, catalogs = Assistant.load("home"), cycle([_names(size, seed) for seed in (0, 1)])
     recognizer = open_recognizer(assistant)
     return call_seconds(

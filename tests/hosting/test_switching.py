@@ -226,7 +226,7 @@ def test_a_program_follows_updates_and_rollbacks(
     assert says(Assistant.load(installed), "/version") == "one"  # as after a restart
 
 
-def test_speech_steering_follows(copy_of, can_speak):
+def test_speech_biasing_follows(copy_of, can_speak):
     import numpy as np
 
     from dunnock.speech.audio import resample

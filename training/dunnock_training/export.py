@@ -29,7 +29,11 @@ _MOST_LOSS_OF_MARKED = 0.25
 
 
 class WorseExportError(DunnockError):
-    """Quantization has harmed the model."""
+    """Quantization has harmed the model. `bundle` is the export that was refused."""
+
+    def __init__(self, message: str, bundle: Bundle) -> None:
+        super().__init__(message)
+        self.bundle = bundle
 
 
 def check_mode(quantization: str) -> None:
@@ -60,9 +64,10 @@ def export(
         parts |= quantized_tables(trained, quantization.removesuffix("-full"))
     bundle = trained.changed(parts, quantization)
     answers = replayed(bundle, probes)
+    bundle = bundle.changed({REFERENCES_PART: _clear_cut(answers)}, quantization)
     if check and quantization != "float32":
-        _compare(quantization, probes, _right(probes, in_float), _right(probes, answers), report)
-    return bundle.changed({REFERENCES_PART: _clear_cut(answers)}, quantization)
+        _compare(bundle, probes, _right(probes, in_float), _right(probes, answers), report)
+    return bundle
 
 
 def _graphs(
@@ -131,12 +136,13 @@ def _right(probes: References, answers: References) -> dict[str, list[bool]]:
 
 
 def _compare(
-    quantization: str,
+    bundle: Bundle,
     probes: References,
     in_float: dict[str, list[bool]],
     exported: dict[str, list[bool]],
     report: Callable[[str], None],
 ) -> None:
+    quantization = bundle.manifest.quantization
     losses = {kind: sum(in_float[kind]) - sum(right) for kind, right in exported.items() if right}
     limits = {kind: _MOST_LOSS * len(right) for kind, right in exported.items()}
     marked = sum(bool(probe.entities) for probe in probes.sentences)
@@ -146,7 +152,8 @@ def _compare(
             raise WorseExportError(
                 f"{quantization} is much worse than float32, so no bundle was written: of "
                 f"{len(exported[kind])} samples of the training data, it gets the {kind} right in "
-                f"{sum(exported[kind])}, against {sum(in_float[kind])}."
+                f"{sum(exported[kind])}, against {sum(in_float[kind])}.",
+                bundle,
             )
     if changes := [f"{k} {-100 * lost / len(exported[k]):+.1f}" for k, lost in losses.items()]:
         report(f"{quantization} against float32 on training data, in points: {', '.join(changes)}.")

@@ -26,7 +26,8 @@ from dunnock.cli import options
 from dunnock.cli.export import require_training_packages
 from dunnock.cli.labelled import add_test_paths, read_labelled, report_title
 from dunnock.cli.main import DONE, FAILED
-from dunnock.cli.outputs import check_output, tell, write_output
+from dunnock.cli.outputs import check_output, write_output
+from dunnock.cli.streams import tell
 from dunnock.dialogue.policies.model import MODEL_PART, DialogueModel
 from dunnock.errors import BundleError, DunnockError
 from dunnock.evaluation.results import Results, score_text
@@ -129,8 +130,8 @@ def _exported(
         tell(f"Exporting {mode}.")
         try:
             exported = export(checkpoint, mode)
-        except WorseExportError:
-            exported = export(checkpoint, mode, check=False)
+        except WorseExportError as error:
+            exported = error.bundle
             notes.append(f"{mode} is so much worse than float32 that `dunnock export` refuses it.")
         except DunnockError as error:
             found.append(ModeBundle(mode, None, str(error)))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from dunnock.cli.lifetime import end_rehearsal
 from dunnock.cli.main import DONE, FAILED
-from dunnock.cli.streams import note
+from dunnock.cli.streams import tell
 from dunnock.device.diagnose.trial_load import loading_problems
 from dunnock.dialogue.actions.sources import find_unrunnable_actions
 from dunnock.dialogue.compiling.contradictions import find_contradictions
@@ -29,7 +29,7 @@ def run(arguments: argparse.Namespace) -> int:
     for problem in problems:
         print(problem)
     errors = sum(problem.is_error for problem in problems)
-    note(f"Errors: {errors}. Warnings: {len(problems) - errors}.")
+    tell(f"Errors: {errors}. Warnings: {len(problems) - errors}.")
     return end_rehearsal(FAILED if errors else DONE, threads)
 
 

@@ -3,7 +3,7 @@
 import argparse
 
 from dunnock.cli.main import DONE, FAILED
-from dunnock.cli.streams import note, print_record
+from dunnock.cli.streams import print_record, tell
 from dunnock.device import layout
 from dunnock.device.account import become_service
 from dunnock.device.board import describe_board
@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
         if not arguments.json:
             print(check.with_fix(), flush=True)
         if (check.name, check.status) == ("microphone", PASSED):
-            note(f"Speak now, for {arguments.seconds:g} seconds.")
+            tell(f"Speak now, for {arguments.seconds:g} seconds.")
     result = Examination.of(assistant, board, checks)
     if arguments.json:
         print_record(result)

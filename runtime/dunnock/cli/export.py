@@ -14,7 +14,8 @@ from dunnock.bundle.modes import (
     checkpoint_path,
 )
 from dunnock.cli.main import DONE, FAILED
-from dunnock.cli.outputs import check_bundle_output, tell
+from dunnock.cli.outputs import check_bundle_output
+from dunnock.cli.streams import tell
 from dunnock.errors import DunnockError, MissingExtraError
 from dunnock.hosting.locating import SHIPPED
 

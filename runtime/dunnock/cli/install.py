@@ -7,7 +7,7 @@ from pathlib import Path
 
 from dunnock.cli.main import DONE
 from dunnock.cli.selftest import add_skip
-from dunnock.cli.streams import note
+from dunnock.cli.streams import tell
 from dunnock.device import layout
 from dunnock.device.install import Installer
 from dunnock.device.tools import PackError
@@ -32,9 +32,9 @@ def run(arguments: argparse.Namespace) -> int:
         raise PackError("This needs root. Run: sudo dunnock install")
     os.umask(0o022)
     if arguments.pack:
-        Installer(note).install(arguments.pack, runtime, arguments.skip)
+        Installer(tell).install(arguments.pack, runtime, arguments.skip)
     else:
-        Installer(note).apply_profile()
+        Installer(tell).apply_profile()
     return DONE
 
 

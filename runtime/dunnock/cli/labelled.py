@@ -9,7 +9,7 @@ from pathlib import Path
 from dunnock.assistant import Assistant
 from dunnock.bundle.archive import BUNDLE_NAME, Manifest
 from dunnock.cli.freshness import project_at, tell_if_changed
-from dunnock.cli.outputs import tell
+from dunnock.cli.streams import tell
 from dunnock.errors import Source
 from dunnock.hosting.locating import SHIPPED
 from dunnock.project.reader import read_tests

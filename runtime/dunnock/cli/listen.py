@@ -13,7 +13,7 @@ from dunnock.assistant import Assistant
 from dunnock.cli import options
 from dunnock.cli.lifetime import as_command, as_service
 from dunnock.cli.main import DONE
-from dunnock.cli.streams import note, print_outcome, print_record
+from dunnock.cli.streams import print_outcome, print_record, tell
 from dunnock.device.systemd import Supervisor
 from dunnock.dialogue.policies.story_texts import is_text_intent
 from dunnock.profile import ACTIVATIONS, Profile, load_profile
@@ -131,7 +131,7 @@ def _converse(
     from dunnock.speech.loop import VoiceLoop
 
     def announce() -> None:
-        note(f"Ready. {how_to_begin(profile)}")
+        tell(f"Ready. {how_to_begin(profile)}")
         supervisor.ready()
 
     loop = VoiceLoop(
@@ -140,7 +140,7 @@ def _converse(
         recognizer=options.load_recognizer(arguments, assistant, profile.recognizer_threads),
         on_turn=turn_printer(arguments),
         # In the journal, four lines for every command would bury all else.
-        on_state=_log.debug if logs.is_journal(sys.stderr) else note,
+        on_state=_log.debug if logs.is_journal(sys.stderr) else tell,
         delivers_effects=_is_output_read(arguments),
     )
     assistant.follow_updates()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from dunnock.assistant import Assistant
 from dunnock.checksum import checksum
 from dunnock.cli.freshness import tell_if_newer
-from dunnock.cli.streams import note
+from dunnock.cli.streams import tell
 from dunnock.hosting.locating import SHIPPED, installation_at
 from dunnock.state import FolderError, user_folder
 
@@ -111,5 +111,5 @@ def load_recognizer(
     size = arguments.moonshine or "base"
     recognizer = open_recognizer(assistant, arguments.speech_model, moonshine=size, threads=threads)
     if words := recognizer.unheard_words():
-        note(f"The speech model cannot hear these words: {', '.join(words)}")
+        tell(f"The speech model cannot hear these words: {', '.join(words)}")
     return recognizer

@@ -1,19 +1,12 @@
-"""What a command writes: notes on its progress, and files when its work is done."""
+"""Files that a command writes when its work is done, and checks that it can."""
 
 import os
-import sys
 import zipfile
 from pathlib import Path
 
 from dunnock.bundle.archive import BUNDLE_NAME, MANIFEST
 from dunnock.bundle.modes import CHECKPOINT_SUFFIX
 from dunnock.errors import DunnockError
-
-
-def tell(*notes: object) -> None:
-    """Print each on a line of standard error."""
-    for note in notes:
-        print(note, file=sys.stderr)
 
 
 def check_output(path: Path | None, suffix: str) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from dunnock.cli import options
 from dunnock.cli.main import DONE
-from dunnock.cli.streams import note
+from dunnock.cli.streams import tell
 from dunnock.errors import MissingExtraError
 from dunnock.hosting.locating import locate
 from dunnock.profile import ARCHITECTURES, DEBIAN_RELEASES, load_profile
@@ -75,7 +75,7 @@ def run(arguments: argparse.Namespace) -> int:
         non_commercial=arguments.non_commercial,
         debs=not arguments.no_debs,
         apt_sources=arguments.apt_sources,
-        report=note,
+        report=tell,
     )
     size = sum(path.stat().st_size for path in output.rglob("*") if path.is_file())
     system = f"{profile.debian_release} on {profile.architecture}"

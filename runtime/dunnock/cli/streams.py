@@ -37,9 +37,10 @@ def input_lines() -> Iterator[str]:
             yield line.removesuffix("\n")
 
 
-def note(message: str) -> None:
-    """Progress or a warning, for a person. It goes to standard error, apart from the results."""
-    print(message, file=sys.stderr, flush=True)
+def tell(*notes: object) -> None:
+    """Progress or warnings, for a person. Each is a line of standard error, not a result."""
+    for note in notes:
+        print(note, file=sys.stderr, flush=True)
 
 
 def print_record(record: Any) -> None:

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from dunnock.cli.export import require_training_packages
-from dunnock.cli.outputs import tell
+from dunnock.cli.streams import tell
 from dunnock.cli.train import parse_seed
 from dunnock.errors import DunnockError
 from dunnock.evaluation.results import Results

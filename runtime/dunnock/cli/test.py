@@ -15,8 +15,8 @@ from dunnock.bundle.modes import QUANTIZATIONS
 from dunnock.cli import bench, options, studies
 from dunnock.cli.labelled import add_test_paths, read_labelled, report_title
 from dunnock.cli.main import DONE, FAILED
-from dunnock.cli.outputs import check_output, tell, write_output
-from dunnock.cli.streams import print_record
+from dunnock.cli.outputs import check_output, write_output
+from dunnock.cli.streams import print_record, tell
 from dunnock.errors import DunnockError
 from dunnock.evaluation.changes import answers_of, changes_between
 from dunnock.evaluation.junit import junit_xml

@@ -8,7 +8,8 @@ from dunnock.bundle.archive import BUNDLE_NAME
 from dunnock.bundle.modes import checkpoint_path
 from dunnock.cli import export
 from dunnock.cli.main import DONE
-from dunnock.cli.outputs import check_bundle_output, is_replaceable, tell
+from dunnock.cli.outputs import check_bundle_output, is_replaceable
+from dunnock.cli.streams import tell
 from dunnock.device.diagnose.sealed_answers import sealed_answers
 from dunnock.dialogue.compiling.contradictions import find_contradictions
 from dunnock.errors import DunnockError, ProjectError

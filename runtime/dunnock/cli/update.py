@@ -11,7 +11,7 @@ from pathlib import Path
 from dunnock.bundle.archive import BUNDLE_NAME, Bundle
 from dunnock.cli.main import DONE, FAILED
 from dunnock.cli.selftest import add_test_options
-from dunnock.cli.streams import note
+from dunnock.cli.streams import tell
 from dunnock.device import layout, release
 from dunnock.device.account import find_account, serving_account
 from dunnock.device.diagnose import checks
@@ -55,7 +55,7 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         number = update(arguments.folder, arguments.source, partial(_self_test, arguments))
     except RefusedUpdateError as error:
-        note(f"{error} Nothing was changed.")
+        tell(f"{error} Nothing was changed.")
         return FAILED
     print(f"Installed release {number}." if number else "That assistant is installed already.")
     return DONE
@@ -101,7 +101,7 @@ def _self_test(arguments: argparse.Namespace, draft: Path) -> None:
             f"The self-test ended with status {process.returncode} and no result."
         ) from None
     for check in found:
-        note(check.with_details().replace(str(draft.resolve()), arguments.source))
+        tell(check.with_details().replace(str(draft.resolve()), arguments.source))
     if process.returncode:
         raise RefusedUpdateError("The self-test failed.")
     is_skipped = any(c.name == "actions" and c.status == checks.SKIPPED for c in found)

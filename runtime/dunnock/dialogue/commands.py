@@ -210,7 +210,7 @@ class CommandReader:
         parse = with_intent(command.parse, next(iter(self._stop_intents), FALLBACK_INTENT))
         return Command(command.message._replace(parse=parse), Role.STOP)
 
-    def find_call(self, parse: Parse) -> Parse | None:
+    def find_call(self, parse: Parse, is_moving: bool) -> Parse | None:
         """The urgent command in talk that nobody addressed to the robot, if it surely has one."""
         urgent = self.urgent_intents
         ranked = [intent for intent in parse.intent_ranking if intent.name in urgent]
@@ -222,12 +222,12 @@ class CommandReader:
         # A transcript shows no shouting, and at the desk "help" asks what the robot can do.
         if urgent and parse.supported and self.words.kinds(keys_of(parse.text)) is Kind.HELP:
             return with_intent(parse, urgent[0])
-        if self._stop_intents and parse.supported:
-            is_sure = parse.intent.name in self._stop_intents and len(parse.text) >= _SHORTEST_CALL
-            is_sure &= parse.intent.confidence >= _SURE_CALL
-            if is_sure or self.words.has(keys_of(parse.text), self.words.warnings):
-                return with_intent(parse, self._stop_intents[0])
-        return None
+        if not parse.supported or not (is_moving or self._stop_intents):
+            return None
+        is_sure = parse.intent.name in self._stop_intents and len(parse.text) >= _SHORTEST_CALL
+        is_sure &= parse.intent.confidence >= _SURE_CALL
+        is_stop = is_sure or self.words.has(keys_of(parse.text), self.words.warnings)
+        return self.as_stop(Command(UserSaid(parse))).parse if is_stop else None
 
     def _command(self, message: UserSaid, is_moving: bool) -> Command:
         parse = message.parse

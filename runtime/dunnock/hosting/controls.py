@@ -127,7 +127,7 @@ class Controls:
     def find_call(self, parse: Parse) -> Parse | None:
         """In talk that a moving robot overhears, the urgent command to `interrupt` with."""
         find = self.find_alarm
-        return (find and find(parse)) or self.policies.reader.find_call(parse)
+        return (find and find(parse)) or self.policies.reader.find_call(parse, self.moving)
 
     def add_effect_handler(self, handler: EffectHandler, *, last: bool = False) -> None:
         """Offer each effect to `handler` before the handlers added so far, or after all others."""

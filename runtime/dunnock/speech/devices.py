@@ -216,7 +216,7 @@ class SoundCard:
         if matches:
             raise AudioError(f"More than one {role} matches '{name}': {choices}.")
         fault = f"No {role} matches '{name}'." if name else f"There is no default {role}."
-        raise AudioError(f"{fault} " + (f"Choose from {choices}." if choices else "Plug one in."))
+        raise AudioError(fault, fix=(f"Choose from {choices}." if choices else "Plug one in."))
 
 
 def _sounddevice() -> Any:
@@ -226,6 +226,7 @@ def _sounddevice() -> Any:
         raise MissingExtraError("Using a microphone", "voice") from error
     except OSError as error:
         raise AudioError(
-            "Using a microphone needs PortAudio. Run: sudo apt install libportaudio2"
+            "Using a microphone needs PortAudio.",
+fix="Run: sudo apt install libportaudio2"
         ) from error
     return sounddevice

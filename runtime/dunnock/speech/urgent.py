@@ -75,7 +75,8 @@ class UrgentCalls:
             self._interrupt("stop", "stop", hearing.heard.text)
             if self._assistant.hears_calls and not is_over:
                 self._cut_off.append(_CutOff(hearing, self._alert_until, has_stopped=True))
-        return (is_over and self._hears_cries and self._raises_alarm(heard)) or stops
+        may_be_call = self._hears_cries and (self._assistant.hears_calls or not stops)
+        return (is_over and may_be_call and self._raises_alarm(heard)) or stops
 
     def hear_out(self, hearing: Endpointer) -> None:
         """Go on following speech that the loop has dropped, so that no call in it is lost."""
@@ -99,7 +100,8 @@ class UrgentCalls:
                 self._cut_off.append(entry)
 
     def _raises_alarm(self, heard: Transcript) -> bool:
-        if not (self._assistant.hears_calls and heard.text) or self._answering == "alarm":
+        """Interrupt with a cry for help, or with a warning such as "hang on"."""
+        if not heard.text or self._answering == "alarm":
             return False
         # A cry is seldom spoken clearly, so the assistant decides what a doubtful one is worth.
         parse = replace(self._assistant.parse(heard.text, spoken=True), supported=heard.supported)

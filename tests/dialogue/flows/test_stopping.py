@@ -115,6 +115,14 @@ def test_the_robot_stops_before_the_projects_code_runs_and_only_once(small):
     assert was_moving == [False]
 
 
+def test_an_overheard_warning_stops_a_moving_robot_that_has_no_stop_intent(build, heard):
+    robot = build("intents: [greet]", "rules: [{rule: a, steps: [intent: greet, action: action_listen]}]")
+    warning = heard("hang on", "nlu_fallback")
+    assert robot.find_call(warning) is None
+    robot.moving = True
+    assert robot.interrupt(robot.find_call(warning)).effects == (Effect("stop"),)
+
+
 def test_a_stop_rule_starts_no_task(small):
     assistant = small(action_stop=lambda _: [Effect("go"), "Going home."])
     for turn in (assistant.interrupt(), assistant.respond("stop")):

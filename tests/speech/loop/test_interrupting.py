@@ -36,6 +36,15 @@ def test_while_moving_only_stop_is_heard_without_the_wake_word(scene):
     assert room.done == ["stop"] and "stop" in room.turns[0].parse.text.lower()
 
 
+def test_a_warning_stops_a_moving_robot_that_has_no_urgent_intent(scene):
+    room = scene()
+    room.hear("be careful", 2)
+    assert room.turns == []
+    room.loop.moving = True
+    room.hear("be careful", 2)
+    assert room.done == ["stop"]
+
+
 def test_stop_passes_ahead_of_a_form(scene):
     room = scene()
     room.wake_and_hear("turn on the light", 3)

@@ -1,6 +1,5 @@
 """The results of the doctor and the self-test, and the one way in which both run a check."""
 
-import re
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +10,6 @@ from dunnock.errors import DunnockError
 PASSED, WARNING, FAILED, SKIPPED = "passed", "warning", "failed", "skipped"
 SKIPPABLE = ("actions", "stories", "speech", "time", "memory")
 _DETAILS_SHOWN = 10
-_ADVICE = re.compile(r"(?<=\.) ((?:Run|Choose|Plug|Unpack|Delete|Set|Give|On ARM)\b.*)")  # SHIM
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,8 +103,6 @@ def attempt(name: str, step: Callable[[], Check], fix: str = "") -> Check:
         check = Check(name, SKIPPED, str(reason))
     except (DunnockError, ImportError, OSError) as error:
         advice = error.fix if fix and isinstance(error, DunnockError) else ""
-        if fix and not advice and (found := _ADVICE.search(str(error))):  # SHIM
-            advice = found[1]  # SHIM
         check = Check(name, FAILED, str(error).removesuffix(advice).rstrip(), advice)
     except Exception as error:
         check = Check(name, FAILED, f"Unexpected {error!r}")

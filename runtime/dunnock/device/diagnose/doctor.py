@@ -74,7 +74,7 @@ def _engines(profile: Profile, name: str) -> Iterator[Check]:
 
     yield (parsed := attempt("assistant", parse, "Train it again with this version of Dunnock."))
     if parsed.status == FAILED:
-        yield Check("speech engines", SKIPPED, "They are steered by the assistant.")
+        yield Check("speech engines", SKIPPED, "They need the assistant's sentences.")
         return
     probes = EngineProbes(assistant, profile)
     fix = "Correct `vosk_model` in the profile." if profile.vosk_model else _REINSTALL

@@ -18,10 +18,10 @@ from dunnock.profile import Profile
 from dunnock.records import FALLBACK_INTENT
 from dunnock.speech.audio import SAMPLE_RATE
 from dunnock.speech.biasing.phrases import PART, Phrases
-from dunnock.speech.detect.vad import FRAME, SileroDetector, open_detector
 from dunnock.speech.detect.wake import WakeWord, checked_phrase, is_network, open_wake_word
 from dunnock.speech.recognizer import Recognizer, Transcript, parse_transcript, recognizer_for
 from dunnock.speech.synthesis import Synthesizer, open_synthesizer
+from dunnock.speech.vad import FRAME, SileroDetector, open_detector
 from dunnock.speech.vosk.engine import VoskRecognizer
 from dunnock.system.published import is_downloaded
 

@@ -33,7 +33,8 @@ class Moonshine:
             ) from error
         except Exception as error:  # onnxruntime's errors share no narrower base class
             raise AudioError(
-                f"The speech model is damaged ({error}). Delete {folder} and run: dunnock download"
+                f"The speech model is damaged ({error}).",
+fix=f"Delete {folder} and run: dunnock download"
             ) from error
         self.pieces = ["", "", "", *(piece.replace("▁", " ") for piece in pieces[END + 1 :])]
         """Each token's text. The markers have none."""

@@ -25,8 +25,8 @@ def downloaded_model(language: str) -> Path:
         if (folder := models_folder() / f"vosk-{code}").is_dir():
             return folder
     raise AudioError(
-        f"Hearing the language '{language}' needs a Vosk model here. "
-        f"Run `dunnock download vosk-{codes[0]}`, or give a model's folder with --vosk-model."
+        f"Hearing the language '{language}' needs a Vosk model here.",
+        fix=f"Run `dunnock download vosk-{codes[0]}`, or give a model's folder with --vosk-model."
     )
 
 

@@ -21,11 +21,13 @@ def interpreter_class() -> Any:
     if importlib.util.find_spec("ai_edge_litert"):
         return importlib.import_module("ai_edge_litert.interpreter").Interpreter
     if not importlib.util.find_spec("tflite_runtime"):
-        raise DunnockError("No TFLite interpreter is installed.",
-fix="Run: pip install ai-edge-litert")
+        raise DunnockError(
+            "No TFLite interpreter is installed.", fix="Run: pip install ai-edge-litert"
+        )
     if not np.__version__.startswith("1."):
-        raise DunnockError("tflite-runtime does not work with NumPy 2.",
-fix="Run: pip install 'numpy<2'")
+        raise DunnockError(
+            "tflite-runtime does not work with NumPy 2.", fix="Run: pip install 'numpy<2'"
+        )
     return importlib.import_module("tflite_runtime.interpreter").Interpreter
 
 

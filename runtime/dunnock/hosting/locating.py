@@ -18,13 +18,13 @@ def locate(name_or_path: str | Path) -> tuple[Path, Path | None]:
     elif name_or_path in SHIPPED:
         path = shipped_folder(str(name_or_path))
     if not path.exists():
-        raise BundleError(f"There is no assistant at {path}.",
-fix="Give a project folder or a bundle.")
+        raise BundleError(
+            f"There is no assistant at {path}.", fix="Give a project folder or a bundle."
+        )
     if not path.is_dir():
         return path, None
     if not (path / BUNDLE_NAME).exists():
-        raise BundleError(f"{path} has no {BUNDLE_NAME}.",
-fix=f"Run: dunnock train {name_or_path}")
+        raise BundleError(f"{path} has no {BUNDLE_NAME}.", fix=f"Run: dunnock train {name_or_path}")
     return path / BUNDLE_NAME, path
 
 

@@ -226,7 +226,6 @@ def _sounddevice() -> Any:
         raise MissingExtraError("Using a microphone", "voice") from error
     except OSError as error:
         raise AudioError(
-            "Using a microphone needs PortAudio.",
-fix="Run: sudo apt install libportaudio2"
+            "Using a microphone needs PortAudio.", fix="Run: sudo apt install libportaudio2"
         ) from error
     return sounddevice

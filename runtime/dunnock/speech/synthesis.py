@@ -62,8 +62,9 @@ def open_synthesizer(profile: Profile, language: str) -> Synthesizer | None:
     if profile.voice:
         return Piper(Path(profile.voice), profile.synthesizer_threads)
     if language != "en":
-        raise AudioError(f"Piper needs a voice for '{language}'.",
-fix="Set `voice` in the profile.")
+        raise AudioError(
+            f"Piper needs a voice for '{language}'.", fix="Set `voice` in the profile."
+        )
     voice = model_folder("piper-ljspeech") / "en_US-ljspeech-medium.onnx"
     return Piper(voice, profile.synthesizer_threads)
 
@@ -98,8 +99,7 @@ class Espeak:
             done = subprocess.run(command, input=text, capture_output=True, timeout=30, env=silent)
         except FileNotFoundError as error:
             raise AudioError(
-                "Spoken replies need espeak-ng.",
-fix="Run: sudo apt install espeak-ng"
+                "Spoken replies need espeak-ng.", fix="Run: sudo apt install espeak-ng"
             ) from error
         except (OSError, subprocess.TimeoutExpired) as error:
             raise AudioError(f"espeak-ng failed: {error}") from error

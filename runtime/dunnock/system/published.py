@@ -127,6 +127,5 @@ def model_folder(name: str) -> Path:
     """Where a downloaded model's files are. Raises AudioError, naming the command, if nowhere."""
     if not is_downloaded(name):
         command = "dunnock download" if MODELS[name].by_default else f"dunnock download {name}"
-        raise AudioError(f"The model {name} is not in {models_folder()}.",
-fix=f"Run: {command}")
+        raise AudioError(f"The model {name} is not in {models_folder()}.", fix=f"Run: {command}")
     return pinned_folder(name)

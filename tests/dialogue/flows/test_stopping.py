@@ -116,7 +116,9 @@ def test_the_robot_stops_before_the_projects_code_runs_and_only_once(small):
 
 
 def test_an_overheard_warning_stops_a_moving_robot_that_has_no_stop_intent(build, heard):
-    robot = build("intents: [greet]", "rules: [{rule: a, steps: [intent: greet, action: action_listen]}]")
+    robot = build(
+        "intents: [greet]", "rules: [{rule: a, steps: [intent: greet, action: action_listen]}]"
+    )
     warning = heard("hang on", "nlu_fallback")
     assert robot.find_call(warning) is None
     robot.moving = True

@@ -57,7 +57,7 @@ def open_wake_word(name: str, recognizer: object = None) -> WakeWord:
         if not (phrase.isascii() and has_moonshine):
             raise AudioError(
                 f"The Vosk model cannot hear '{unknown[0]}' in the wake word.",
-                fix="Set `wake_word` in the profile to a phrase of its language."
+                fix="Set `wake_word` in the profile to a phrase of its language.",
             )
     network = Moonshine(model_folder("moonshine-tiny"))
     return WakePhrase(MoonshineSpotter(network, phrase, alone=True))
@@ -79,8 +79,8 @@ def checked_phrase(name: str) -> str:
     if not any(map(str.isalpha, phrase)) or len(phrase) > _LONGEST or re.search(r"/|\.\w\w", name):
         raise AudioError(
             f"'{name[:60]}' is not a wake word.",
-fix=f"Give a phrase of up to {_LONGEST} letters, one of "
-            f"{', '.join(BUILT_IN)}, or the .json file of a microWakeWord model."
+            fix=f"Give a phrase of up to {_LONGEST} letters, one of "
+            f"{', '.join(BUILT_IN)}, or the .json file of a microWakeWord model.",
         )
     # A syllable is a run of vowels, a digit or a lone letter. A final "e" is usually silent.
     syllables = re.findall(r"[aeiouy]+|\d|\b[a-z](?![a-z])", re.sub(r"(?<=[^\Wl])e\b", "", phrase))

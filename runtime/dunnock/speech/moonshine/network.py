@@ -34,7 +34,7 @@ class Moonshine:
         except Exception as error:  # onnxruntime's errors share no narrower base class
             raise AudioError(
                 f"The speech model is damaged ({error}).",
-fix=f"Delete {folder} and run: dunnock download"
+                fix=f"Delete {folder} and run: dunnock download",
             ) from error
         self.pieces = ["", "", "", *(piece.replace("▁", " ") for piece in pieces[END + 1 :])]
         """Each token's text. The markers have none."""

@@ -43,7 +43,7 @@ class VoskRecognizer:
             raise AudioError(
                 f"The Vosk model in {folder} knows only {share:.0%} of the words in this "
                 f"assistant's sentences.",
-fix=f"Give a model for its language, '{phrasebook.language}'."
+                fix=f"Give a model for its language, '{phrasebook.language}'.",
             )
 
     def _bias_towards(self, phrasebook: Phrasebook) -> None:
@@ -143,7 +143,7 @@ def require_model_folder(folder: Path) -> None:
     if not any((folder / name).is_file() for name in ("am/final.mdl", "final.mdl")):
         raise AudioError(
             f"{folder} is not a Vosk model: it has no am/final.mdl.",
-            fix="Unpack the model's zip file and give the folder that holds am, conf and graph."
+            fix="Unpack the model's zip file and give the folder that holds am, conf and graph.",
         )
 
 
@@ -157,12 +157,13 @@ def _load(folder: Path) -> Any:
     except OSError as error:
         raise AudioError(
             f"Vosk's library does not load: {error}.",
-fix="On ARM it needs the package libatomic1. If it "
-            "asks for an executable stack, run: patchelf --clear-execstack on that libvosk.so."
+            fix="On ARM it needs the package libatomic1. If it "
+            "asks for an executable stack, run: patchelf --clear-execstack on that libvosk.so.",
         ) from error
     vosk.SetLogLevel(-2)
     try:
         return vosk.Model(model_path=str(folder))  # by name or language, Vosk would download
     except Exception as error:  # Vosk raises nothing narrower
-        raise AudioError(f"The Vosk model in {folder} is damaged.",
-fix="Unpack it again.") from error
+        raise AudioError(
+            f"The Vosk model in {folder} is damaged.", fix="Unpack it again."
+        ) from error

@@ -26,7 +26,7 @@ def downloaded_model(language: str) -> Path:
             return folder
     raise AudioError(
         f"Hearing the language '{language}' needs a Vosk model here.",
-        fix=f"Run `dunnock download vosk-{codes[0]}`, or give a model's folder with --vosk-model."
+        fix=f"Run `dunnock download vosk-{codes[0]}`, or give a model's folder with --vosk-model.",
     )
 
 

@@ -9,8 +9,9 @@ from enum import StrEnum, auto
 from functools import cache
 from typing import NamedTuple
 
-from dunnock.language.tokens import Token, words
-from dunnock.language.words import Kind, words_of
+from dunnock.language.phrase_index import PhraseIndex
+from dunnock.language.tokens import Token
+from dunnock.language.words import Kind, WordSets, words_of
 
 
 class Sign(StrEnum):
@@ -57,56 +58,47 @@ class Mark(NamedTuple):
     stop: int
 
 
-class Grammar:
+class Grammar(WordSets):
     """One language's closed classes, as token keys. Each list of `[grammar]` is an attribute."""
 
     def __init__(self, language: str) -> None:
+        super().__init__(language, "grammar")
         self.words = lists = words_of(language)
         self.is_detailed = bool(self.persons)
+        """Whether the language has a `[grammar]` section, which the finer rules need."""
         self.articles = frozenset(lists.phrases("articles", "connectors"))
         self.small_words = self.determiners.union(
             self.prepositions, self.particles, self.joiners, self.degrees
         )
+        self.plain = self.small_words | self.lead_ins | self.descriptions
+        """The words that can be no part of a name."""
         self.corrections = lists.phrases("corrections", "cues") or lists.phrases("no")[:1]
         self.rejections = lists.phrases("rejections", "cues")
-        cues = (*self.corrections, *self.rejections)
-        self.cue_words = frozenset(phrase.partition(" ")[0] for phrase in cues)
         self.fillers = frozenset(lists.phrases("fillers"))
-        self.thanking = frozenset(phrase.partition(" ")[0] for phrase in lists.phrases("thanks"))
         courtesy = (*lists.phrases("courtesy"), *lists.phrases("thanks"))
-        self.courtesy_openers = frozenset(phrase.partition(" ")[0] for phrase in courtesy)
         stops = (*lists.stop, *lists.phrases("lone_stop"))
-        self.stop_openers = frozenset(phrase.partition(" ")[0] for phrase in stops)
+        self.cue_openers = _first_words((*self.corrections, *self.rejections))
+        self.thanks_openers = _first_words(lists.phrases("thanks"))
+        self.courtesy_openers, self.stop_openers = _first_words(courtesy), _first_words(stops)
         self.opposites: dict[str, frozenset[str]] = {}
         for word, opposite in lists.opposites:
             if {word, opposite}.isdisjoint((*self.clock, *stops, *lists.phrases("no"))):
                 self.opposites[word] = self.opposites.get(word, frozenset()) | {opposite}
+        skipped = self.small_words.union(self.wishes, self.copulas, self.hollow)
+        self._outside_scope = skipped.difference(self.opposites)
 
         signs = dict.fromkeys(courtesy, Sign.HARMLESS)
         signs |= dict.fromkeys(lists.negations, Sign.NEGATION)
         signs |= {phrase: sign for sign in Sign for phrase in lists.phrases(sign, "marks")}
-        self._by_first_word: dict[str, list[tuple[list[str], Sign]]] = {}
-        for phrase in sorted(signs, key=len, reverse=True):
-            keys = phrase.split()
-            self._by_first_word.setdefault(keys[0], []).append((keys, signs[phrase]))
-
-    def __getattr__(self, name: str) -> frozenset[str]:
-        found = words(" ".join(self.words.phrases(name, "grammar")))
-        if not found and not words_of("en").phrases(name, "grammar"):
-            raise AttributeError(name)
-        setattr(self, name, found)
-        return found
-
-    def is_plain(self, key: str) -> bool:
-        """Whether a word can be no part of a name."""
-        return key in self.small_words or key in self.lead_ins or key in self.descriptions
+        self._signs = PhraseIndex(signs)
+        self._mark_openers = self._signs.first_words | self.avoiding | {NUMBER}
 
     def marks(self, keys: list[str]) -> list[Mark]:
         """The signs among some token keys, in order and without overlaps."""
         found: list[Mark] = []
         stop = 0
         for start, key in enumerate(keys):
-            may_mark = key in self._by_first_word or key in self.avoiding or key[-1] in "sd0"
+            may_mark = key in self._mark_openers or key[-1] in "sd"  # "opens", "opened"
             if may_mark and start >= stop and (mark := self._mark_at(keys, start)):
                 found.append(mark)
                 stop = mark.stop
@@ -117,10 +109,7 @@ class Grammar:
         if not self.is_detailed:  # word order differs too much to tell
             return [i for i, key in enumerate(keys) if key not in self.words.negations]
         following = range(negation.stop, min(negation.stop + 3 * _SCOPE, len(keys)))
-        hollow = self.small_words.union(self.wishes, self.copulas, self.hollow) - set(
-            self.opposites
-        )
-        return [index for index in following if keys[index] not in hollow][:_SCOPE]
+        return [index for index in following if keys[index] not in self._outside_scope][:_SCOPE]
 
     def is_order(self, keys: list[str], negation: Mark) -> bool:
         """Whether a negation has no subject, as in "don't go" and "no need to go"."""
@@ -158,13 +147,10 @@ class Grammar:
     def _mark_at(self, keys: list[str], start: int) -> Mark | None:
         key, before, after = keys[start], word_at(keys, start - 1), word_at(keys, start + 1)
         is_avoided = key in self.avoiding and is_gerund(after)
-        for phrase, sign in self._by_first_word.get(key, ()):
-            if keys[start : start + len(phrase)] == phrase and not (
-                is_avoided and len(phrase) == 1
-            ):
-                # After an article these are other words: "the shed", "a can", "my left hand".
-                is_noun = sign in STATING and before in self.articles
-                return None if is_noun else Mark(sign, start, start + len(phrase))
+        if (listed := self._signs.longest(keys, start)) and listed[1] > start + is_avoided:
+            sign, stop = listed
+            # After an article these are other words: "the shed", "a can", "my left hand".
+            return None if before in self.articles and sign in STATING else Mark(sign, start, stop)
         if is_avoided:
             return Mark(Sign.REFUSAL, start, start + 1)
         if not self.is_detailed:
@@ -179,6 +165,10 @@ class Grammar:
         is_finite = is_past or (key[-1] == "s" and not self.verbs.isdisjoint((key[:-1], key[:-2])))
         is_verb = is_finite and before and before not in self.determiners
         return Mark(Sign.VERB, start, start + 1) if is_verb else None
+
+
+def _first_words(phrases: Sequence[str]) -> frozenset[str]:
+    return frozenset(phrase.partition(" ")[0] for phrase in phrases)
 
 
 @cache

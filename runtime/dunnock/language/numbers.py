@@ -2,13 +2,21 @@
 
 import re
 
-from dunnock.language import number_words as vocabulary
 from dunnock.language.number_words import SCALES, is_number_word, whole_numbers
 from dunnock.language.tokens import Token, tokenize, words
+from dunnock.language.words import WordSets, base_language
 
 ORDINAL_MARK = "#"
 """Starts the key of an ordinal: "third" and "3rd" are both "#3". No word's key starts with it."""
+MONTH_NAMES = (
+    *("january", "february", "march", "april", "may", "june", "july"),
+    *("august", "september", "october", "november", "december"),
+)
 
+_DECIMAL_COMMA = words(
+    "af az be bg bs ca cs da de el es et eu fi fr gl hr hu hy id is it ka kk lt lv mk nb nl nn no "
+    "pl pt ro ru sk sl sq sr sv tr uk uz vi"
+)
 _MAX_DIGITS = 24
 _MAX_NUMBER_WORDS = 32
 _MAX_REMEMBERED_WORDS = 8192
@@ -23,7 +31,6 @@ _DIGITS = re.compile(r"\d+")
 _GROUP_GAPS = "\u00a0\u202f\u2009"
 _THREE_DIGITS = re.compile(r"\d{3}(?:[.,]\d+)?")
 _SCALE_WORDS = ("hundred", "thousand", "million", "billion")
-_BEFORE_A_BARE_POINT = words("to by of is minus negative")
 _HOURS = words("heure heures midi minuit una uma")  # "huit heures moins cinq"
 
 
@@ -41,11 +48,12 @@ class NumberReader:
     """Reads digits in any language, and number words in the languages of text2num."""
 
     def __init__(self, language: str) -> None:
-        self._language = vocabulary.base_language(language)
-        self._words = vocabulary.SPOKEN.get(self._language, vocabulary.NumberWords())
+        self._language = base_language(language)
+        self._words = WordSets(self._language, "numbers")
         self._english = self._language == "en"
-        self._thousands = "." if self._language in vocabulary.DECIMAL_COMMA else ","
+        self._thousands = "." if self._language in _DECIMAL_COMMA else ","
         self._ordinary: set[str] = set()
+        """Words that text2num has already found to be no numbers."""
 
     def tokens(self, text: str) -> list[Token]:
         """The tokens of a text, with each number as one."""
@@ -56,9 +64,8 @@ class NumberReader:
 
         A clock time such as "7:30" becomes two numbers, as "seven thirty" does.
         """
-        ordinary = self._ordinary
         for token in tokens:
-            if token.key not in ordinary and self._is_numeric(token.key):
+            if token.key not in self._ordinary and self._is_numeric(token.key):
                 return self._join(text, self._read_parts(text, tokens))
         return tokens
 
@@ -76,12 +83,11 @@ class NumberReader:
     def _read_parts(self, text: str, tokens: list[Token]) -> list[Token]:
         """Read whole numbers in words and anything in digits, but no signs or spoken decimals."""
         parts: list[Token] = []
-        ordinary = self._ordinary
         end = 0
         for index, token in enumerate(tokens):
             if index < end:
                 continue
-            if token.key in ordinary or not self._is_numeric(token.key):
+            if not self._is_numeric(token.key):
                 parts.append(token)
             elif token.key[0].isdecimal():
                 parts += self._read_digits(token)
@@ -130,10 +136,8 @@ class NumberReader:
             return [*self._read_words(tokens, first, end - 1), last] if end - first > 1 else [last]
         run = tokens[first:end]
         parts: list[Token] = []
-        done = 0
-        for start, stop, value, ordinal in whole_numbers(
-            tuple([t.key for t in run]), self._language
-        ):
+        keys, done = tuple(token.key for token in run), 0
+        for start, stop, value, ordinal in whole_numbers(keys, self._language):
             parts += run[done:start]
             key = f"{ORDINAL_MARK}{value}" if ordinal else str(value)
             parts.append(Token(key, run[start].start, run[stop - 1].end, value))
@@ -142,32 +146,28 @@ class NumberReader:
 
     def _is_not_a_number(self, tokens: list[Token], first: int, end: int) -> bool:
         """Whether the last of a run of number words is an article, a pronoun or a unit."""
-        key = tokens[end - 1].key
-        alone = end - first == 1
+        key, alone, lists = tokens[end - 1].key, end - first == 1, self._words
         before = tokens[first - 1].key if first else ""
         after = tokens[end].key if end < len(tokens) else ""
         if not self._english:
             if key in ("secondo", "segundo"):
                 return before[:1].isdecimal() or tokens[end - 2].key in self._words.articles
-            return alone and key in self._words.articles and after not in self._words.points
+            return alone and key in lists.articles and after not in lists.points
         if key == "second":
             if alone:
-                return before in vocabulary.BEFORE_THE_UNIT or before[:1].isdecimal()
-            is_rank = before in vocabulary.BEFORE_THE_RANK or after in vocabulary.AFTER_THE_RANK
-            return not is_rank or after in vocabulary.AFTER_THE_UNIT
-        if key != "one" or after in vocabulary.AFTER_A_COUNT or after[:1].isdecimal():
+                return before in lists.before_the_unit or before[:1].isdecimal()
+            is_rank = before in lists.before_the_rank or after in lists.after_the_rank
+            is_date = before in MONTH_NAMES or after in MONTH_NAMES
+            return not (is_rank or is_date) or after in lists.after_the_unit
+        if key != "one" or after in lists.after_a_count or after[:1].isdecimal():
             return False
         if not alone:  # "the third one"
             return any(rank for *_, rank in whole_numbers((tokens[end - 2].key,), "en"))
-        if before in vocabulary.DETERMINERS or before in vocabulary.CHOOSERS:
+        if before in lists.determiners or before in lists.choosers:
             return True
-        if first > 1 and before in self._words.ordinal_suffixes:
-            return True
-        return (
-            first > 1
-            and tokens[first - 2].key in vocabulary.DETERMINERS
-            and before not in vocabulary.BEFORE_A_COUNT
-        )
+        is_described = tokens[first - 2].key in lists.determiners  # "the red one"
+        is_described &= before not in lists.before_a_count
+        return first > 1 and (is_described or before in lists.ordinal_suffixes)
 
     def _join(self, text: str, parts: list[Token]) -> list[Token]:
         """Give each number the parts that belong to it on its right, then those on its left."""
@@ -199,15 +199,14 @@ class NumberReader:
             return Token(f"{ORDINAL_MARK}{value}", token.start, end, value), index + (not gap)
         if following.number is not None:
             if self._is_group(text, gap, token, following):
-                return _number(
-                    value * 1000 + following.number, token.start, following.end
-                ), index + 1
+                value = value * 1000 + following.number
+                return _number(value, token.start, following.end), index + 1
             if (
                 following.number in SCALES
                 and 0 < value < following.number
                 and gap == " "
                 and (not whole or text[token.start].isdecimal())
-                and _is_bare_scale(text, following)
+                and text[following.start : following.end].isalpha()  # not "one million"
             ):
                 return _number(value * following.number, token.start, following.end), index + 1
         elif whole and following.key in self._words.points and gap.isspace():
@@ -224,9 +223,8 @@ class NumberReader:
     def _marks_ordinal(self, gap: str, token: Token, parts: list[Token], index: int) -> bool:
         if not gap:
             return parts[index].key in self._words.ordinal_suffixes
-        return (
-            gap == ". " and index > 1 and parts[index - 2].key in self._words.dotted_ordinal_after
-        )
+        is_dotted = gap == ". " and index > 1
+        return is_dotted and parts[index - 2].key in self._words.dotted_ordinal_after
 
     def _is_group(self, text: str, gap: str, token: Token, following: Token) -> bool:
         """Whether `following` is the next three digits of a number written as "12 000"."""
@@ -266,8 +264,7 @@ class NumberReader:
             word = merged[-1].key
             earlier = merged[-2] if len(merged) > 1 else None
             after_number = earlier is not None and earlier.number is not None
-            # "to point five" is 0.5, but "meeting point five" is 5.
-            opens_amount = earlier is None or earlier.key in _BEFORE_A_BARE_POINT
+            opens_amount = earlier is None or earlier.key in self._words.before_a_bare_point
             if self._english and word == "a" and text[start:end].lower().startswith(_SCALE_WORDS):
                 start = merged.pop().start
             elif self._english and word == "oh" and after_number and value < 10:
@@ -303,8 +300,3 @@ def _follows(text: str, left: Token, right: Token) -> bool:
 def _opens(text: str, index: int) -> bool:
     """Whether the character at `index` starts a word."""
     return index == 0 or text[index - 1].isspace() or text[index - 1] in "(=-−$€£"
-
-
-def _is_bare_scale(text: str, token: Token) -> bool:
-    """Whether a number is one word, as "million" is and "one million" and "1000000" are not."""
-    return text[token.start : token.end].isalpha()

@@ -112,6 +112,12 @@ def touching(tokens: Sequence[Token], start: int, end: int) -> range:
     return range(first, bisect_left(tokens, end, first, key=_START)) or range(0)
 
 
+def tokens_in(tokens: list[Token], start: int, end: int) -> list[Token]:
+    """The tokens that share a character with a span."""
+    span = touching(tokens, start, end)
+    return tokens[span.start : span.stop]
+
+
 def words(spaced: str) -> frozenset[str]:
     """A set of token keys, written as one string."""
     return frozenset(spaced.split())

@@ -8,9 +8,10 @@ from collections.abc import Iterator, Sequence
 from enum import Flag, auto
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from dunnock.language.tokens import MAX_CHARACTERS, phrase_key, tokenize
+from dunnock.language.phrase_index import PhraseIndex
+from dunnock.language.tokens import MAX_CHARACTERS, phrase_key, tokenize, words
 
 STOP_INTENTS = ("stop", "halt", "emergency_stop")
 _FOLDER = Path(__file__).with_name("word_lists")
@@ -45,6 +46,8 @@ class Kind(Flag):
 
 
 _LISTED = {str(kind.name).lower(): kind for kind in Kind if kind is not Kind.OTHER}
+_STOPS = Kind.STOP | Kind.LONE_STOP
+_BESIDE_A_STOP = Kind.YES | Kind.NO | Kind.NEVER_MIND | Kind.HESITATION
 
 
 class Words:
@@ -55,6 +58,7 @@ class Words:
         path = _FOLDER / f"{language}.toml"
         is_listed = language.isalpha() and path.is_file()
         self._lists: dict[str, Any] = tomllib.loads(path.read_text("utf-8")) if is_listed else {}
+        self._phrases: dict[tuple[str, str | None], tuple[str, ...]] = {}
         self.negations = frozenset(self.phrases("negations"))
         self.stop = self.phrases("stop") or ("stop",)
         self.yes: str = self._lists.get("yes", "").partition(",")[0]
@@ -62,8 +66,14 @@ class Words:
 
     def phrases(self, name: str, section: str | None = None) -> tuple[str, ...]:
         """One of the file's lists. It is empty if the file lacks it."""
-        lists = self._lists.get(section, {}) if section else self._lists
-        return tuple(filter(None, map(_key, lists.get(name, "").split(","))))
+        if (name, section) not in self._phrases:
+            written = (self.section(section) if section else self._lists).get(name, "")
+            self._phrases[name, section] = tuple(filter(None, map(_key, written.split(","))))
+        return self._phrases[name, section]
+
+    def section(self, name: str) -> dict[str, str]:
+        """One of the file's tables, as it is written. It is empty if the file lacks it."""
+        return self._lists.get(name, {})
 
     @cached_property
     def warnings(self) -> tuple[str, ...]:
@@ -96,12 +106,12 @@ class Words:
     @property
     def replies(self) -> dict[str, str]:
         """What the dialogue engine says of its own accord, by the name of the response."""
-        return self._lists.get("replies") or words_of("en").replies
+        return self.section("replies") or words_of("en").replies
 
     @property
     def clock_replies(self) -> dict[str, str]:
         """Only a language whose times can be read has them."""
-        return self._lists.get("clock_replies", {})
+        return self.section("clock_replies")
 
     def lacking(self) -> list[str]:
         """The parts of the record that this language's file does not have."""
@@ -112,20 +122,16 @@ class Words:
         """Cut token keys into the longest listed phrases, and single words of the kind OTHER."""
         start = 0
         while start < len(keys):
-            kind, length = Kind.OTHER, 1
-            for phrase, listed in self._by_first_word.get(keys[start], ()):
-                if list(keys[start : start + len(phrase)]) == phrase:
-                    kind, length = listed, len(phrase)
-                    break
-            yield kind, range(start, start + length)
-            start += length
+            kind, stop = self.index.longest(keys, start) or (Kind.OTHER, start + 1)
+            yield kind, range(start, stop)
+            start = stop
 
     def kinds(self, keys: Sequence[str]) -> Kind:
         """What a sentence opens with, up to its first unlisted word, apart from empty words.
 
         "Um, yes please" gives YES, and "yes, after lunch" gives YES | OTHER.
         """
-        if keys and keys[0] not in self._by_first_word:
+        if keys and keys[0] not in self.index.first_words:
             return Kind.OTHER
         found = Kind(0)
         for kind, _ in self.segments(keys):
@@ -138,10 +144,8 @@ class Words:
 
     def is_plain_stop(self, keys: Sequence[str]) -> bool:
         """Whether words say stop and no more, as "no, please stop now" does."""
-        kinds, stops = self.kinds(keys), Kind.STOP | Kind.LONE_STOP
-        if not kinds & stops or kinds & ~(
-            stops | Kind.YES | Kind.NO | Kind.NEVER_MIND | Kind.HESITATION
-        ):
+        kinds = self.kinds(keys)
+        if not kinds & _STOPS or kinds & ~(_STOPS | _BESIDE_A_STOP):
             return False
         return bool(kinds & Kind.LONE_STOP) or self.has_stop(keys)
 
@@ -161,20 +165,37 @@ class Words:
         return False
 
     @cached_property
-    def _by_first_word(self) -> dict[str, list[tuple[list[str], Kind]]]:
-        listed = {p: kind for name, kind in _LISTED.items() for p in self.phrases(name)}
-        index: dict[str, list[tuple[list[str], Kind]]] = {}
-        for phrase, kind in sorted(
-            (listed | {"stop": Kind.STOP}).items(), key=lambda p: -len(p[0])
-        ):
-            index.setdefault(phrase.partition(" ")[0], []).append((phrase.split(), kind))
-        return index
+    def index(self) -> PhraseIndex[Kind]:
+        """The kind of every listed phrase. "Stop" is a stop in any language."""
+        listed = {phrase: kind for name, kind in _LISTED.items() for phrase in self.phrases(name)}
+        return PhraseIndex(listed | {"stop": Kind.STOP})
+
+
+class WordSets:
+    """A section of a language's file whose lists hold single words. Each list is an attribute.
+
+    `en.toml` has every list, and explains it. One that a language lacks is empty.
+    """
+
+    def __init__(self, language: str, section: str) -> None:
+        own = words_of(language).section(section)
+        for name in words_of("en").section(section):
+            setattr(self, name, words(own.get(name, "").replace("'", "")))
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> frozenset[str]: ...
 
 
 @cache
 def words_of(language: str) -> Words:
     """The record of a language, such as `en`."""
     return Words(language)
+
+
+def base_language(language: str) -> str:
+    """The language without its region: "pt" for "pt-BR"."""
+    return language.lower().replace("_", "-").partition("-")[0]
 
 
 def keys_of(text: str) -> list[str]:

@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dunnock.language.grammar import is_value
-from dunnock.language.tokens import Token, touching
+from dunnock.language.grammar import Grammar, is_value
+from dunnock.language.tokens import Token, tokens_in, touching
 from dunnock.nlu.entities.resolver import EntityReader
-from dunnock.nlu.model import NluModel
-from dunnock.nlu.models.classifier import Reading
+from dunnock.nlu.entities.values import KnownValues
+from dunnock.nlu.models.classifier import Classifier, Reading
 from dunnock.nlu.models.confidence import DEFAULT_THRESHOLD
 from dunnock.nlu.stance.doubt import before_qualifier, doubts_of
 from dunnock.nlu.stance.negation import is_negated, is_ruled_out
 from dunnock.nlu.stance.phrasing import Phrasing
 from dunnock.nlu.stance.urgency import Urgency, alarm_doubts
-from dunnock.nlu.stance.usage import Manner, Usages
+from dunnock.nlu.stance.usage import Manner
 from dunnock.records import FALLBACK_INTENT, Doubt, Entity, Intent, Reason
 
 _SCRAP_MARGIN = -0.25
@@ -54,13 +54,25 @@ class Command(NamedTuple):
         """The probability of its intent."""
         return self.intent.confidence
 
+    @property
+    def manner(self) -> Manner:
+        """What kind of thing its intent is."""
+        return self.phrasing.usage.manner
+
+    @property
+    def grammar(self) -> Grammar:
+        """That of its language."""
+        return self.phrasing.grammar
+
 
 class CommandReader:
     """Reads a sentence, or any selection of its tokens."""
 
-    def __init__(self, model: NluModel, reader: EntityReader, usages: Usages) -> None:
-        self._model, self._reader, self._usages = model, reader, usages
-        self._grammar, config = usages.grammar, model.config
+    def __init__(self, classifier: Classifier, values: KnownValues) -> None:
+        self.values, self.features, self.usages = values, classifier.features, values.usages
+        self._reader = EntityReader(classifier, values)
+        self._model = model = self.usages.model
+        config = model.config
         self._threshold = DEFAULT_THRESHOLD if config.threshold is None else config.threshold
         self._intents = list(dict.fromkeys(model.intents))
         # Labels and intents differ only where there are retrieval intents.
@@ -71,7 +83,7 @@ class CommandReader:
         for index, intent in enumerate(model.intents):
             if model.labels[index] != intent:
                 self._responses_of.setdefault(intent, []).append(index)
-        self._urgency = Urgency(usages)
+        self._urgency = Urgency(self.usages)
 
     def read(self, text: str, tokens: list[Token]) -> Command:
         """Run the models on at least one token of a text."""
@@ -80,20 +92,18 @@ class CommandReader:
             return command
         # A remark can drown a short request: "my father is freezing, could we have a blanket".
         if len(request := command.phrasing.request) < len(tokens):
-            focused = self._read_by(text, command, request)
+            focused = self._read_by(command, request)
             return command if focused.is_unsure else focused
         # So can a time: "turn off the light in ten minutes" is half like setting a timer.
         if command.is_unsure and len(head := before_qualifier(command.phrasing)) > 1:
-            focused = self._read_by(text, command, head)
-            return (
-                focused
-                if any(doubt.start >= tokens[head.stop].start for doubt in focused.doubts)
-                else command
-            )
+            focused = self._read_by(command, head)
+            if any(doubt.start >= tokens[head.stop].start for doubt in focused.doubts):
+                return focused
         return command
 
-    def _read_by(self, text: str, command: Command, part: range) -> Command:
+    def _read_by(self, command: Command, part: range) -> Command:
         """All the words of a command, judged by the reading of some."""
+        text = command.phrasing.text
         reading, entities = self._reader.read(text, command.tokens[part.start : part.stop])
         return self.judge(text, command.tokens, reading, entities or command.entities)
 
@@ -110,25 +120,25 @@ class CommandReader:
         alarm = self._urgency.alarm(reading)
         index, intent = alarm or (index, ranking[0])
         label = model.labels[index]
-        names = [entity for entity in entities if self._reader.is_name(tokens, entity)]
-        said = Phrasing(text, tokens, entities, names, self._usages[label])
+        names = [entity for entity in entities if self._is_name(tokens, entity)]
+        said = Phrasing(text, tokens, entities, names, self.usages[label])
         if said.marks and len(entities) > 1:
             entities = _without_background(said, entities, names)
         if said.marks and entities and said.usage.manner is Manner.REPLY:
             entities = [entity for entity in entities if not is_ruled_out(said, entity)]
         start, end = tokens[0].start, tokens[-1].end
-        command = Command(tokens, start, end, reading, entities, ranking, intent, label, said)
+        doubts: tuple[Doubt, ...] = ()
         if alarm:
             negated = self._urgency.is_called_off(said, lambda p: self._reader.read(text, p)[0])
-            return command._replace(is_urgent=True, negated=negated, doubts=alarm_doubts(said))
-        negated, is_unsure = is_negated(said), self._is_unsure(ranking, tokens)
-        if negated or is_unsure:
-            return command._replace(negated=negated, is_unsure=is_unsure)
-        if model.examples.get(" ".join(keys)) == label:
-            return command
-        if self._only_resembles(command):
-            return command._replace(is_unsure=True)
-        return command._replace(doubts=doubts) if (doubts := doubts_of(said)) else command
+            is_unsure, doubts = False, alarm_doubts(said)
+        else:
+            negated, is_unsure = is_negated(said), self._is_unsure(ranking, tokens)
+            if not (negated or is_unsure or model.examples.get(" ".join(keys)) == label):
+                fits_weakly = reading.margin < 0 and intent.confidence < 1
+                is_unsure = fits_weakly and self._only_resembles(said, entities, reading.margin)
+                doubts = () if is_unsure else doubts_of(said)
+        read = tokens, start, end, reading, entities, ranking, intent, label, said
+        return Command(*read, bool(alarm), is_unsure, negated, doubts)
 
     def rank_responses(self, command: Command) -> tuple[Intent, ...]:
         """The likeliest full names of each retrieval intent that a command may have."""
@@ -142,23 +152,31 @@ class CommandReader:
                     ranked.append(Intent(self._model.labels[labels[best]], float(shares[best])))
         return tuple(ranked)
 
-    def _only_resembles(self, command: Command) -> bool:
-        """Whether a message fits weakly, and lacks what the examples of its intent have."""
-        tokens, margin = command.tokens, command.reading.margin
-        if margin >= 0 or command.confidence == 1:
+    def _is_known(self, tokens: list[Token], entity: Entity) -> bool:
+        return self.values.is_known(entity.entity, tokens_in(tokens, entity.start, entity.end))
+
+    def _is_name(self, tokens: list[Token], entity: Entity) -> bool:
+        """Whether an entity's words are only a value, so that a "don't" or "if" in it is too.
+
+        A model with few values to learn from tags stray words: "go to the [lab tomorrow]".
+        """
+        is_open = self.values.is_open(entity.entity)
+        return (is_open and entity.start > tokens[0].start) or self._is_known(tokens, entity)
+
+    def _only_resembles(self, said: Phrasing, entities: list[Entity], margin: float) -> bool:
+        """Whether a message lacks what the examples of its intent have: a value, or any content."""
+        usage, grammar, tokens = said.usage, said.grammar, said.tokens
+        if usage.label in self._model.labels_with_known_values:  # "give me a minute" is no latte
+            return not any(self._is_known(tokens, entity) for entity in entities)
+        if len(tokens) == 1 and not entities and tokens[0].key not in grammar.ending:
+            return margin < _SCRAP_MARGIN and self.features.is_everyday(tokens[0])
+        if len(tokens) < _LONG_SENTENCE or len(usage.examples) < _MANY_EXAMPLES:
             return False
-        # "Give me a minute" is worded like "give me a latte", in all but what matters.
-        if command.label in self._model.labels_with_known_values:
-            return not any(self._reader.is_known(tokens, entity) for entity in command.entities)
-        if len(tokens) >= _LONG_SENTENCE and _shares_only_a_topic(command.phrasing):
-            return True
-        return (
-            len(tokens) == 1
-            and not command.entities
-            and tokens[0].key not in self._grammar.ending
-            and margin < _SCRAP_MARGIN
-            and self._reader.is_everyday(tokens[0])
-        )
+        # A pre-trained model goes by the topic, and takes any talk of food for a shopping list.
+        # A long command must share a word of substance with the examples.
+        unmarked = {key for key, sign in zip(said.keys, said.signs, strict=True) if not sign}
+        shared = (unmarked & usage.words) - grammar.plain - grammar.fetching
+        return usage.manner is Manner.COMMAND and all(map(is_value, shared))
 
     def _rank(self, reading: Reading) -> tuple[tuple[Intent, ...], int]:
         """The intents, best first, and the best label of the best intent."""
@@ -187,17 +205,6 @@ class CommandReader:
                 and all(token.number is not None for token in tokens)
             )
         )
-
-
-def _shares_only_a_topic(said: Phrasing) -> bool:
-    """A pre-trained model takes talk of groceries for a shopping list, though nothing says so."""
-    usage, grammar = said.usage, said.grammar
-    if usage.manner is not Manner.COMMAND or len(usage.examples) < _MANY_EXAMPLES:
-        return False
-    shared = {
-        key for key, sign in zip(said.keys, said.signs, strict=True) if not sign
-    } & usage.words
-    return all(is_value(key) or grammar.is_plain(key) or key in grammar.fetching for key in shared)
 
 
 def _without_background(said: Phrasing, found: list[Entity], names: list[Entity]) -> list[Entity]:

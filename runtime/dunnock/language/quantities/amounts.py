@@ -2,16 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from dunnock.language.quantities.sentence import DASHES, Number, Reading, Sentence, tidy
-from dunnock.language.quantities.units import (
-    COUNTED,
-    HUNDRED,
-    MONEY,
-    PER,
-    PERCENTAGE,
-    TEMPERATURE,
-    UNITS,
-)
+from dunnock.language.quantities.sentence import DASHES, Found, Number, Scanner, tidy
+from dunnock.language.quantities.units import COUNTED, MONEY, PERCENTAGE, TEMPERATURE, UNITS
 from dunnock.language.tokens import words
 
 # "Up to" is missing on purpose: "turn it up to 50 percent" is no range.
@@ -23,6 +15,7 @@ _BOUNDS = {
 }
 _BOUND_OPENERS = frozenset(phrase.split()[0] for phrase in _BOUNDS)
 _RANGES = {"between": "and", "from": "to"}
+_PER, _HUNDRED = words("per pour por"), words("cent 100 cento ciento")
 _SCALE_LETTERS = {"c": "celsius", "f": "fahrenheit"}
 _CURRENCIES_BEFORE = words("$ £ € ¥ ₹ ₩ ₽ eur usd gbp aud cad chf dkk brl cny jpy inr")
 
@@ -40,7 +33,7 @@ class _Amount(NamedTuple):
     unit: str = ""
 
 
-def read_amount(sentence: Sentence, start: int) -> tuple[str, Reading] | None:
+def read_amount(sentence: Scanner, start: int) -> tuple[str, Found] | None:
     """The dimension and reading of an amount, or a range of amounts, that begins at `start`."""
     key = sentence.keys[start]
     if key in _BOUND_OPENERS:
@@ -60,7 +53,7 @@ def read_amount(sentence: Sentence, start: int) -> tuple[str, Reading] | None:
     return first.dimension, (first.end, {"value": first.value, "type": "value", "unit": first.unit})
 
 
-def _range(low: _Amount, high: _Amount) -> tuple[str, Reading] | None:
+def _range(low: _Amount, high: _Amount) -> tuple[str, Found] | None:
     named = high if high.unit else low
     if not named.unit or low.value >= high.value or low.unit not in ("", "degree", named.unit):
         return None
@@ -72,7 +65,7 @@ def _range(low: _Amount, high: _Amount) -> tuple[str, Reading] | None:
     return named.dimension, (high.end, info)
 
 
-def _bounded(sentence: Sentence, start: int) -> tuple[str, Reading] | None:
+def _bounded(sentence: Scanner, start: int) -> tuple[str, Found] | None:
     for end in (start + 1, start + 2, start + 3):
         side = _BOUNDS.get(" ".join(sentence.keys[start:end]))
         if side and (amount := _single(sentence, end)) and amount.unit:
@@ -82,7 +75,7 @@ def _bounded(sentence: Sentence, start: int) -> tuple[str, Reading] | None:
     return None
 
 
-def _single(sentence: Sentence, start: int) -> _Amount | None:
+def _single(sentence: Scanner, start: int) -> _Amount | None:
     """A number with its unit, which is "" if it has none."""
     keys = sentence.keys
     if keys[start] in _CURRENCIES_BEFORE and (value := sentence.numbers[start + 1]) is not None:
@@ -94,7 +87,7 @@ def _single(sentence: Sentence, start: int) -> _Amount | None:
         return None
     value, end = found
     key = keys[end]
-    if key in PER and keys[end + 1] in HUNDRED:
+    if key in _PER and keys[end + 1] in _HUNDRED:
         return _Amount(end + 2, value, PERCENTAGE, "percent")
     if key in _SCALE_LETTERS and (not sentence.gap(end) or not keys[end + 1]) and abs(value) > 9:
         return _temperature(sentence, _Amount(end + 1, value, TEMPERATURE, _SCALE_LETTERS[key]))
@@ -114,7 +107,7 @@ def _amount_in_words(keys: list[str], start: int) -> tuple[Number, int] | None:
     return None
 
 
-def _temperature(sentence: Sentence, amount: _Amount) -> _Amount:
+def _temperature(sentence: Scanner, amount: _Amount) -> _Amount:
     end, value, _, unit = amount
     keys = sentence.keys
     if keys[end : end + 3] == ["and", "a", "half"]:
@@ -127,7 +120,7 @@ def _temperature(sentence: Sentence, amount: _Amount) -> _Amount:
     return _Amount(end, value, TEMPERATURE, unit)
 
 
-def _money(sentence: Sentence, amount: _Amount) -> _Amount:
+def _money(sentence: Scanner, amount: _Amount) -> _Amount:
     end, value, _, unit = amount
     keys = sentence.keys
     is_weight = keys[end - 1].startswith("pound") and keys[end] == "of"

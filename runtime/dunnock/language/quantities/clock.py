@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from dunnock.language.quantities.sentence import Sentence
+from dunnock.language.quantities.sentence import Scanner
 from dunnock.language.quantities.units import COUNTED
 from dunnock.language.tokens import words
 
@@ -26,7 +26,7 @@ TRIGGERS = frozenset(_NAMED_HOURS) | frozenset(PARTS_OF_DAY)
 OPENERS = frozenset(_NAMED_HOURS) | words("a half quarter")
 
 
-class Clock(NamedTuple):
+class TimeOfDay(NamedTuple):
     """A time of day as it was said, and the index after its last token."""
 
     end: int
@@ -57,12 +57,12 @@ class Clock(NamedTuple):
         return [hour * HOUR + self.offset for hour in hours]
 
 
-def read_clock(sentence: Sentence, start: int, *, in_range: bool = False) -> Clock | None:
+def read_clock(sentence: Scanner, start: int, *, in_range: bool = False) -> TimeOfDay | None:
     """The time of day at `start`. In a range, "ten to six" is two times and not one."""
     return _from_the_hour(sentence, start, in_range) or _hour_first(sentence, start)
 
 
-def _from_the_hour(sentence: Sentence, start: int, in_range: bool) -> Clock | None:
+def _from_the_hour(sentence: Scanner, start: int, in_range: bool) -> TimeOfDay | None:
     keys = sentence.keys
     at = start + (keys[start] == "a")
     minutes = {"quarter": 15, "half": 30}.get(keys[at]) or sentence.whole(start, 1, 59)
@@ -87,10 +87,10 @@ def _from_the_hour(sentence: Sentence, start: int, in_range: bool) -> Clock | No
     return hour._replace(offset=direction * minutes * 60, grain="minute", certain=certain)
 
 
-def _hour_first(sentence: Sentence, start: int) -> Clock | None:
+def _hour_first(sentence: Scanner, start: int) -> TimeOfDay | None:
     keys = sentence.keys
     if keys[start] in _NAMED_HOURS:
-        return Clock(start + 1, _NAMED_HOURS[keys[start]], 0, "hour", False, True)
+        return TimeOfDay(start + 1, _NAMED_HOURS[keys[start]], 0, "hour", False, True)
     found = _digits(sentence, start)
     if found is None:
         return None
@@ -103,21 +103,21 @@ def _hour_first(sentence: Sentence, start: int) -> Clock | None:
     half, after = _half_of_day(sentence, end)
     if half and (hour <= 12 or half == "pm"):
         hour = hour % 12 + (12 if half == "pm" else 0)
-        return Clock(after, hour, offset, grain, False, True)
+        return TimeOfDay(after, hour, offset, grain, False, True)
     if hour == 12 and keys[end] in _NAMED_HOURS:
         hour = _NAMED_HOURS[keys[end]]
-        return Clock(end + 1, hour, offset, grain, False, True)
+        return TimeOfDay(end + 1, hour, offset, grain, False, True)
     if keys[end] in COUNTED and sentence.joined(end):
         if keys[end] in ("hours", "hrs") and grain == "minute" and keys[start - 1] == "at":
-            return Clock(end + 1, hour, offset, grain, False, True)
+            return TimeOfDay(end + 1, hour, offset, grain, False, True)
         if not certain or keys[end].startswith(("min", "hour", "sec")):
             return None
     if hour == 24 and offset:
         return None
-    return Clock(end, hour, offset, grain, either_half, certain)
+    return TimeOfDay(end, hour, offset, grain, either_half, certain)
 
 
-def _digits(sentence: Sentence, start: int) -> tuple[int, int, int, str] | None:
+def _digits(sentence: Scanner, start: int) -> tuple[int, int, int, str] | None:
     """The index after an hour with any minutes and seconds, the hour, the offset and the grain."""
     number = sentence.numbers[start]
     if number is None or sentence.gap(start) in (":", "/"):
@@ -149,7 +149,7 @@ def _digits(sentence: Sentence, start: int) -> tuple[int, int, int, str] | None:
     return start + 2, number, minutes * 60, "minute"
 
 
-def _half_of_day(sentence: Sentence, start: int) -> tuple[str, int]:
+def _half_of_day(sentence: Scanner, start: int) -> tuple[str, int]:
     key = sentence.keys[start]
     if key in ("am", "pm") and sentence.joined(start):
         return key, start + 1

@@ -4,8 +4,8 @@ import re
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from dunnock.language.number_words import MONTH_NAMES
-from dunnock.language.quantities.sentence import Sentence
+from dunnock.language.numbers import MONTH_NAMES
+from dunnock.language.quantities.sentence import Scanner
 from dunnock.language.quantities.units import COUNTED
 from dunnock.language.tokens import words
 
@@ -15,23 +15,15 @@ _WEEKDAYS = {
     for number, name in enumerate(_WEEKDAY_NAMES)
     for form in (name, f"{name}s", name[:3])
 } | {"tues": 1, "thur": 3, "thurs": 3}
-_MONTHS = {
-    form: number for number, name in enumerate(MONTH_NAMES, 1) for form in (name, name[:3])
-} | {"sept": 9}
+_MONTHS = {form: number for number, name in enumerate(MONTH_NAMES, 1) for form in (name, name[:3])}
+_MONTHS["sept"] = 9
 # Also ordinary words or names, so they need "next", "in", a day's number or the like.
-_DOUBTFUL = words("mon wed sat sun may march april june august") | {
-    name[:3] for name in MONTH_NAMES
-}
-_NEAR_DAYS = {
-    form: days
-    for name, days in (("today", 0), ("tomorrow", 1), ("yesterday", -1))
-    for form in (name, f"{name}s")
-}
+_DOUBTFUL = words("mon wed sat sun march april june august") | {name[:3] for name in MONTH_NAMES}
+_NEAR_DAYS = {"today": 0, "tomorrow": 1, "yesterday": -1}
+_NEAR_DAYS |= {f"{name}s": days for name, days in _NEAR_DAYS.items()}  # "tomorrow's"
 STEPS = {"this": 0, "current": 0, "next": 1, "following": 1, "coming": 1}
 STEPS |= {"last": -1, "past": -1, "previous": -1}
-_PERIODS = {
-    form: name for name in ("week", "weekend", "month", "year") for form in (name, f"{name}s")
-}
+_PERIODS = {name + s: name for name in ("week", "weekend", "month", "year") for s in ("", "s")}
 _HOLIDAYS = {
     "christmas": (12, 25),
     "xmas": (12, 25),
@@ -45,12 +37,12 @@ _HOLIDAYS = {
 }
 _HOLIDAY_OPENERS = frozenset(name.split()[0] for name in _HOLIDAYS)
 _BEFORE_A_DAY = words("on for by until till from to before after since and") | frozenset(_WEEKDAYS)
-_AFTER_A_DAY = words(
-    "at in from to until till and or please for between around is fall falls so then"
-) | {""}
+_AFTER_A_DAY = words("at in from to until till and or please for between around is so then")
+_AFTER_A_DAY |= {"fall", "falls", ""}
 _DOTTED = re.compile(r"(\d\d?)\.(\d\d?)\.(\d{4})")
 
 TRIGGERS = frozenset((*_WEEKDAYS, *_MONTHS, *_NEAR_DAYS, *_PERIODS, *_HOLIDAY_OPENERS)) - {"new"}
+"""Every date without a number holds one of these."""
 OPENERS = TRIGGERS | frozenset(STEPS) | words("the day new every")
 
 
@@ -84,7 +76,7 @@ def start_of(day: date, grain: str) -> date:
 class DateGrammar:
     """Reads the dates of one sentence. An impossible date, such as 30 February, is a ValueError."""
 
-    def __init__(self, sentence: Sentence, today: date, month_first: bool) -> None:
+    def __init__(self, sentence: Scanner, today: date, month_first: bool) -> None:
         self._sentence, self._keys = sentence, sentence.keys
         self._today, self._month_first = today, month_first
 
@@ -203,9 +195,8 @@ class DateGrammar:
         if keys[rest] in _MONTHS and sentence.joined(rest):
             is_verb = keys[rest + 1] in ("be", "have", "not") and keys[rest] == "may"
             has_own_day = rest == at + 1 and sentence.rank(rest + 1) is not None
-            return (
-                None if is_verb or has_own_day else self._dated(rest + 1, _MONTHS[keys[rest]], day)
-            )
+            is_date = not (is_verb or has_own_day)
+            return self._dated(rest + 1, _MONTHS[keys[rest]], day) if is_date else None
         if rank is None:
             return None
         if rest > at + 1 and (month := self.read(rest)) and month.grain == "month":

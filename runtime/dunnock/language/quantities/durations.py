@@ -1,10 +1,11 @@
 """Lengths of time: "ninety seconds", "an hour and a half", "three quarters of an hour"."""
 
+from functools import cache
 from typing import Any, NamedTuple
 
-from dunnock.language.quantities.sentence import Number, Sentence, tidy
-from dunnock.language.quantities.units import AMOUNT_WORDS, WHOLE_DURATIONS, DurationWords
+from dunnock.language.quantities.sentence import Number, Scanner, tidy
 from dunnock.language.tokens import words
+from dunnock.language.words import WordSets
 
 SECONDS = {
     "second": 1,
@@ -23,6 +24,14 @@ _FINER = {
     "month": (30, "day"),
     "year": (12, "month"),
 }
+# Words that are a whole duration, or its amount, in any of the languages.
+_WHOLE_DURATIONS = {
+    **dict.fromkeys(("fortnight", "fortnights"), (14, "day")),
+    **dict.fromkeys(("viertelstunde", "kwartier", "kvarter"), (15, "minute")),
+    "dreiviertelstunde": (45, "minute"),
+}
+_AMOUNT_WORDS = {"couple": 2, "few": 3, "1⁄2": 0.5, "1⁄4": 0.25, "3⁄4": 0.75}
+_AMOUNT_WORDS |= dict.fromkeys(words("anderthalb eineinhalb anderhalf anderhalve halvanden"), 1.5)
 _LETTERS = {"m": "minute", "s": "second"}  # only after a larger unit: "1h 30m", but not "the 80s"
 _EXTRA = words("more extra further")
 _RATES = words("once twice times")
@@ -44,14 +53,8 @@ class Duration(NamedTuple):
         else:
             value = tidy(sum(n * SECONDS[unit] for n, unit in self.parts) / SECONDS[grain])
         value, grain = whole_units(value, grain)
-        normalized = {"value": value * SECONDS[grain], "unit": "second"}
-        return {
-            "value": value,
-            grain: value,
-            "type": "value",
-            "unit": grain,
-            "normalized": normalized,
-        }
+        amount = {"value": value, grain: value, "type": "value", "unit": grain}
+        return amount | {"normalized": {"value": value * SECONDS[grain], "unit": "second"}}
 
 
 def whole_units(value: Number, grain: str) -> tuple[Number, str]:
@@ -65,25 +68,20 @@ def whole_units(value: Number, grain: str) -> tuple[Number, str]:
 class DurationGrammar:
     """Reads one language's durations."""
 
-    def __init__(self, vocabulary: DurationWords) -> None:
-        self._words = vocabulary
-        self.triggers = frozenset(vocabulary.grains) | frozenset(WHOLE_DURATIONS)
-        self.openers = frozenset(
-            (
-                *vocabulary.one,
-                *vocabulary.half,
-                *vocabulary.quarter,
-                *AMOUNT_WORDS,
-                *WHOLE_DURATIONS,
-            )
-        )
+    def __init__(self, language: str) -> None:
+        self._words = lists = WordSets(language, "durations")
+        self.grains = {word: grain for grain in SECONDS for word in getattr(lists, grain)}
+        self.triggers = frozenset((*self.grains, *_WHOLE_DURATIONS))
+        """Every duration holds one of these."""
+        self.openers = lists.one.union(lists.half, lists.quarter, _AMOUNT_WORDS, _WHOLE_DURATIONS)
+        """Every duration begins with a number or one of these."""
 
-    def read(self, sentence: Sentence, start: int) -> Duration | None:
+    def read(self, sentence: Scanner, start: int) -> Duration | None:
         """The duration that begins at `start`."""
         keys = sentence.keys
         if self.triggers.isdisjoint(keys[start : start + 6]):
             return None
-        first = self._part(sentence, start, self._words.grains)
+        first = self._part(sentence, start, self.grains)
         if first is None:
             return None
         value, grain, end = first
@@ -94,9 +92,7 @@ class DurationGrammar:
         parts = [(value, grain)]
         while keys[end]:
             at = end + (keys[end] in self._words.plus)
-            part = self._part(sentence, at, self._words.grains) or self._part(
-                sentence, at, _LETTERS
-            )
+            part = self._part(sentence, at, self.grains) or self._part(sentence, at, _LETTERS)
             if part is None or SECONDS[part[1]] >= SECONDS[grain]:
                 break
             value, grain, end = part
@@ -110,14 +106,14 @@ class DurationGrammar:
         return Duration(end, tuple(parts))
 
     def _part(
-        self, sentence: Sentence, start: int, grains: dict[str, str]
+        self, sentence: Scanner, start: int, grains: dict[str, str]
     ) -> tuple[Number, str, int] | None:
         """One amount with its unit, and the index after them."""
         keys = sentence.keys
         value, end = self._amount(sentence, start)
         end += keys[end] in _EXTRA
-        if keys[end] in WHOLE_DURATIONS:
-            size, whole_grain = WHOLE_DURATIONS[keys[end]]
+        if keys[end] in _WHOLE_DURATIONS:
+            size, whole_grain = _WHOLE_DURATIONS[keys[end]]
             return tidy((value or 1) * size), whole_grain, end + 1
         grain = grains.get(keys[end])
         if grain is None or value is None or value < 0 or not sentence.joined(end):
@@ -129,7 +125,7 @@ class DurationGrammar:
             extra, after = 0, end + 1
         return tidy(value + extra), grain, after
 
-    def _amount(self, sentence: Sentence, start: int) -> tuple[Number | None, int]:
+    def _amount(self, sentence: Scanner, start: int) -> tuple[Number | None, int]:
         keys, vocabulary = sentence.keys, self._words
         value: Number | None = None
         end = start
@@ -142,9 +138,9 @@ class DurationGrammar:
         key = keys[end]
         if key in vocabulary.half or key in vocabulary.quarter:
             value = (value or 1) * (0.5 if key in vocabulary.half else 0.25)
-        elif key in AMOUNT_WORDS:
+        elif key in _AMOUNT_WORDS:
             counted = sentence.numbers[start] or 0  # the 1 of "1½"
-            value = AMOUNT_WORDS[key] + (counted if AMOUNT_WORDS[key] < 1 else 0)
+            value = _AMOUNT_WORDS[key] + (counted if _AMOUNT_WORDS[key] < 1 else 0)
         elif value is not None and value < 1:  # "1/2 an hour"
             end -= 1
         else:
@@ -152,7 +148,7 @@ class DurationGrammar:
         end += 1 + (keys[end + 1] in vocabulary.of)
         return value, end + (keys[end] in vocabulary.one)
 
-    def _and_a_fraction(self, sentence: Sentence, start: int) -> tuple[float, int]:
+    def _and_a_fraction(self, sentence: Scanner, start: int) -> tuple[float, int]:
         keys, vocabulary = sentence.keys, self._words
         if keys[start] in vocabulary.plus:
             quarters = 3 if keys[start + 1] == "3" else 1
@@ -162,3 +158,9 @@ class DurationGrammar:
             if keys[at] in vocabulary.quarter:
                 return quarters / 4, at + 1
         return 0, start
+
+
+@cache
+def duration_grammar(language: str) -> DurationGrammar:
+    """The grammar of a language, such as `en`."""
+    return DurationGrammar(language)

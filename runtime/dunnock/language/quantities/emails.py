@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from dunnock.language.quantities.sentence import Sentence
+from dunnock.language.quantities.sentence import Scanner
 from dunnock.language.tokens import words
 
 _WRITTEN = re.compile(r"(?<![\w.+%-])\w[\w.+%'-]{0,63}@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}")
@@ -19,7 +19,7 @@ _NOT_A_NAME = words(
 _MAX_TOKENS = 40
 
 
-def find_emails(sentence: Sentence, dictated: bool) -> dict[int, tuple[int, str]]:
+def find_emails(sentence: Scanner, dictated: bool) -> dict[int, tuple[int, str]]:
     """For the first token of each address, the index after its last token, and the address."""
     found: dict[int, tuple[int, str]] = {}
     if "@" in sentence.text:
@@ -35,7 +35,7 @@ def find_emails(sentence: Sentence, dictated: bool) -> dict[int, tuple[int, str]
     return found
 
 
-def _dictated(sentence: Sentence) -> Iterator[tuple[int, int, str]]:
+def _dictated(sentence: Scanner) -> Iterator[tuple[int, int, str]]:
     for at, key in enumerate(sentence.keys):
         if key in ("at", "@") and (end := _end_of_domain(sentence, at + 1)):
             start = _start_of_name(sentence, at)
@@ -44,7 +44,7 @@ def _dictated(sentence: Sentence) -> Iterator[tuple[int, int, str]]:
                 yield start, end, address
 
 
-def _end_of_domain(sentence: Sentence, start: int) -> int:
+def _end_of_domain(sentence: Scanner, start: int) -> int:
     """The index after the last "dot com" of a domain, or 0."""
     keys = sentence.keys
     end = loose_words = 0
@@ -54,15 +54,14 @@ def _end_of_domain(sentence: Sentence, start: int) -> int:
         if dotted and index > start and (key in _ENDINGS or (len(key) == 2 and key.isalpha())):
             end = index + 1
         elif key not in _SIGNS and not dotted:
-            loose_words += (
-                len(key) > 1 and sentence.gap(index) == " " and keys[index - 1] not in _SIGNS
-            )
+            is_tied = sentence.gap(index) != " " or keys[index - 1] in _SIGNS
+            loose_words += len(key) > 1 and not is_tied
             if end or loose_words > 2 or key in ("at", "@"):
                 break
     return end
 
 
-def _start_of_name(sentence: Sentence, at: int) -> int:
+def _start_of_name(sentence: Scanner, at: int) -> int:
     """Walk back over letters, digits, signs and up to two plain words, as in "john smith"."""
     keys = sentence.keys
     start, plain_words = at, 0
@@ -80,7 +79,7 @@ def _start_of_name(sentence: Sentence, at: int) -> int:
     return start
 
 
-def _spell(sentence: Sentence, start: int, end: int) -> str:
+def _spell(sentence: Scanner, start: int, end: int) -> str:
     pieces = []
     for index in range(start, end):
         gap = sentence.gap(index)

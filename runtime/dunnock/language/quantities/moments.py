@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, NamedTuple
 
-from dunnock.language.quantities.clock import DAY, HOUR, PARTS_OF_DAY, Clock
+from dunnock.language.quantities.clock import DAY, HOUR, PARTS_OF_DAY, TimeOfDay
 from dunnock.language.quantities.dates import Days, add, start_of
 from dunnock.language.quantities.durations import SECONDS, Duration, whole_units
 from dunnock.language.quantities.zone import Zone
@@ -21,12 +21,12 @@ class When:
     end: int
     days: Days | None = None
     part: str | None = None
-    clock: Clock | None = None
+    clock: TimeOfDay | None = None
     shift: tuple[Duration, int] | None = None
     """A duration and its direction from now, for "in two days" and "an hour ago"."""
 
 
-class Moment(NamedTuple):
+class TimeSpan(NamedTuple):
     """An instant to the precision of its grain, or an interval if it has `until`."""
 
     instant: float
@@ -45,7 +45,7 @@ class Calendar:
         self._wall = zone.wall(self.now)
         self.today = self._wall.date()
 
-    def resolve(self, when: When, not_before: float | None = None) -> list[Moment]:
+    def resolve(self, when: When, not_before: float | None = None) -> list[TimeSpan]:
         """What a phrase may mean, likeliest first: the soonest that has not passed."""
         days, part, clock = when.days, when.part, when.clock
         if not_before is None:
@@ -59,15 +59,15 @@ class Calendar:
         assert days is not None
         if days.grain == "weekend":
             friday_evening = self._zone.instant(days.first, -6 * HOUR)
-            return [Moment(friday_evening, "hour", self._zone.instant(days.first, 2 * DAY))]
+            return [TimeSpan(friday_evening, "hour", self._zone.instant(days.first, 2 * DAY))]
         first = days.first
         if days.repeats == "week" and first == self.today:
             first = add(first, 1, "week")
-        return [Moment(self._zone.instant(first, 0), days.grain)]
+        return [TimeSpan(self._zone.instant(first, 0), days.grain)]
 
     def _at_clock(
-        self, days: Days | None, part: str | None, clock: Clock, not_before: float
-    ) -> list[Moment]:
+        self, days: Days | None, part: str | None, clock: TimeOfDay, not_before: float
+    ) -> list[TimeSpan]:
         # "At seven" still means this hour until a minute past.
         earliest = not_before - (0 if clock.grain == "second" else 59)
         seconds = clock.seconds(part)
@@ -83,26 +83,25 @@ class Calendar:
                 offsets = [second - DAY for second in seconds if second >= DAY] + seconds
             elif days.repeats == "week":
                 offsets = seconds + [second + 7 * DAY for second in seconds]
-        upcoming: list[Moment] = []
+        upcoming: list[TimeSpan] = []
         for offset in offsets:
             instant = self._zone.instant(day, offset, earliest)
             if instant >= earliest:
-                upcoming.append(Moment(instant, clock.grain))
+                upcoming.append(TimeSpan(instant, clock.grain))
                 if len(upcoming) == 3:
                     break
-        return upcoming or [
-            Moment(self._zone.instant(day, second), clock.grain) for second in seconds
-        ]
+        passed = (TimeSpan(self._zone.instant(day, second), clock.grain) for second in seconds)
+        return upcoming or list(passed)
 
-    def _in_part(self, days: Days | None, part: str) -> Moment:
+    def _in_part(self, days: Days | None, part: str) -> TimeSpan:
         begins, ends = PARTS_OF_DAY[part]
         day = self.today if days is None else days.first
         if day == self.today and self._wall.hour >= ends:
             day = add(day, 1 if days is None else 7 * (days.repeats == "week"), "day")
         instant = self._zone.instant
-        return Moment(instant(day, begins * HOUR), "hour", instant(day, ends * HOUR))
+        return TimeSpan(instant(day, begins * HOUR), "hour", instant(day, ends * HOUR))
 
-    def latest(self, when: When) -> Moment:
+    def latest(self, when: When) -> TimeSpan:
         """The last time that a phrase was true, as "since monday" means it."""
         if when.days is None and when.clock is not None:
             options = self.resolve(when, self.now - DAY + 60)
@@ -113,7 +112,7 @@ class Calendar:
             when = replace(when, days=Days(when.end, first))
         return self.resolve(when)[0]
 
-    def between(self, first: When, last: When) -> Moment | None:
+    def between(self, first: When, last: When) -> TimeSpan | None:
         """The interval from one phrase to another, which ends where the last one's grain ends."""
         if first.clock is None or last.clock is None:
             begin = self.resolve(first)[0]
@@ -128,9 +127,9 @@ class Calendar:
         if end.instant < begin.instant:
             return None
         grain = min(begin.grain, end.grain, key=SECONDS.__getitem__)
-        return Moment(begin.instant, grain, self.end_of(end))
+        return TimeSpan(begin.instant, grain, self.end_of(end))
 
-    def _between_clocks(self, first: When, last: When) -> tuple[Moment, Moment]:
+    def _between_clocks(self, first: When, last: When) -> tuple[TimeSpan, TimeSpan]:
         assert first.clock is not None and last.clock is not None
         if first.days and last.days:
             begin = self.resolve(first)[0]
@@ -145,9 +144,9 @@ class Calendar:
         begin = self.resolve(replace(first, days=first.days or last.days))[0]
         wall = self._zone.wall(begin.instant)
         seconds = wall.hour * HOUR + wall.minute * 60 + wall.second + length
-        return begin, Moment(self._zone.instant(wall.date(), seconds), last.clock.grain)
+        return begin, TimeSpan(self._zone.instant(wall.date(), seconds), last.clock.grain)
 
-    def shifted(self, duration: Duration, direction: int, origin: float | None = None) -> Moment:
+    def shifted(self, duration: Duration, direction: int, origin: float | None = None) -> TimeSpan:
         """Hours and less are elapsed time. Days and more keep the time on the wall clock."""
         instant = self.now if origin is None else origin
         grain = "second"
@@ -155,7 +154,7 @@ class Calendar:
             count, grain = whole_units(*part)
             instant = self.step(instant, direction * round(count), grain)
         grain = _SHIFT_GRAINS.get(grain, "second")
-        return Moment(self.floor(instant, grain) if origin is None else instant, grain)
+        return TimeSpan(self.floor(instant, grain) if origin is None else instant, grain)
 
     def step(self, instant: float, count: int, grain: str) -> float:
         """An instant moved by whole grains."""
@@ -174,7 +173,7 @@ class Calendar:
             return instant - wall.second - (wall.minute * 60 if grain == "hour" else 0)
         return self._zone.instant(start_of(wall.date(), grain), 0)
 
-    def end_of(self, moment: Moment) -> float:
+    def end_of(self, moment: TimeSpan) -> float:
         """The first instant after a moment's interval or grain."""
         return self.step(moment.instant, 1, moment.grain) if moment.until is None else moment.until
 
@@ -182,7 +181,7 @@ class Calendar:
         """The date on the wall calendar at an instant."""
         return self.today if instant == self.now else self._zone.wall(instant).date()
 
-    def info(self, moments: list[Moment]) -> dict[str, Any]:
+    def info(self, moments: list[TimeSpan]) -> dict[str, Any]:
         """Duckling's form: the first reading, and all of them under `values`."""
         values = [
             {"value": self._zone.write(instant), "grain": grain, "type": "value"}

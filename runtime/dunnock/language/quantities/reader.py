@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from dunnock.language.number_words import SPOKEN, base_language
+from dunnock.language.number_words import SPOKEN
 from dunnock.language.quantities import amounts
-from dunnock.language.quantities.durations import DurationGrammar
+from dunnock.language.quantities.durations import duration_grammar
 from dunnock.language.quantities.emails import find_emails
-from dunnock.language.quantities.sentence import Reading, Sentence, tidy
-from dunnock.language.quantities.units import MONEY, PERCENTAGE, TEMPERATURE, duration_words
+from dunnock.language.quantities.sentence import Found, Scanner, tidy
+from dunnock.language.quantities.units import MONEY, PERCENTAGE, TEMPERATURE
 from dunnock.language.tokens import Token
+from dunnock.language.words import base_language
 from dunnock.records import Entity
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ def supported_dimensions(language: str) -> tuple[str, ...]:
     language = base_language(language)
     if language == "en":
         return DIMENSIONS
-    # Reading only the "7:30" of "morgen um 7:30" would give the wrong day, so no time is read.
+    # Found only the "7:30" of "morgen um 7:30" would give the wrong day, so no time is read.
     missing = ("time",) if language in SPOKEN else ("time", "duration", "ordinal")
     return tuple(name for name in DIMENSIONS if name not in missing)
 
@@ -44,9 +45,9 @@ class QuantityReader:
         wanted = self._wanted = frozenset(dimensions) & frozenset(supported_dimensions(language))
         self._english = base_language(language) == "en"
         self._amounts = not wanted.isdisjoint(_AMOUNTS)
-        self._durations: DurationGrammar | None = None
+        self._durations = duration_grammar(base_language(language))
         self._times: TimeFinder | None = None
-        # A sentence with neither a number nor a trigger has no quantity, and most are such.
+        # For speed: a quantity holds a number or a trigger, and begins with a number or an opener.
         self._triggers: set[str] = set()
         self._openers: set[str] = set()
         if self._amounts:
@@ -57,18 +58,14 @@ class QuantityReader:
             self._openers |= {"a", "half", "dozen"}
         if "email" in wanted:
             self._triggers |= {"@", "dot"}
-        if wanted & {"duration", "time"} and (
-            vocabulary := duration_words(base_language(language))
-        ):
-            self._durations = DurationGrammar(vocabulary)
+        if wanted & {"duration", "time"}:
             self._triggers |= self._durations.triggers
             self._openers |= self._durations.openers
-            if "time" in wanted:
-                from dunnock.language.quantities import times
+        if "time" in wanted:
+            from dunnock.language.quantities import times
 
-                eager = "number" not in wanted
-                self._times = times.TimeFinder(language, timezone, self._durations, eager=eager)
-                self._triggers |= times.TRIGGERS
+            self._times = times.TimeFinder(language, timezone, eager="number" not in wanted)
+            self._triggers |= times.TRIGGERS
 
     def read(self, text: str, tokens: list[Token], now: float) -> list[Entity]:
         """The quantities among tokens that `NumberReader` has merged. `now` is a Unix time.
@@ -76,46 +73,35 @@ class QuantityReader:
         As in Duckling, one inside another is left out: "in ten minutes" is a time if times are
         read, else a duration, else a number.
         """
-        triggers = self._triggers
-        for token in tokens:
-            if token.key in triggers or token.key < ":":  # digits, signs and ordinals sort first
-                return self._read(Sentence(text, tokens), now) if self._wanted else []
+        for token in tokens if self._wanted else ():
+            if token.key in self._triggers or token.key < ":":  # digits, signs and "#" sort first
+                return self._read(Scanner(text, tokens), now)
         if " at " in text and "." in text[:-1] and "email" in self._wanted:  # "jo at example.com"
-            return self._read(Sentence(text, tokens), now)
+            return self._read(Scanner(text, tokens), now)
         return []
 
-    def _read(self, sentence: Sentence, now: float) -> list[Entity]:
+    def _read(self, sentence: Scanner, now: float) -> list[Entity]:
         emails = find_emails(sentence, self._english) if "email" in self._wanted else {}
         times = self._times.find(sentence, now) if self._times else {}
-        openers = self._openers
-        entities = []
-        end = 0
+        found = {start: ("time", time) for start, time in times.items()}
+        found |= {start: ("email", (end, {"value": to})) for start, (end, to) in emails.items()}
+        entities, end = [], 0
         for start, token in enumerate(sentence.tokens):
             if start < end:
                 continue
-            if start in emails:
-                end, address = emails[start]
-                entities.append(_entity(sentence, start, "email", (end, {"value": address})))
-            elif start in times:
-                end = times[start][0]
-                entities.append(_entity(sentence, start, "time", times[start]))
-            elif (token.key in openers or token.key < ":") and (
-                found := self._without_time(sentence, start)
-            ):
-                end = found[1][0]
-                entities.append(_entity(sentence, start, *found))
+            may_open = token.key in self._openers or token.key < ":"
+            if quantity := found.get(start) or (may_open and self._without_time(sentence, start)):
+                dimension, (end, info) = quantity
+                last = sentence.tokens[end - 1]
+                entities.append(_entity(dimension, token.start, last.end, info))
         return entities
 
-    def _without_time(self, sentence: Sentence, start: int) -> tuple[str, Reading] | None:
+    def _without_time(self, sentence: Scanner, start: int) -> tuple[str, Found] | None:
         wanted = self._wanted
-        durations = self._durations if "duration" in wanted else None
-        if durations and (duration := durations.read(sentence, start)):
+        if "duration" in wanted and (duration := self._durations.read(sentence, start)):
             return "duration", (duration.end, duration.info())
-        if (
-            self._amounts
-            and (amount := amounts.read_amount(sentence, start))
-            and amount[0] in wanted
-        ):
+        amount = amounts.read_amount(sentence, start) if self._amounts else None
+        if amount and amount[0] in wanted:
             return amount
         if (rank := sentence.rank(start)) is not None:
             info = {"value": rank, "type": "value"}
@@ -124,7 +110,7 @@ class QuantityReader:
             return "number", (number[1], {"value": tidy(number[0]), "type": "value"})
         return None
 
-    def _number(self, sentence: Sentence, start: int) -> tuple[float, int] | None:
+    def _number(self, sentence: Scanner, start: int) -> tuple[float, int] | None:
         keys = sentence.keys
         found = sentence.amount(start)
         if not self._english:
@@ -137,10 +123,8 @@ class QuantityReader:
         return None if keys[start] == "half" else found
 
 
-def _entity(sentence: Sentence, start: int, dimension: str, reading: Reading) -> Entity:
-    end, info = reading
-    value: Any = info.get("value")
-    if value is None:
+def _entity(dimension: str, start: int, end: int, info: dict[str, Any]) -> Entity:
+    value = info.get("value")
+    if value is None:  # an interval
         value = {side: info[side]["value"] if side in info else None for side in ("to", "from")}
-    first, last = sentence.tokens[start], sentence.tokens[end - 1]
-    return Entity(dimension, first.start, last.end, value, EXTRACTOR, additional_info=info)
+    return Entity(dimension, start, end, value, EXTRACTOR, additional_info=info)

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from dunnock.language.numbers import ORDINAL_MARK
+from dunnock.language.numbers import ORDINAL_MARK, is_ordinal
 from dunnock.language.tokens import Token
 
 Number = int | float
-Reading = tuple[int, dict[str, Any]]
+Found = tuple[int, dict[str, Any]]
 """The index after a quantity's last token, and what Duckling would give as its `value`."""
 
 DASHES = ("-", "–", "—")
@@ -19,17 +19,13 @@ def tidy(number: Number) -> Number:
     return int(number) if number == int(number) else number
 
 
-class Sentence:
-    """Keys and numbers by token index. Looking a little past either end finds "" and None."""
-
-    __slots__ = ("keys", "length", "numbers", "text", "tokens")
+class Scanner:
+    """A sentence's keys and numbers by index. A little past either end they are "" and None."""
 
     def __init__(self, text: str, tokens: list[Token]) -> None:
         self.text, self.tokens, self.length = text, tokens, len(tokens)
         self.keys = [token.key for token in tokens] + [""] * _PADDING
-        self.numbers: list[Number | None] = [
-            None if token.key[0] == ORDINAL_MARK else token.number for token in tokens
-        ]
+        self.numbers = [None if is_ordinal(token) else token.number for token in tokens]
         self.numbers += [None] * _PADDING
 
     def gap(self, index: int) -> str:
@@ -61,20 +57,15 @@ class Sentence:
         number = self.numbers[index]
         if number is None:
             return None
-        if self.numbers[index + 1] is not None:
-            if fraction := self._fraction(index):
-                return fraction, index + 2
-            if (
-                number > 0
-                and self.gap(index + 1) == " "
-                and (fraction := self._fraction(index + 1))
-            ):
-                return number + fraction, index + 3
+        if fraction := self._fraction(index):
+            return fraction, index + 2
+        if number > 0 and self.gap(index + 1) == " " and (fraction := self._fraction(index + 1)):
+            return number + fraction, index + 3
         return number, index + 1
 
     def _fraction(self, index: int) -> float | None:
         above, below = self.whole(index, 1, 9), self.whole(index + 1, 2, 10)
-        slashes = [self.gap(index + step) == "/" for step in range(3)]
-        if above and below and above < below and slashes == [False, True, False]:
-            return above / below
-        return None
+        if not (above and below and above < below):
+            return None
+        slashes = [self.gap(index + step) == "/" for step in range(3)]  # "1/2/2030" is a date
+        return above / below if slashes == [False, True, False] else None

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from dunnock.language.numbers import ORDINAL_MARK
 from dunnock.language.quantities import clock, dates
-from dunnock.language.quantities.clock import PARTS_OF_DAY, Clock, read_clock
+from dunnock.language.quantities.clock import PARTS_OF_DAY, TimeOfDay, read_clock
 from dunnock.language.quantities.dates import STEPS, DateGrammar, Days, add
-from dunnock.language.quantities.durations import SECONDS, Duration, DurationGrammar, whole_units
-from dunnock.language.quantities.moments import Calendar, Moment, When
-from dunnock.language.quantities.sentence import DASHES, Reading, Sentence
+from dunnock.language.quantities.durations import SECONDS, Duration, duration_grammar, whole_units
+from dunnock.language.quantities.moments import Calendar, TimeSpan, When
+from dunnock.language.quantities.sentence import DASHES, Found, Scanner
 from dunnock.language.quantities.zone import Zone
 from dunnock.language.tokens import words
 
@@ -23,10 +23,11 @@ _OPEN_ENDED = {"after": "from", "since": "from", "before": "to"}
 _OPEN_ENDED |= dict.fromkeys(("until", "till", "til"), "to")
 _FROM_NOW = {"ago": -1, "later": 1, "hence": 1}
 _TONIGHT = ("tonight", "tonights", "tonite")
+_DURATIONS = duration_grammar("en")
 
 TRIGGERS = clock.TRIGGERS | dates.TRIGGERS | {"now", *_TONIGHT}
-OPENERS = TRIGGERS | clock.OPENERS | dates.OPENERS | _LINKS | frozenset(_OPEN_ENDED)
-OPENERS = (OPENERS | words("from between by within right")) - {"for", "of"}
+_OPENERS = TRIGGERS.union(clock.OPENERS, dates.OPENERS, _DURATIONS.openers, _OPEN_ENDED)
+_OPENERS |= words("from between by within right") | (_LINKS - {"for", "of"})
 # Without a trigger, a duration or a single number needs one of these to be a time.
 _DURATION_CUES = words("in within after before from") | frozenset(_FROM_NOW) | frozenset(STEPS)
 _NUMBER_CUES = _BEFORE_AN_HOUR | _ABOUT_ALARMS
@@ -36,26 +37,22 @@ _NUMBER_CUES |= words("in during am pm m oclock clock half quarter")
 class TimeFinder:
     """Finds times. With `eager`, a number said alone is an hour, since nothing else reports it."""
 
-    def __init__(
-        self, language: str, timezone: str | None, durations: DurationGrammar, *, eager: bool
-    ) -> None:
-        self._zone, self._durations, self._eager = Zone(timezone), durations, eager
+    def __init__(self, language: str, timezone: str | None, *, eager: bool) -> None:
+        self._zone, self._eager = Zone(timezone), eager
         self._month_first = language.lower().replace("_", "-") in ("en", "en-us")
 
-    def find(self, sentence: Sentence, now: float) -> dict[int, Reading]:
+    def find(self, sentence: Scanner, now: float) -> dict[int, Found]:
         """Each time in a sentence, by the index of its first token."""
         keys = sentence.keys
-        if not self._may_have_a_time(sentence):
+        if not _may_have_a_time(sentence):
             return {}
         calendar = Calendar(self._zone, now, waking=not _ABOUT_WAKING.isdisjoint(keys))
-        grammar = _Grammar(
-            sentence, calendar, self._durations, month_first=self._month_first, eager=self._eager
-        )
-        found: dict[int, Reading] = {}
+        days = DateGrammar(sentence, calendar.today, self._month_first)
+        grammar = _TimeGrammar(sentence, calendar, days, self._eager)
+        found: dict[int, Found] = {}
         end = 0
-        for start in range(sentence.length):
-            key = keys[start]
-            if start >= end and (key in OPENERS or key < ":" or key in self._durations.openers):
+        for start, key in enumerate(keys[: sentence.length]):
+            if start >= end and (key in _OPENERS or key < ":"):
                 try:
                     if reading := grammar.read(start):
                         found[start], end = reading, reading[0]
@@ -65,42 +62,36 @@ class TimeFinder:
                     return {}
         return found
 
-    def _may_have_a_time(self, sentence: Sentence) -> bool:
-        """A quick test that spares most sentences the grammar."""
-        keys = set(sentence.keys)
-        if not keys.isdisjoint(TRIGGERS):
-            return True
-        if not (keys.isdisjoint(self._durations.triggers) or keys.isdisjoint(_DURATION_CUES)):
-            return True
-        numeric = [key for key in sentence.keys if "" < key < ":"]
-        if len(numeric) != 1:
-            return bool(numeric)
-        is_date = numeric[0][0] == ORDINAL_MARK or numeric[0].count(".") == 2
-        return is_date or sentence.length == 1 or not keys.isdisjoint(_NUMBER_CUES)
+
+def _may_have_a_time(sentence: Scanner) -> bool:
+    """A quick test that spares most sentences the grammar."""
+    keys = set(sentence.keys)
+    if not keys.isdisjoint(TRIGGERS):
+        return True
+    if not (keys.isdisjoint(_DURATIONS.triggers) or keys.isdisjoint(_DURATION_CUES)):
+        return True
+    numeric = [key for key in sentence.keys if "" < key < ":"]
+    if len(numeric) != 1:
+        return bool(numeric)
+    is_date = numeric[0][0] == ORDINAL_MARK or numeric[0].count(".") == 2
+    return is_date or sentence.length == 1 or not keys.isdisjoint(_NUMBER_CUES)
 
 
-class _Grammar:
+class _TimeGrammar:
     """Reads the times of one sentence."""
 
     def __init__(
-        self,
-        sentence: Sentence,
-        calendar: Calendar,
-        durations: DurationGrammar,
-        *,
-        month_first: bool,
-        eager: bool,
+        self, sentence: Scanner, calendar: Calendar, days: DateGrammar, eager: bool
     ) -> None:
         self._sentence, self._keys = sentence, sentence.keys
-        self._calendar, self._durations, self._eager = calendar, durations, eager
-        self._dates = DateGrammar(sentence, calendar.today, month_first)
+        self._calendar, self._dates, self._eager = calendar, days, eager
 
-    def read(self, start: int) -> Reading | None:
+    def read(self, start: int) -> Found | None:
         """The time that begins at `start`. A date that cannot exist is a ValueError."""
         keys, calendar = self._keys, self._calendar
         key = keys[start]
         if key == "now" or (key == "right" and keys[start + 1] == "now"):
-            return start + 1 + (key == "right"), calendar.info([Moment(calendar.now, "second")])
+            return start + 1 + (key == "right"), calendar.info([TimeSpan(calendar.now, "second")])
         if key in ("from", "between"):
             first = self._when(start + 1, in_range=True)
             return self._range(first or self._bare_day(start + 1), introduced=True)
@@ -151,11 +142,10 @@ class _Grammar:
     def _take_part(self, when: When, at: int) -> bool:
         keys, today = self._keys, self._calendar.today
         key = keys[at]
-        if when.days is None and (
-            key in _TONIGHT or (key == "last" and keys[at + 1] in ("night", "nights"))
-        ):
-            when.end = at + 1 + (key == "last")
-            when.days, when.part = Days(when.end, add(today, -(key == "last"), "day")), "night"
+        is_last_night = key == "last" and keys[at + 1] in ("night", "nights")
+        if when.days is None and (key in _TONIGHT or is_last_night):
+            when.end = at + 1 + is_last_night
+            when.days, when.part = Days(when.end, add(today, -is_last_night, "day")), "night"
             return True
         name_at = at + (key in ("this", "the", "every"))
         name = keys[name_at].removesuffix("s")
@@ -185,7 +175,7 @@ class _Grammar:
     def _take_shift(self, when: When, at: int) -> bool:
         """Read "in ten minutes", "two days ago" or "a week from friday"."""
         keys, calendar = self._keys, self._calendar
-        duration = self._durations.read(self._sentence, at)
+        duration = _DURATIONS.read(self._sentence, at)
         if duration is None:
             return False
         end, direction, origin = duration.end, 1, None
@@ -200,10 +190,8 @@ class _Grammar:
             if when.clock or seconds >= clock.DAY:
                 return False
             offset = base.offset + (seconds if keys[end] == "after" else -seconds)
-            when.end, when.clock = (
-                base.end,
-                base._replace(offset=offset, grain="minute", certain=True),
-            )
+            when.end = base.end
+            when.clock = base._replace(offset=offset, grain="minute", certain=True)
             return True
         elif keys[end] in ("from", "after", "before") and (origin := self._dates.read(end + 1)):
             end, direction = origin.end, -1 if keys[end] == "before" else 1
@@ -228,16 +216,14 @@ class _Grammar:
             return False
         if (when.days or when.part) and not found.certain:  # not "tomorrow for two"
             after = self._keys[found.end + (self._keys[found.end] in ("in", "at"))]
-            is_placed = after in ("the", "this", "night") or self._keys[at - 1] in (
-                "around",
-                "about",
-            )
+            is_placed = after in ("the", "this", "night")
+            is_placed |= self._keys[at - 1] in ("around", "about")
             if not (self._is_introduced(found, at) or is_placed or found.grain != "hour"):
                 return False
         when.end, when.clock = found.end, found
         return True
 
-    def _is_introduced(self, found: Clock, at: int) -> bool:
+    def _is_introduced(self, found: TimeOfDay, at: int) -> bool:
         """Whether the words before a bare "seven" or "seven thirty" make it a time."""
         keys = self._keys
         before = keys[at - 1 - (keys[at - 1] in _ROUGHLY)]
@@ -263,21 +249,17 @@ class _Grammar:
         two_numbers = found.end > at + 1
         if when.days or when.part:  # "eight tonight", but not "a table for two tonight"
             opens = keys[at - 1] in ("", "is", "its", "say", "it")
-            return found.grain != "hour" or (found.hour <= 12 and (opens or self._has_half(when)))
+            has_half = bool(when.part) and keys[found.end] in ("in", "at")  # "8 in the morning"
+            return found.grain != "hour" or (found.hour <= 12 and (opens or has_half))
         is_all_that_was_said = start == 0 and found.end == self._sentence.length
         return is_all_that_was_said and (two_numbers or self._eager)
-
-    def _has_half(self, when: When) -> bool:
-        """Whether an hour is followed by "in the morning" or the like."""
-        assert when.clock is not None
-        return when.part is not None and self._keys[when.clock.end] in ("in", "at")
 
     def _bare_day(self, at: int) -> When | None:
         """The start of "from 13 to 15 july", as an hour: `_range` then gives it its month."""
         day = self._sentence.whole(at, 1, 31)
-        return When(at + 1, clock=Clock(at + 1, day, 0, "hour", True, False)) if day else None
+        return When(at + 1, clock=TimeOfDay(at + 1, day, 0, "hour", True, False)) if day else None
 
-    def _range_within(self, when: When) -> Reading | None:
+    def _range_within(self, when: When) -> Found | None:
         """Read "friday from two to four" and "tomorrow after six"."""
         key = self._keys[when.end]
         if when.days is None or when.days.grain != "day" or when.clock is not None:
@@ -289,7 +271,7 @@ class _Grammar:
             return self._range(first, introduced=True)
         return None
 
-    def _range(self, first: When | None, *, introduced: bool) -> Reading | None:
+    def _range(self, first: When | None, *, introduced: bool) -> Found | None:
         if first is None:
             return None
         keys, sentence = self._keys, self._sentence
@@ -313,9 +295,8 @@ class _Grammar:
         if first.clock and not first.clock.certain and last.days and not last.clock:
             if last.days.repeats != "year" or first.clock.grain != "hour":
                 return None
-            first = When(
-                first.end, last.days._replace(first=last.days.first.replace(day=first.clock.hour))
-            )
+            opening_day = last.days.first.replace(day=first.clock.hour)  # "13 to 15 july"
+            first = When(first.end, last.days._replace(first=opening_day))
         if (first.clock is None) != (last.clock is None):
             return None
         if first.clock and last.clock:
@@ -326,16 +307,14 @@ class _Grammar:
         moment = self._calendar.between(first, last)
         return (last.end, self._calendar.info([moment])) if moment else None
 
-    def _bounded(self, start: int, within: When | None = None) -> Reading | None:
+    def _bounded(self, start: int, within: When | None = None) -> Found | None:
         """Read "after six", "until friday", "by noon" or "within an hour"."""
         calendar, key = self._calendar, self._keys[start]
-        if key in ("within", "after") and (
-            duration := self._durations.read(self._sentence, start + 1)
-        ):
+        if key in ("within", "after") and (duration := _DURATIONS.read(self._sentence, start + 1)):
             later = calendar.shifted(duration, 1)
             if key == "after":
                 return duration.end, calendar.open_interval(later.instant, None, later.grain)
-            return duration.end, calendar.info([Moment(calendar.now, "second", later.instant)])
+            return duration.end, calendar.info([TimeSpan(calendar.now, "second", later.instant)])
         when = self._when(start + 1)
         if when is None or key == "within" or not self._is_certain(when, start + 1):
             return None
@@ -346,21 +325,23 @@ class _Grammar:
         moment = calendar.latest(when) if key == "since" else calendar.resolve(when)[0]
         if key == "by":
             until = moment.until or moment.instant
-            return when.end, calendar.info([Moment(calendar.now, "second", until)])
+            return when.end, calendar.info([TimeSpan(calendar.now, "second", until)])
         if _OPEN_ENDED[key] == "to":
             return when.end, calendar.open_interval(None, moment.instant, moment.grain)
         since = moment.until if key == "after" and moment.until else moment.instant
         return when.end, calendar.open_interval(since, None, moment.grain)
 
-    def _recent(self, start: int) -> Reading | None:
+    def _recent(self, start: int) -> Found | None:
         """Read "the last two days", "the next three hours" or "the past hour"."""
         keys, calendar = self._keys, self._calendar
         step = STEPS.get(keys[start])
         if step == 0 and keys[start + 1] == "hour":
-            return start + 2, calendar.info([Moment(calendar.floor(calendar.now, "hour"), "hour")])
+            return start + 2, calendar.info(
+                [TimeSpan(calendar.floor(calendar.now, "hour"), "hour")]
+            )
         if not step:
             return None
-        duration = self._durations.read(self._sentence, start + 1)
+        duration = _DURATIONS.read(self._sentence, start + 1)
         if keys[start + 1] == "hour":
             duration = Duration(start + 2, ((1, "hour"),))
         if duration is None:
@@ -369,8 +350,7 @@ class _Grammar:
         count, grain = round(info["value"]), info["unit"]
         if SECONDS[grain] < SECONDS["day"]:
             since, until = sorted((calendar.now, calendar.step(calendar.now, step * count, grain)))
-            return duration.end, calendar.info([Moment(since, "second", until)])
+            return duration.end, calendar.info([TimeSpan(since, "second", until)])
         since = calendar.step(calendar.floor(calendar.now, grain), 1 if step > 0 else -count, grain)
-        return duration.end, calendar.info(
-            [Moment(since, grain, calendar.step(since, count, grain))]
-        )
+        until = calendar.step(since, count, grain)
+        return duration.end, calendar.info([TimeSpan(since, grain, until)])

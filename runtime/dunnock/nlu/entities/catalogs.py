@@ -1,13 +1,13 @@
 """Entity values that change on the robot without retraining, and finding them in a sentence."""
 
-import re
 import threading
-import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
+from dunnock.language.names import fold, variants, without_article
 from dunnock.language.tokens import Token
 from dunnock.nlu.entities import near_misses
 from dunnock.project.catalog_values import (
@@ -19,12 +19,7 @@ from dunnock.project.catalog_values import (
     read_catalog_folder,
 )
 
-_MAX_REMEMBERED_WORDS = 4096
-_ACCENTS = re.compile("[\u0300-\u036f]")  # not the vowel signs of other scripts
-_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
-# Whether "one" and "second" are numbers depends on the words around them, which a name lacks.
-_SAME_WORD = {"&": "and", "one": "1", "second": "#2", "®": "", "©": "", "™": ""}
-_AND = ("and", "und", "et", "y", "e", "en", "og")
+_CACHED_WORDS, _CACHED_NAMES = 4096, 256
 _VALUE, _ALIAS, _VARIANT = range(3)
 
 
@@ -37,8 +32,6 @@ class Match(NamedTuple):
     value: str | None
     """The canonical value, or None if there are `candidates`."""
     candidates: tuple[str, ...] = ()
-    possessive: bool = False
-    """The last token ends in an "'s" that is no part of the name."""
 
 
 class Resolution(NamedTuple):
@@ -52,29 +45,8 @@ def _resolution(values: tuple[str, ...]) -> Resolution:
     return Resolution(values[0]) if len(values) == 1 else Resolution(None, values)
 
 
-def _fold(key: str) -> str:
-    if key.isascii():
-        return _SAME_WORD.get(key, key)
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFD", key)).translate(_PLAIN_LETTERS)
-    return _SAME_WORD.get(bare, bare)
-
-
 def _words(tokens: Sequence[Token]) -> list[str]:
-    return [word for token in tokens if (word := _fold(token.key))]
-
-
-def _variants(words: list[str], spelling: str) -> Iterator[list[str]]:
-    """Other ways to say a name: "Body Shop" for "The Body Shop", and "&" in any language."""
-    if words[0] == "the" and len(words) > 2:
-        yield words[1:]
-    for index in range(1, len(words) - 1):
-        if words[index] in _AND:
-            for word in _AND if "&" in spelling else ("and",):
-                yield [*words[:index], word, *words[index + 1 :]]
-
-
-def _without_article(words: list[str]) -> list[str]:
-    return words[1:] if len(words) > 1 and words[0] == "the" else words
+    return [word for token in tokens if (word := fold(token.key))]
 
 
 class _Catalog:
@@ -99,14 +71,14 @@ class _Catalog:
             elif rank == ranks[key]:
                 shared.setdefault(key, dict.fromkeys(self.values[key]))[value] = None
             if rank != _VARIANT:
-                spaced.setdefault(key, " ".join(_without_article(words)))
+                spaced.setdefault(key, " ".join(without_article(words)))
 
         for item in values:
             for position, spelling in enumerate((item.value, *item.aliases, *item.sounds_like)):
                 written[spelling] = None
                 if words := _words(read_tokens(spelling)):
                     add(words, item.value, _ALIAS if position else _VALUE)
-                    for variant in _variants(words, spelling):
+                    for variant in variants(words, spelling):
                         add(variant, item.value, _VARIANT)
         self.values |= {key: tuple(owners) for key, owners in shared.items()}
         self.spellings = tuple(written)
@@ -123,27 +95,27 @@ class _Catalog:
         said = ""
         for index in range(start, len(tokens)):
             token = tokens[index]
-            before, said = said, said + _fold(token.key)
-            values, possessive = self.values.get(said), False
-            if values is None and (owner := _owner(token)):
-                values, possessive = self.values.get(before + owner), True
+            before, said = said, said + fold(token.key)
+            values = self.values.get(said)
+            if values is None and (owner := _owner(token)):  # "the baker's hours"
+                values = self.values.get(before + owner)
             if values:
-                yield Match(self.entity, start, index + 1, *_resolution(values), possessive)
+                yield Match(self.entity, start, index + 1, *_resolution(values))
             if not self.has_prefix(said):
                 return
 
-    def resolve(self, words: list[str], known_words: Container[str]) -> Resolution | None:
-        for form in (words, _without_article(words)):
+    def nearest(self, words: list[str], known_words: Container[str]) -> Resolution | None:
+        for form in (words, without_article(words)):
             if values := self.values.get("".join(form)):
                 return _resolution(values)
-        words = _without_article(words)
+
+        def is_word(word: str) -> bool:
+            return word in self._vocabulary or word in known_words
+
+        words = without_article(words)
         costs: dict[str, float] = {}
         for index in self._shortlist.closest("".join(words)):
-            cost = near_misses.distance(
-                words,
-                self._spaced[index].split(),
-                lambda word: word in self._vocabulary or word in known_words,
-            )
+            cost = near_misses.distance(words, self._spaced[index].split(), is_word)
             if cost is not None:
                 for value in self.values[self._keys[index]]:
                     costs[value] = min(cost, costs.get(value, cost))
@@ -157,16 +129,7 @@ class _Catalog:
 def _owner(token: Token) -> str:
     """The folded word before "'s", if the token has one: its text is longer than its key."""
     key = token.key
-    return _fold(key[:-1]) if key[-1] == "s" and token.end - token.start > len(key) else ""
-
-
-class _Snapshot(NamedTuple):
-    """Readers take this once and need no lock; a change replaces it whole."""
-
-    catalogs: dict[str, _Catalog]
-    openers: dict[str, tuple[_Catalog, ...]]
-    """For each recently seen token key, the catalogs that have a name starting with it."""
-    version: int
+    return fold(key[:-1]) if key[-1] == "s" and token.end - token.start > len(key) else ""
 
 
 class Catalogs:
@@ -180,24 +143,24 @@ class Catalogs:
     ) -> None:
         self._read_tokens = read_tokens
         self._known_words = known_words
-        self._current = _Snapshot({}, {}, 0)
+        self._catalogs: dict[str, _Catalog] = {}
         self._changing = threading.Lock()
+        self.version = 0
+        """Grows with every change."""
 
     def __contains__(self, entity: object) -> bool:
-        return entity in self._current.catalogs
+        return entity in self._catalogs
 
-    @property
-    def version(self) -> int:
-        """Grows with every change."""
-        return self._current.version
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._catalogs)
 
     def spellings(self) -> dict[str, tuple[str, ...]]:
         """Each entity's values, aliases and sounds-like spellings, as they were written."""
-        return {entity: catalog.spellings for entity, catalog in self._current.catalogs.items()}
+        return {entity: catalog.spellings for entity, catalog in self._catalogs.items()}
 
     def values(self) -> dict[str, tuple[CatalogValue, ...]]:
         """Each entity's values, as `set_values` takes them."""
-        return {entity: catalog.given for entity, catalog in self._current.catalogs.items()}
+        return {entity: catalog.given for entity, catalog in self._catalogs.items()}
 
     def set_values(self, entity: str, values: Values) -> None:
         """Replace an entity's values: strings, `CatalogValue`s, or mappings of their fields."""
@@ -216,49 +179,43 @@ class Catalogs:
             for entity, values in changes.items()
         }
         with self._changing:
-            self._current = _Snapshot(self._current.catalogs | built, {}, self.version + 1)
+            # Readers need no lock: each takes one of these, and a change replaces it whole.
+            self._catalogs = catalogs = self._catalogs | built
+            self._opened_by = lru_cache(_CACHED_WORDS)(partial(_opened_by, catalogs))
+            self._nearest = lru_cache(_CACHED_NAMES)(partial(_nearest, catalogs, self._known_words))
+            self.version += 1
 
     def find(self, tokens: Sequence[Token]) -> list[Match]:
         """The exact spellings in a sentence, in order. Where two overlap, the longer wins.
 
         Words that name a value of two entities give a match for each.
         """
-        catalogs, openers, _ = self._current
-        if not catalogs:
+        if not self.version:
             return []
         found: list[Match] = []
+        opened_by = self._opened_by
         for start, token in enumerate(tokens):
-            opened = openers.get(token.key)
-            if opened is None:
-                opened = _opened_by(token.key, catalogs, openers)
-            for catalog in opened:
+            for catalog in opened_by(token.key[:MAX_SPELLING_LENGTH]):
                 found += catalog.matches_from(tokens, start)
         return _longest(found) if len(found) > 1 else found
 
     def resolve(self, entity: str, said: Sequence[Token]) -> Resolution | None:
         """The value that some words name, exactly or nearly. None if nothing is safely close."""
-        catalog = self._current.catalogs.get(entity)
-        words = _words(said)
-        if catalog is None or not words or sum(map(len, words)) > 2 * MAX_SPELLING_LENGTH:
-            return None
-        return catalog.resolve(words, self._known_words)
+        words = _words(said) if self.version and entity in self else []
+        is_short = 0 < sum(map(len, words)) <= 2 * MAX_SPELLING_LENGTH
+        return self._nearest(entity, *words) if is_short else None
 
 
-def _opened_by(
-    key: str, catalogs: dict[str, _Catalog], openers: dict[str, tuple[_Catalog, ...]]
-) -> tuple[_Catalog, ...]:
-    word = _fold(key)
-    owner = _fold(key.removesuffix("s"))
-    opened = tuple(
-        catalog
-        for catalog in catalogs.values()
-        if word and (catalog.has_prefix(word) or owner in catalog.values)
-    )
-    if len(openers) >= _MAX_REMEMBERED_WORDS:
-        openers.clear()
-    if len(key) <= MAX_SPELLING_LENGTH:
-        openers[key] = opened
-    return opened
+def _opened_by(catalogs: dict[str, _Catalog], key: str) -> list[_Catalog]:
+    """The catalogs that have a name beginning with a word."""
+    word, owner = fold(key), fold(key.removesuffix("s"))
+    return [c for c in catalogs.values() if word and (c.has_prefix(word) or owner in c.values)]
+
+
+def _nearest(
+    catalogs: dict[str, _Catalog], known_words: Container[str], entity: str, *words: str
+) -> Resolution | None:
+    return catalogs[entity].nearest(list(words), known_words) if entity in catalogs else None
 
 
 def _longest(matches: list[Match]) -> list[Match]:

@@ -10,50 +10,46 @@ from dunnock.language.grammar import NUMBER, Sign, masked, word_at
 from dunnock.language.numbers import is_number
 from dunnock.language.tokens import Token, touching
 from dunnock.language.words import Kind
-from dunnock.nlu.entities.values import KnownValues, Target, tiled
+from dunnock.nlu.entities.values import KnownValues, ValueSpan, tiled
 from dunnock.nlu.model import EntityKind
 from dunnock.nlu.models.classifier import Mention, Reading
-from dunnock.nlu.stance.usage import Usage, Usages
+from dunnock.nlu.stance.usage import Usage
 
 _Tags = dict[range, EntityKind]
 _LAST_HOUR = 24
+_UNREMARKABLE = (Kind.OTHER, Kind.PADDING)
 
 
 class Completion:
     """Finds the values that were missed, cut short, run together or given the wrong entity."""
 
-    def __init__(self, values: KnownValues, usages: Usages) -> None:
-        self._values, self._usages = values, usages
-        self._model, self._grammar = usages.model, usages.grammar
+    def __init__(self, values: KnownValues) -> None:
+        self._values, self._usages = values, values.usages
+        self._model, self._grammar = values.usages.model, values.usages.grammar
 
     def mentions(self, text: str, tokens: list[Token], reading: Reading) -> list[Mention]:
         """The reading's own list, if there is nothing to mend."""
         label, keys = self._model.labels[reading.label], masked(tokens)
         tagged = {touching(tokens, m.start, m.end): m.kind for m in reading.mentions}
-        if self._is_complete(keys, tagged, label) or _is_rearranged(tokens):
+        usage = self._usages[label]
+        if self._is_complete(keys, tagged, usage):
             return reading.mentions
-        usage, stock = self._usages[label], self._stock(keys)
-        tags = {
-            span: kind
-            for span, kind in tagged.items()
-            if not stock.issuperset(span)
-            or self._values.is_known(kind.entity, tokens[span.start : span.stop])
-        }
-        for target in self._missed(text, tokens, keys, usage, dict(tags)):
-            self._put(tags, target, tokens, usage)
+        tags = self._without_stock_phrases(tagged, tokens) if tagged else {}
+        missed = list(self._missed(text, tokens, keys, usage, tags))
+        if not (tagged or missed) or _is_rearranged(tokens):
+            return reading.mentions
+        for value in missed:
+            self._put(tags, value, tokens, usage)
         if NUMBER in keys:
             tags = self._without_clock_times(tags, tokens, usage)
-        if "of" in keys or len(tags) > 1:
-            tags = self._joined(tags, text, tokens)
+        tags = self._joined(tags, text, tokens)
         if len(tags) > 1:
             tags = {s: k for s, k in tags.items() if not self._is_slip(tokens, s, tags)}
         listed = self._model.listed_entities.get(label, ())
-        in_order = sorted(tags.items(), key=lambda tag: tag[0].start)
-        for span, kind in in_order if listed or "of" in keys else ():
-            is_measured = "of" in keys[span.start : span.stop]
-            is_item = kind.entity in listed or (
-                is_measured and not self._values.is_open(kind.entity)
-            )
+        for span, kind in sorted(tags.items(), key=lambda tag: tag[0].start):
+            is_measured = "of" in keys[span.start : span.stop]  # "a bag of rice"
+            is_measured = is_measured and not self._values.is_open(kind.entity)
+            is_item = is_measured or kind.entity in listed
             if is_item and (items := self._items(text, tokens, span, kind.entity)):
                 covered = range(items[0].start, span.stop)
                 tags = {s: k for s, k in tags.items() if s[-1] not in covered}
@@ -62,7 +58,7 @@ class Completion:
             return reading.mentions
         return [Mention(kind, tokens[s[0]].start, tokens[s[-1]].end) for s, kind in tags.items()]
 
-    def _is_complete(self, keys: list[str], tagged: _Tags, label: str) -> bool:
+    def _is_complete(self, keys: list[str], tagged: _Tags, usage: Usage) -> bool:
         """A shortcut for most commands: known values, among the intent's own words."""
         rest = list(keys)
         for span, kind in tagged.items():
@@ -70,19 +66,19 @@ class Completion:
                 return False
             rest[span.start : span.stop] = [f"<{kind.entity}>"] * len(span)
         has_amount = ("of" in rest or NUMBER in rest) and (tagged or self._values.codes)
-        return not has_amount and self._usages[label].words.issuperset(rest)
+        return not has_amount and usage.words.issuperset(rest)
 
     def _missed(
         self, text: str, tokens: list[Token], keys: list[str], usage: Usage, tagged: _Tags
-    ) -> Iterator[Target]:
+    ) -> Iterator[ValueSpan]:
         """The values that can hardly be anything else, in a sentence of this intent."""
-        for target in self._values.taught(keys):
-            span = range(target.start, target.stop)
-            if span in tagged and tagged[span].entity == target.entity:
+        for value in self._values.taught(keys):
+            span = value.span
+            if span in tagged and tagged[span].entity == value.entity:
                 continue
-            is_wanted = f"<{target.entity}>" in usage.words or self._is_bare(keys, span)
+            is_wanted = f"<{value.entity}>" in usage.words or self._is_bare(keys, span)
             if is_wanted and {keys[index] for index in span} - {NUMBER} - self._usages.vocabulary:
-                yield target
+                yield value
         codes = self._values.codes
         for run in self._values.code_runs(text, tokens) if codes and NUMBER in keys else ():
             letters = run.start  # "A B zero four"
@@ -92,34 +88,43 @@ class Completion:
                 run = range(letters, run.stop)
             before = word_at(keys, run.start - 1)
             placed = [entity for entity in codes if before and usage.says([before, f"<{entity}>"])]
-            fitting = codes if len(codes) == 1 else self._values.as_long_as(tokens, run)
+            words = tokens[run.start : run.stop]
+            fitting = codes if len(codes) == 1 else self._values.as_long_as(words)
             alone = fitting if len(fitting) == 1 and self._is_bare(keys, run) else []
             for entity in (self._values.introduced_by(before) or placed or alone)[:1]:
-                yield Target(run.start, run.stop, entity)
+                yield ValueSpan(run.start, run.stop, entity)
 
-    def _put(self, tags: _Tags, target: Target, tokens: list[Token], usage: Usage) -> None:
+    def _put(self, tags: _Tags, value: ValueSpan, tokens: list[Token], usage: Usage) -> None:
         """A known value takes the place of tags that hold a part of it, or little else."""
-        span, kind = range(target.start, target.stop), EntityKind(target.entity)
+        span, kind = value.span, EntityKind(value.entity)
         rivals = [other for other in tags if other.start < span.stop and span.start < other.stop]
         for other in rivals:
             entity, more = tags[other].entity, [tokens[i] for i in other if i not in span]
             is_part = len(other) - len(more) < len(span)
             # The 2 of "2 12 ounce coffees" is no digit of the size.
-            is_another = entity != target.entity and f"<{entity}>" in usage.words
+            is_another = entity != value.entity and f"<{entity}>" in usage.words
             may_be_meant = not is_part or (is_another and tokens[other[0]].number)
-            if may_be_meant and self._values.is_known(entity, tokens[other.start : other.stop]):
+            if may_be_meant and self._is_known(entity, tokens, other):
                 return
             if more and (self._values.is_open(entity) or not all(map(self._is_stray, more))):
                 return
         for other in rivals:
-            if (replaced := tags.pop(other)).entity == target.entity:
+            if (replaced := tags.pop(other)).entity == value.entity:
                 kind = replaced  # with its role and group
         tags[span] = kind
 
-    def _stock(self, keys: list[str]) -> set[int]:
-        """The places of phrases like "yeah", "never mind" and "thanks"."""
-        segments = self._grammar.words.segments(keys)
-        return {i for kind, span in segments if kind not in Kind.OTHER | Kind.PADDING for i in span}
+    def _without_stock_phrases(self, tags: _Tags, tokens: list[Token]) -> _Tags:
+        """Phrases like "yeah", "never mind" and "thanks" are no values, unless they are known."""
+        segments = self._grammar.words.segments(masked(tokens))
+        stock = {i for kind, span in segments if kind not in _UNREMARKABLE for i in span}
+        return {
+            span: kind
+            for span, kind in tags.items()
+            if not stock.issuperset(span) or self._is_known(kind.entity, tokens, span)
+        }
+
+    def _is_known(self, entity: str, tokens: list[Token], span: range) -> bool:
+        return self._values.is_known(entity, tokens[span.start : span.stop])
 
     def _without_clock_times(self, tags: _Tags, tokens: list[Token], usage: Usage) -> _Tags:
         """The 30 of "at 7:30" is no room, and "coffee at eight" is no item."""
@@ -130,13 +135,13 @@ class Completion:
             start = hour - (word_at(keys, hour - 1) in self._grammar.timing)
             time = range(start, stop + (word_at(keys, stop) == NUMBER))
             for span, kind in list(tags.items()):
-                entity, words = kind.entity, tokens[span.start : span.stop]
+                entity = kind.entity
                 # Numbers that follow a noun in the examples, as in "room 8", are no hours.
                 if span.start in time and entity in values.named_codes:
                     if not usage.says([keys[start], f"<{entity}>"]):
                         del tags[span]
                 elif span.start < start < min(hour, span.stop) and not (
-                    values.is_open(entity) or values.is_known(entity, words)
+                    values.is_open(entity) or self._is_known(entity, tokens, span)
                 ):
                     tags[range(span.start, start)] = tags.pop(span)
         return tags
@@ -153,10 +158,10 @@ class Completion:
                 # After "the" a new word is doubted instead, and before "and" it may be an item.
                 is_apart = word_at(keys, span.start - 1) in grammar.definite
                 is_apart |= word_at(keys, after.stop) in grammar.listing
-                is_new = not self._values.is_known(kind.entity, tokens[span.start : span.stop])
+                is_new = not self._is_known(kind.entity, tokens, span)
                 goes_on = keys[last] == "of" or (is_new and not is_apart)
             else:
-                goes_on = keys[last] == "of" and not (after or grammar.is_plain(keys[span.stop]))
+                goes_on = keys[last] == "of" and not (after or keys[span.stop] in grammar.plain)
             if goes_on and not self._values.is_open(kind.entity):
                 after = after or range(span.stop, span.stop + 1)
                 joined = {s: k for s, k in joined.items() if s not in (span, after)}
@@ -169,19 +174,15 @@ class Completion:
         if kind.entity in values.codes and any(other.start == span.stop for other in tags):
             is_introduced = span.start and values.introduced_by(tokens[span.start - 1].key)
             return not (is_introduced or f" <{kind.entity}> <" in self._usages.text)
-
-        def is_known(words: range) -> bool:
-            return values.is_known(kind.entity, tokens[words.start : words.stop])
-
         is_list = any(token.key in self._grammar.listing for token in tokens)
-        if is_list or values.is_open(kind.entity) or is_known(span):
+        if is_list or values.is_open(kind.entity) or self._is_known(kind.entity, tokens, span):
             return False
         apart = (s for s in tags if s.start != span.stop and s.stop != span.start)
-        return any(tags[other] == kind and is_known(other) for other in apart)
+        return any(tags[s] == kind and self._is_known(kind.entity, tokens, s) for s in apart)
 
     def _is_stray(self, token: Token) -> bool:
         """Whether a word that was tagged along with a known value can be no part of a name."""
-        is_grammar = self._grammar.is_plain(token.key) or self._grammar.marks([token.key])
+        is_grammar = token.key in self._grammar.plain or self._grammar.marks([token.key])
         return bool(is_grammar) or token.key in self._usages.vocabulary
 
     def _is_bare(self, keys: list[str], span: range) -> bool:
@@ -210,17 +211,12 @@ class Completion:
     def _amount_start(self, tokens: list[Token], start: int, entity: str) -> int:
         """Amounts are kept where the examples keep them: "a bag of rice", "6 eggs"."""
         values = self._values.spellings(entity)
+        has_of = start > 1 and tokens[start - 1].key == "of"
+        is_phrasing = has_of and f" {tokens[start - 2].key} of " in self._usages.text  # "out of"
+        if has_of and not is_phrasing and any(" of " in value for value in values):
+            count = word_at(masked(tokens), start - 3)
+            return start - 2 - (count == NUMBER or count in self._grammar.indefinite)
         is_counted = start > 0 and tokens[start - 1].number is not None
-        has_measure = (
-            start > 1 and tokens[start - 1].key == "of" and any(" of " in v for v in values)
-        )
-        if (
-            has_measure and f" {tokens[start - 2].key} of " not in self._usages.text
-        ):  # "out of rice"
-            before = masked(tokens[: start - 2])[-1:]
-            return (
-                start - 2 - any(key == NUMBER or key in self._grammar.indefinite for key in before)
-            )
         return start - (is_counted and any(map(is_number, filter(None, values))))
 
 

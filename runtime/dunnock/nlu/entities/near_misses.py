@@ -6,82 +6,23 @@ the long word that they share is no evidence that they are one place.
 
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from itertools import accumulate
 
 import numpy as np
 
+from dunnock.language.names import HEARD_FOR_AND, consonants, initials, sound
+
 SAME_SOUND = 0.5
 ONE_SLIP = 1.0
-
-# English spelling, roughly. Capitals are long vowels, and the consonants of "chin", "shin", "thin".
-_CONSONANT_RULES = (
-    (r"(?m)^(?:kn|gn)", "n"),
-    (r"(?m)^wr", "r"),
-    (r"wh", "w"),
-    (r"ph", "f"),
-    (r"igh", "I"),
-    (r"ght", "t"),
-    (r"sch(?=oo)", "sk"),
-    (r"chr", "kr"),
-    (r"s[c]?h", "S"),
-    (r"t?ch", "C"),
-    (r"th", "T"),
-    (r"c(?=[eiy])|z", "s"),
-    (r"qu", "kw"),
-    (r"[cq]", "k"),
-    (r"x", "ks"),
-    (r"dg", "j"),
-    (r"ng(?![aeiouy])", "n"),
-    (r"(?<=[aeiou])h(?![aeiouy])", ""),
-)
-_VOWEL_RULES = (
-    (r"ee|ea|ie|(?<=..)e?y$", "E"),
-    (r"[ae][iy]|a(?=[^aeiou]es?$)", "A"),
-    (r"[iy](?=[^aeiou]es?$)", "I"),
-    (r"o[awe]|o(?=[^aeiou]es?$)", "O"),
-    (r"oo|ew|ue|ou|u(?=[^aeiou]es?$)", "U"),
-    (r"(?<=..[^aeiou])e(?=s?$)", ""),
-    (r"(?<=.)y", "i"),
-    (r"(?<=..)i$", "E"),
-    (r"(.)\1+", r"\1"),
-)
-_FIRST_SYLLABLE = re.compile(r"[^aeiouAEIOU]*[aeiouAEIOU]*")
+"""What one differing word adds to the distance."""
 _VOWELS = re.compile(r"[aeiouAEIOU]+")
-_INNER_VOWELS = re.compile(r"[aeiouAEIOU]+(?=[^aeiouAEIOU])")
 _NUMBERS = re.compile(r"[-#.\d]+")
 _LABEL = re.compile(r".{0,2}|[ivx]+")  # "gate b", "henry viii"
 _KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _ALIKE = ("aeiouy", "mn", "bp", "bv", "dt", "gk", "fv", "sz", "lr")
-_HEARD_FOR_AND = ("", "n", "an", "in", "en")
+_SHORTLISTED = 6
 
 IsWord = Callable[[str], bool]
-
-
-def _rewrite(text: str, rules: tuple[tuple[str, str], ...]) -> str:
-    for pattern, replacement in _compiled(rules):
-        text = pattern.sub(replacement, text)
-    return text
-
-
-@lru_cache(maxsize=2)
-def _compiled(rules: tuple[tuple[str, str], ...]) -> list[tuple[re.Pattern[str], str]]:
-    return [(re.compile(pattern), replacement) for pattern, replacement in rules]
-
-
-def _consonants(lines: str) -> str:
-    """The consonant sounds of each line. Spellings that sound alike mostly share them."""
-    bare = re.sub(r"[aeiouyIw]+", "", _rewrite(lines, _CONSONANT_RULES))
-    return re.sub(r"(.)(?=\1)", "", bare)
-
-
-@lru_cache(maxsize=2048)
-def _sound(word: str) -> str:
-    """A rough pronunciation. Vowels after the first are blurred, unless they end the word."""
-    sound = _rewrite(_rewrite(word, _CONSONANT_RULES), _VOWEL_RULES)
-    first = _FIRST_SYLLABLE.match(sound)
-    assert first is not None
-    return first[0] + _INNER_VOWELS.sub("a", sound[first.end() :])
 
 
 def distance(said: Sequence[str], name: Sequence[str], is_word: IsWord) -> float | None:
@@ -109,7 +50,7 @@ def distance(said: Sequence[str], name: Sequence[str], is_word: IsWord) -> float
     cost = _word_distance(heard, meant, is_word)
     if cost is not None or (heard in said and meant in name) or min(len(heard), len(meant)) < 3:
         return cost
-    return SAME_SOUND if _sound(left) == _sound(right) else None  # "kit chin"
+    return SAME_SOUND if sound(left) == sound(right) else None  # "kit chin"
 
 
 def _common_start(left: str, right: str) -> int:
@@ -125,19 +66,19 @@ def _shared(said: Sequence[str], name: Sequence[str], letters: int) -> int:
 def _word_distance(heard: str, meant: str, is_word: IsWord) -> float | None:
     if heard == meant:
         return 0.0
-    if meant == "and" and heard in _HEARD_FOR_AND:
+    if meant == "and" and heard in HEARD_FOR_AND:
         return SAME_SOUND
     short, long = (heard, meant) if len(heard) <= len(meant) else (meant, heard)
     if len(long) - len(short) > 3 or _LABEL.fullmatch(heard) or _LABEL.fullmatch(meant):
         return None
-    if long in (short + "s", short + "es", short[:-1] + "ies") or _sound(heard) == _sound(meant):
+    if long in (short + "s", short + "es", short[:-1] + "ies") or sound(heard) == sound(meant):
         return SAME_SOUND
     # "clock" is not "lock", nor "fryer" "dryer".
     if len(long) < 5 or heard[0] != meant[0] or is_word(heard):
         return None
     if _one_slip(short, long):
         return ONE_SLIP
-    same_consonants = _VOWELS.sub("", _sound(heard)) == _VOWELS.sub("", _sound(meant))
+    same_consonants = _VOWELS.sub("", sound(heard)) == _VOWELS.sub("", sound(meant))
     if len(short) >= 8 and same_consonants and (heard[:3], heard[-1]) == (meant[:3], meant[-1]):
         return 2 * ONE_SLIP
     return None
@@ -159,31 +100,42 @@ def _one_slip(short: str, long: str) -> bool:
 
 
 class Shortlist:
-    """Picks the few spellings worth judging, by shared letter triples and by consonant sounds."""
+    """Picks the few spellings worth judging.
 
-    _SIZE = 6
+    A near miss begins with the same letter or sound as its name. Where many names do, those with
+    the most letter triples and consonant sounds in common are picked.
+    """
 
     def __init__(self, spellings: Sequence[str]) -> None:
+        self._by_initial: dict[str, list[int]] = {}
+        for index, spelling in enumerate(spellings):
+            for initial in initials(spelling):
+                self._by_initial.setdefault(initial, []).append(index)
+        if all(len(alike) <= _SHORTLISTED for alike in self._by_initial.values()):
+            return
         self._lengths = np.array([len(spelling) + 2 for spelling in spellings], np.int32)
         triples = _triples("\n\n".join(spellings))[: self._lengths.sum()]  # [letters]
         owners = np.repeat(np.arange(len(spellings), dtype=np.int32), self._lengths)
         order = np.argsort(triples, kind="stable")
         self._triples, self._owners = triples[order], owners[order]
-        sounds = _consonants("\n".join(spellings)).split("\n")[: len(spellings)]
-        self._sounds = np.array([hash(sound) for sound in sounds], np.int64)
+        sounds = consonants("\n".join(spellings)).split("\n")[: len(spellings)]
+        self._sounds = np.array(list(map(hash, sounds)), np.int64)
 
     def closest(self, spelling: str) -> list[int]:
         """The indices of the likeliest spellings."""
+        alike = [self._by_initial.get(initial, []) for initial in initials(spelling)]
+        if max(map(len, alike)) <= _SHORTLISTED:
+            return list(set().union(*alike))
         triples = _triples(spelling)
         starts = self._triples.searchsorted(triples, "left").tolist()
         ends = self._triples.searchsorted(triples, "right").tolist()
         owners = np.concatenate([self._owners[a:b] for a, b in zip(starts, ends, strict=True)])
         shared = np.bincount(owners, minlength=len(self._lengths))  # [spellings]
-        shared[self._sounds == hash(_consonants(spelling))] += len(triples)
+        shared[self._sounds == hash(consonants(spelling))] += len(triples)
         likely = np.flatnonzero(shared > shared.max(initial=0) // 3)
-        if len(likely) > self._SIZE:
+        if len(likely) > _SHORTLISTED:
             scores = shared[likely] / (self._lengths[likely] + len(triples))
-            likely = likely[np.argpartition(-scores, self._SIZE)[: self._SIZE]]
+            likely = likely[np.argpartition(-scores, _SHORTLISTED)[:_SHORTLISTED]]
         return likely.tolist()
 
 

@@ -1,16 +1,13 @@
 """From tagged words to entities with values, with the help of catalogs, synonyms and patterns."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
-from dunnock.language.tokens import Token, phrase_key, touching, without_possessive
-from dunnock.nlu.entities.catalogs import Catalogs, Match
+from dunnock.language.tokens import Token, phrase_key, tokens_in, touching, without_possessive
 from dunnock.nlu.entities.completion import Completion
-from dunnock.nlu.entities.values import KnownValues
+from dunnock.nlu.entities.values import KnownValues, ValueSpan
 from dunnock.nlu.model import EntityKind
 from dunnock.nlu.models.classifier import Classifier, Mention, Reading
 from dunnock.nlu.models.features import pair_features
-from dunnock.nlu.stance.usage import Usages
 from dunnock.records import Entity
 
 LEARNED = "DIETClassifier"
@@ -22,149 +19,99 @@ FROM_EXAMPLES = "KnownValue"
 class EntityReader:
     """Reads a sentence with the classifier, and completes what that found."""
 
-    def __init__(
-        self, classifier: Classifier, catalogs: Catalogs, values: KnownValues, usages: Usages
-    ) -> None:
-        model, self._values = usages.model, values
+    def __init__(self, classifier: Classifier, values: KnownValues) -> None:
+        self._model = model = values.usages.model
+        self._classifier, self._features = classifier, classifier.features
+        self._values, self._catalogs = values, values.catalogs
         tags = model.config.diet.entity_recognition or model.config.classifier == "hermit"
-        self._completion = Completion(values, usages) if tags and model.kinds else None
-        self._model, self._classifier, self._catalogs = model, classifier, catalogs
-        self._extracts_patterns = model.config.extract_lookups or model.config.extract_regexes
+        self._completion = Completion(values) if tags and model.kinds else None
 
     def read(self, text: str, tokens: list[Token]) -> tuple[Reading, list[Entity]]:
         """The classifier's reading, and the entities in it, in catalogs and in patterns."""
         reading = self._classifier.read(text, tokens)
-        matches = self._catalog_matches(tokens, reading) if self._catalogs.version else []
-        if matches:
-            reading = self._reread(text, tokens, reading, matches)
-        tagged, missed = reading.mentions, []
-        if (
-            self._completion
-            and (mended := self._completion.mentions(text, tokens, reading)) is not tagged
-        ):
-            missed = [
-                m for m in mended if all(m.end <= t.start or t.end <= m.start for t in tagged)
-            ]
-            tagged = [mention for mention in mended if mention not in missed]
-        entities = [self._entity(text, tokens, mention, LEARNED) for mention in tagged]
-        for match in matches:
-            # An everyday word, such as a shop called "Next", counts only where DIET tags it.
-            if self._is_distinctive(tokens, match):
-                self._add(
-                    entities, self._entity(text, tokens, _mention(tokens, match), FROM_CATALOG)
-                )
-        if self._extracts_patterns:
-            for mention in self._pattern_mentions(text, tokens):
-                self._add(entities, self._entity(text, tokens, mention, FROM_PATTERN))
-        for mention in missed:
-            self._add(entities, self._entity(text, tokens, mention, FROM_EXAMPLES))
+        names = self._catalog_names(tokens, reading) if self._catalogs.version else []
+        if names:
+            reading = self._reread(text, tokens, reading, names)
+        tagged = reading.mentions
+        mended = self._completion.mentions(text, tokens, reading) if self._completion else tagged
+        entities, missed = [], []
+        for mention in mended:
+            if _overlaps(mention, tagged):
+                entities.append(self._entity(text, tokens, mention, LEARNED))
+            else:
+                missed.append(mention)
+        # An everyday word, such as a shop called "Next", counts only where DIET tags it.
+        listed = [_mention(tokens, name) for name in names if self._is_distinctive(tokens, name)]
+        matched = self._pattern_mentions(text, tokens)
+        others = {FROM_CATALOG: listed, FROM_PATTERN: matched, FROM_EXAMPLES: missed}
+        for extractor, mentions in others.items():
+            for mention in mentions:
+                if not _overlaps(
+                    entity := self._entity(text, tokens, mention, extractor), entities
+                ):
+                    entities.append(entity)
         return reading, entities
 
-    def is_known(self, tokens: list[Token], entity: Entity) -> bool:
-        """Whether an entity is a number, or a value from the project or a catalog."""
-        span = touching(tokens, entity.start, entity.end)
-        return self._values.is_known(entity.entity, tokens[span.start : span.stop])
-
-    def is_name(self, tokens: list[Token], entity: Entity) -> bool:
-        """Whether an entity's words are only a value, so that a "don't" or "if" in it is too.
-
-        A model with few values to learn from tags stray words: "go to the [lab tomorrow]".
-        """
-        is_open = self._values.is_open(entity.entity)
-        return (is_open and entity.start > tokens[0].start) or self.is_known(tokens, entity)
-
-    def _catalog_matches(self, tokens: list[Token], reading: Reading) -> list[Match]:
+    def _catalog_names(self, tokens: list[Token], reading: Reading) -> list[ValueSpan]:
         """Exact spellings, and tagged words that are near one. None of them overlap."""
-        tagged = [(m.kind.entity, touching(tokens, m.start, m.end)) for m in reading.mentions]
-        exact = self._catalogs.find(tokens)
-        spelled = {(match.entity, range(match.start, match.end)) for match in exact}
-        if spelled and spelled == set(tagged) and len(exact) == len(tagged):
+        spans = ((touching(tokens, m.start, m.end), m.kind.entity) for m in reading.mentions)
+        tagged = [ValueSpan(span.start, span.stop, entity) for span, entity in spans]
+        exact = self._values.listed(tokens)
+        if exact and exact == tagged:
             return exact
-        near = [
-            Match(entity, span.start, span.stop, *resolution)
-            for entity, span in tagged
-            if (entity, span) not in spelled
-            and (resolution := self._catalogs.resolve(entity, tokens[span.start : span.stop]))
-        ]
-        if not exact and not near:
-            near = list(islice(self._untagged_near_misses(tokens, tagged), 1))
+        found = exact + [tag for tag in tagged if tag not in exact and self._is_near(tokens, tag)]
+        if not found:
+            near = (
+                name for name in self._unknown_runs(tokens, tagged) if self._is_near(tokens, name)
+            )
+            found = [name] if (name := next(near, None)) else []
+        kept: list[ValueSpan] = []
+        for name in sorted(found, key=lambda name: (-len(name.span), name not in tagged)):
+            if all(name.stop <= other.start or other.stop <= name.start for other in kept):
+                kept.append(name)
+        # Beside another shop, the "me" of "take me to" is not the shop called "Me".
+        sure = [name for name in kept if not self._may_be_phrasing(tokens, name, tagged)]
+        named = {name.entity for name in tagged + sure}
+        return sorted(name for name in kept if name in sure or name.entity not in named)
 
-        def preference(match: Match) -> tuple[int, bool]:
-            return match.start - match.end, (
-                match.entity,
-                range(match.start, match.end),
-            ) not in tagged
+    def _is_near(self, tokens: list[Token], name: ValueSpan) -> bool:
+        return self._catalogs.resolve(name.entity, tokens[name.start : name.stop]) is not None
 
-        kept: list[Match] = []
-        for match in sorted(exact + near, key=preference):
-            if all(match.end <= other.start or other.end <= match.start for other in kept):
-                kept.append(match)
-        if any((match.entity, range(match.start, match.end)) not in tagged for match in kept):
-            kept = self._without_phrasing(tokens, kept, tagged)
-        return sorted(kept, key=lambda match: match.start)
+    def _may_be_phrasing(
+        self, tokens: list[Token], name: ValueSpan, tagged: list[ValueSpan]
+    ) -> bool:
+        """Whether untagged words stand between neighbours that they have in the examples too."""
+        if any(name.start in tag.span for tag in tagged) or self._is_distinctive(tokens, name):
+            return False
+        pairs = pair_features([token.key for token in tokens])[name.start : name.stop + 1]
+        return all(map(self._features.count, pairs))
 
-    def _without_phrasing(
-        self, tokens: list[Token], matches: list[Match], tagged: list[tuple[str, range]]
-    ) -> list[Match]:
-        """Beside another shop, the "me" of "take me to" is not the shop called "Me"."""
-
-        def is_phrasing(match: Match) -> bool:
-            if any(match.start in span for _, span in tagged) or self._is_distinctive(
-                tokens, match
-            ):
-                return False
-            pairs = pair_features([token.key for token in tokens])[match.start : match.end + 1]
-            return all(map(self._classifier.lexicon.count, pairs))
-
-        names = [match for match in matches if not is_phrasing(match)]
-        named = {entity for entity, _ in tagged} | {match.entity for match in names}
-        return [match for match in matches if match in names or match.entity not in named]
-
-    def _untagged_near_misses(
-        self, tokens: list[Token], tagged: list[tuple[str, range]]
-    ) -> Iterator[Match]:
+    def _unknown_runs(self, tokens: list[Token], tagged: list[ValueSpan]) -> Iterator[ValueSpan]:
         """A misspelt new name may be too strange for DIET: try the first run of unknown words."""
-        taken = {index for _, span in tagged for index in span}
-        strange = {
-            index
-            for index, token in enumerate(tokens)
-            if index not in taken and not self.is_everyday(token)
-        }
-        if not strange:
+        taken = {index for tag in tagged for index in tag.span}
+        unknown = {i for i, token in enumerate(tokens) if not self._features.is_everyday(token)}
+        if not (unknown := unknown - taken):
             return
-        start = end = min(strange)
-        while end in strange:
-            end += 1
-        for first, last in ((start, end), (start - 1, end), (start, end + 1)):
-            if first >= 0 and last <= len(tokens) and taken.isdisjoint(range(first, last)):
-                for entity in self._catalogs.spellings():
-                    if resolution := self._catalogs.resolve(entity, tokens[first:last]):
-                        yield Match(entity, first, last, *resolution)
-
-    def is_everyday(self, token: Token) -> bool:
-        """Whether a token is a number or a word that training saw."""
-        return token.number is not None or token.key in self._classifier.lexicon
+        first = after = min(unknown)
+        while after in unknown:
+            after += 1
+        for start, stop in ((first, after), (first - 1, after), (first, after + 1)):
+            if start >= 0 and stop <= len(tokens) and taken.isdisjoint(range(start, stop)):
+                yield from (ValueSpan(start, stop, entity) for entity in self._catalogs)
 
     def _reread(
-        self, text: str, tokens: list[Token], reading: Reading, matches: Sequence[Match]
+        self, text: str, tokens: list[Token], reading: Reading, names: list[ValueSpan]
     ) -> Reading:
         """Read again with a value from training in place of each new one.
 
         A new name then works as well as an old one, and its words cannot sway the intent.
         """
         changed, any_distinctive = list(tokens), False
-        for match in reversed(matches):
-            habits = self._model.habits.get(match.entity)
-            if (
-                habits
-                and habits.typical
-                and phrase_key(tokens[match.start : match.end]) not in habits.values
-            ):
-                _, start, end = _mention(tokens, match)
-                changed[match.start : match.end] = [
-                    Token(key, start, end) for key in habits.typical
-                ]
-                any_distinctive |= self._is_distinctive(tokens, match)
+        for name in reversed(names):
+            if stand_in := self._stand_in(tokens, name):
+                _, start, end = _mention(tokens, name)
+                changed[name.start : name.stop] = [Token(key, start, end) for key in stand_in]
+                any_distinctive |= self._is_distinctive(tokens, name)
         if changed == tokens:
             return reading
         again = self._classifier.read(text, changed)
@@ -174,37 +121,35 @@ class EntityReader:
             return again._replace(mentions=list(by_span.values()))
         return reading
 
-    def _is_distinctive(self, tokens: list[Token], match: Match) -> bool:
-        """Whether matched words can hardly be anything but the name."""
-        habits, words = self._model.habits.get(match.entity), tokens[match.start : match.end]
-        if not habits or not habits.typical or phrase_key(words) in habits.values:
-            return True
-        return not all(map(self.is_everyday, words))
+    def _stand_in(self, tokens: list[Token], name: ValueSpan) -> tuple[str, ...]:
+        """The keys of a typical value of the entity, if training never saw this one."""
+        habits, key = (
+            self._model.habits.get(name.entity),
+            phrase_key(tokens[name.start : name.stop]),
+        )
+        return habits.typical if habits and key not in habits.values else ()
 
-    def _pattern_mentions(self, text: str, tokens: list[Token]) -> Iterator[Mention]:
-        patterns, config = self._classifier.patterns, self._model.config
+    def _is_distinctive(self, tokens: list[Token], name: ValueSpan) -> bool:
+        """Whether some words can hardly be anything but the name."""
+        is_everyday = all(map(self._features.is_everyday, tokens[name.start : name.stop]))
+        return not (is_everyday and self._stand_in(tokens, name))
+
+    def _pattern_mentions(self, text: str, tokens: list[Token]) -> list[Mention]:
+        patterns, model = self._classifier.patterns, self._model
         found: list[tuple[str, int, int]] = []
-        if config.extract_lookups:
+        if model.config.extract_lookups:
             for name, span in patterns.lookups([token.key for token in tokens]):
                 found.append((name, tokens[span[0]].start, tokens[span[-1]].end))
-        if config.extract_regexes:
+        if model.config.extract_regexes:
             found += patterns.regexes(text)
-        for name, start, end in found:
-            if name in self._model.entities:
-                yield Mention(EntityKind(name), start, end)
-
-    @staticmethod
-    def _add(entities: list[Entity], new: Entity) -> None:
-        """Add an entity, unless one was already found in those words."""
-        if all(new.end <= entity.start or entity.end <= new.start for entity in entities):
-            entities.append(new)
+        return [Mention(EntityKind(name), *ends) for name, *ends in found if name in model.entities]
 
     def _entity(self, text: str, tokens: list[Token], mention: Mention, extractor: str) -> Entity:
+        """The value that a mention stands for. A final "'s" stays only if it is part of a name."""
         kind, start, end = mention
         habits = self._model.habits.get(kind.entity)
-        span = touching(tokens, start, end)
-        words = [t for t in tokens[span.start : span.stop] if t.start >= start and t.end <= end]
-        resolution = self._catalogs.resolve(kind.entity, words) if self._catalogs.version else None
+        words = [t for t in tokens_in(tokens, start, end) if t.start >= start and t.end <= end]
+        resolution = self._catalogs.resolve(kind.entity, words)
         if words and words[-1].start < (bare := without_possessive(text, end)) < end:
             whole = phrase_key(words)
             is_in_name = str(resolution and resolution.value).lower().endswith("s") or (
@@ -222,5 +167,9 @@ class EntityReader:
         return Entity(kind.entity, start, end, value, extractor, kind.role, kind.group, candidates)
 
 
-def _mention(tokens: list[Token], match: Match) -> Mention:
-    return Mention(EntityKind(match.entity), tokens[match.start].start, tokens[match.end - 1].end)
+def _mention(tokens: list[Token], name: ValueSpan) -> Mention:
+    return Mention(EntityKind(name.entity), tokens[name.start].start, tokens[name.stop - 1].end)
+
+
+def _overlaps(new: Mention | Entity, others: Sequence[Mention | Entity]) -> bool:
+    return any(new.start < other.end and other.start < new.end for other in others)

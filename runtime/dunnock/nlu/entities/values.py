@@ -3,23 +3,22 @@
 import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
+from dunnock.language.digit_rows import digit_count, is_spelt_out, number_runs, spelt_code
 from dunnock.language.grammar import NUMBER, masked
 from dunnock.language.numbers import is_number
 from dunnock.language.tokens import Token, phrase_key
 from dunnock.nlu.entities.catalogs import Catalogs
-from dunnock.nlu.model import NluModel
 from dunnock.nlu.models.features import Patterns
 from dunnock.nlu.stance.usage import Usages
 
 _MANY_VALUES = 20
 _CODE = re.compile(r"[^\W\d]{0,3}\d+[^\W\d]?")
-_SPOKEN_DIGITS = {"oh": "0", "o": "0", "double": "", "triple": ""}
 
 
-class Target(NamedTuple):
+class ValueSpan(NamedTuple):
     """`tokens[start:stop]` are a value of an entity."""
 
     start: int
@@ -27,18 +26,26 @@ class Target(NamedTuple):
     entity: str
     group: str | None = None
 
+    @property
+    def span(self) -> range:
+        """The indices of its tokens."""
+        return range(self.start, self.stop)
+
 
 class KnownValues:
     """The values of the examples, lookup tables, synonyms and catalogs."""
 
-    def __init__(self, model: NluModel, catalogs: Catalogs, usages: Usages) -> None:
-        self._model, self._catalogs, self._usages = model, catalogs, usages
-        self._grammar = usages.grammar
+    def __init__(self, usages: Usages, catalogs: Catalogs) -> None:
+        self.usages, self.catalogs = usages, catalogs
+        self._model, self._grammar = usages.model, usages.grammar
 
-    def find(self, tokens: list[Token]) -> list[Target]:
+    def find(self, tokens: list[Token]) -> list[ValueSpan]:
         """The words that spell a value. One number is like another: "lamp 2" teaches "lamp 3"."""
-        listed = [Target(m.start, m.end, m.entity) for m in self._catalogs.find(tokens)]
-        return self.taught(masked(tokens)) + listed
+        return self.taught(masked(tokens)) + self.listed(tokens)
+
+    def listed(self, tokens: list[Token]) -> list[ValueSpan]:
+        """The exact spellings of the catalogs' values."""
+        return [ValueSpan(m.start, m.end, m.entity) for m in self.catalogs.find(tokens)]
 
     def canonical(self, entity: str, key: str) -> str | None:
         """The value that a phrase key stands for. Another entity's synonym does not count."""
@@ -54,11 +61,9 @@ class KnownValues:
         """A new value, with digits where the examples have them: 418 for "four eighteen"."""
         keys, habits = [token.key for token in tokens], self._model.habits.get(entity)
         said = text[start:end]
-        is_spelt = all(k.isdecimal() or k in _SPOKEN_DIGITS or len(k) == 1 for k in keys)
-        if entity in self.codes and is_spelt and len(keys) > 1 and " " in said:
-            times = [{"double": 2, "triple": 3}.get(key, 1) for key in ["", *keys]]
-            return "".join(_SPOKEN_DIGITS.get(k, k.upper()) * n for k, n in zip(keys, times))  # noqa: B905
-        whole = Target(0, len(keys), entity)
+        if entity in self.codes and len(keys) > 1 and " " in said and (code := spelt_code(keys)):
+            return code
+        whole = ValueSpan(0, len(keys), entity)
         if habits and (habits.is_numeric or whole in self.taught(masked(tokens))):
             for token in reversed(tokens):
                 first, last = token.start - start, token.end - start
@@ -73,7 +78,7 @@ class KnownValues:
             habits is None
             or self.canonical(entity, phrase_key(words)) is not None
             or (habits.is_numeric and any(word.number is not None for word in words))
-            or self._catalogs.resolve(entity, words) is not None
+            or self.catalogs.resolve(entity, words) is not None
         )
 
     def is_open(self, entity: str) -> bool:
@@ -88,26 +93,26 @@ class KnownValues:
         """The entities whose numbers follow a noun in the examples: `room` for "room 12"."""
         if not key or key in self._grammar.small_words or key in self._grammar.verbs:
             return []
-        return [entity for entity in self.codes if f" {key} <{entity}>" in self._usages.text]
+        return [entity for entity in self.codes if f" {key} <{entity}>" in self.usages.text]
 
     def code_runs(self, text: str, tokens: list[Token]) -> Iterator[range]:
         """As `number_runs`, but "4, 8, 2, 1" is one if the examples have codes that long."""
         for run in number_runs(text, tokens, " -,"):
             words = tokens[run.start : run.stop]
-            if is_spelt_out(words) and self.as_long_as(tokens, run):
+            if is_spelt_out(words) and self.as_long_as(words):
                 yield run
             else:
                 parts = number_runs(text, words)
                 yield from (range(run.start + part.start, run.start + part.stop) for part in parts)
 
-    def as_long_as(self, tokens: list[Token], run: range) -> list[str]:
+    def as_long_as(self, words: list[Token]) -> list[str]:
         """The `codes` that have a value with as many digits as a run of numbers."""
-        digits = sum(len(_SPOKEN_DIGITS.get(tokens[i].key, tokens[i].key)) or 1 for i in run)
+        digits = digit_count(words)
         return [entity for entity in self.codes if digits in map(len, self.spellings(entity))]
 
-    def taught(self, keys: list[str]) -> list[Target]:
+    def taught(self, keys: list[str]) -> list[ValueSpan]:
         """The values of the project itself, among keys that are `masked`."""
-        return [Target(at.start, at.stop, name) for name, at in self._patterns.lookups(keys)]
+        return [ValueSpan(at.start, at.stop, name) for name, at in self._patterns.lookups(keys)]
 
     @cached_property
     def _patterns(self) -> Patterns:
@@ -134,9 +139,17 @@ class KnownValues:
         return owners
 
     @cached_property
+    def inner_words(self) -> dict[str, set[str]]:
+        """For each entity, the words inside its values: "and" is one for titles of songs."""
+        return {
+            entity: {word for value in habits.values for word in value.split()[1:-1]}
+            for entity, habits in self._model.habits.items()
+        }
+
+    @cached_property
     def named_codes(self) -> set[str]:
         """The `codes` that some noun introduces."""
-        nouns = {word for word, after in pairwise(self._usages.text.split()) if after[0] == "<"}
+        nouns = {word for word, after in pairwise(self.usages.text.split()) if after[0] == "<"}
         return {entity for noun in nouns if noun[0] != "<" for entity in self.introduced_by(noun)}
 
     @cached_property
@@ -148,27 +161,6 @@ class KnownValues:
             if habits.is_numeric
             and all(key.isdecimal() or _CODE.fullmatch(v) for key, v in habits.values.items())
         ]
-
-
-def number_runs(text: str, tokens: list[Token], joiners: str = " -") -> Iterator[range]:
-    """Each number, or row of digits such as "four oh two". Only `joiners` may part them."""
-
-    def is_digits(index: int) -> bool:
-        return tokens[index].number is not None or tokens[index].key in _SPOKEN_DIGITS
-
-    for is_run, group in groupby(range(len(tokens)), is_digits):
-        row = list(group)
-        gaps = [i for i in row[1:] if text[tokens[i - 1].end : tokens[i].start].strip(joiners)]
-        for start, stop in pairwise([row[0], *gaps, row[-1] + 1]) if is_run else ():
-            if any(token.number is not None for token in tokens[start:stop]):
-                yield range(start, stop)
-
-
-def is_spelt_out(words: list[Token]) -> bool:
-    """Whether a run of numbers is three or more single digits."""
-    return len(words) > 2 and all(
-        len(word.key) == 1 or word.key in _SPOKEN_DIGITS for word in words
-    )
 
 
 def tiled(span: range, stops: dict[int, int]) -> list[range]:

@@ -1,18 +1,20 @@
 """Tokens in; the probability of each label, and the tagged entities, out."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from dunnock.bundle.archive import Bundle
 from dunnock.language.tokens import Token
 from dunnock.nlu.model import EntityKind, NluModel
-from dunnock.nlu.models import hermit
 from dunnock.nlu.models.confidence import Calibration
 from dunnock.nlu.models.diet import Diet, padded_length
+from dunnock.nlu.models.feature_table import FeatureTable
 from dunnock.nlu.models.features import Patterns
-from dunnock.nlu.models.lexicon import Lexicon
+
+if TYPE_CHECKING:
+    from dunnock.nlu.models.hermit import Hermit
 
 
 class Mention(NamedTuple):
@@ -49,7 +51,7 @@ class Classifier:
 
     def __init__(self, bundle: Bundle, model: NluModel) -> None:
         config = model.config
-        self.lexicon = Lexicon(bundle, len(model.labels), model.is_pretrained)
+        self.features = FeatureTable(bundle, len(model.labels), model.is_pretrained)
         self.patterns = Patterns(model.lookups, model.regexes)
         self._dense = None
         if config.sentence_encoder:
@@ -57,48 +59,43 @@ class Classifier:
 
             self._dense = dense_scores(bundle, config.sentence_encoder, len(model.labels))
         self._model = model
-        is_hermit = config.classifier == "hermit"
-        self._hermit = hermit.Hermit(bundle, model) if is_hermit else None
+        self._hermit, self._diet = None, None
+        if is_hermit := config.classifier == "hermit":
+            from dunnock.nlu.models.hermit import Hermit
+
+            self._hermit = Hermit(bundle, model)
+        elif self.features.has_embeddings:
+            self._diet = Diet(bundle, model)
         self._diet_tags = bool(model.kinds) and config.diet.entity_recognition
-        self._diet = Diet(bundle, model) if self.lexicon.has_embeddings and not is_hermit else None
         self._diet_classifies = config.classifier == "diet" and config.diet.intent_classification
         self._calibration = Calibration(model, has_similarities=is_hermit or self._diet_classifies)
         index = {label: place for place, label in enumerate(model.labels)}
         self._examples = {key: index[label] for key, label in model.examples.items()}
-        self._keywords = (
-            Patterns({key: [key] for key in model.examples}, {})
-            if config.classifier == "keyword"
-            else None
-        )
+        self._keywords = None
+        if config.classifier == "keyword":
+            self._keywords = Patterns({key: [key] for key in model.examples}, {})
 
     def read(self, text: str, tokens: Sequence[Token]) -> Reading:
         """Score a sentence of at least one token."""
-        lexicon = self.lexicon
-        keys = [token.key for token in tokens]
-        found = list(map(lexicon.row, keys))
-        for index, patterns in self.patterns.features(text, tokens).items():
-            found[index] = lexicon.row(keys[index], patterns)
-        found += [lexicon.blank] * (padded_length(len(keys)) - len(keys))
-        rows = np.array(found)  # [padded length, row width]
-
+        keys, patterns = [token.key for token in tokens], self.patterns.features(text, tokens)
+        rows = self.features.rows(keys, patterns, padded_length(len(keys)))
         if self._hermit:
             return self._read_levels(self._hermit, tokens, keys, rows)
         if not self._diet:
             return self._weigh(keys, rows, None)
-        similarities, emissions = self._diet(rows[:, : lexicon.input_width], len(keys))
+        similarities, emissions = self._diet(rows[:, : self.features.input_width], len(keys))
         reading = self._weigh(keys, rows, similarities if self._diet_classifies else None)
         if self._diet_tags:
-            reading.mentions.extend(
-                self._named(self._diet.entities(emissions, reading.label), tokens)
-            )
+            spans = self._diet.entities(emissions, reading.label)
+            reading.mentions.extend(self._named(spans, tokens) if spans else ())
         return reading
 
     def _read_levels(
-        self, network: hermit.Hermit, tokens: Sequence[Token], keys: list[str], rows: np.ndarray
+        self, network: "Hermit", tokens: Sequence[Token], keys: list[str], rows: np.ndarray
     ) -> Reading:
         """A frame's scores are the mean of its tokens' scores."""
         model = self._model
-        levels = network(rows[:, : self.lexicon.input_width], len(keys))
+        levels = network(rows[:, : self.features.input_width], len(keys))
         tagged = network.frames(levels) if model.tags_frames else []
         spans = [range(len(keys)), *(tagged if len(tagged) > 1 else ())]
         acts = network.acts(levels, spans) if len(model.acts) > 1 else [0] * len(spans)
@@ -114,7 +111,7 @@ class Classifier:
 
     def _weigh(self, keys: list[str], rows: np.ndarray, similarities: np.ndarray | None) -> Reading:
         """A reading without mentions, from the linear model's scores and the network's."""
-        margins = self.lexicon.linear_scores(keys, rows)
+        margins = self.features.linear_scores(keys, rows)
         if self._dense:
             margins += self._dense(keys)
         certain = self._listed_label(keys)
@@ -122,7 +119,7 @@ class Classifier:
             chances = np.zeros_like(margins)
             chances[certain or 0] = certain is not None
         else:
-            is_gibberish = self.lexicon.is_gibberish(keys)
+            is_gibberish = self.features.is_gibberish(keys)
             chances = self._calibration.probabilities(margins, similarities, is_gibberish)
         label = int(chances.argmax())
         return Reading(chances, label, [], margins.item(label), similarities)

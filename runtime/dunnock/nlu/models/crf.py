@@ -29,10 +29,11 @@ class Crf:
     def decode(self, emissions: np.ndarray) -> list[int]:
         """The tags with the highest total score, given `emissions` [tokens, tags]."""
         best = emissions.argmax(axis=1)
-        hopeful = emissions + self._slack[best] >= emissions.max(axis=1, keepdims=True)
+        bounds = emissions + self._slack.take(best, axis=0)  # [tokens, tags]
+        if bounds.argmax(axis=1).tolist() == (greedy := best.tolist()):
+            return greedy  # no token has a second hopeful tag
+        hopeful = bounds >= emissions.max(axis=1, keepdims=True)
         positions, tags = hopeful.nonzero()
-        if len(tags) == len(best):
-            return best.tolist()
         if len(tags) > _DENSE_FROM * len(best):
             return self._decode_all(emissions)
         columns: list[list[tuple[int, float]]] = [[] for _ in best]
@@ -53,6 +54,7 @@ class Crf:
         return list(paths[0][2][:-1])
 
     def _decode_all(self, emissions: np.ndarray) -> list[int]:
+        """Plain Viterbi, which is the faster when many tags are hopeful."""
         scores = [self._transitions[OUTSIDE] + emissions[0]]  # each [tags]
         for emission in emissions[1:]:
             scores.append((scores[-1][:, None] + self._transitions).max(axis=0) + emission)

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from dunnock.language.numbers import is_number
+from dunnock.language.phrase_index import PhraseIndex
 from dunnock.language.regexes import Regex
 from dunnock.language.tokens import Token, touching
 
@@ -51,13 +52,11 @@ class Patterns:
         self, lookups: Mapping[str, Sequence[str]], regexes: Mapping[str, Sequence[str]]
     ) -> None:
         """`lookups` holds each value as its token keys joined by spaces."""
-        self._tables: dict[str, list[str]] = {}
-        self._longest: dict[str, int] = {}
+        tables: dict[str, list[str]] = {}
         for name, values in lookups.items():
             for value in values:
-                self._tables.setdefault(value, []).append(name)
-                first = value.partition(" ")[0]
-                self._longest[first] = max(self._longest.get(first, 0), value.count(" ") + 1)
+                tables.setdefault(value, []).append(name)
+        self._tables = PhraseIndex(tables)
         self._regexes = [
             (name, Regex(pattern)) for name, patterns in regexes.items() for pattern in patterns
         ]
@@ -66,13 +65,10 @@ class Patterns:
         """The table name and token range of each lookup value, the longest at each place."""
         covered = 0
         for first, key in enumerate(keys):
-            if key not in self._longest:
-                continue
-            for last in range(min(first + self._longest[key], len(keys)), max(first, covered), -1):
-                if names := self._tables.get(" ".join(keys[first:last])):
-                    yield from ((name, range(first, last)) for name in names)
-                    covered = last
-                    break
+            found = key in self._tables.first_words and self._tables.longest(keys, first)
+            if found and found[1] > covered:
+                names, covered = found
+                yield from ((name, range(first, covered)) for name in names)
 
     def regexes(self, text: str) -> Iterator[tuple[str, int, int]]:
         """The name, start and end of each regex match."""
@@ -83,7 +79,7 @@ class Patterns:
     def features(self, text: str, tokens: Sequence[Token]) -> dict[int, tuple[str, ...]]:
         """The features that tokens gain by being part of a pattern, by token index."""
         gained: dict[int, tuple[str, ...]] = {}
-        if self._tables:
+        if self._tables.first_words:
             for name, span in self.lookups([token.key for token in tokens]):
                 for index in span:
                     prefix = "l:" if index == span.start else "m:"

@@ -1,5 +1,6 @@
 """Pre-trained vectors for tens of thousands of words, which a project need not have used."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable
 
@@ -13,6 +14,7 @@ CONTINUES = "##"
 _LONGEST_WORD = 24
 _MOST_WORDS = 1_000_000
 _PAGE = 32
+_LINES_OF_A_PAGE = re.compile(rb"(?:.*\n){1,%d}" % _PAGE)
 
 
 def general_name(key: str) -> str:
@@ -47,22 +49,18 @@ class WordTable:
     ) -> None:
         if not np.count_nonzero(names == ord("\n")) == len(vectors) == len(scales) <= _MOST_WORDS:
             raise ValueError("the word vectors are of other words")
-        self._names = text = b"\n" + names.tobytes()
-        breaks = np.append(0, np.flatnonzero(names == ord("\n")) + 1)
-        self._pages: list[int] = breaks[:-1:_PAGE].tolist()
-        self._headwords = [text[at + 1 : text.index(b"\n", at + 1)] for at in self._pages]
-        self._pages.append(len(text) - 1)
+        self._pages = [b"\n" + page for page in _LINES_OF_A_PAGE.findall(names.data)]
         self._vectors, self._scales = row_reader(vectors, width), scales.astype(np.float32)
         self.width = width
 
     def find(self, name: str) -> int | None:
         """The row of a whole word or a piece."""
-        wanted = name.encode()
-        if (page := bisect_right(self._headwords, wanted) - 1) < 0:
+        line = f"\n{name}\n".encode()
+        # No UTF-8 has the byte 255, so a page that begins with this very line sorts before it.
+        page = bisect_right(self._pages, line + b"\xff") - 1
+        if page < 0 or (at := self._pages[page].find(line)) < 0:
             return None
-        start, end = self._pages[page : page + 2]
-        at = self._names.find(b"\n" + wanted + b"\n", start, end + 1)
-        return None if at < 0 else page * _PAGE + self._names.count(b"\n", start, at)
+        return page * _PAGE + self._pages[page].count(b"\n", 0, at)
 
     def vector(self, key: str) -> np.ndarray:
         """float32 [width], of length 1, or zeros for a word that cannot be spelled."""

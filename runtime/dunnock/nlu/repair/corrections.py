@@ -4,14 +4,14 @@ Each has a wrong part, a cue, and a replacement of the same kind. Recognizers dr
 commas, so with no replacement of the same kind there is no correction.
 """
 
-from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from dunnock.language.digit_rows import is_spelt_out, number_runs
 from dunnock.language.grammar import NUMBER, STATING, Grammar, Sign, masked, word_at
-from dunnock.nlu.entities.values import KnownValues, is_spelt_out, number_runs
-from dunnock.nlu.repair.said import Said
-from dunnock.nlu.stance.usage import Usages
+from dunnock.language.phrase_index import PhraseIndex
+from dunnock.nlu.entities.values import KnownValues
+from dunnock.nlu.repair.draft import Draft
 from dunnock.records import Doubt, Reason
 
 _MOST_CUES = 4
@@ -30,22 +30,22 @@ class _Part(NamedTuple):
 class Correction:
     """The first correction in a sentence."""
 
-    def __init__(self, said: Said, values: KnownValues, usages: Usages) -> None:
-        self._said, self._values, self._usages, self._grammar = said, values, usages, usages.grammar
-        self._keys, self._words = masked(said.tokens), [token.key for token in said.tokens]
+    def __init__(self, draft: Draft, values: KnownValues) -> None:
+        self._draft, self._values, self._usages = draft, values, values.usages
+        self._grammar = values.usages.grammar
+        self._keys, self._words = masked(draft.tokens), draft.keys
 
     def kept(self) -> _Kept:
         """The tokens of the corrected sentence in their new order. None if there is no such."""
-        for cue in list(self._cues(self._grammar.corrections))[:_MOST_CUES]:
+        for cue in self._cues(self._grammar.corrections):
             if kept := self._replaced(cue) or self._restarted(cue):
                 return kept
-        rejections = list(self._cues(self._grammar.rejections))[:_MOST_CUES]
-        return next(filter(None, map(self._rejected, rejections)), None)
+        return next(filter(None, map(self._rejected, self._cues(self._grammar.rejections))), None)
 
     def open_cue(self) -> Doubt | None:
         """Where nothing was corrected: a cue that still puts the value before it in doubt."""
-        grammar, tokens = self._grammar, self._said.tokens
-        for cue in list(self._cues(grammar.corrections))[:_MOST_CUES]:
+        grammar, tokens = self._grammar, self._draft.tokens
+        for cue in self._cues(grammar.corrections):
             said, end = self._keys[cue.start : cue.stop], self._clause_end(cue.stop)
             is_plain = len(said) > 1 and not (
                 grammar.waiting.issuperset(said) or said[-1] in grammar.small_words
@@ -54,45 +54,44 @@ class Correction:
             has_rival = self._pair(cue, end) and self._signs(cue.stop, end).intersection(STATING)
             if follows_a_name and (is_plain or has_rival):
                 start, stop = tokens[cue.start].start, tokens[-1].end
-                return Doubt(Reason.QUESTION, start, stop, self._said.text[start:stop])
+                return Doubt(Reason.QUESTION, start, stop, self._draft.text[start:stop])
         return None
 
-    def _cues(self, phrases: tuple[str, ...]) -> Iterator[range]:
-        """Each run of cues that has words on both sides, and is no part of a phrase or a name."""
-        keys, grammar, start = self._keys, self._grammar, 1
-        cues, binding = _longest_first(phrases), _binding(grammar)
-        while start < len(keys):
+    def _cues(self, phrases: tuple[str, ...]) -> list[range]:
+        """The first runs of cues that have words on both sides, and are in no phrase or name."""
+        keys, grammar, start, cues = self._keys, self._grammar, 1, []
+        while start < len(keys) and len(cues) < _MOST_CUES:
             stop = start
-            if keys[start] not in grammar.cue_words:
-                start += 1
-                continue
-            while cue := next((cue for cue in cues if keys[stop : stop + len(cue)] == cue), None):
-                stop += len(cue)
-            is_bound = keys[start - 1] in binding and not self._is_clock(start - 1)
-            if start < stop < len(keys) and not is_bound:  # "with no sugar"
-                is_refusal = Sign.REFUSAL in self._signs(stop - 1, stop + 1)  # "no need"
-                if not (is_refusal or any(p.start <= start < p.stop for p in self._parts)):
-                    is_padded = keys[stop] in grammar.lead_ins & grammar.degrees  # "no, just"
-                    yield range(start, stop + (is_padded and stop + 1 < len(keys)))
+            while found := _index(phrases).longest(keys, stop):
+                stop = found[1]
+            if start < stop < len(keys) and not self._is_bound(start, stop):
+                is_padded = keys[stop] in grammar.lead_ins & grammar.degrees  # "no, just"
+                cues.append(range(start, stop + (is_padded and stop + 1 < len(keys))))
             start = stop + 1
+        return cues
+
+    def _is_bound(self, start: int, stop: int) -> bool:
+        """Whether a cue is part of something else: "with no sugar", "no need", "Doctor No"."""
+        return (
+            (self._keys[start - 1] in _binding(self._grammar) and not self._is_clock(start - 1))
+            or Sign.REFUSAL in self._signs(stop - 1, stop + 1)
+            or any(part.start <= start < part.stop for part in self._parts)
+        )
 
     @cached_property
     def _parts(self) -> list[_Part]:
         """In order, the longest first. The B of "ward B" is a part too."""
-        keys, said, grammar = self._keys, self._said, self._grammar
-        parts = [_Part(t.start, t.stop, f"<{t.entity}>") for t in self._values.find(said.tokens)]
+        keys, draft, grammar = self._keys, self._draft, self._grammar
+        parts = [_Part(t.start, t.stop, f"<{t.entity}>") for t in self._values.find(draft.tokens)]
         parts = [part for part in parts if keys[part.start : part.stop] != [NUMBER]]
         name_ends = {part.stop for part in parts}
-        for run in number_runs(said.text, said.tokens, joiners=" -:"):
+        for run in number_runs(draft.text, draft.tokens, joiners=" -:"):
             parts.append(_Part(run.start, run.stop, NUMBER))
             entities = self._values.introduced_by(word_at(keys, run.start - 1))
             parts += (_Part(run.start - 1, run.stop, f"<{entity}>") for entity in entities)
         for stop, key in enumerate(keys, 1):
-            is_word = (
-                key in grammar.indefinite | grammar.persons
-                and stop not in name_ends
-                and not said.is_paused(stop)
-            )
+            is_word = key in grammar.indefinite or key in grammar.persons  # "a" and "I"
+            is_word = is_word and stop not in name_ends and not draft.is_paused(stop)
             if key in grammar.indefinite and Sign.LENGTH in self._signs(stop, stop + 1):
                 parts.append(_Part(stop - 1, stop, NUMBER))
             elif len(key) == 1 and "a" <= key <= "z" and not is_word:
@@ -120,31 +119,27 @@ class Correction:
         if self._signs(cue.stop, end - self._is_clock(end - 1)).intersection(STATING):
             return None
         is_a_digit = new.stop - new.start == 1 and len(words[new.start]) == 1
-        if is_a_digit and is_spelt_out(self._said.tokens[old.start : old.stop]):
+        if is_a_digit and is_spelt_out(self._draft.tokens[old.start : old.stop]):
             old = old._replace(start=old.stop - 1)  # "one two three, no, four"
-        if new.start == cue.stop and not self._said.is_paused(cue.stop) and self._goes_on(cue, old):
+        if (
+            new.start == cue.stop
+            and not self._draft.is_paused(cue.stop)
+            and self._goes_on(cue, old)
+        ):
             return None
         # "Ten minutes, no, five" keeps its unit. "Lamp 2, make it 50 percent" corrects nothing.
         has_unit, had_unit = self._has_unit(new), self._has_unit(old)
         is_amount = had_unit or word_at(keys, old.start - 1) in self._grammar.prepositions
         if has_unit and not is_amount and keys[new.stop] not in self._grammar.clock:
             return None
-        left, right = (
-            range(old.stop + (has_unit and had_unit), cue.start),
-            range(new.stop + has_unit, end),
-        )
-        differences = (
-            i for i, (a, b) in enumerate(zip(left, right, strict=False)) if words[a] != words[b]
-        )
-        repeated = next(differences, min(len(left), len(right)))
+        left = range(old.stop + (has_unit and had_unit), cue.start)
+        right = range(new.stop + has_unit, end)
+        are_same = [words[a] == words[b] for a, b in zip(left, right, strict=False)]
+        repeated = [*are_same, False].index(False)
         if repeated < len(right) and (repeated or self._kinds(left) & self._kinds(right)):
             return [range(old.start), range(new.start, len(keys))]  # the rest was said anew too
-        return [
-            range(old.start),
-            range(new.start, right.start),
-            left,
-            range(right.start + repeated, len(keys)),
-        ]
+        rest = range(right.start + repeated, len(keys))
+        return [range(old.start), range(new.start, right.start), left, rest]
 
     def _goes_on(self, cue: range, old: _Part) -> bool:
         """Whether a cue is a word of the command: "wait 5 minutes", "with milk no sugar"."""
@@ -155,7 +150,7 @@ class Correction:
         # A replacement of "a coffee" would have an article too.
         leads = (grammar.binding - grammar.towards) | grammar.indefinite
         is_extra = word_at(self._keys, old.start - 1) in leads
-        return is_taught or is_extra or self._said.is_paused(cue.start)
+        return is_taught or is_extra or self._draft.is_paused(cue.start)
 
     def _pair(self, cue: range, end: int) -> tuple[_Part, _Part] | None:
         """The first new part that only small or repeated words lead to, after its like."""
@@ -163,11 +158,8 @@ class Correction:
         earlier = [part for part in reversed(self._parts) if part.stop <= cue.start]
         for new in self._parts:
             lead = self._keys[cue.stop : new.start]
-            if (
-                cue.stop <= new.start < end
-                and len(lead) <= _LONGEST_LEAD
-                and leading.issuperset(lead)
-            ):
+            is_near = cue.stop <= new.start < end and len(lead) <= _LONGEST_LEAD
+            if is_near and leading.issuperset(lead):
                 rivals = (p for p in earlier if self._usages.are_rivals(p.kind, new.kind))
                 old = next((p for p in earlier if p.kind == new.kind), None) or next(rivals, None)
                 if old and words[old.start : old.stop] != words[new.start : new.stop]:
@@ -198,12 +190,8 @@ class Correction:
         start = max((i + 1 for i in range(cue.start) if keys[i] in grammar.listing), default=0)
         is_manners = grammar.apologies.issuperset(said) and keys[cue.stop] != keys[start]
         is_a_command = said[0] in grammar.verbs and said[-1] in grammar.small_words  # "make it"
-        if (
-            is_manners
-            or is_a_command
-            or grammar.waiting.issuperset(said)
-            or not self._opens_an_order(cue.stop)
-        ):
+        is_a_command |= grammar.waiting.issuperset(said)
+        if is_manners or is_a_command or not self._opens_an_order(cue.stop):
             return None
         # A condition or a negation may be meant for both, and "it" needs what was said.
         is_qualified = self._signs(start, cue.start) - {Sign.REQUEST}
@@ -216,9 +204,8 @@ class Correction:
         if marks and marks[0].start == 0:
             return marks[0].sign is Sign.REQUEST
         opens_an_example = any(f"\n {verb}{end}" in self._usages.text for end in " \n")
-        return verb in self._grammar.verbs or (
-            opens_an_example and not (self._grammar.is_plain(verb) or verb == NUMBER)
-        )
+        is_content = verb not in self._grammar.plain and verb != NUMBER
+        return verb in self._grammar.verbs or (opens_an_example and is_content)
 
     def _rejected(self, cue: range) -> _Kept:
         """Without the part that is named only to rule it out: "12 not 21", "not 21 but 12"."""
@@ -228,14 +215,10 @@ class Correction:
             if set(keys[right.stop : cue.start]).issuperset(keys[wrong.stop : end]):
                 return [range(cue.start), range(end, len(keys))]
         first, second = self._part_after(cue.stop), self._part_after(end)
-        if (
-            first
-            and second
-            and (first.stop, first.kind) == (end, second.kind)
-            and keys[end] not in self._grammar.listing
-        ):
-            return [range(cue.start), range(cue.stop, first.start), range(second.start, len(keys))]
-        return None
+        if not (first and second) or keys[end] in self._grammar.listing:
+            return None
+        kept = [range(cue.start), range(cue.stop, first.start), range(second.start, len(keys))]
+        return kept if (first.stop, first.kind) == (end, second.kind) else None
 
     def _part_after(self, start: int) -> _Part | None:
         part = next((part for part in self._parts if part.start >= start), None)
@@ -264,16 +247,15 @@ class Correction:
         return {mark.sign for mark in self._grammar.marks(self._keys[start:stop])}
 
     def _clause_end(self, start: int) -> int:
-        keys, joiners = self._keys, self._grammar.joiners
-        ends = (
-            i for i in range(start + 1, len(keys)) if keys[i] in joiners or self._said.is_paused(i)
-        )
-        return next(ends, len(keys))
+        for index in range(start + 1, len(self._keys)):
+            if self._keys[index] in self._grammar.joiners or self._draft.is_paused(index):
+                return index
+        return len(self._keys)
 
 
 @cache
-def _longest_first(phrases: tuple[str, ...]) -> list[list[str]]:
-    return sorted(map(str.split, phrases), key=len, reverse=True)
+def _index(phrases: tuple[str, ...]) -> PhraseIndex[None]:
+    return PhraseIndex(dict.fromkeys(phrases))
 
 
 @cache

@@ -3,18 +3,20 @@
 import re
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import cache
 from typing import NamedTuple
 
+from dunnock.language.grammar import Grammar
 from dunnock.language.numbers import ORDINAL_MARK
+from dunnock.language.phrase_index import PhraseIndex
 from dunnock.language.tokens import Token
-from dunnock.language.words import words_of
 
 MAX_CONNECTORS = 16
 """With more, punctuation no longer cuts. With more even so, the message is rejected."""
 _PUNCTUATION = re.compile("[,;.!?，；。！？、،؛؟।\n]")
 
 
-class Link(IntEnum):
+class Join(IntEnum):
     """How a connector joins. In a run such as ", and then", the highest one counts."""
 
     PUNCTUATION = 0
@@ -28,55 +30,40 @@ class Link(IntEnum):
 class Connector(NamedTuple):
     """It is `tokens[start:stop]`, which is empty for punctuation. Words lie on both sides."""
 
-    link: Link
+    join: Join
     start: int
     stop: int
 
 
-class Connectors:
-    """The connectors of one language. One that is not listed has only punctuation."""
+def connectors_in(text: str, tokens: Sequence[Token], grammar: Grammar) -> list[Connector]:
+    """The connectors among some tokens, in order. An unlisted language has only punctuation."""
+    keys, phrases = [token.key for token in tokens], _phrases(grammar)
+    is_punctuated = _PUNCTUATION.search(text, tokens[0].end, tokens[-1].start)
+    if not is_punctuated and phrases.first_words.isdisjoint(keys):
+        return []
+    found, start = [], 0
+    while start < len(keys):
+        join, stop = Join.PUNCTUATION, start
+        while phrase := phrases.longest(keys, stop):
+            join, stop = max(join, phrase[0]), phrase[1]
+        if (
+            start
+            and stop < len(keys)
+            and (join or _is_break(text, tokens[start - 1], tokens[stop]))
+        ):
+            found.append(Connector(join, start, stop))
+        start = stop + 1
+    return found
 
-    def __init__(self, language: str) -> None:
-        words = words_of(language)
-        self.articles = frozenset(words.phrases("articles", "connectors"))
-        self._phrases = {
-            tuple(phrase.split()): link
-            for link in Link
-            for phrase in words.phrases(link.name.lower(), "connectors")
-        }
-        # The number reader may have turned the "first" of "but first" into an ordinal.
-        for keys, link in list(self._phrases.items()):
-            if keys[-1] == "first":
-                self._phrases[(*keys[:-1], ORDINAL_MARK + "1")] = link
-        self._openers = frozenset(keys[0] for keys in self._phrases)
-        self._longest = max(map(len, self._phrases), default=0)
 
-    def find(self, text: str, tokens: Sequence[Token]) -> list[Connector]:
-        """The connectors among some tokens of a text, in order."""
-        keys = [token.key for token in tokens]
-        is_punctuated = _PUNCTUATION.search(text, tokens[0].end, tokens[-1].start)
-        if not is_punctuated and self._openers.isdisjoint(keys):
-            return []
-        found, start = [], 0
-        while start < len(keys):
-            link, stop = Link.PUNCTUATION, start
-            while phrase := self._phrase_at(keys, stop):
-                link, stop = max(link, self._phrases[phrase]), stop + len(phrase)
-            if (
-                start
-                and stop < len(keys)
-                and (link or _is_break(text, *tokens[start - 1 : stop + 1]))
-            ):
-                found.append(Connector(link, start, stop))
-            start = stop + 1
-        return found
-
-    def _phrase_at(self, keys: list[str], start: int) -> tuple[str, ...]:
-        if start < len(keys) and keys[start] in self._openers:
-            for stop in range(start + self._longest, start, -1):
-                if (phrase := tuple(keys[start:stop])) in self._phrases:
-                    return phrase
-        return ()
+@cache
+def _phrases(grammar: Grammar) -> PhraseIndex[Join]:
+    joins = {
+        p: join for join in Join for p in grammar.words.phrases(join.name.lower(), "connectors")
+    }
+    # The number reader turns the "first" of "but first" into an ordinal.
+    numbered = {p.replace(" first", f" {ORDINAL_MARK}1"): join for p, join in joins.items()}
+    return PhraseIndex(joins | numbered)
 
 
 def _is_break(text: str, before: Token, after: Token) -> bool:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from dunnock.language.numbers import is_number
 from dunnock.nlu.commands import Command
+from dunnock.nlu.models.feature_table import FeatureTable
 from dunnock.nlu.models.features import UNKNOWN_WORD, pair_features
-from dunnock.nlu.models.lexicon import Lexicon
-from dunnock.nlu.splitting.connectors import Link
+from dunnock.nlu.splitting.connectors import Join
 
 
 class Evidence(NamedTuple):
@@ -97,7 +97,9 @@ def weigh(evidence: Evidence) -> float:
     return sum(map(mul, AT_PUNCTUATION if evidence.punctuation else AT_WORDS, evidence))
 
 
-def gather(lexicon: Lexicon, link: Link, left: Command, right: Command, whole: Command) -> Evidence:
+def gather(
+    features: FeatureTable, join: Join, left: Command, right: Command, whole: Command
+) -> Evidence:
     """The evidence on cutting `whole` into `left` and `right`."""
     before, after = left.keys, right.keys
     between = [token.key for token in whole.tokens if left.end <= token.start < right.start]
@@ -114,15 +116,14 @@ def gather(lexicon: Lexicon, link: Link, left: Command, right: Command, whole: C
 
     def share(pair: str, word: str) -> float:
         """From 0 for a pair that no example has, to 1 if the word is never without it."""
-        count = lexicon.count(pair)
-        return count and math.log1p(count) / math.log1p(
-            max(count, lexicon.count(UNKNOWN_WORD + word))
-        )
+        count = features.count(pair)
+        of_word = max(count, features.count(UNKNOWN_WORD + word))
+        return count and math.log1p(count) / math.log1p(of_word)
 
     return Evidence(
-        punctuation=link is Link.PUNCTUATION,
-        plain=link is Link.PLAIN,
-        stronger=link > Link.PLAIN,
+        punctuation=join is Join.PUNCTUATION,
+        plain=join is Join.PLAIN,
+        stronger=join > Join.PLAIN,
         left_confidence=left.confidence,
         right_confidence=right.confidence,
         weaker_margin=min(left.reading.margin, right.reading.margin, 1),
@@ -134,7 +135,7 @@ def gather(lexicon: Lexicon, link: Link, left: Command, right: Command, whole: C
         rival=shares_entity and not same_intent,
         affinity=math.log(swapped + 1e-8) / 10,
         opens=share(opening[0], after[0]),
-        opens_with_pair=lexicon.count(opening[0]) > 0 and lexicon.count(opening[1]) > 0,
+        opens_with_pair=features.count(opening[0]) > 0 and features.count(opening[1]) > 0,
         closes=share(pair_features(before[-1:])[1], before[-1]),
         runs_on=(share(parted[1], before[-1]) + share(parted[-2], after[0])) / 2,
         cuts_entity=any(e.start < left.end and e.end > right.start for e in whole.entities),

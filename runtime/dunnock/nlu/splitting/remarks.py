@@ -6,7 +6,7 @@ A transcript may have no comma between the two, and the models have read only si
 from collections.abc import Iterator
 from itertools import islice
 
-from dunnock.language.grammar import NEGATING, Sign, is_value, word_at
+from dunnock.language.grammar import Sign, is_value, word_at
 from dunnock.language.tokens import without_possessive
 from dunnock.language.words import Kind
 from dunnock.nlu.commands import Command, CommandReader
@@ -18,10 +18,10 @@ _CLEAR, _SURE, _FAINT_ALARM = 0.9, 0.75, 0.1
 _SHORTEST, _MOST_READINGS = 5, 4
 _MILD = (Reason.STATEMENT, Reason.QUESTION, Reason.UNKNOWN_NAME)
 _FINITE = (Sign.SUBJECT, Sign.VERB, Sign.DENIAL)
-_HARMLESS = (*_FINITE, Sign.HARMLESS, Sign.QUESTION)
+_HARMLESS = (Sign.SUBJECT, Sign.VERB, Sign.HARMLESS, Sign.QUESTION)
 
 
-def without_remarks(text: str, whole: Command, reader: CommandReader) -> Command:
+def without_remarks(whole: Command, reader: CommandReader) -> Command:
     """The sure command inside a sentence that was not well understood. Otherwise the whole."""
     said = whole.phrasing
     is_lost = whole.is_unsure or whole.label == "out_of_scope"
@@ -34,10 +34,10 @@ def without_remarks(text: str, whole: Command, reader: CommandReader) -> Command
     if sum(i.confidence for i in whole.ranking if i.name in urgent) >= _FAINT_ALARM:
         return whole
     for span in islice(_requests(said), _MOST_READINGS):
-        part = reader.read(text, whole.tokens[span.start : span.stop])
+        part = reader.read(said.text, whole.tokens[span.start : span.stop])
         is_plain = not (part.is_unsure or part.negated or part.doubts)
         is_sure = part.confidence >= _SURE and (is_lost or part.label == whole.label)
-        if is_plain and is_sure and part.phrasing.usage.manner is Manner.COMMAND:
+        if is_plain and is_sure and part.manner is Manner.COMMAND:
             entities = [*_borrowed(whole, part), *part.entities]
             has_remark = not said.grammar.lead_ins.issuperset(said.keys[: span.start])
             if entities or not (has_remark and _needs_a_referent(part.phrasing)):
@@ -51,8 +51,9 @@ def _requests(said: Phrasing) -> Iterator[range]:
     length = len(said.keys) - (said.keys[-1] in said.grammar.joiners & lead_ins)  # "open it then"
     subjects = [mark.start for mark in said.marks if mark.sign is Sign.SUBJECT]
     for start in range(length - 1):
-        is_first = lead_ins.issuperset(said.keys[:start])
-        if _opens(said, start) and (is_first or _is_remark(said, range(start))):
+        if not _opens(said, start):
+            continue
+        if lead_ins.issuperset(said.keys[:start]) or _is_remark(said, range(start)):
             stop = next((index for index in subjects if index > start + 2), length)
             if stop < length and _is_remark(said, range(stop, length)):
                 yield range(start, stop)
@@ -62,21 +63,20 @@ def _requests(said: Phrasing) -> Iterator[range]:
 
 def _opens(said: Phrasing, index: int) -> bool:
     """Whether a request may begin here, as it may not after "to", "they" or "was"."""
-    keys, grammar = said.keys, said.grammar
-    is_marked = any(mark[:2] == (Sign.REQUEST, index) for mark in said.marks)
-    if said.is_polite(index) or (is_marked and keys[index] in grammar.copulas):
+    grammar, key = said.grammar, said.keys[index]
+    is_marked = any(m.start == index and m.sign is Sign.REQUEST for m in said.marks)
+    if said.is_polite(index) or (is_marked and key in grammar.copulas):
         return True
-    previous = word_at(keys, index - 1)
-    if said.has_subject(index):
+    if not (is_marked or key in grammar.verbs or key in said.usage.project.verbs):
         return False
+    previous, sign = word_at(said.keys, index - 1), said.signs[index - 1] if index else None
     binding = (grammar.binding, grammar.determiners, grammar.objects, grammar.copulas)
-    if any(previous in words for words in (*binding, grammar.listing, grammar.quoting)):
-        return False
-    if index and said.signs[index - 1] in (Sign.SUBJECT, Sign.DENIAL, Sign.NEGATION, Sign.QUESTION):
-        return False
-    if index and said.signs[index - 1] is Sign.VERB and not previous.endswith("ed"):
-        return False
-    return is_marked or keys[index] in grammar.verbs or keys[index] in said.usage.project.verbs
+    return not (
+        said.has_subject(index)
+        or any(previous in words for words in (*binding, grammar.listing, grammar.quoting))
+        or sign in (Sign.SUBJECT, Sign.DENIAL, Sign.NEGATION, Sign.QUESTION)
+        or (sign is Sign.VERB and not previous.endswith("ed"))
+    )
 
 
 def _is_remark(said: Phrasing, span: range) -> bool:
@@ -85,25 +85,19 @@ def _is_remark(said: Phrasing, span: range) -> bool:
     if grammar.is_only(keys[span.start : span.stop], Kind.HESITATION):
         return True
     marks = [mark for mark in said.marks if mark.start in span]
-    for mark in marks:
-        is_harmless = (
-            grammar.is_statement(keys, mark) if mark.sign in NEGATING else mark.sign in _HARMLESS
-        )
-        if not is_harmless:
-            return False
+    if not all(mark.sign in _HARMLESS or grammar.is_statement(keys, mark) for mark in marks):
+        return False
     first = next((i for i in span if keys[i] not in grammar.lead_ins), span.start)
-    if said.signs[first] is Sign.QUESTION or (
-        said.signs[first] in (Sign.VERB, Sign.DENIAL) and keys[first] in grammar.copulas
-    ):
+    is_inverted = said.signs[first] in (Sign.VERB, Sign.DENIAL) and keys[first] in grammar.copulas
+    if is_inverted or said.signs[first] is Sign.QUESTION:
         return False
     # What follows "I watched the cat" or "every day they" is told, and not asked for.
     telling = grammar.narrating | grammar.witnessing | (grammar.embedding - grammar.determiners)
     if any(keys[i] in telling and said.signs[i - 1] is not Sign.DENIAL for i in span):
         return False
     # A key has no apostrophe to show the verb of "the soup's cold".
-    has_is = any(
-        without_possessive(said.text, t.end) < t.end for t in said.tokens[first : span[-1]]
-    )
+    ends = [token.end for token in said.tokens[first : span[-1]]]
+    has_is = any(without_possessive(said.text, end) < end for end in ends)
     return has_is or any(mark.sign in _FINITE for mark in marks)
 
 

@@ -4,25 +4,23 @@ Every connector starts as a cut. The least likely cut is undone, its pieces are 
 and so on until only likely cuts are left. That takes a few readings for each connector.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from dunnock.language.grammar import Grammar
-from dunnock.language.tokens import Token, touching
+from dunnock.language.tokens import Token, tokens_in, touching
 from dunnock.nlu.commands import Command, CommandReader
-from dunnock.nlu.entities.values import KnownValues
-from dunnock.nlu.model import NluModel
-from dunnock.nlu.models.lexicon import Lexicon
-from dunnock.nlu.splitting.clauses import Clauses
-from dunnock.nlu.splitting.connectors import MAX_CONNECTORS, Connector, Connectors, Link
+from dunnock.nlu.splitting.clauses import belong_together, settled
+from dunnock.nlu.splitting.connectors import MAX_CONNECTORS, Connector, Join, connectors_in
 from dunnock.nlu.splitting.cut_scores import Evidence, gather, weigh
-from dunnock.nlu.splitting.target_lists import TargetLists
-from dunnock.nlu.splitting.targets import Targets
+from dunnock.nlu.splitting.target_lists import target_lists
+from dunnock.nlu.splitting.targets import are_parallel, one_for_each, with_shared_verb
 from dunnock.records import Entity
 
 _BY_RULE = 100.0
-_Read = Callable[[list[Token]], Command]
+_MOST_LISTS = 4
+_Pieces = tuple[list[Command], list[Join]]
+"""Commands, and what joins each to the next."""
 
 
 class Cut(NamedTuple):
@@ -36,154 +34,111 @@ class Cut(NamedTuple):
 
 
 class Splitter:
-    """Finds the commands in sentences that have a connector."""
+    """Splits one sentence, given its reading as a whole and its quantities."""
 
-    def __init__(
-        self,
-        model: NluModel,
-        reader: CommandReader,
-        connectors: Connectors,
-        grammar: Grammar,
-        lexicon: Lexicon,
-        values: KnownValues,
-    ) -> None:
-        self._reader, self._connectors, self._lexicon = reader, connectors, lexicon
-        self._values = values
-        self._clauses = Clauses(grammar, connectors)
-        self._targets = Targets(model, reader, connectors.articles, values)
-        self._lists = TargetLists(model, connectors.articles, lexicon, values)
+    def __init__(self, reader: CommandReader, whole: Command, amounts: Sequence[Entity]) -> None:
+        self._reader, self._whole, self._amounts = reader, whole, amounts
+        self._text, self._tokens = whole.phrasing.text, whole.tokens
+        self._readings = {tuple(whole.tokens): whole}
 
-    def split(self, text: str, whole: Command, amounts: Sequence[Entity]) -> list[Command]:
+    def commands(self) -> list[Command]:
         """The commands, in the order in which to carry them out. Empty if there are too many."""
-        commands, links = self._tagged(text, whole)
+        commands, joins = self._tagged()
         if not commands:
-            connectors = self._free_connectors(text, whole, amounts)
+            connectors = self._free_connectors(self._whole)
             if len(connectors) > MAX_CONNECTORS:
-                connectors = [connector for connector in connectors if connector.link]
+                connectors = [connector for connector in connectors if connector.join]
             if len(connectors) > MAX_CONNECTORS:
                 return []
-            commands, links = self._cut(text, whole, self._outside_lists(whole, connectors))
-
-        if whole.is_urgent and not any(command.is_urgent for command in commands):
-            return [whole]
-
+            commands, joins = self._cut(self._outside_lists(connectors))
+        if self._whole.is_urgent and not any(command.is_urgent for command in commands):
+            return [self._whole]
         groups: list[list[Command]] = []
-        settled = self._clauses.settled(commands, links)
-        for link, command in zip([Link.PLAIN, *links], settled, strict=True):
-            found = self._lists.find(command, self._free_connectors(text, command, amounts))
-            # Words that are values of two entities give two lists, of which one may be borne out.
-            expanded = (self._targets.expand(text, command, targets) for targets in found[:4])
-            several = [group for group in expanded if len(group) > 1]
-            group = several[0] if len(several) == 1 else [command]
-            groups.insert(len(groups) - (link is Link.REVERSAL), group)
+        for join, command in zip([Join.PLAIN, *joins], settled(commands, joins), strict=True):
+            groups.insert(len(groups) - (join is Join.REVERSAL), self._for_each_target(command))
         return [command for group in groups for command in group]
 
-    def _tagged(self, text: str, whole: Command) -> tuple[list[Command], list[Link]]:
+    def candidates(self) -> Iterator[Cut]:
+        """Each possible cut, as if it were the only one. The weights are fitted to these."""
+        for cut in self._outside_lists(self._free_connectors(self._whole)):
+            yield self._weigh(self._read(self._tokens[: cut.start]), cut, 0, None)
+
+    def _read(self, tokens: list[Token]) -> Command:
+        if (key := tuple(tokens)) not in self._readings:
+            self._readings[key] = self._reader.read(self._text, tokens)
+        return self._readings[key]
+
+    def _tagged(self) -> _Pieces:
         """The commands that HERMIT tagged, if it found several."""
+        text, tokens, judge = self._text, self._tokens, self._reader.judge
         commands = []
-        for start, end, reading in whole.reading.frames:
-            span = touching(whole.tokens, start, end)
-            entities = [entity for entity in whole.entities if start <= entity.start < end]
-            command = self._reader.judge(
-                text, whole.tokens[span.start : span.stop], reading, entities
-            )
+        for start, end, reading in self._whole.reading.frames:
+            entities = [entity for entity in self._whole.entities if start <= entity.start < end]
+            command = judge(text, tokens_in(tokens, start, end), reading, entities)
             if not command.is_unsure:
                 commands.append(command)
         if len(commands) < 2:
             return [], []
-        links = []
-        connectors = self._connectors.find(text, whole.tokens)
+        joins, connectors = [], connectors_in(text, tokens, self._whole.grammar)
         for place, (left, right) in enumerate(pairwise(commands), 1):
-            gap = [token for token in whole.tokens if left.end <= token.start < right.start]
-            near = [
-                c.link for c in connectors if left.end <= whole.tokens[c.start].start <= right.start
-            ]
-            links.append(max(near, default=Link.PUNCTUATION))
-            if self._clauses.belong_together(links[-1], left, right):
+            near = (c.join for c in connectors if left.end <= tokens[c.start].start <= right.start)
+            joins.append(max(near, default=Join.PUNCTUATION))
+            if belong_together(joins[-1], left, right):
                 return [], []
-            if gap:  # it may hold a negation or a condition
-                wider = self._reader.judge(text, gap + right.tokens, right.reading, right.entities)
+            # Untagged words between the two may hold a negation or a condition.
+            if gap := [token for token in tokens if left.end <= token.start < right.start]:
+                wider = judge(text, gap + right.tokens, right.reading, right.entities)
                 commands[place] = right._replace(negated=wider.negated, doubts=wider.doubts)
-        return commands, links
+        return commands, joins
 
-    def _free_connectors(
-        self, text: str, command: Command, amounts: Sequence[Entity]
-    ) -> list[Connector]:
+    def _free_connectors(self, command: Command) -> list[Connector]:
         """The connectors that are not inside a known value or a quantity."""
-        tokens = command.tokens
-        if not (connectors := self._connectors.find(text, tokens)):
+        if not (found := connectors_in(self._text, command.tokens, command.grammar)):
             return []
-        spans = [range(value.start, value.stop) for value in self._values.find(tokens)]
-        spans += [touching(tokens, amount.start, amount.end) for amount in amounts]
-        return [
-            connector
-            for connector in connectors
-            if not any(
-                span.start < connector.start and connector.stop < span.stop for span in spans
-            )
-        ]
+        spans = [value.span for value in self._reader.values.find(command.tokens)]
+        spans += [touching(command.tokens, amount.start, amount.end) for amount in self._amounts]
+        return [c for c in found if not any(s.start < c.start and c.stop < s.stop for s in spans)]
 
-    def _cut(
-        self, text: str, whole: Command, cuts: list[Connector]
-    ) -> tuple[list[Command], list[Link]]:
-        read = self._remembering(text, whole)
-        # Undoing a cut changes only its neighbours. A key names the left piece by its identity.
-        known: dict[tuple[int, Connector, int, int | None], tuple[Cut, float]] = {}
-        while cuts:
-            starts, stops = [0, *(c.stop for c in cuts)], [*(c.start for c in cuts), None]
-            commands, odds = [read(whole.tokens[: stops[0]])], []
-            for place in zip(cuts, starts[:-1], stops[1:], strict=True):
-                if (key := (id(commands[-1]), *place)) not in known:
-                    cut = self._weigh(text, whole, commands[-1], *place, read)
-                    known[key] = cut, weigh(cut.evidence) + _BY_RULE * cut.verdict
-                commands.append(known[key][0].right)
-                odds.append(known[key][1])
-            if min(odds) > 0:
-                return commands, [cut.link for cut in cuts]
-            del cuts[odds.index(min(odds))]
-        return [whole], []
-
-    def candidates(self, text: str, whole: Command) -> Iterator[Cut]:
-        """Each possible cut, as if it were the only one. The weights are fitted to these."""
-        read = self._remembering(text, whole)
-        for cut in self._outside_lists(whole, self._free_connectors(text, whole, ())):
-            yield self._weigh(text, whole, read(whole.tokens[: cut.start]), cut, 0, None, read)
-
-    def _outside_lists(self, whole: Command, connectors: list[Connector]) -> list[Connector]:
-        lists = self._lists.find(whole, connectors)
+    def _outside_lists(self, connectors: list[Connector]) -> list[Connector]:
+        lists = target_lists(self._whole, connectors, self._reader)
         return [c for c in connectors if not any(found.holds(c) for found in lists)]
 
-    def _remembering(self, text: str, whole: Command) -> _Read:
-        known = {tuple(whole.tokens): whole}
+    def _for_each_target(self, command: Command) -> list[Command]:
+        # Words that are values of two entities give two lists, of which one may be borne out.
+        lists = target_lists(command, self._free_connectors(command), self._reader)[:_MOST_LISTS]
+        groups = (one_for_each(command, found, self._read, self._reader.values) for found in lists)
+        borne_out = list(filter(None, groups))
+        return borne_out[0] if len(borne_out) == 1 else [command]
 
-        def read(tokens: list[Token]) -> Command:
-            if (key := tuple(tokens)) not in known:
-                known[key] = self._reader.read(text, tokens)
-            return known[key]
+    def _cut(self, cuts: list[Connector]) -> _Pieces:
+        # Undoing a cut changes only its neighbours. A key names the left piece by its identity.
+        known: dict[tuple[int, Connector, int, int | None], tuple[Command, float]] = {}
+        while cuts:
+            starts, stops = [0, *(c.stop for c in cuts)], [*(c.start for c in cuts), None]
+            commands, odds = [self._read(self._tokens[: stops[0]])], []
+            for place in zip(cuts, starts[:-1], stops[1:], strict=True):
+                if (key := (id(commands[-1]), *place)) not in known:
+                    cut = self._weigh(commands[-1], *place)
+                    known[key] = cut.right, weigh(cut.evidence) + _BY_RULE * cut.verdict
+                commands.append(known[key][0])
+                odds.append(known[key][1])
+            if min(odds) > 0:
+                return commands, [cut.join for cut in cuts]
+            del cuts[odds.index(min(odds))]
+        return [self._whole], []
 
-        return read
-
-    def _weigh(
-        self,
-        text: str,
-        whole: Command,
-        left: Command,
-        cut: Connector,
-        start: int,
-        stop: int | None,
-        read: _Read,
-    ) -> Cut:
+    def _weigh(self, left: Command, cut: Connector, start: int, stop: int | None) -> Cut:
         """What is known about cutting the tokens from `start` to `stop`."""
-        right = self._targets.completed(text, cut.link, left, read(whole.tokens[cut.stop : stop]))
-        joined = read(whole.tokens[start:stop])
-        is_ruled_out = (
-            left.is_unsure
-            or right.is_unsure
-            or _is_own_pair(left, right, joined)
-            or self._clauses.belong_together(cut.link, left, right)
-        )
-        verdict = -1 if is_ruled_out else int(self._targets.are_parallel(left, right))
-        return Cut(left, right, gather(self._lexicon, cut.link, left, right, joined), verdict)
+        right = self._read(self._tokens[cut.stop : stop])
+        right = with_shared_verb(left, cut.join, right, self._read)
+        joined = self._read(self._tokens[start:stop])
+        is_unsure = left.is_unsure or right.is_unsure
+        if is_unsure or _is_own_pair(left, right, joined) or belong_together(cut.join, left, right):
+            verdict = -1
+        else:
+            verdict = int(are_parallel(left, right))
+        evidence = gather(self._reader.features, cut.join, left, right, joined)
+        return Cut(left, right, evidence, verdict)
 
 
 def _is_own_pair(left: Command, right: Command, joined: Command) -> bool:

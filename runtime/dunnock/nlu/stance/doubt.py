@@ -1,7 +1,7 @@
 """Finds the words that a command does not account for: "*she said* unlock it *at six*".
 
-A list of the ways not to ask never ends, but the words that change what a sentence does are few.
-Each must be part of a form of request, or be used so by the intent's own examples.
+Only a few closed classes of words change what a sentence does: subjects, conditions, times and the
+like. Each is a doubt, unless it is part of a form of request or the intent's examples use it so.
 """
 
 from collections.abc import Iterator
@@ -39,9 +39,8 @@ def doubts_of(said: Phrasing) -> tuple[Doubt, ...]:
 def conditions_of(said: Phrasing) -> tuple[Doubt, ...]:
     """What may govern the neighbours of a command that is itself never doubted."""
     asks = said.usage.manner in (Manner.QUESTION, Manner.FREE)  # a time is what it asks about
-    return _records(
-        said, [each for each in _marked(said) if not asks or each[0] is not Reason.LATER]
-    )
+    found = [each for each in _marked(said) if not asks or each[0] is not Reason.LATER]
+    return _records(said, found)
 
 
 def before_qualifier(said: Phrasing) -> range:
@@ -159,9 +158,8 @@ def _is_for_another(said: Phrasing, opening: int) -> bool:
     if wish is None:
         return False
     doer = wish.stop + (word_at(keys, wish.stop) in grammar.determiners - grammar.objects)
-    has_deed = (
-        word_at(keys, doer + 1) in grammar.towards and word_at(keys, doer + 2) in grammar.verbs
-    )
+    to, verb = word_at(keys, doer + 1), word_at(keys, doer + 2)
+    has_deed = to in grammar.towards and verb in grammar.verbs
     return has_deed and (keys[doer] in grammar.objects - grammar.listener or _is_new(said, doer))
 
 
@@ -178,7 +176,7 @@ def _is_remark(said: Phrasing) -> bool:
 def _is_new(said: Phrasing, index: int) -> bool:
     """Whether a word is no value, and neither the grammar nor the intent's examples have it."""
     key = said.keys[index]
-    is_grammar = said.signs[index] or said.grammar.is_plain(key) or key.endswith("ly")
+    is_grammar = said.signs[index] or key in said.grammar.plain or key.endswith("ly")
     return not (is_value(key) or is_grammar or said.usage.knows(key))
 
 
@@ -201,13 +199,10 @@ def _unknown_things(said: Phrasing) -> _Found:
 def _unknown_object(said: Phrasing) -> _Found:
     """A new word where the examples say what to act on: "open the *window*", "office *hob* on"."""
     keys, grammar, usage = said.keys, said.grammar, said.usage
-    start = next(
-        (i for i in said.request if keys[i] in grammar.definite or is_value(keys[i])), None
-    )
+    starts = (i for i in said.request if keys[i] in grammar.definite or is_value(keys[i]))
     named = (key for key in keys if key not in usage.modifiers)
-    if start is None or any(
-        key[0] == "<" or key.removesuffix("s") in usage.things for key in named
-    ):
+    has_object = any(key[0] == "<" or key.removesuffix("s") in usage.things for key in named)
+    if has_object or (start := next(starts, None)) is None:
         return
     before = word_at(keys, start - 1)
     if before in grammar.prepositions and before not in grammar.opposites:

@@ -49,9 +49,7 @@ def is_ruled_out(said: Phrasing, entity: Entity) -> bool:
     """Whether a no names what it rejects, as "not room 14" does, and its examples never do."""
     start = touching(said.tokens, entity.start, entity.end).start
     negations = (mark for mark in said.marks if mark.sign is Sign.NEGATION)
-    is_rejected = any(
-        mark.start in said.clauses[start] and mark.start < start for mark in negations
-    )
+    is_rejected = any(said.clauses[start].start <= mark.start < start for mark in negations)
     return is_rejected and said.usage.is_negative and f"<{entity.entity}>" not in said.usage.words
 
 

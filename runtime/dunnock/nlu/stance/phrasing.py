@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from dunnock.language.grammar import STATING, Mark, Sign, masked, word_at
 from dunnock.language.tokens import Token, touching, without_possessive
-from dunnock.nlu.repair.said import POLITE
+from dunnock.nlu.repair.draft import POLITE
 from dunnock.nlu.stance.usage import Usage
 from dunnock.records import Entity
 
@@ -18,7 +18,10 @@ _PRELUDES = (Sign.VERB, Sign.DENIAL, Sign.CONDITION, Sign.TIME, Sign.LENGTH)
 
 
 class Phrasing:
-    """In `keys`, a number is NUMBER and each word of one of the `names` is `<entity>`."""
+    """A command's words, beside the examples of the intent that they were read as.
+
+    In `keys`, a number is NUMBER and each word of one of the `names` is `<entity>`.
+    """
 
     def __init__(
         self,
@@ -100,9 +103,8 @@ class Phrasing:
             signs = self.signs[clause.start : clause.stop]
             is_remark = Sign.CONDITION not in signs and any(sign in STATING for sign in signs)
             if is_remark and self.opening not in clause:
-                found.update(
-                    range(next(i for i in clause if self.signs[i] in STATING), clause.stop)
-                )
+                start = next(index for index in clause if self.signs[index] in STATING)
+                found.update(range(start, clause.stop))
         return found
 
     @cached_property
@@ -130,6 +132,7 @@ class Phrasing:
         return previous.endswith("s") and is_new_clause
 
     def has_question_mark(self) -> bool:
+        """Whether a question mark follows the last token."""
         return "?" in self._gap(len(self.tokens))
 
     def _is_paused(self, index: int) -> bool:
@@ -146,18 +149,16 @@ class Phrasing:
         """Whether a form of request is only talked about: "did you need it", "I bet you can"."""
         is_after_a_verb = self.signs[index - 1] in (Sign.VERB, Sign.DENIAL, Sign.NEGATION)
         is_inverted = self.keys[index] in self.grammar.copulas  # "can you" needs no comma
-        return self.keys[index - 1] in self.grammar.embedding or (
-            is_after_a_verb and not is_inverted
-        )
+        is_reported = self.keys[index - 1] in self.grammar.embedding
+        return is_reported or (is_after_a_verb and not is_inverted)
 
     def _is_order(self, index: int) -> bool:
         """Whether a word is a verb here, as it is not in "water pressure is low"."""
         key, sign, grammar = self.keys[index], self.signs[index], self.grammar
         if sign is Sign.SAYING:
             return key in self.usage.words
-        if sign not in (None, Sign.CANCELLING) or not (
-            key in grammar.verbs or key in self.usage.verbs
-        ):
+        is_verb = key in grammar.verbs or key in self.usage.verbs
+        if not is_verb or sign not in (None, Sign.CANCELLING):
             return False
         for place in range(index + 1, min(index + 4, len(self.keys))):
             if self.keys[place] in grammar.small_words or self._is_paused(place):

@@ -57,23 +57,21 @@ class Urgency:
 
 def alarm_doubts(said: Phrasing) -> tuple[Doubt, ...]:
     """An alarm is doubted only where it is plainly imagined, or long past and over."""
-    start, end = said.tokens[0].start, said.tokens[-1].end
-    if said.opening is not None:
+    is_imagined = said.signs[0] is Sign.SUPPOSING
+    is_over = Sign.LONG_AGO in said.signs and said.grammar.present.isdisjoint(said.keys)
+    if said.opening is not None or not (is_imagined or is_over):
         return ()
-    if said.signs[0] is Sign.SUPPOSING:
-        return (Doubt(Reason.QUESTION, start, end, said.text[start:end]),)
-    if Sign.LONG_AGO in said.signs and said.grammar.present.isdisjoint(said.keys):
-        return (Doubt(Reason.STATEMENT, start, end, said.text[start:end]),)
-    return ()
+    start, end = said.tokens[0].start, said.tokens[-1].end
+    reason = Reason.QUESTION if is_imagined else Reason.STATEMENT
+    return (Doubt(reason, start, end, said.text[start:end]),)
 
 
 def _all_clears(said: Phrasing) -> Iterator[range]:
     """The words that call an alarm off: "don't call an ambulance", "he isn't hurt", "no fire"."""
     keys, grammar = said.keys, said.grammar
     # Only right before the harm: "oh no he's bleeding" denies nothing.
-    noes = (
-        i for i, (a, b) in enumerate(pairwise(keys)) if a in grammar.noes and b in grammar.harms
-    )
+    pairs = enumerate(pairwise(keys))
+    noes = (i for i, (key, after) in pairs if key in grammar.noes and after in grammar.harms)
     for mark in (*said.marks, *(Mark(Sign.DENIAL, i, i + 1) for i in noes)):
         first, clause, scope = keys[mark.start], said.clauses[mark.start], grammar.scope(keys, mark)
         # "It won't stop bleeding" is no all-clear, nor is "I don't want him to get hurt".

@@ -1,4 +1,7 @@
-"""How a project words each intent. What an intent's own examples do is a way to ask for it."""
+"""Statistics of each intent's examples, against which negation and doubt are judged.
+
+"I'm cold" is only a statement, unless the examples of its intent are worded like that.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence, Set
@@ -17,6 +20,7 @@ _QUANTITIES = {"<time>": Sign.TIME, "<date>": Sign.TIME, "<duration>": Sign.LENG
 _FREE_SHARE = 0.55
 """An intent is free if more of its examples than this are statements or questions."""
 _STEM = 4
+_REPLYING = Kind.YES | Kind.NO | Kind.FAREWELL | Kind.REPEAT
 
 
 class Manner(Enum):
@@ -37,21 +41,22 @@ class Usage:
     """The examples of one label. Each statistic is worked out when it is first needed."""
 
     def __init__(self, label: str, project: "Usages") -> None:
-        self._label, self.project, self.grammar = label, project, project.grammar
+        self.label, self.project, self.grammar = label, project, project.grammar
         self.examples = list(filter(None, map(str.split, project.model.wordings.get(label, ()))))
         self.words = frozenset(chain(*self.examples))
 
     @cached_property
     def manner(self) -> Manner:
+        """What kind of thing the intent is, by its name, its rules and its examples."""
         model, half = self.project.model, len(self.examples) / 2
-        intent = model.intents[model.labels.index(self._label)]
+        intent = model.intents[model.labels.index(self.label)]
         if intent in model.urgent_intents:
             return Manner.URGENT
-        if self._label == self.project.stop_label:
+        if self.label == self.project.stop_label:
             return Manner.STOP
         if intent in _REPLIES or sum(map(self._is_reply, self.examples)) > half:
             return Manner.REPLY
-        is_answered = intent != self._label or intent in model.answering_intents or intent in _TALK
+        is_answered = intent != self.label or intent in model.answering_intents or intent in _TALK
         if is_answered or self._questions > half:
             return Manner.QUESTION
         loose = sum(_asks(marks) or self._states(keys, marks) for keys, marks in self._marked)
@@ -73,7 +78,7 @@ class Usage:
     def names_freely(self) -> bool:
         """Whether examples keep bringing new names that are no entities: "my *visa* account"."""
         counts, grammar = Counter(chain(*self.examples)), self.grammar
-        rare = {key for key, n in counts.items() if n == 1 and not grammar.is_plain(key)}
+        rare = {key for key, n in counts.items() if n == 1 and key not in grammar.plain}
         triples = (each for k in self.examples for each in zip(k, k[1:], k[2:], strict=False))
         named = (c for a, b, c in triples if a in grammar.determiners and b in rare)
         return self._is_habit(sum(thing not in grammar.small_words for thing in named))
@@ -111,9 +116,7 @@ class Usage:
         pairs = (pair for keys in self.examples for pair in pairwise(keys) if pair[0][0] == "<")
         small_words = self.grammar.small_words | self.grammar.hollow
         counts = Counter(value for value, after in pairs if after not in small_words)
-        return frozenset(
-            value for value, count in counts.items() if 12 * count > len(self.examples)
-        )
+        return frozenset(value for value, n in counts.items() if 12 * n > len(self.examples))
 
     @cached_property
     def names_places(self) -> bool:
@@ -180,8 +183,10 @@ class Usage:
 
     def needs_a_verb_for(self, keys: list[str]) -> bool:
         """Whether words only name a thing, and the examples say what to do with it."""
-        if keys[0] in self.grammar.verbs or not self._is_bare(keys):
-            return False
+        return keys[0] not in self.grammar.verbs and self._is_bare(keys) and self._needs_verbs
+
+    @cached_property
+    def _needs_verbs(self) -> bool:
         is_fetched = 4 * self.share(self.grammar.fetching) >= 1
         return not (is_fetched or any(map(self._is_bare, self.examples)))
 
@@ -231,13 +236,14 @@ class Usage:
         return [key for key in keys if key not in self.grammar.degrees]
 
     def _is_bare(self, keys: list[str]) -> bool:
-        named = [key for key in keys if key not in self.grammar.determiners | self.grammar.hollow]
+        unnamed = self.grammar.determiners | self.grammar.hollow
+        named = [key for key in keys if key not in unnamed]
         return bool(named) and all(k[0] == "<" or k.removesuffix("s") in self.things for k in named)
 
     def _is_reply(self, keys: list[str]) -> bool:
         if any(key[0] == "<" for key in keys):
             return all(key[0] == "<" or key in self.grammar.small_words for key in keys)
-        return self.grammar.is_only(keys, Kind.YES | Kind.NO | Kind.FAREWELL | Kind.REPEAT)
+        return self.grammar.is_only(keys, _REPLYING)
 
     def _states(self, keys: list[str], marks: list[Mark]) -> bool:
         signs = {mark.sign for mark in marks}
@@ -267,14 +273,10 @@ class Usages(dict[str, Usage]):
     @cached_property
     def verbs(self) -> frozenset[str]:
         """The words that examples put first, before an article: "water" of "water the roses"."""
-        pairs = (example.split()[:2] for example in self._all_wordings if " " in example)
+        pairs = (example.split()[:2] for example in self._all_examples if " " in example)
         found = {first for first, second in pairs if second in self.grammar.articles}
-        return frozenset(
-            key
-            for key in found
-            if not self.grammar.is_plain(key)
-            and all(mark.sign is Sign.CANCELLING for mark in self.grammar.marks([key]))
-        )
+        marks = {key: self.grammar.marks([key]) for key in found - self.grammar.plain}
+        return frozenset(k for k in marks if all(m.sign is Sign.CANCELLING for m in marks[k]))
 
     @cached_property
     def stop_label(self) -> str | None:
@@ -298,10 +300,10 @@ class Usages(dict[str, Usage]):
     def is_example(self, tokens: Sequence[Token]) -> bool:
         """Whether a sentence is a short example, or one without values."""
         key = phrase_key(tokens)
-        return key in self.model.examples or key in self._all_wordings
+        return key in self.model.examples or key in self._all_examples
 
     @cached_property
-    def _all_wordings(self) -> frozenset[str]:
+    def _all_examples(self) -> frozenset[str]:
         return frozenset(chain(*self.model.wordings.values()))
 
 

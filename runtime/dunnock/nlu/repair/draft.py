@@ -1,4 +1,4 @@
-"""A repaired text, which knows where each of its characters came from."""
+"""A text under repair, which knows where each of its characters came from."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 from dunnock.language.tokens import Token
-from dunnock.records import Doubt, Entity, Frame, Parse
+from dunnock.records import Doubt, Entity, Frame
 
 POLITE = "\x1f"
 """A space that stands where "please" or "can you" was taken out of a text."""
@@ -14,20 +14,23 @@ _PAUSE = re.compile(r"[\s,.…—-]*")
 _Spanned = TypeVar("_Spanned", Entity, Frame, Doubt)
 
 
-class Said(NamedTuple):
+class Draft(NamedTuple):
     """A text made of pieces of another."""
 
     text: str
     tokens: list[Token]
+    original: str
     origins: Sequence[int]
     """Each character's place in the original text."""
     read_tokens: Callable[[str], list[Token]]
     lost_courtesy: bool = False
+    """Whether words such as "please" and "thanks" were taken out."""
     open_cue: Doubt | None = None
     """A cue such as "no wait" whose correction could not be made."""
 
     @property
     def keys(self) -> list[str]:
+        """The keys of its tokens."""
         return [token.key for token in self.tokens]
 
     def is_paused(self, index: int) -> bool:
@@ -37,9 +40,10 @@ class Said(NamedTuple):
         gap = self.text[self.tokens[index - 1].end : self.tokens[index].start]
         return gap != ":" and bool(gap.strip(f" -'{POLITE}"))
 
-    def without(self, cuts: Iterable[tuple[range, str]]) -> "Said":
+    def without(self, cuts: Iterable[tuple[range, str]]) -> "Draft":
         """Each span of tokens goes, with the pause after it, and leaves a mark in its place."""
-        cuts = list(cuts)
+        if not (cuts := list(cuts)):
+            return self
         if len(cuts) == 1 and (cuts[0][0].start == 0) != (cuts[0][0].stop == len(self.tokens)):
             return self._trimmed(*cuts[0])
         text, origins, position = "", [], 0
@@ -52,11 +56,9 @@ class Said(NamedTuple):
             text += self.text[position:start] + mark
             origins += [*self.origins[position:start], *[self.origins[start]] * len(mark)]
             position = end + len(pause)
-        if not position:
-            return self
         return self._of(text + self.text[position:], [*origins, *self.origins[position:]])
 
-    def only(self, spans: Iterable[range]) -> "Said":
+    def only(self, spans: Iterable[range]) -> "Draft":
         """These spans of tokens, in this order."""
         text, origins = "", []
         for span in filter(None, spans):
@@ -66,30 +68,22 @@ class Said(NamedTuple):
             origins += [*self.origins[start:end], self.origins[end - 1]]
         return self._of(text, origins)
 
-    def restored(self, parse: Parse, original: str) -> Parse:
-        """A parse of this text as one of the original. A span holds all that it was made from."""
+    def restored(self, record: _Spanned) -> _Spanned:
+        """A record with offsets into the original text. A span holds all that it was made from."""
+        if isinstance(self.origins, range):  # nothing has moved
+            return record
+        places = self.origins[record.start : record.end]
+        start = min(places, default=self.origins[record.start])
+        changes: dict[str, Any] = {"start": start, "end": max(places, default=start - 1) + 1}
+        if not isinstance(record, Entity):
+            changes["entities"] = tuple(map(self.restored, record.entities))
+        if isinstance(record, Frame):
+            changes["doubts"] = tuple(map(self.restored, record.doubts))
+        if isinstance(record, Doubt):
+            changes["text"] = self.original[start : changes["end"]]
+        return replace(record, **changes)
 
-        if isinstance(self.origins, range):
-            return replace(parse, text=original)
-
-        def moved(record: _Spanned) -> _Spanned:
-            places = self.origins[record.start : record.end]
-            start = min(places, default=self.origins[record.start])
-            changes: dict[str, Any] = {"start": start, "end": max(places, default=start - 1) + 1}
-            if not isinstance(record, Entity):
-                changes["entities"] = tuple(map(moved, record.entities))
-            if isinstance(record, Frame):
-                changes["doubts"] = tuple(map(moved, record.doubts))
-            if isinstance(record, Doubt):
-                changes["text"] = original[start : changes["end"]]
-            return replace(record, **changes)
-
-        frames, doubted = tuple(map(moved, parse.frames)), tuple(map(moved, parse.doubted))
-        is_shared = frames and parse.entities is parse.frames[0].entities
-        entities = frames[0].entities if is_shared else tuple(map(moved, parse.entities))
-        return replace(parse, text=original, entities=entities, frames=frames, doubted=doubted)
-
-    def _trimmed(self, span: range, mark: str) -> "Said":
+    def _trimmed(self, span: range, mark: str) -> "Draft":
         """A shortcut for "please ..." and "... please": no offset moves, and other tokens stay."""
         if span.start:
             start, end = self.tokens[span.start].start, self.tokens[-1].end
@@ -101,6 +95,6 @@ class Said(NamedTuple):
             text=mark.rjust(start) + self.text[start:], tokens=self.tokens[span.stop :]
         )
 
-    def _of(self, text: str, origins: list[int]) -> "Said":
+    def _of(self, text: str, origins: list[int]) -> "Draft":
         tokens = self.read_tokens(text)
         return self._replace(text=text, tokens=tokens, origins=origins) if tokens else self

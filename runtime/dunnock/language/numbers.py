@@ -56,15 +56,11 @@ class NumberReader:
         """Words that text2num has already found to be no numbers."""
 
     def tokens(self, text: str) -> list[Token]:
-        """The tokens of a text, with each number as one."""
-        return self.merge(text, tokenize(text))
-
-    def merge(self, text: str, tokens: list[Token]) -> list[Token]:
-        """The tokens, with each number as one token that has `number` set and digits for a key.
+        """The tokens of a text, with each number as one that has `number` set and digits for a key.
 
         A clock time such as "7:30" becomes two numbers, as "seven thirty" does.
         """
-        for token in tokens:
+        for token in (tokens := tokenize(text)):
             if token.key not in self._ordinary and self._is_numeric(token.key):
                 return self._join(text, self._read_parts(text, tokens))
         return tokens
@@ -165,9 +161,11 @@ class NumberReader:
             return any(rank for *_, rank in whole_numbers((tokens[end - 2].key,), "en"))
         if before in lists.determiners or before in lists.choosers:
             return True
+        if first < 2:
+            return False
         is_described = tokens[first - 2].key in lists.determiners  # "the red one"
         is_described &= before not in lists.before_a_count
-        return first > 1 and (is_described or before in lists.ordinal_suffixes)
+        return is_described or before in lists.ordinal_suffixes  # "the 3rd one"
 
     def _join(self, text: str, parts: list[Token]) -> list[Token]:
         """Give each number the parts that belong to it on its right, then those on its left."""

@@ -18,7 +18,7 @@ from dunnock.nlu.stance.usage import Manner
 from dunnock.records import FALLBACK_INTENT, Doubt, Entity, Intent, Reason
 
 _SCRAP_MARGIN = -0.25
-"""A lone word from training that scores less is only a scrap of some examples."""
+"""A lone word from training with a lower linear score is only a fragment of some examples."""
 _LONG_SENTENCE, _MANY_EXAMPLES = 8, 30
 _RANKED_RETRIEVAL_INTENTS, _RANKED_RESPONSES = 3, 10
 
@@ -127,18 +127,18 @@ class CommandReader:
         if said.marks and entities and said.usage.manner is Manner.REPLY:
             entities = [entity for entity in entities if not is_ruled_out(said, entity)]
         start, end = tokens[0].start, tokens[-1].end
-        doubts: tuple[Doubt, ...] = ()
+        command = Command(tokens, start, end, reading, entities, ranking, intent, label, said)
         if alarm:
             negated = self._urgency.is_called_off(said, lambda p: self._reader.read(text, p)[0])
-            is_unsure, doubts = False, alarm_doubts(said)
-        else:
-            negated, is_unsure = is_negated(said), self._is_unsure(ranking, tokens)
-            if not (negated or is_unsure or model.examples.get(" ".join(keys)) == label):
-                fits_weakly = reading.margin < 0 and intent.confidence < 1
-                is_unsure = fits_weakly and self._only_resembles(said, entities, reading.margin)
-                doubts = () if is_unsure else doubts_of(said)
-        read = tokens, start, end, reading, entities, ranking, intent, label, said
-        return Command(*read, bool(alarm), is_unsure, negated, doubts)
+            return command._replace(is_urgent=True, negated=negated, doubts=alarm_doubts(said))
+        negated, is_unsure = is_negated(said), self._is_unsure(ranking, tokens)
+        if negated or is_unsure:
+            return command._replace(negated=negated, is_unsure=is_unsure)
+        if model.examples.get(" ".join(keys)) == label:
+            return command
+        if reading.margin < 0 and intent.confidence < 1 and self._only_resembles(command):
+            return command._replace(is_unsure=True)
+        return command._replace(doubts=doubts) if (doubts := doubts_of(said)) else command
 
     def rank_responses(self, command: Command) -> tuple[Intent, ...]:
         """The likeliest full names of each retrieval intent that a command may have."""
@@ -163,13 +163,14 @@ class CommandReader:
         is_open = self.values.is_open(entity.entity)
         return (is_open and entity.start > tokens[0].start) or self._is_known(tokens, entity)
 
-    def _only_resembles(self, said: Phrasing, entities: list[Entity], margin: float) -> bool:
-        """Whether a message lacks what the examples of its intent have: a value, or any content."""
-        usage, grammar, tokens = said.usage, said.grammar, said.tokens
-        if usage.label in self._model.labels_with_known_values:  # "give me a minute" is no latte
+    def _only_resembles(self, command: Command) -> bool:
+        """Whether a weak fit lacks what the examples of its intent have: a value, or content."""
+        said, tokens, entities = command.phrasing, command.tokens, command.entities
+        usage, grammar = said.usage, said.grammar
+        if command.label in self._model.labels_with_known_values:  # "give me a minute" is no latte
             return not any(self._is_known(tokens, entity) for entity in entities)
         if len(tokens) == 1 and not entities and tokens[0].key not in grammar.ending:
-            return margin < _SCRAP_MARGIN and self.features.is_everyday(tokens[0])
+            return command.reading.margin < _SCRAP_MARGIN and self.features.is_everyday(tokens[0])
         if len(tokens) < _LONG_SENTENCE or len(usage.examples) < _MANY_EXAMPLES:
             return False
         # A pre-trained model goes by the topic, and takes any talk of food for a shopping list.

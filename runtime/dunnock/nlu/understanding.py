@@ -96,13 +96,12 @@ class Understanding:
         tokens = self._tokens(text)[:MAX_TOKENS]
         if not (tokens and self._model.labels and connectors_in(text, tokens, self._grammar)):
             return []
-        return list(self._splitter(self._reader, self._reader.read(text, tokens), ()).candidates())
+        return list(self._splitter(self._reader.read(text, tokens), ()).candidates())
 
-    @cached_property
-    def _splitter(self) -> type["Splitter"]:
+    def _splitter(self, whole: Command, amounts: Sequence[Entity]) -> "Splitter":
         from dunnock.nlu.splitting.splitter import Splitter
 
-        return Splitter
+        return Splitter(self._reader, whole, amounts)
 
     @cached_property
     def _cries(self) -> "Cries":
@@ -156,7 +155,7 @@ class Understanding:
         whole = self._reader.read(text, tokens)
         amounts = self._quantities.read(text, tokens, self._clock()) if self._quantities else []
         if whole.reading.frames or connectors_in(text, tokens, self._grammar):
-            return self._splitter(self._reader, whole, amounts).commands(), amounts
+            return self._splitter(whole, amounts).commands(), amounts
         return [whole], amounts
 
     def _record(self, draft: Draft, commands: list[Command], amounts: list[Entity]) -> Parse:
@@ -170,8 +169,9 @@ class Understanding:
         if commands[0].is_unsure:
             first = draft.restored(frames[0])
             unsure = Intent(FALLBACK_INTENT, 1 - first.confidence)
-            found = rankings[0], first.entities, (), first.retrieval_intent
-            return Parse(draft.original, unsure, *found, reason=Reason.UNSURE)
+            parse = Parse(draft.original, unsure, rankings[0], first.entities, reason=Reason.UNSURE)
+            full_name = first.retrieval_intent
+            return replace(parse, retrieval_intent=full_name) if full_name else parse
         for place, command in enumerate(commands):
             if command.doubts and not command.negated:
                 doubts = (self._filled(doubt, draft, frames) for doubt in command.doubts)
@@ -183,16 +183,14 @@ class Understanding:
         entities = command.entities + amounts
         if act and self._lists_acts and not command.is_unsure:
             entities.append(Entity(ACT_ENTITY, start, start, act, "HermitClassifier"))
-        entities.sort(key=_START)
-        full_name = command.label if command.label != name else None
         return Frame(
             name,
             command.negated,
             start,
             command.end,
-            tuple(entities),
+            tuple(sorted(entities, key=_START)),
             command.confidence,
-            full_name,
+            command.label if command.label != name else None,
             act,
         )
 

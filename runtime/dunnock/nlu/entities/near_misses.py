@@ -6,6 +6,7 @@ the long word that they share is no evidence that they are one place.
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import accumulate
 
 import numpy as np
@@ -54,12 +55,15 @@ def distance(said: Sequence[str], name: Sequence[str], is_word: IsWord) -> float
 
 
 def _common_start(left: str, right: str) -> int:
-    differences = (at for at, (a, b) in enumerate(zip(left, right, strict=False)) if a != b)
-    return next(differences, min(len(left), len(right)))
+    length, shorter = 0, min(len(left), len(right))
+    while length < shorter and left[length] == right[length]:
+        length += 1
+    return length
 
 
 def _shared(said: Sequence[str], name: Sequence[str], letters: int) -> int:
-    ends = (*accumulate(map(len, said)), *accumulate(map(len, name)))
+    """How many of some common letters make up whole words of either."""
+    ends = (*accumulate(map(len, said)), *accumulate(map(len, name))) if letters else ()
     return max((end for end in ends if end <= letters), default=0)
 
 
@@ -107,6 +111,7 @@ class Shortlist:
     """
 
     def __init__(self, spellings: Sequence[str]) -> None:
+        self._spellings = spellings
         self._by_initial: dict[str, list[int]] = {}
         for index, spelling in enumerate(spellings):
             for initial in initials(spelling):
@@ -123,20 +128,27 @@ class Shortlist:
 
     def closest(self, spelling: str) -> list[int]:
         """The indices of the likeliest spellings."""
-        alike = [self._by_initial.get(initial, []) for initial in initials(spelling)]
+        own = initials(spelling)
+        alike = [self._by_initial.get(initial, []) for initial in own]
         if max(map(len, alike)) <= _SHORTLISTED:
             return list(set().union(*alike))
-        triples = _triples(spelling)
+        triples, sounds = _fingerprint(spelling)
         starts = self._triples.searchsorted(triples, "left").tolist()
         ends = self._triples.searchsorted(triples, "right").tolist()
         owners = np.concatenate([self._owners[a:b] for a, b in zip(starts, ends, strict=True)])
         shared = np.bincount(owners, minlength=len(self._lengths))  # [spellings]
-        shared[self._sounds == hash(consonants(spelling))] += len(triples)
-        likely = np.flatnonzero(shared > shared.max(initial=0) // 3)
+        shared[self._sounds == sounds] += len(triples)
+        likely = (shared > shared.max() // 3).nonzero()[0]
         if len(likely) > _SHORTLISTED:
             scores = shared[likely] / (self._lengths[likely] + len(triples))
             likely = likely[np.argpartition(-scores, _SHORTLISTED)[:_SHORTLISTED]]
-        return likely.tolist()
+        return [index for index in likely.tolist() if own & initials(self._spellings[index])]
+
+
+@lru_cache(maxsize=4)
+def _fingerprint(spelling: str) -> tuple[np.ndarray, int]:
+    """Cached, since the same words are tried in every catalog."""
+    return _triples(spelling), hash(consonants(spelling))
 
 
 def _triples(text: str) -> np.ndarray:

@@ -28,7 +28,7 @@ class EntityReader:
 
     def read(self, text: str, tokens: list[Token]) -> tuple[Reading, list[Entity]]:
         """The classifier's reading, and the entities in it, in catalogs and in patterns."""
-        reading = self._classifier.read(text, tokens)
+        reading = self._classifier.recall(tokens) or self._classifier.read(text, tokens)
         names = self._catalog_names(tokens, reading) if self._catalogs.version else []
         if names:
             reading = self._reread(text, tokens, reading, names)

@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from dunnock.bundle.archive import Bundle
+from dunnock.language.phrase_index import PhraseIndex
 from dunnock.language.tokens import Token
 from dunnock.nlu.model import EntityKind, NluModel
 from dunnock.nlu.models.confidence import Calibration
-from dunnock.nlu.models.diet import Diet, padded_length
+from dunnock.nlu.models.diet import DietGraph, padded_length
 from dunnock.nlu.models.feature_table import FeatureTable
 from dunnock.nlu.models.features import Patterns
 
 if TYPE_CHECKING:
-    from dunnock.nlu.models.hermit import Hermit
+    from dunnock.nlu.models.hermit import HermitGraph
 
 
 class Mention(NamedTuple):
@@ -61,19 +62,33 @@ class Classifier:
         self._model = model
         self._hermit, self._diet = None, None
         if is_hermit := config.classifier == "hermit":
-            from dunnock.nlu.models.hermit import Hermit
+            from dunnock.nlu.models.hermit import HermitGraph
 
-            self._hermit = Hermit(bundle, model)
+            self._hermit = HermitGraph(bundle, model)
         elif self.features.has_embeddings:
-            self._diet = Diet(bundle, model)
+            self._diet = DietGraph(bundle, model)
         self._diet_tags = bool(model.kinds) and config.diet.entity_recognition
         self._diet_classifies = config.classifier == "diet" and config.diet.intent_classification
         self._calibration = Calibration(model, has_similarities=is_hermit or self._diet_classifies)
         index = {label: place for place, label in enumerate(model.labels)}
         self._examples = {key: index[label] for key, label in model.examples.items()}
+        self._labels_without_values = {
+            label for label, examples in model.wordings.items() if "<" not in "".join(examples)
+        }
         self._keywords = None
         if config.classifier == "keyword":
-            self._keywords = Patterns({key: [key] for key in model.examples}, {})
+            self._keywords = PhraseIndex({key: key for key in model.examples})
+
+    def recall(self, tokens: Sequence[Token]) -> Reading | None:
+        """The reading of a short example whose intent has no entities, such as "yes".
+
+        Its label is certain and there is nothing to tag, so the network need not run.
+        """
+        keys = [token.key for token in tokens]
+        label = self._model.examples.get(" ".join(keys))
+        if self._hermit or label not in self._labels_without_values:  # HERMIT also finds the act
+            return None
+        return self._weigh(keys, self.features.rows(keys, {}, len(keys)), None)
 
     def read(self, text: str, tokens: Sequence[Token]) -> Reading:
         """Score a sentence of at least one token."""
@@ -91,7 +106,7 @@ class Classifier:
         return reading
 
     def _read_levels(
-        self, network: "Hermit", tokens: Sequence[Token], keys: list[str], rows: np.ndarray
+        self, network: "HermitGraph", tokens: Sequence[Token], keys: list[str], rows: np.ndarray
     ) -> Reading:
         """A frame's scores are the mean of its tokens' scores."""
         model = self._model
@@ -132,6 +147,7 @@ class Classifier:
     def _listed_label(self, keys: list[str]) -> int | None:
         """The label of the short example that this is, or of the longest keyword that it holds."""
         if self._keywords:
-            phrases = [phrase for phrase, _ in self._keywords.lookups(keys)]
+            found = (self._keywords.longest(keys, start) for start in range(len(keys)))
+            phrases = [phrase for phrase, _ in filter(None, found)]
             return self._examples.get(max(phrases, key=len, default=""))
         return self._examples.get(" ".join(keys))

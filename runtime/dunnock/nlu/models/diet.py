@@ -17,7 +17,7 @@ def padded_length(tokens: int) -> int:
     return max(8, 1 << (tokens - 1).bit_length())
 
 
-class Diet:
+class DietGraph:
     """The trained network, without its feature table."""
 
     def __init__(self, bundle: Bundle, model: NluModel) -> None:

@@ -24,6 +24,7 @@ class FeatureTable:
     """Turns each word into one row: DIET's input, then the word's share of the linear scores.
 
     Everything in a row adds up over features, so a word is looked up once and then cached.
+    The linear model reads TF-IDF vectors of unit length; the bundle calls the IDF "rarity".
     """
 
     def __init__(self, bundle: Bundle, labels: int, is_pretrained: bool) -> None:

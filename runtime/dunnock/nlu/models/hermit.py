@@ -24,7 +24,7 @@ class Levels(NamedTuple):
     arguments: np.ndarray
 
 
-class Hermit:
+class HermitGraph:
     """The trained network, without its feature table."""
 
     def __init__(self, bundle: Bundle, model: NluModel) -> None:

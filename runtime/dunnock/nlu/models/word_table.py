@@ -66,5 +66,6 @@ class WordTable:
         """float32 [width], of length 1, or zeros for a word that cannot be spelled."""
         if not (rows := pieces_of(key, self.find)):
             return np.zeros(self.width, np.float32)
-        vector = self._scales.take(rows) @ self._vectors(np.array(rows))
-        return vector * (float(vector @ vector) + 1e-9) ** -0.5
+        indices = np.array(rows)
+        vector = self._scales.take(indices).dot(self._vectors(indices))
+        return vector * (float(vector.dot(vector)) + 1e-9) ** -0.5

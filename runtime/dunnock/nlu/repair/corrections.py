@@ -59,7 +59,8 @@ class Correction:
 
     def _cues(self, phrases: tuple[str, ...]) -> list[range]:
         """The first runs of cues that have words on both sides, and are in no phrase or name."""
-        keys, grammar, start, cues = self._keys, self._grammar, 1, []
+        keys, grammar, start = self._keys, self._grammar, 1
+        cues: list[range] = []
         while start < len(keys) and len(cues) < _MOST_CUES:
             stop = start
             while found := _index(phrases).longest(keys, stop):
@@ -80,7 +81,7 @@ class Correction:
 
     @cached_property
     def _parts(self) -> list[_Part]:
-        """In order, the longest first. The B of "ward B" is a part too."""
+        """Values, numbers, letters, opposites and times, in order and the longest first."""
         keys, draft, grammar = self._keys, self._draft, self._grammar
         parts = [_Part(t.start, t.stop, f"<{t.entity}>") for t in self._values.find(draft.tokens)]
         parts = [part for part in parts if keys[part.start : part.stop] != [NUMBER]]
@@ -107,7 +108,7 @@ class Correction:
         return sorted(parts, key=lambda part: (part.start, -part.stop))
 
     def _replaced(self, cue: range) -> _Kept:
-        """With the part after the cue in place of the last one of its kind before it."""
+        """The part after the cue replaces the last one of its kind: "room 31, no, 32"."""
         keys, words, end = self._keys, self._words, self._clause_end(cue.stop)
         pair = self._pair(cue, end) or self._unknown_pair(cue, end)
         if not pair:
@@ -153,7 +154,7 @@ class Correction:
         return is_taught or is_extra or self._draft.is_paused(cue.start)
 
     def _pair(self, cue: range, end: int) -> tuple[_Part, _Part] | None:
-        """The first new part that only small or repeated words lead to, after its like."""
+        """The wrong part and its replacement, to which only small or repeated words may lead."""
         words, leading = self._words, self._grammar.small_words.union(self._keys[: cue.start])
         earlier = [part for part in reversed(self._parts) if part.stop <= cue.start]
         for new in self._parts:
@@ -185,7 +186,7 @@ class Correction:
         return None
 
     def _restarted(self, cue: range) -> _Kept:
-        """With a whole new command in place of the last: "go to the lab, no, follow me"."""
+        """A whole new command replaces the last: "go to the lab, no, follow me"."""
         keys, grammar, said = self._keys, self._grammar, self._keys[cue.start : cue.stop]
         start = max((i + 1 for i in range(cue.start) if keys[i] in grammar.listing), default=0)
         is_manners = grammar.apologies.issuperset(said) and keys[cue.stop] != keys[start]
@@ -208,7 +209,7 @@ class Correction:
         return verb in self._grammar.verbs or (opens_an_example and is_content)
 
     def _rejected(self, cue: range) -> _Kept:
-        """Without the part that is named only to rule it out: "12 not 21", "not 21 but 12"."""
+        """Drops a part that is named only to rule it out: "12 not 21", "not 21 but 12"."""
         keys, end = self._keys, self._clause_end(cue.stop)
         if pair := self._pair(cue, end):
             right, wrong = pair

@@ -38,16 +38,15 @@ class Repairs:
             for _ in range(_MOST_CORRECTIONS):
                 correction = Correction(draft, self._values)
                 if not (kept := correction.kept()):
-                    draft = (
-                        draft._replace(open_cue=cue) if (cue := correction.open_cue()) else draft
-                    )
+                    if cue := correction.open_cue():
+                        draft = draft._replace(open_cue=cue)
                     break
                 draft = draft.only(kept)
         # An example means what it was taught to: "help help", "nothing else, thank you".
         return whole if draft is not whole and self._usages.is_example(whole.tokens) else draft
 
     def _fillers(self, draft: Draft) -> _Cuts:
-        """The "oh" of "oh seven seven" is a digit, and not one of them."""
+        """Sounds such as "um". The "oh" of "oh seven seven" is a digit, and stays."""
         runs = number_runs(draft.text, draft.tokens)
         meant = self._names(draft).union(*(run for run in runs if len(run) > 2))
         for kind, span in self._grammar.words.segments(draft.keys):
@@ -55,7 +54,7 @@ class Repairs:
                 yield span, ""
 
     def _courtesy(self, draft: Draft) -> _Cuts:
-        """None where it is most of what is said: "thanks", "yes please"."""
+        """Phrases like "please" and "can you". They stay in a bare reply such as "yes please"."""
         keys, grammar = draft.keys, self._grammar
         segments = list(grammar.words.segments(keys))
         others = [span.start for kind, span in segments if kind is Kind.OTHER]
@@ -82,7 +81,7 @@ class Repairs:
         return any(mark.sign is Sign.SAYING for mark in self._grammar.marks(keys))
 
     def _stutters(self, draft: Draft) -> _Cuts:
-        """The first of two sayings: "the the", "go to, go to", "ki- kitchen"."""
+        """The first of two identical starts: "the the", "go to, go to", "ki- kitchen"."""
         tokens, keys, start = draft.tokens, draft.keys, 0
         names = None
         while start < len(keys) - 1:
@@ -98,7 +97,10 @@ class Repairs:
             start += 1
 
     def _repeated(self, keys: list[str], start: int) -> int:
-        """Digits, letters, unknown names and the "on" of "on on Monday" are meant twice."""
+        """How many words from `start` are said twice by mistake.
+
+        Digits, letters, unknown names and the "on" of "on on Monday" are meant twice.
+        """
         first, grammar = keys[start], self._grammar
         for length in range(1, _LONGEST_STUTTER + 1):
             if keys[start : start + length] == keys[start + length : start + 2 * length]:
@@ -110,4 +112,4 @@ class Repairs:
         return 0
 
     def _names(self, draft: Draft) -> set[int]:
-        return {i for name in self._values.find(draft.tokens) for i in range(name.start, name.stop)}
+        return {i for name in self._values.find(draft.tokens) for i in name.span}

@@ -37,7 +37,7 @@ def doubts_of(said: Phrasing) -> tuple[Doubt, ...]:
 
 
 def conditions_of(said: Phrasing) -> tuple[Doubt, ...]:
-    """What may govern the neighbours of a command that is itself never doubted."""
+    """The conditions, times and quotations in a question or a reply, for its neighbours' sake."""
     asks = said.usage.manner in (Manner.QUESTION, Manner.FREE)  # a time is what it asks about
     found = [each for each in _marked(said) if not asks or each[0] is not Reason.LATER]
     return _records(said, found)
@@ -49,7 +49,7 @@ def before_qualifier(said: Phrasing) -> range:
 
 
 def _records(said: Phrasing, found: list[tuple[Reason, range]]) -> tuple[Doubt, ...]:
-    """Of two with one reason that overlap, the first covers both."""
+    """Token ranges as doubts. Where two with the same reason overlap, only the first is kept."""
     if not found:
         return ()
     doubts, ends = [], dict.fromkeys(Reason, 0)
@@ -62,6 +62,7 @@ def _records(said: Phrasing, found: list[tuple[Reason, range]]) -> tuple[Doubt, 
 
 
 def _unaccounted(said: Phrasing) -> list[tuple[Reason, range]]:
+    """Marked phrases and names that the examples lack, and a mood that is no request."""
     keys, grammar, usage = said.keys, said.grammar, said.usage
     if not grammar.is_detailed:
         return []
@@ -226,7 +227,7 @@ def _unknown_places(said: Phrasing) -> _Found:
 
 
 def _opposites(said: Phrasing) -> _Found:
-    """As "lock the door" is, to a project that has only taught "unlock the door"."""
+    """The opposite of what the examples ask for: "*lock* it", if they all say "unlock"."""
     opposites, usage = said.grammar.opposites, said.usage
     for pole, index in said.grammar.poles(said.keys).items():
         if usage.poles[pole] or usage.words.isdisjoint(opposites[pole]):

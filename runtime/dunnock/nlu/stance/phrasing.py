@@ -168,7 +168,7 @@ class Phrasing:
         return True
 
     def _is_run_on_order(self, index: int) -> bool:
-        """Not so in "I've seen him open it" and "it's the open one"."""
+        """Whether an order follows with no comma. Not in "I've seen him open it"."""
         previous, grammar = self.keys[index - 1], self.grammar
         return (
             self.signs[index - 1] in (None, Sign.TIME, Sign.LENGTH)

@@ -47,7 +47,10 @@ class Urgency:
         return index, Intent(self._model.intents[index], total)
 
     def is_called_off(self, said: Phrasing, read: Callable[[list[Token]], Reading]) -> bool:
-        """Not so in "he isn't choking, he's having a fit", where the rest is an alarm by itself."""
+        """Whether an alarm is denied, and the other words are no alarm by themselves.
+
+        They are one in "he isn't choking, he's having a fit".
+        """
         cleared = {index for span in _all_clears(said) for index in span}
         rest = [index for index in range(len(said.tokens)) if index not in cleared]
         if not cleared or sum(not said.signs[index] for index in rest) < 2:

@@ -41,7 +41,7 @@ class Usage:
     """The examples of one label. Each statistic is worked out when it is first needed."""
 
     def __init__(self, label: str, project: "Usages") -> None:
-        self.label, self.project, self.grammar = label, project, project.grammar
+        self._label, self.project, self.grammar = label, project, project.grammar
         self.examples = list(filter(None, map(str.split, project.model.wordings.get(label, ()))))
         self.words = frozenset(chain(*self.examples))
 
@@ -49,14 +49,14 @@ class Usage:
     def manner(self) -> Manner:
         """What kind of thing the intent is, by its name, its rules and its examples."""
         model, half = self.project.model, len(self.examples) / 2
-        intent = model.intents[model.labels.index(self.label)]
+        intent = model.intents[model.labels.index(self._label)]
         if intent in model.urgent_intents:
             return Manner.URGENT
-        if self.label == self.project.stop_label:
+        if self._label == self.project.stop_label:
             return Manner.STOP
         if intent in _REPLIES or sum(map(self._is_reply, self.examples)) > half:
             return Manner.REPLY
-        is_answered = intent != self.label or intent in model.answering_intents or intent in _TALK
+        is_answered = intent != self._label or intent in model.answering_intents or intent in _TALK
         if is_answered or self._questions > half:
             return Manner.QUESTION
         loose = sum(_asks(marks) or self._states(keys, marks) for keys, marks in self._marked)

@@ -10,7 +10,6 @@ import pytest
 from dunnock.language import quantities
 from dunnock.language.numbers import NumberReader
 from dunnock.language.quantities import DIMENSIONS, QuantityReader
-from dunnock.language.tokens import tokenize
 
 PHRASES = (
     "wake me tomorrow at half past seven in the morning",
@@ -49,7 +48,7 @@ def test_scrambled_phrases(language, chance, scramble, effort):
         words = scramble(scramble(chance.choice(PHRASES).split(), extras), extras)
         text = "".join(word + chance.choice([" "] * 12 + ["", "-"]) for word in words)
         try:
-            tokens = numbers.merge(text, tokenize(text))
+            tokens = numbers.tokens(text)
             entities = chance.choice(readers).read(text, tokens, chance.choice(MOMENTS))
             edges = [0, *(edge for e in entities for edge in (e.start, e.end)), len(text)]
             assert all(before <= after for before, after in pairwise(edges))

@@ -8,7 +8,7 @@ from dunnock.language.tokens import tokenize
 
 
 def merged(text, language="en"):
-    return NumberReader(language).merge(text, tokenize(text))
+    return NumberReader(language).tokens(text)
 
 
 def keys(text, language="en"):
@@ -46,6 +46,7 @@ def keys(text, language="en"):
         ("1 second", ["one second"]),
         ("the 1 hour timer", ["the one hour timer"]),
         ("set the volume to 1", ["set the volume to one"]),
+        ("1", ["one"]),
         ("meeting point 5", ["meeting point five"]),
     ],
 )
@@ -124,7 +125,7 @@ def test_any_text_gives_ordered_tokens_that_cover_every_word(language):
             + chance.choice([" ", " ", " ", "-", ", ", "", " -", " ."])
             for _ in range(chance.randint(1, 7))
         )
-        tokens = reader.merge(text, tokenize(text))
+        tokens = reader.tokens(text)
         assert all(left.end <= right.start for left, right in pairwise(tokens)), text
         for word in tokenize(text):
             assert any(token.start <= word.start < token.end for token in tokens), text

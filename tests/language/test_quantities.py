@@ -10,14 +10,13 @@ import pytest
 from dunnock.errors import DunnockError
 from dunnock.language.numbers import NumberReader
 from dunnock.language.quantities import DIMENSIONS, QuantityReader, supported_dimensions
-from dunnock.language.tokens import tokenize
 
 LONDON = ZoneInfo("Europe/London")
 TUESDAY = "2027-03-09T10:20:30+00:00"
 
 
 def read(text, dimensions=DIMENSIONS, *, now=TUESDAY, language="en", timezone="Europe/London"):
-    tokens = NumberReader(language).merge(text, tokenize(text))
+    tokens = NumberReader(language).tokens(text)
     reader = QuantityReader(language, dimensions, timezone)
     return reader.read(text, tokens, datetime.fromisoformat(now).timestamp())
 
@@ -292,7 +291,7 @@ def test_any_words_give_ordered_entities_that_json_can_hold(language):
     reader = QuantityReader(language, DIMENSIONS, "Europe/London")
     texts = [" ".join(chance.choices(words, k=chance.randint(1, 8))) for _ in range(5000)]
     for text in (*texts, "friday " * 2000, "1 at " * 2000):
-        found = reader.read(text, numbers.merge(text, tokenize(text)), chance.uniform(0, 2e9))
+        found = reader.read(text, numbers.tokens(text), chance.uniform(0, 2e9))
         assert all(0 <= each.start < each.end <= len(text) for each in found), text
         assert all(left.end <= right.start for left, right in pairwise(found)), text
         json.dumps([each.additional_info for each in found], allow_nan=False)

@@ -52,3 +52,10 @@ def test_check_says_what_a_language_lacks(tmp_path, language, lacks):
     if lacks:
         assert any("config.yml:2" in problem and lacks in problem for problem in problems)
         assert any("utter_shall_i" in problem for problem in problems)
+
+
+@pytest.mark.parametrize("language", LISTED)
+@pytest.mark.parametrize("section", ["grammar", "numbers", "durations"])
+def test_english_names_every_list_of_single_words(language, section):
+    """A list that `en.toml` lacks would never be read."""
+    assert words_of(language).section(section).keys() <= words_of("en").section(section).keys()

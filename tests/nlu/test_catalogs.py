@@ -4,7 +4,6 @@ import threading
 import pytest
 
 from dunnock.language.numbers import NumberReader
-from dunnock.language.tokens import tokenize
 from dunnock.nlu.entities.catalogs import Catalogs, Resolution
 from dunnock.project.catalog_values import CatalogError, CatalogValue
 
@@ -12,7 +11,7 @@ NUMBERS = NumberReader("en")
 
 
 def read(text):
-    return NUMBERS.merge(text, tokenize(text))
+    return NUMBERS.tokens(text)
 
 
 def catalogs_of(**values):
@@ -136,6 +135,26 @@ def test_two_close_values_are_ambiguous_unless_one_is_exact():
     catalogs = catalogs_of(shop=["Karen's", "Caron's", "Zara"])
     assert catalogs.resolve("shop", read("karins")) == Resolution(None, ("Caron's", "Karen's"))
     assert catalogs.resolve("shop", read("karens")) == Resolution("Karen's")
+
+
+@pytest.mark.parametrize("crowd", [0, 30])
+@pytest.mark.parametrize(
+    ("value", "said"),
+    [
+        *(("Cosmo", "kosmo"), ("Cinder", "sinder"), ("Zenith", "senith"), ("Quest", "kwest")),
+        *(("Knotts", "notts"), ("Wrapps", "rapps"), ("Photon", "foton"), ("Aimy", "eimy")),
+    ],
+)
+def test_a_near_miss_may_begin_with_another_letter(value, said, crowd):
+    others = [f"{first}xx {number}" for first in (value[0], said[0]) for number in range(crowd)]
+    assert catalogs_of(shop=[value, *others]).resolve("shop", read(said)) == Resolution(value)
+
+
+def test_a_remembered_near_miss_does_not_outlive_its_value():
+    catalogs = catalogs_of(shop=["Blue Heron"])
+    assert catalogs.resolve("shop", read("blue herron")) == Resolution("Blue Heron")
+    catalogs.set_values("shop", ["Red Kite"])
+    assert catalogs.resolve("shop", read("blue herron")) is None
 
 
 def test_typos_among_many_values_never_resolve_to_another_value():

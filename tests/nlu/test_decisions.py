@@ -30,10 +30,11 @@ def decided(parse):
     return "; ".join(" ".join([f.intent, *(str(e.value) for e in f.entities)]) for f in wanted)
 
 
-@pytest.mark.parametrize(("text", "decision"), table())
+@pytest.mark.parametrize(("text", "decision"), list(table()))
 def test_each_sentence_gets_its_decision(porter, text, decision):
     parse = porter.parse(text)
     assert decided(parse) == (parse.reason if decision == "nothing" else decision)
+    assert parse.frames or decision != "negated"
 
 
 def test_a_doubted_command_keeps_its_values_and_gives_those_of_its_doubts(porter_bundle):
@@ -127,9 +128,12 @@ def test_no_example_is_carried_out_when_it_is_forbidden(checkout, name):
     texts = [example.text for example in examples if example.text.split()[0] in verbs]
     orders = [text for text in texts if not re.search(r",| (and|so|then) ", text)]
     assert len(orders) > 50
+    negated = 0
     for text, negation in zip(orders, cycle(["don't", "never", "please do not"])):
-        wanted = {frame.intent for frame in parse(f"{negation} {text}").frames if not frame.negated}
-        assert wanted <= {"deny", "stop"}, f"{negation} {text}"
+        frames = parse(f"{negation} {text}").frames
+        assert {f.intent for f in frames if not f.negated} <= {"deny", "stop"}, f"{negation} {text}"
+        negated += any(frame.negated for frame in frames)
+    assert negated > len(orders) / 2  # most are understood as negated, and not merely rejected
 
 
 def test_an_answer_is_not_given_for_an_unknown_place():

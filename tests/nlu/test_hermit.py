@@ -97,7 +97,8 @@ def test_acts_frames_and_arguments(guide, text, expected):
 
 def test_a_negation_between_tagged_frames_is_kept(guide):
     for text in ("fetch the cup don't go to the hall", "fetch the cup so never go to the hall"):
-        assert all(frame.negated for frame in guide.parse(text).frames if frame.intent == "go")
+        frames = guide.parse(text).frames
+        assert [frame.negated for frame in frames if frame.intent == "go"] == [True], frames
 
 
 def test_rules_tell_teaching_from_asking(guide):

@@ -53,7 +53,7 @@ def test_chinese_with_or_without_spaces(train_files):
     assert joined.intent.name == "on"
     assert [(e.value, e.start, e.end) for e in joined.entities] == [("厨房", 3, 5)]
     assert [(e.value, e.start, e.end) for e in spaced.entities] == [("厨房", 5, 8)]
-    assert all(frame.negated for frame in parse("不要打开厨房的灯").frames)
+    assert [(f.intent, f.negated) for f in parse("不要打开厨房的灯").frames] == [("on", True)]
 
 
 def test_a_seed_fixes_the_bundle(train_files):

@@ -121,6 +121,8 @@ def test_a_comma_anywhere_in_one_command_changes_nothing(porter, text):
 def test_readings_are_bounded(porter, monkeypatch):
     readings, read = [], Classifier.read
     monkeypatch.setattr(Classifier, "read", lambda *a: readings.append(a) or read(*a))
+    assert commands(porter.parse("um hello there")) == ["greet"]
+    assert not readings  # a short example of an intent without entities needs no network
     porter.parse("turn on the hall light")
     assert len(readings) == 1
     assert len(porter.parse(" and then ".join(["unlock the door", "heat to 20"] * 8)).frames) == 16
@@ -211,4 +213,4 @@ def test_other_languages(train_files, language, light, door, joint, negation):
     config = f"language: {language}\npipeline: [{{name: LogisticRegressionClassifier}}]"
     parse = Understanding(train_files({"data/nlu.yml": nlu, "config.yml": config})[1]).parse
     assert commands(parse(door + joint + light)) == ["door", "light"]
-    assert all(frame.negated for frame in parse(negation.format(light) + joint + door).frames)
+    assert commands(parse(negation.format(light) + joint + door)) == ["not light", "not door"]

@@ -11,20 +11,16 @@ class PhraseIndex(Generic[T]):
 
     def __init__(self, meanings: Mapping[str, T]) -> None:
         self._meanings = meanings
-        self.first_words = frozenset(phrase.partition(" ")[0] for phrase in meanings)
-        self._beginnings: set[str] = set()
+        self._most_words: dict[str, int] = {}
         for phrase in meanings:
-            while phrase := phrase.rpartition(" ")[0]:
-                self._beginnings.add(phrase)
+            first, length = phrase.partition(" ")[0], phrase.count(" ") + 1
+            self._most_words[first] = max(self._most_words.get(first, 0), length)
+        self.first_words = self._most_words.keys()
 
     def longest(self, keys: Sequence[str], start: int) -> tuple[T, int] | None:
         """The meaning of the longest phrase that begins at `start`, and the index after it."""
-        found, phrase = None, ""
-        for index in range(start, len(keys)):
-            phrase += keys[index]
-            if phrase in self._meanings:
-                found = self._meanings[phrase], index + 1
-            if phrase not in self._beginnings:
-                break
-            phrase += " "
-        return found
+        if start < len(keys) and (most := self._most_words.get(keys[start])):
+            for stop in range(min(start + most, len(keys)), start, -1):
+                if (phrase := " ".join(keys[start:stop])) in self._meanings:
+                    return self._meanings[phrase], stop
+        return None

@@ -14,7 +14,7 @@ CONTINUES = "##"
 _LONGEST_WORD = 24
 _MOST_WORDS = 1_000_000
 _PAGE = 32
-_LINES_OF_A_PAGE = re.compile(rb"(?:.*\n){1,%d}" % _PAGE)
+_LINES_OF_A_PAGE = re.compile(rb"(?m)^(?:.*\n){1,%d}" % _PAGE)
 
 
 def general_name(key: str) -> str:

@@ -4,8 +4,10 @@ import pytest
 
 from dunnock import Assistant
 from dunnock.evaluation.stories import score_stories
+from dunnock.project.formats.writing import project_yaml
 from dunnock.project.reader import read_tests
 from dunnock.schema.stories import UserStep
+from dunnock.yaml_files import checked_yaml
 
 PIECES = [
     "tea",
@@ -49,6 +51,16 @@ def test_any_sentence_comes_back_with_its_words_and_entity(cafe, cafe_assistant,
         assert (example.intent, words(example.text)) == ("order", words(text))
         marked = [words(example.text[e.start : e.end]) for e in example.entities]
         assert marked == [words(name)] * len(entities)
+
+
+def test_any_value_is_read_back_as_it_was_written(tmp_path):
+    rng = random.Random(0)
+    texts = ["".join(rng.choices([*PIECES, "\\u00e9"], k=rng.randrange(5))) for _ in range(2000)]
+    texts += ["null", "True", "~", "0o17", "089", "1_000", "<<", "2030-01-01", "\x85", "\ufeff"]
+    values = [*({text: text} for text in texts), 1e17, -3, True, None, [[], {}]]
+    (tmp_path / "values.yml").write_text(project_yaml("values", values), encoding="utf-8")
+    with checked_yaml(tmp_path / "values.yml") as root:
+        assert root["values"].plain() == values
 
 
 def test_entities_that_overlap_or_stick_out_are_refused(cafe):

@@ -1,7 +1,10 @@
 """Real processes that start, end and are killed: the robot stops, and timers are not lost."""
 
+import json
+import os
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -182,3 +185,36 @@ def test_a_timer_that_is_due_as_the_assistant_closes_rings_in_the_next_run(porte
         assert not any(turn.replies for _, turn in closing.fire_reminders(sender))
     fired = Assistant.load(porter_folder, state=tmp_path).fire_reminders()
     assert [turn.replies[0].text for _, turn in fired] == ["Time is up."] * 2
+
+
+def webhook_request(sender, text):
+    body = json.dumps({"sender": sender, "message": text})
+    head = "POST /webhooks/rest/webhook HTTP/1.1\r\nHost: localhost\r\n"
+    return f"{head}Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}"
+
+
+def wyoming_request(sender, text):
+    data = {"text": text, "context": {"conversation_id": sender}}
+    return json.dumps({"type": "transcript", "data": data}) + "\n"
+
+
+@pytest.mark.parametrize("protocol", ["http", "wyoming"])
+def test_of_what_was_sent_to_a_paused_server_and_given_up_only_a_stop_runs(
+    started, client_for, protocol
+):
+    with started("home", "--wyoming-port", 0) as (process, lines):
+        home = client_for(lines[-1].split()[-1], lines[-2].split()[-1])
+        port = home.port if protocol == "http" else home.wyoming_port
+        request = webhook_request if protocol == "http" else wyoming_request
+        with home.events() as events:
+            process.send_signal(signal.SIGSTOP)
+            os.waitpid(process.pid, os.WUNTRACED)
+            for sender, text in [("ann", "turn on the kitchen light"), ("bob", "stop")]:
+                with socket.create_connection(("127.0.0.1", port)) as connection:
+                    connection.sendall(request(sender, text).encode())
+            process.send_signal(signal.SIGCONT)
+            assert told(events, 1) == ["stop"]
+            home.say("cy", "turn off the hall light")
+            assert told(events, 1) == ["turn_off"]
+        process.terminate()
+        assert "Dropped a message" in process.stderr.read()

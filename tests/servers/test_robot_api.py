@@ -1,4 +1,6 @@
 import io
+import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
@@ -8,7 +10,9 @@ import soundfile
 
 from dunnock import Assistant, Effect, SetSlot
 from dunnock.errors import AudioError
+from dunnock.project.reader import read_project
 from dunnock.speech.recognizer import open_recognizer
+from dunnock.system import threads
 
 ORDER = '/order{"drink": "tea", "table": "six"}'
 
@@ -91,6 +95,49 @@ def test_stop_overtakes_a_slow_turn_and_comes_last(serve, cafe_assistant, gate, 
         gate.open()
         cafe.say("ann", ORDER)
         assert effects(events, 3) == ["leave", "stop", "serve"]
+
+
+def test_a_long_text_that_is_slow_to_parse_holds_up_no_stop(serve, cafe_assistant, gate):
+    assistant = cafe_assistant()
+    parse = assistant.parse
+    assistant.parse = lambda text, spoken: (len(text) > 200 and gate()) or parse(text)
+    cafe = serve(assistant)
+    with ThreadPoolExecutor() as pool, cafe.events() as events:
+        slow = pool.submit(cafe.say, "ann", ORDER.replace("tea", "tea" * 100))
+        gate.await_arrivals()
+        cafe.post("/conversations/ann/stop", {})
+        assert effects(events, 1) == ["stop"] and not slow.done()
+        gate.open()
+        assert slow.result() == []
+
+
+def test_a_pipeline_component_that_blocks_holds_up_no_stop(
+    serve, cafe_folder, tmp_path, gate, monkeypatch
+):
+    from dunnock_training.train import train
+
+    folder = shutil.copytree(cafe_folder, tmp_path / "cafe")
+    with (folder / "config.yml").open("a") as config:
+        config.write("pipeline:\n  - name: slow.Slow\n")
+    (folder / "slow.py").write_text("class Slow:\n    process = lambda _, p: gate() or p\n")
+    train(read_project(folder)).write(folder / "assistant.bundle")
+    cafe = serve(Assistant.load(folder))
+    monkeypatch.setattr(sys.modules["dunnock_component_slow"], "gate", gate, raising=False)
+    with ThreadPoolExecutor() as pool, cafe.events() as events:
+        slow = pool.submit(cafe.say, "ann", "hi")
+        gate.await_arrivals()
+        cafe.post("/conversations/ann/stop", {})
+        assert effects(events, 1) == ["stop"] and not slow.done()
+        gate.open()
+
+
+def test_a_turn_waits_when_the_system_allows_no_more_threads(cafe, monkeypatch):
+    def refuse_once(*_):
+        monkeypatch.undo()
+        raise RuntimeError("can't start new thread")
+
+    monkeypatch.setattr(threads, "start", refuse_once)
+    assert cafe.say("ann", "/greet")[0] == "Hello."
 
 
 def test_a_new_catalog_value_is_understood_at_once(serve):

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from dunnock.cli.main import DONE
 from dunnock.cli.streams import input_lines
-from dunnock.device.labelling import Sentence, nlu_yaml, read_rejected
 from dunnock.errors import DunnockError
+from dunnock.hosting.labelling import Sentence, read_rejected
 from dunnock.hosting.rejected import FILE_NAME
+from dunnock.project.formats.writing import nlu_yaml
 from dunnock.records import Reason
 
 _DRAFT_NOTE = """\
@@ -45,19 +46,20 @@ def run(arguments: argparse.Namespace) -> int:
         labelled, comment = list(_asked(sentences, arguments.ask)), ""
     else:
         unsure = [sentence for sentence in sentences if sentence.reason is Reason.UNSURE]
-        labelled = [(next(iter(sentence.guesses), _NO_GUESS), sentence) for sentence in unsure]
+        labelled = [(next(iter(s.guesses), _NO_GUESS), s.example) for s in unsure]
         # "Don't unlock the door" must not become an example of `unlock` by default.
         others = (
             f"# {s.reason}: {s.example}\n" for s in sentences if s.reason is not Reason.UNSURE
         )
         comment = "".join(others) + (_DRAFT_NOTE if labelled else "")
     if labelled or comment:
-        sys.stdout.write(nlu_yaml(labelled, comment))
+        sys.stdout.write(comment + nlu_yaml(labelled))
     _note(f"Wrote {len(labelled)} of {len(sentences)} different sentences.")
     return DONE
 
 
-def _asked(sentences: list[Sentence], name: str) -> Iterator[tuple[str, Sentence]]:
+def _asked(sentences: list[Sentence], name: str) -> Iterator[tuple[str, str]]:
+    """Each intent that the user gives, with its example."""
     from dunnock.bundle.archive import Bundle
     from dunnock.dialogue.messages import is_intent
     from dunnock.dialogue.policies.ensemble import Policies
@@ -78,7 +80,7 @@ def _asked(sentences: list[Sentence], name: str) -> Iterator[tuple[str, Sentence
                     full_names = ", ".join(name for name in names if name.startswith(f"{intent}/"))
                     _note(f"Give the full name. There are: {full_names}")
                 elif is_intent(domain, intent):
-                    yield intent, sentence
+                    yield intent, sentence.example
                     break
                 else:
                     _note(f"There is no such intent. There are: {', '.join(domain.intents)}")

@@ -11,10 +11,11 @@ import signal
 import sys
 from functools import partial
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING
 
 from dunnock.cli import options
-from dunnock.cli.lifetime import Lifetime, as_service
+from dunnock.cli.lifetime import as_service
 from dunnock.cli.main import DONE
 from dunnock.device.systemd import Supervisor
 from dunnock.errors import MissingExtraError
@@ -22,8 +23,8 @@ from dunnock.servers.limits import REQUESTS_PER_SECOND
 from dunnock.system import logs
 
 if TYPE_CHECKING:
-    from dunnock.assistant import Assistant
     from dunnock.servers.running import Settings
+    from dunnock.servers.service import Service
 
 _LOOPBACK = "127.0.0.1"
 _WYOMING_PORT = 10300
@@ -70,6 +71,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if not all(map(importlib.util.find_spec, ("aiohttp", "wyoming"))):
         raise MissingExtraError("Serving", "serve")
+    from dunnock.servers.service import Service
+
     logs.configure(speech=arguments.log_speech)
     supervisor = Supervisor()
     settings = _settings(arguments)
@@ -77,33 +80,29 @@ def run(arguments: argparse.Namespace) -> int:
     with as_service(assistant, supervisor, signal.SIGINT) as lifetime:
         assistant.parse("warm up")
         assistant.follow_updates()
-        # With hundreds of turns under way, the default has the collector scan them over and over.
+        open_recognizer = partial(options.load_recognizer, arguments, assistant)
+        service = Service(assistant, open_recognizer, arguments.rate_limit, lifetime.follows_crash)
+        if arguments.speech_model:
+            service.hearing.load()
+        # By default, the garbage collector would scan hundreds of waiting turns over and over.
         gc.set_threshold(20_000)
-        asyncio.run(_serve(assistant, settings, arguments, supervisor, lifetime))
+        asyncio.run(_serve(service, settings, supervisor, lifetime.ending))
     return DONE
 
 
 async def _serve(
-    assistant: "Assistant",
-    settings: "Settings",
-    arguments: argparse.Namespace,
-    supervisor: Supervisor,
-    lifetime: Lifetime,
+    service: "Service", settings: "Settings", supervisor: Supervisor, ending: Event
 ) -> None:
     from dunnock.servers.running import serving
-    from dunnock.servers.service import Service
+    from dunnock.servers.service import in_thread
 
-    open_recognizer = partial(options.load_recognizer, arguments, assistant)
-    service = Service(assistant, open_recognizer, arguments.rate_limit, lifetime.follows_crash)
-    if arguments.speech_model:
-        service.hearing.load()
     async with serving(service, settings) as (http, *wyoming):
         notes = [f"Wyoming is at {address}" for address in wyoming]
         notes.append(f"Ready. The API and the inspector are at {http}")
         print("\n".join(notes), file=sys.stderr, flush=True)
         supervisor.ready()
         watch = asyncio.create_task(service.prove_alive(supervisor.alive, supervisor.interval))
-        await service.threads.run(lifetime.ending.wait)
+        await in_thread(ending.wait)
         watch.cancel()
 
 

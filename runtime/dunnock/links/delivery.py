@@ -1,4 +1,4 @@
-"""Hands effects to whoever listens, refuses those that nobody gets, and sees every stop through."""
+"""Publishes effects, refuses those that nobody receives, and repeats a stop until it arrives."""
 
 import logging
 import threading
@@ -24,14 +24,14 @@ Receipt = Future[bool]
 
 
 def receipt(is_received: bool) -> Receipt:
-    """One that is known at once."""
+    """A receipt whose answer is already known."""
     known: Receipt = Future()
     known.set_result(is_received)
     return known
 
 
 class Base(Protocol):
-    """Takes one kind of task in the channel's place."""
+    """The robot's mobile base, such as Nav2. It gets drives directly, and not on a topic."""
 
     def takes(self, task: Task) -> bool: ...
 
@@ -55,14 +55,17 @@ class Channel(Protocol):
         """Whether a timer that rang now might reach someone."""
 
     def publish(self, topic: str, fields: Mapping[str, Any]) -> Receipt:
-        """Send to `effect`, `reply` or `state`, now or never."""
+        """Send to `effect`, `reply` or `state`. Nothing is queued for a later connection."""
 
     def running(self) -> AbstractContextManager[None]: ...
 
 
 class Delivery:
-    """A stop goes out before the project's own handlers get it. Any other effect goes out after
-    them, since it could not be taken back if one of them refused it."""
+    """Two effect handlers, which run before and after the project's own.
+
+    A stop goes out before those. Any other effect goes out after them, since it could not be taken
+    back if one of them refused it.
+    """
 
     def __init__(self, assistant: Assistant, channel: Channel) -> None:
         self._base = channel.base
@@ -71,7 +74,7 @@ class Delivery:
         self._lock = threading.RLock()
         self._stop_effect = Effect(STOP_EFFECT)
         self._owed: set[Callable[[], Receipt]] = set()
-        """How to send the latest stop to each that has not had it. Each stop has a new set."""
+        """A send function for each receiver that lacks the latest stop. Each stop has a new set."""
         self._is_stopped = False
         self._sending = 0
         self._ids = count(time.time_ns() // 10**6)  # so that they differ from an earlier run's
@@ -94,7 +97,7 @@ class Delivery:
                 self._send_owed()
 
     def stop_base(self) -> None:
-        """For a base that may be moving with no task. It is told until it answers."""
+        """Repeat a stop to the base until it confirms, since it may be moving with no task."""
         if self._base:
             self._owed.add(self._base.stop)
 
@@ -122,14 +125,14 @@ class Delivery:
         finally:
             with self._lock:
                 self._sending -= 1
-                if self._owed is not owed:  # a stop meanwhile may have arrived ahead of it
+                if self._owed is not owed:  # a stop came meanwhile, and may have overtaken it
                     self._stop()
 
     def _send(self, effect: Effect, task: Task | None) -> None:
         if task and self._base and self._base.takes(task):
             if not self._base.start(task).result(RECEIPT_SECONDS):
                 raise Refused(Say("utter_no_navigation"))
-            self._owed.discard(self._base.stop)  # this has replaced whatever that was to stop
+            self._owed.discard(self._base.stop)  # the new goal has replaced the old
             return
         fields: dict[str, Any] = {"name": effect.name, "data": effect.data}
         if task:

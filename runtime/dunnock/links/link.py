@@ -4,9 +4,9 @@ import asyncio
 import logging
 import threading
 import time
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import fields as parts
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from dunnock.assistant import DEFAULT_SENDER, Assistant
@@ -14,9 +14,9 @@ from dunnock.errors import DunnockError
 from dunnock.language.words import Kind, keys_of
 from dunnock.links.delivery import RECEIPT_SECONDS, Channel, Delivery, Receipt
 from dunnock.records import Parse, Reply, Task, Turn
-from dunnock.servers.fields import decode, field
+from dunnock.servers.fields import decode, field, plain
 from dunnock.servers.limits import MAX_JSON_BYTES, RequestError, checked_name
-from dunnock.servers.service import Service
+from dunnock.servers.service import Entities, Service
 from dunnock.speech.attention import Visits
 from dunnock.system.logs import log_failure
 
@@ -38,7 +38,7 @@ class Link:
         self.voice: VoiceLoop | None = None
         self._visits = Visits(DEFAULT_SENDER)
         self._loop = asyncio.new_event_loop()
-        self._service = self._loop.run_until_complete(self._open_service())
+        self._service = Service(assistant)
         self._waiting: set[object] = set()
         self._shown: object = None
         self._showing = threading.Lock()
@@ -52,7 +52,7 @@ class Link:
 
     @contextmanager
     def running(self, report_alive: Callable[[], object], seconds: float) -> Iterator[None]:
-        """Serve for the length of the block, and report at that interval that turns get through."""
+        """Serve for the length of the block. Feeds a watchdog every so many `seconds`, unless 0."""
         ended = threading.Event()
         threading.Thread(target=self._loop.run_forever, name="dunnock-link", daemon=True).start()
         duties = [
@@ -91,30 +91,21 @@ class Link:
                 self._take_result(fields, entities)
 
     def hear(self, text: str, sender: str, *, is_transcript: bool = False) -> None:
-        """A transcript is of all that was said nearby, and not only of what was said to it."""
+        """Take a turn. A transcript may be of talk nearby that was not meant for the robot."""
         with _logging_faults("text"):
             _check_size(len(text))
             if self._waiting and (stop := self._as_stop(text, is_transcript)):
                 self._stop(sender, stop)
             elif text.strip():
-                self._start(
-                    "text",
-                    sender,
-                    lambda: self._service.respond(
-                        sender, text, spoken=is_transcript, is_open_microphone=is_transcript
-                    ),
-                )
+                respond = partial(self._service.respond, is_open_microphone=is_transcript)
+                self._start("text", sender, respond(sender, text, spoken=is_transcript))
 
-    def trigger(self, intent: str, entities: Mapping[str, Any] | None, sender: str) -> None:
-        self._start("event", sender, lambda: self._service.trigger(sender, intent, entities))
+    def trigger(self, intent: str, entities: Entities, sender: str) -> None:
+        self._start("event", sender, self._service.trigger(sender, intent, entities))
 
-    def end_task(
-        self, task: Task, has_failed: bool, entities: Mapping[str, Any] | None = None
-    ) -> None:
-        """Nothing happens if, by its turn, that very task no longer runs."""
-        self._start(
-            "result", task.owner, lambda: self._service.end_task(task, has_failed, entities)
-        )
+    def end_task(self, task: Task, has_failed: bool, entities: Entities = None) -> None:
+        """Nothing happens if the task has ended or been replaced when this report's turn comes."""
+        self._start("result", task.owner, self._service.end_task(task, has_failed, entities))
 
     def note_presence(self, is_anyone_present: bool) -> None:
         """Once everybody has left, the next person gets a conversation of their own."""
@@ -144,13 +135,7 @@ class Link:
                 self._shown = state
                 self.channel.publish("state", state)
 
-    async def _open_service(self) -> Service:
-        def no_recognizer() -> Any:
-            raise DunnockError("Recordings are not taken here.")
-
-        return Service(self.assistant, no_recognizer)
-
-    def _take_result(self, fields: dict[str, Any], entities: dict[str, Any] | None) -> None:
+    def _take_result(self, fields: dict[str, Any], entities: Entities) -> None:
         name, number = field(fields, "task", str), field(fields, "id", int, required=False)
         if (state := field(fields, "state", str)) not in ("done", "failed"):
             raise RequestError("The field 'state' must be 'done' or 'failed'.")
@@ -160,7 +145,7 @@ class Link:
         self.end_task(task, state == "failed", entities)
 
     def _as_stop(self, text: str, is_transcript: bool) -> Parse | None:
-        """A stop is picked out here, so that it waits for no other message to be parsed."""
+        """The parse of a stop, made on the caller's thread so that it queues behind no other."""
         segments = self.assistant.words.segments(keys_of(text))
         if not any(kind & (Kind.STOP | Kind.LONE_STOP) for kind, _ in segments):
             return None
@@ -168,25 +153,28 @@ class Link:
         return parse if self.assistant.is_urgent(parse) else None
 
     def _stop(self, sender: str, message: Parse | str) -> None:
-        """There is one robot, so what others have asked for and not yet got is dropped too."""
+        """There is one robot, so the unfinished turns of every other sender are ended too."""
 
         async def stop() -> Turn:
             service = self._service
             others = [service.interrupt(other) for other in service.busy_senders if other != sender]
             return (await asyncio.gather(service.interrupt(sender, message), *others))[0]
 
-        self._start("stop", sender, stop)
+        self._start("stop", sender, stop())
 
-    def _start(self, topic: str, sender: str, take: Callable[[], Awaitable[Turn | None]]) -> None:
+    def _start(self, topic: str, sender: str, turning: Coroutine[Any, Any, Turn | None]) -> None:
+        """Run a turn on the event loop, and then publish or speak its replies."""
+
         async def run() -> None:
             with _logging_faults(topic):
-                if (turn := await take()) and self.voice and self._is_spoken_to(sender):
+                if (turn := await turning) and self.voice and self._is_spoken_to(sender):
                     self.voice.announce(turn)  # its replies are published as they are spoken
                 elif turn:
                     self.publish_replies(sender, turn)
 
         if topic in ("text", "event") and len(self._waiting) >= _MAX_WAITING:
             _log.warning("Ignored a message on '%s': %d are waiting.", topic, _MAX_WAITING)
+            turning.close()
             return
         self._waiting.add(started := asyncio.run_coroutine_threadsafe(run(), self._loop))
         started.add_done_callback(self._waiting.discard)
@@ -199,10 +187,10 @@ class Link:
         return self.channel.is_attended and not self._is_spoken_to(sender)
 
     def _publish_reply(self, sender: str, reply: Reply) -> Receipt:
-        fields = {part.name: getattr(reply, part.name) for part in parts(reply)}
-        return self.channel.publish("reply", {"sender": sender, **fields})
+        return self.channel.publish("reply", {"sender": sender, **plain(reply)})
 
     def _keep_up(self, ended: threading.Event) -> None:
+        """Publish the state and the timers' replies, and repeat a stop that nobody has had."""
         retry_at, is_heard = 0.0, True
         while not ended.wait(_TICK_SECONDS):
             self.show_state()

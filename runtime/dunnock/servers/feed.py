@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from dunnock.hosting.announcements import Announcement
 from dunnock.records import STOP_EFFECT, Effect, Reply
+from dunnock.servers.limits import RequestError
 
 REPLAY_SECONDS = 30.0
 """An older effect is not delivered: the robot would be acting on a request long forgotten."""
@@ -80,19 +81,23 @@ class Feed:
         self._is_closed = True
         self._news.set()
 
-    def place(self, last_read: int | None) -> int:
-        """The number after which a listener goes on or, if it has read nothing, begins."""
-        if last_read is None:
+    def place(self, last_read: str | None, field: str) -> int:
+        """The number after which a listener goes on. `field` is where it said what it last read."""
+        if not last_read:  # a new listener gets nothing old but the stop that follows a crash
             return self._latest - (self._latest == self._crash_stop)
+        try:
+            number = int(last_read)
+        except ValueError:
+            raise RequestError(f"{field} must be the id of an event.") from None
         # A number that is yet to come is from a run whose clock was ahead.
-        return last_read if last_read <= self._latest else 0
+        return number if number <= self._latest else 0
 
     def has_listener(self, sender: str) -> bool:
         """Whether one that follows the sender is connected at this moment."""
         return any(one.follows(sender) and one.is_connected() for one in self._listeners)
 
     def reaches(self, sender: str) -> bool:
-        """Whether an effect has a listener to go to, if only one that is about to reconnect."""
+        """Whether the sender has a listener, counting one that may be about to reconnect."""
         return any(listener.follows(sender) for listener in self._listeners) or any(
             self._expected_until.get(name, 0) > time.monotonic() for name in (None, sender)
         )
@@ -113,7 +118,7 @@ class Feed:
     ) -> AsyncIterator[list[Item]]:
         """Batches of a listener's items numbered above `after`. A quiet spell gives an empty one.
 
-        Ahead of them come the `unheard` replies that they do not hold.
+        The first batch holds the `unheard` replies of timers, except those that will follow anyway.
         """
         coming = [(item.sender, item.record) for item in self._since(after, listener)]
         yield [

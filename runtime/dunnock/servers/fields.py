@@ -1,4 +1,4 @@
-"""JSON in, checked, and JSON out, for every protocol."""
+"""Decodes and checks the JSON that clients send, and encodes records, for every protocol."""
 
 import dataclasses
 import json
@@ -10,14 +10,14 @@ _KINDS = {str: "text", dict: "an object", list: "a list", int: "a whole number"}
 _TOO_DEEP = f"The JSON is nested more than {MAX_JSON_DEPTH} deep."
 
 
-def _plain(value: Any) -> Any:
-    """An action may put anything in a slot. The turn has happened, so it must be reported."""
+def plain(value: Any) -> Any:
+    """A record's fields. Anything else becomes text, since an action may put anything in a slot."""
     if dataclasses.is_dataclass(value):
         return {part.name: getattr(value, part.name) for part in dataclasses.fields(value)}
     return str(value)
 
 
-encode = json.JSONEncoder(default=_plain, skipkeys=True).encode
+encode = json.JSONEncoder(default=plain, skipkeys=True).encode
 _encode_strictly = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 

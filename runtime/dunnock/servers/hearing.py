@@ -1,6 +1,5 @@
 """Recordings to transcripts. The speech model loads when it is first needed."""
 
-import asyncio
 import io
 from collections.abc import Callable, Collection
 from contextlib import nullcontext
@@ -8,20 +7,17 @@ from http import HTTPStatus
 
 from dunnock.errors import AudioError, DunnockError, MissingExtraError
 from dunnock.servers.limits import RequestError
-from dunnock.servers.threads import Threads
 from dunnock.servers.trace import Trace
 from dunnock.speech.audio import read_audio
 from dunnock.speech.recognizer import Recognizer, Transcript, transcribe
 
 
 class Hearing:
-    """Shares one recognizer, which takes one recording at a time."""
+    """Holds the one recognizer. Its methods block, and take one caller at a time."""
 
-    def __init__(self, open_recognizer: Callable[[], Recognizer], threads: Threads) -> None:
-        self._threads = threads
+    def __init__(self, open_recognizer: Callable[[], Recognizer]) -> None:
         self._open = open_recognizer
         self._recognizer: Recognizer | None = None
-        self._lock = asyncio.Lock()
 
     def load(self) -> Recognizer:
         """The recognizer. Raises RequestError, with the remedy, if this machine has none."""
@@ -31,21 +27,14 @@ class Hearing:
             raise RequestError(str(error), HTTPStatus.NOT_IMPLEMENTED) from error
         return self._recognizer
 
-    async def transcribe(
-        self, recording: bytes, expected: Collection[str], trace: Trace | None = None
-    ) -> Transcript:
-        """Hear the contents of an audio file."""
-
-        def hear() -> Transcript:
-            try:
-                samples = read_audio(io.BytesIO(recording))
-            except AudioError as error:
-                raise RequestError(str(error)) from error
-            except MissingExtraError as error:
-                raise RequestError(str(error), HTTPStatus.NOT_IMPLEMENTED) from error
-            recognizer = self.load()
-            with trace.stage("speech") if trace else nullcontext():
-                return transcribe(recognizer, samples, expected)
-
-        async with self._lock:
-            return await self._threads.run(hear)
+    def transcribe(self, file: bytes, expected: Collection[str], trace: Trace | None) -> Transcript:
+        """Hear the contents of an audio file, with a bias towards the `expected` entities."""
+        try:
+            samples = read_audio(io.BytesIO(file))
+        except AudioError as error:
+            raise RequestError(str(error)) from error
+        except MissingExtraError as error:
+            raise RequestError(str(error), HTTPStatus.NOT_IMPLEMENTED) from error
+        recognizer = self.load()
+        with trace.stage("speech") if trace else nullcontext():
+            return transcribe(recognizer, samples, expected)

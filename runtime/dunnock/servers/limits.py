@@ -9,6 +9,7 @@ from http import HTTPStatus
 
 from dunnock.errors import DunnockError
 
+Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 REQUESTS_PER_SECOND = 5_000
 MAX_JSON_BYTES = 64 * 2**10
 MAX_UPLOAD_BYTES = 6 * 2**20
@@ -43,27 +44,27 @@ def is_loopback(host: str) -> bool:
 
 
 class Places:
-    """Lets in so many at once, and refuses the rest instead of making them wait."""
+    """A limit on concurrency that refuses callers instead of making them wait."""
 
     def __init__(self, most: int, what: str) -> None:
         self._most = most
         self._what = what
-        self.taken = 0
+        self._taken = 0
 
     @contextmanager
     def take(self) -> Iterator[None]:
-        if self.taken >= self._most:
+        if self._taken >= self._most:
             message = f"The limit is {self._most} {self._what} at once. Try again shortly."
             raise RequestError(message, HTTPStatus.TOO_MANY_REQUESTS)
-        self.taken += 1
+        self._taken += 1
         try:
             yield
         finally:
-            self.taken -= 1
+            self._taken -= 1
 
 
 class RateLimit:
-    """A token bucket for each address. It holds one second's worth."""
+    """A token bucket for each address, which holds one second's worth of tokens."""
 
     def __init__(
         self, per_second: int, what: str, clock: Callable[[], float] = time.monotonic

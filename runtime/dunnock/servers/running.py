@@ -4,27 +4,23 @@ import asyncio
 import logging
 import os
 import re
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from aiohttp import web
 
 from dunnock.errors import DunnockError
-from dunnock.servers.http.access import Access
+from dunnock.servers.discovery import announce
 from dunnock.servers.http.application import application
-from dunnock.servers.limits import RequestError, is_loopback
+from dunnock.servers.limits import Network, is_loopback
 from dunnock.servers.service import Service
-
-if TYPE_CHECKING:
-    from dunnock.servers.wyoming_api import Network
 
 MIN_TOKEN_CHARACTERS = 16
 _SHUTDOWN_SECONDS = 6.0
 """A little more than an action may take by default."""
 _BACKLOG = 1024
-_log = logging.getLogger(__name__)
 # aiohttp reports each malformed request with a traceback that quotes it, token and all.
 _protocol_log = logging.Logger(__name__, logging.CRITICAL)
 
@@ -39,7 +35,7 @@ class Settings:
     origins: tuple[str, ...] = ()
     wyoming_host: str = "127.0.0.1"
     wyoming_port: int | None = None
-    wyoming_allowed: tuple["Network", ...] = ()
+    wyoming_allowed: tuple[Network, ...] = ()
 
     def __post_init__(self) -> None:
         token = self.token
@@ -64,7 +60,7 @@ class Settings:
 async def serving(service: Service, settings: Settings) -> AsyncIterator[list[str]]:
     """Serve for the length of the block. Gives the address of HTTP, then that of Wyoming."""
     runner = web.AppRunner(
-        application(service, Access(settings.token, settings.origins)),
+        application(service, settings.token, settings.origins),
         access_log=None,
         logger=_protocol_log,
         auto_decompress=False,
@@ -77,25 +73,14 @@ async def serving(service: Service, settings: Settings) -> AsyncIterator[list[st
         stack.callback(asyncio.create_task(service.ring_timers()).cancel)
         stack.push_async_callback(service.close, _SHUTDOWN_SECONDS)
         addresses = [await _listen(stack, "http", runner.server, settings.host, settings.port)]
-        if settings.wyoming_port is not None:
-            protocol, port = _wyoming(service, settings), settings.wyoming_port
+        if (port := settings.wyoming_port) is not None:
+            from dunnock.servers.wyoming_api import wyoming_protocol
+
+            protocol = wyoming_protocol(service, settings.wyoming_allowed)
             addresses.append(await _listen(stack, "tcp", protocol, settings.wyoming_host, port))
             if not is_loopback(settings.wyoming_host):
-                from dunnock.servers.discovery import announce
-
                 await announce(stack, addresses[-1])
         yield addresses
-
-
-def _wyoming(service: Service, settings: Settings) -> Callable[[], asyncio.Protocol]:
-    from dunnock.servers.wyoming_api import WyomingApi
-
-    try:
-        service.hearing.load()  # now, because clients ask what is on offer
-    except RequestError as error:
-        _log.warning("Wyoming will offer conversation but no speech-to-text. %s", error)
-        return WyomingApi(service, settings.wyoming_allowed, can_hear=False).protocol
-    return WyomingApi(service, settings.wyoming_allowed, can_hear=True).protocol
 
 
 async def _listen(stack: AsyncExitStack, scheme: str, protocol: Any, host: str, port: int) -> str:

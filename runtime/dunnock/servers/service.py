@@ -1,45 +1,66 @@
-"""One assistant, shared by every connection of every protocol. Call it from the event loop."""
+"""One assistant, shared by every connection of every protocol. Call it from the event loop.
+
+A turn runs on a thread, since an action may block. It waits for that in its sender's `_Lane`,
+where it holds no thread. An urgent message, such as a stop, does not wait.
+"""
 
 import asyncio
 import logging
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from http import HTTPStatus
 from itertools import count
 from typing import Any, TypeVar
 
 from dunnock.assistant import Assistant
-from dunnock.records import STOP_EFFECT, Parse, Task, Turn
-from dunnock.servers.feed import Feed
+from dunnock.bundle.archive import Bundle
+from dunnock.nlu.model import MODEL_PART, NluModel
+from dunnock.records import STOP_EFFECT, Parse, Reply, Task, Turn
+from dunnock.servers.feed import Feed, Item, Listener
 from dunnock.servers.hearing import Hearing
 from dunnock.servers.limits import REQUESTS_PER_SECOND, Places, RateLimit, RequestError
-from dunnock.servers.threads import Threads
 from dunnock.servers.trace import Trace
-from dunnock.speech.recognizer import Recognizer, Transcript, parse_transcript
+from dunnock.speech import recognizer
+from dunnock.speech.recognizer import Recognizer, Transcript
+from dunnock.system import threads
 from dunnock.system.logs import log_failure
 
 T = TypeVar("T")
+Entities = dict[str, Any] | None
 _MAX_REQUESTS = 1024
 _MAX_REQUESTS_PER_SENDER = 256
 _MAX_UPLOADS = 16
 _MAX_WAITING_SENDERS = 256
+_SHORT_CHARACTERS = 100
+"""The longest text to parse on the event loop. The worst of them take a few milliseconds."""
 _TICK_SECONDS = 0.1
 _log = logging.getLogger(__name__)
 
 
+async def in_thread(function: Callable[..., T], *arguments: Any) -> T:
+    """Call a function that may block, without holding up the event loop."""
+    while True:
+        try:
+            started = threads.start(function, *arguments)
+        except RuntimeError:  # the system allows no more threads, as a 32-bit one soon does
+            await asyncio.sleep(_TICK_SECONDS)
+        else:
+            return await asyncio.wrap_future(started)
+
+
 class _Lane:
-    """One sender's requests. They wait here, in order of arrival, without holding a thread."""
+    """One sender's requests. Both locks let them through in order of arrival."""
 
     def __init__(self) -> None:
-        self.reading = asyncio.Lock()
-        """Held to parse a message, which must not wait for a turn: it may be a stop."""
-        self.lock = asyncio.Lock()
+        self.parsing = asyncio.Lock()
+        """Separate from `acting`, since a message must be parsed to see whether it is a stop."""
+        self.acting = asyncio.Lock()
         self.places = Places(_MAX_REQUESTS_PER_SENDER, "requests for one sender")
         self.users = 0
         self.arrivals = count(1)
         self.last_urgent = 0
-        """Messages that arrived before this one are dropped."""
+        """The arrival number of the latest urgent message. Earlier messages are dropped."""
 
 
 class Service:
@@ -48,17 +69,17 @@ class Service:
     def __init__(
         self,
         assistant: Assistant,
-        open_recognizer: Callable[[], Recognizer],
+        open_recognizer: Callable[[], Recognizer] | None = None,
         rate_limit: int = REQUESTS_PER_SECOND,
         follows_crash: bool = False,
     ) -> None:
         self.assistant = assistant
-        self.threads = Threads()
-        self.hearing = Hearing(open_recognizer, self.threads)
+        self.hearing = Hearing(open_recognizer or partial(recognizer.open_recognizer, assistant))
         self.feed = Feed(follows_crash)
         self.rate = RateLimit(rate_limit, "requests")
         self.uploads = Places(_MAX_UPLOADS, "recordings and catalogs")
         self._requests = Places(_MAX_REQUESTS, "requests")
+        self._transcribing = asyncio.Lock()
         self._lanes: dict[str, _Lane] = {}
         self._ringing: dict[str, asyncio.Task[None]] = {}
         self._halts = 0
@@ -69,91 +90,82 @@ class Service:
         """Those with a turn under way or waiting."""
         return list(self._lanes)
 
+    async def transcribe(
+        self, recording: bytes, sender: str | None = None, trace: Trace | None = None
+    ) -> Transcript:
+        """Hear a recording, with a bias towards answers to the sender's open question."""
+        expected = self.assistant.expected_entities(sender) if sender is not None else ()
+        async with self._transcribing:
+            return await in_thread(self.hearing.transcribe, recording, expected, trace)
+
     async def parse(self, message: str | bytes) -> Parse:
         """What a text or a recording means."""
         with self._requests.take():
-            if isinstance(message, str):
-                return await self.threads.compute(self.assistant.parse, message)
-            heard = await self.hearing.transcribe(message, ())
-            return await self.threads.compute(parse_transcript, self.assistant, heard)
-
-    async def transcribe(
-        self, recording: bytes, sender: str, trace: Trace | None = None
-    ) -> Transcript:
-        """Hear a recording, leaning towards an answer to the sender's open question."""
-        expected = self.assistant.expected_entities(sender)
-        return await self.hearing.transcribe(recording, expected, trace)
+            said = message if isinstance(message, str) else await self.transcribe(message)
+            return await self._understand(said)
 
     async def respond(
         self,
         sender: str,
-        message: str | bytes,
+        message: str | bytes | Transcript,
         *,
         spoken: bool = False,
-        channel: str | None = None,
-        metadata: Mapping[str, Any] | None = None,
         trace: Trace | None = None,
-        answers_with_effects: bool = True,
+        delivers_effects: bool = True,
         is_open_microphone: bool = False,
+        has_left: Callable[[], bool] = lambda: False,
+        **options: Any,
     ) -> Turn:
-        """Take a turn for a text or a recording. An urgent one overtakes unfinished turns.
+        """Take a turn for a text or a recording. `options` go to `Assistant.respond`.
 
-        What an open microphone hears is only overheard, unless a question awaits its answer.
+        Unless the caller `delivers_effects`, they need a handler or a listener on the feed.
+        What an open microphone hears counts as overheard, unless a question awaits its answer.
+        If the client `has_left` before the turn begins, only an urgent message is acted on.
         """
-        assistant = trace or self.assistant
+
+        def take() -> Turn:
+            if arrival < lane.last_urgent and not overtakes:
+                return Turn(parse, (), (), (), {})
+            return (trace or self.assistant).respond(
+                parse,
+                sender,
+                overheard=is_open_microphone and not self.assistant.awaits_answer(sender),
+                delivers_effects=delivers_effects or self.feed.reaches(sender),
+                **options,
+            )
+
         with self._lane(sender) as lane:
             arrival = next(lane.arrivals)
-            if isinstance(message, str):
-                text, is_supported = message, True
-            else:
-                heard = await self.transcribe(message, sender, trace)
-                text, is_supported, spoken = heard.text, heard.supported, True
-
-            def understand() -> Parse:
-                if is_supported:
-                    return assistant.parse(text, spoken=spoken)
-                return parse_transcript(self.assistant, heard)
-
-            def take() -> Turn:
-                if arrival < lane.last_urgent and not is_urgent:
-                    return Turn(parse, (), (), (), {})
-                delivers = answers_with_effects or self.feed.reaches(sender)
-                overheard = is_open_microphone and not self.assistant.awaits_answer(sender)
-                return assistant.respond(
-                    parse,
-                    sender,
-                    channel=channel,
-                    metadata=metadata,
-                    overheard=overheard,
-                    delivers_effects=delivers,
-                )
-
-            async with lane.reading:
-                parse = await self.threads.compute(understand)
+            if isinstance(message, bytes):
+                message = await self.transcribe(message, sender, trace)
+            async with lane.parsing:
+                parse = await self._understand(message, spoken, trace)
             can_overtake = lane.users > 1 or self.assistant.moving
-            if is_urgent := can_overtake and self.assistant.is_urgent(parse):
+            if overtakes := can_overtake and self.assistant.is_urgent(parse):
                 return await self._overtake(sender, lane, arrival, take)
             with self._admitted(lane):
-                async with lane.lock:
+                async with lane.acting:
+                    await asyncio.sleep(0)  # the loop reads a close that came with the message
+                    if has_left() and not self.assistant.is_urgent(parse):
+                        _log.info("Dropped a message: its client left before the turn began.")
+                        raise RequestError("The connection was closed before the turn began.")
                     publish = self._publisher()
-                    publish(sender, turn := await self.threads.run(take))
+                    publish(sender, turn := await in_thread(take))
                     return turn
 
-    async def trigger(self, sender: str, intent: str, entities: Mapping[str, Any] | None) -> Turn:
+    async def trigger(self, sender: str, intent: str, entities: Entities) -> Turn:
         """Take a turn for something that no one said. Its replies go to the feed too."""
         publish = self._publisher(with_replies=True)
         turn = await self.in_order(sender, self.assistant.trigger, intent, entities, sender)
         publish(sender, turn)
         return turn
 
-    async def end_task(
-        self, task: Task, has_failed: bool, entities: Mapping[str, Any] | None
-    ) -> Turn | None:
+    async def end_task(self, task: Task, has_failed: bool, entities: Entities) -> Turn | None:
         """Report the end of a task. The turn that tells its owner, if any, goes to the feed."""
 
         def end() -> tuple[str, Turn] | None:
             if not any(task is latest for latest in self.assistant.tasks):
-                return None  # a turn that came first has replaced it
+                return None  # an earlier turn in the lane has replaced the task
             return self.assistant.end_task(task.name, failed=has_failed, entities=entities)
 
         publish = self._publisher(with_replies=True)
@@ -170,10 +182,19 @@ class Service:
     async def in_order(self, sender: str, function: Callable[..., T], *arguments: Any) -> T:
         """Call a function between two of the sender's turns."""
         with self._lane(sender) as lane, self._admitted(lane):
-            async with lane.reading:  # behind the messages that are still being parsed
+            async with lane.parsing:  # behind the messages that are still being parsed
                 pass
-            async with lane.lock:
-                return await self.threads.run(function, *arguments)
+            async with lane.acting:
+                return await in_thread(function, *arguments)
+
+    async def follow(self, listener: Listener, after: int) -> AsyncIterator[list[Item]]:
+        """The feed's batches. A timer's reply is kept until the caller has sent its batch."""
+        announcements = self.assistant.announcements
+        async for batch in self.feed.follow(listener, after, announcements.waiting):
+            yield batch
+            heard = [(i.sender, i.record) for i in batch if i.lasts and isinstance(i.record, Reply)]
+            if heard:
+                await in_thread(announcements.mark_heard, heard)
 
     async def ring_timers(self, is_ready_for: Callable[[str], bool] = lambda _: True) -> None:
         """Fire each reminder as it falls due, until cancelled.
@@ -190,9 +211,9 @@ class Service:
                     self._ringing[sender] = asyncio.create_task(self._ring(sender))
 
     async def prove_alive(self, report: Callable[[], object], seconds: float) -> None:
-        """Report at this interval, if any, as long as a message gets to the model and back."""
+        """Feed a watchdog at this interval, if any, as long as a thread can parse a message."""
         while seconds:
-            await self.threads.compute(self.assistant.parse, "are you there")
+            await in_thread(self.assistant.parse, "are you there")
             report()
             await asyncio.sleep(seconds)
 
@@ -205,13 +226,26 @@ class Service:
             await asyncio.sleep(_TICK_SECONDS)
         self.feed.close()
 
+    async def _understand(
+        self, said: str | Transcript, spoken: bool = False, trace: Trace | None = None
+    ) -> Parse:
+        """Parse a short text on the loop, which saves a thread switch, and all else on a thread."""
+        if isinstance(said, str):
+            parse = partial(self.assistant.parse, said, spoken=spoken)
+            is_quick = len(said) <= _SHORT_CHARACTERS and not _has_components(self.assistant.bundle)
+        else:
+            parse, is_quick = partial(recognizer.parse_transcript, self.assistant, said), False
+        if trace:
+            parse = partial(trace.understand, parse)
+        return parse() if is_quick else await in_thread(parse)
+
     async def _overtake(
         self, sender: str, lane: _Lane, arrival: int, take: Callable[[], Turn]
     ) -> Turn:
         lane.last_urgent = max(lane.last_urgent, arrival)
-        publish, taking = self._publisher(), self.threads.run(take)
+        publish, taking = self._publisher(), asyncio.create_task(in_thread(take))
         # The feed must have the overtaken turn's effects first, or the robot would move again.
-        async with lane.lock:
+        async with lane.acting:
             publish(sender, turn := await taking)
             return turn
 
@@ -219,10 +253,10 @@ class Service:
         fire = partial(self.assistant.fire_reminders, sender, until_heard=True)
         try:
             with self._lane(sender) as lane:
-                async with lane.lock:
+                async with lane.acting:
                     fire = partial(fire, delivers_effects=self.feed.reaches(sender))
                     publish = self._publisher(with_replies=True, is_timer=True)
-                    for _, turn in await self.threads.run(fire):
+                    for _, turn in await in_thread(fire):
                         publish(sender, turn)
         except Exception as error:
             log_failure(_log, error, "A reminder failed.")
@@ -232,7 +266,7 @@ class Service:
     def _publisher(
         self, *, with_replies: bool = False, is_timer: bool = False
     ) -> Callable[[str, Turn], None]:
-        """What sends a turn to the feed. Ask for it before the turn begins.
+        """The function that sends a turn to the feed. Ask for it before the turn begins.
 
         There is one robot, so a stop that halts it goes to the listeners of every sender.
         """
@@ -267,3 +301,9 @@ class Service:
             raise RequestError("The server is shutting down.", HTTPStatus.SERVICE_UNAVAILABLE)
         with self._requests.take(), lane.places.take():
             yield
+
+
+@lru_cache(1)
+def _has_components(bundle: Bundle) -> bool:
+    """Whether a parse runs the project's own code, which may block."""
+    return bool(bundle.record(MODEL_PART, NluModel).config.components)

@@ -1,7 +1,7 @@
 """How one turn came about. Only the inspector's turns are traced."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
 from typing import Any
@@ -11,12 +11,15 @@ from dunnock.dialogue.events import Signal, UserSaid
 from dunnock.dialogue.explanation import Decision
 from dunnock.dialogue.tracking.wire import Json, event_json, parse_json
 from dunnock.records import Parse, Turn
-from dunnock.servers.http.retelling import SAID
 from dunnock.servers.limits import RequestError
+
+SAID = "said"
+"""The inspector's event for a sentence, whether or not the tracker saw it. It opens each turn, and
+may hold `commands`, and a `correction` with `text`, `intent` and `entities`."""
 
 
 class Trace:
-    """Stands in for the assistant for one turn, and takes notes."""
+    """Takes one turn in the assistant's place, and notes its timings, events and decisions."""
 
     def __init__(self, assistant: Assistant, only_urgent: bool = False) -> None:
         self._assistant, self._only_urgent = assistant, only_urgent
@@ -31,9 +34,9 @@ class Trace:
         yield
         self.seconds[name] = time.perf_counter() - started
 
-    def parse(self, text: str, *, spoken: bool = False) -> Parse:
+    def understand(self, read: Callable[[], Parse]) -> Parse:
         with self.stage("understanding"):
-            parse = self._assistant.parse(text, spoken=spoken)
+            parse = read()
         if self._only_urgent and not self._assistant.is_urgent(parse):
             message = (
                 "Too many messages are waiting. Until they are answered, only a stop is taken."
@@ -49,7 +52,7 @@ class Trace:
         if not (explanation.reason or any(isinstance(event, UserSaid) for event in events)):
             # A yes that resumes a command is logged as a rewind, but takes nothing back.
             events = tuple(event for event in events if event is not Signal.REWIND)
-        # A test story has only the words, and reads them as typed.
+        # A test story will hold only the text, so note how that parses when typed.
         typed = self._assistant.parse(parse.text)
         is_several = len(typed.frames) + len(typed.doubted) > 1
         commands = [frame.intent for frame in typed.frames if is_several and not frame.negated]

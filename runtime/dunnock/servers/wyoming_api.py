@@ -5,7 +5,8 @@ import io
 import ipaddress
 import logging
 import wave
-from collections.abc import Collection
+from asyncio import StreamReader, StreamWriter
+from collections.abc import Callable, Collection
 from contextlib import ExitStack, closing, suppress
 from http import HTTPStatus
 from importlib.metadata import version
@@ -20,19 +21,13 @@ from wyoming.info import AsrModel, AsrProgram, Attribution, HandleModel, HandleP
 from wyoming.ping import Pong
 
 from dunnock.records import FALLBACK_INTENT
-from dunnock.servers.limits import (
-    MAX_JSON_BYTES,
-    MAX_UPLOAD_BYTES,
-    RECEIVE_SECONDS,
-    Places,
-    RequestError,
-    checked_name,
-)
+from dunnock.servers import limits
+from dunnock.servers.limits import MAX_UPLOAD_BYTES, Network, Places, RequestError, checked_name
 from dunnock.servers.service import Service
 from dunnock.system.logs import log_failure
 
-Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 CHANNEL = "wyoming"
+_NAMES = ("conversation_id", "satellite_id", "device_id")
 _ORIGIN = ("device_id", "satellite_id", "room")
 """Home Assistant sends the first two. A client that knows its room may name it."""
 _MAX_CONNECTIONS = 256
@@ -42,8 +37,8 @@ _FORMAT = {"rate": range(4_000, 384_001), "width": range(1, 5), "channels": rang
 _log = logging.getLogger(__name__)
 
 
-class _BoundedReader(asyncio.StreamReader):
-    """The library reads as many bytes as an event's header claims."""
+class _BoundedReader(StreamReader):
+    """Limits an event's size, since the library reads as many bytes as its header claims."""
 
     async def readexactly(self, n: int) -> bytes:
         if n > _MAX_PAYLOAD_BYTES:
@@ -58,28 +53,21 @@ def is_admitted(address: str, allowed: Collection[Network]) -> bool:
     return peer.is_loopback or any(peer in network for network in allowed)
 
 
-class WyomingApi:
-    def __init__(self, service: Service, allowed: Collection[Network], can_hear: bool) -> None:
-        self._service = service
-        self._allowed = allowed
-        self._info = _info(service.assistant.bundle.manifest.language, can_hear)
-        self._connections = Places(_MAX_CONNECTIONS, "connections")
+def wyoming_protocol(service: Service, allowed: Collection[Network]) -> Callable[[], Any]:
+    """The protocol factory that `loop.create_server` takes."""
+    info, connections = _info(service), Places(_MAX_CONNECTIONS, "connections")
 
-    def protocol(self) -> asyncio.Protocol:
-        """What `loop.create_server` takes."""
-        return asyncio.StreamReaderProtocol(_BoundedReader(MAX_JSON_BYTES), self._converse)
-
-    async def _converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def converse(reader: StreamReader, writer: StreamWriter) -> None:
+        address = (writer.get_extra_info("peername") or ("0.0.0.0",))[0]
         # Shutting down cancels this task, which asyncio would report as an error.
         with suppress(OSError, EOFError, asyncio.CancelledError), closing(writer):
             try:
-                address = (writer.get_extra_info("peername") or ("0.0.0.0",))[0]
-                if not is_admitted(address, self._allowed):
+                if not is_admitted(address, allowed):
                     message = f"{address} is not among the addresses of --wyoming-allow."
                     raise RequestError(message, HTTPStatus.FORBIDDEN)
-                with self._connections.take(), ExitStack() as held:
-                    session = _Session(self._service, self._info, address, held)
-                    while event := await _next_event(reader, session.deadline()):
+                session = _Session(service, info, address, reader)
+                with connections.take(), closing(session):
+                    while event := await session.next_event():
                         if answer := await session.answer(event):
                             await async_write_event(answer.event(), writer)
             except RequestError as error:
@@ -90,40 +78,38 @@ class WyomingApi:
             except Exception as error:
                 log_failure(_log, error, "A Wyoming request failed.")
 
-
-async def _next_event(reader: asyncio.StreamReader, deadline: float) -> Event | None:
-    """None at the end, or at a line that is not JSON, such as the first of a browser's request."""
-    try:
-        async with asyncio.timeout_at(deadline):
-            event = await async_read_event(reader)
-    except (AttributeError, KeyError, RecursionError, TypeError):
-        raise RequestError("That is not a Wyoming event.") from None
-    if event and not isinstance(event.data or {}, dict):
-        raise RequestError("An event's data must be an object.")
-    return event
+    return lambda: asyncio.StreamReaderProtocol(_BoundedReader(limits.MAX_JSON_BYTES), converse)
 
 
 class _Session:
     """One connection. Home Assistant opens one for each recording and each turn."""
 
-    def __init__(self, service: Service, info: Info, address: str, held: ExitStack) -> None:
-        self._service, self._info, self._address, self._held = service, info, address, held
+    def __init__(self, service: Service, info: Info, peer: str, reader: StreamReader) -> None:
+        self._service, self._info, self._peer, self._reader = service, info, peer, reader
+        self._upload = ExitStack()
+        """Holds one of the service's places for uploads, during a recording."""
         self._conversation = uuid4().hex
         self._audio = bytearray()
         self._format: tuple[int, ...] | None = None
         self._recording_ends = 0.0
 
-    def deadline(self) -> float:
-        """When to give up waiting for the next event."""
-        return self._recording_ends or asyncio.get_running_loop().time() + _IDLE_SECONDS
+    async def next_event(self) -> Event | None:
+        """None at the end, or at a line that is not JSON, such as a browser's request line."""
+        deadline = self._recording_ends or asyncio.get_running_loop().time() + _IDLE_SECONDS
+        try:
+            async with asyncio.timeout_at(deadline):
+                return await async_read_event(self._reader)
+        except (AttributeError, KeyError, RecursionError, TypeError):
+            raise RequestError("That is not a Wyoming event.") from None
 
     async def answer(self, event: Event) -> Eventable | None:
-        data = event.data or {}
-        if event.type == "audio-chunk":
-            self._add_audio(data, event.payload or b"")
-            return None
-        self._service.rate.spend(self._address)
+        if not isinstance(data := event.data or {}, dict):
+            raise RequestError("An event's data must be an object.")
+        if event.type != "audio-chunk":
+            self._service.rate.spend(self._peer)
         match event.type:
+            case "audio-chunk":
+                self._add_audio(data, event.payload or b"")
             case "describe":
                 return self._info
             case "ping":
@@ -131,21 +117,21 @@ class _Session:
             case "transcribe":
                 self._join_conversation(data)
             case "audio-start":
-                self._drop_audio()
+                self.close()
             case "audio-stop":
                 return await self._transcribe()
             case "transcript":
                 return await self._handle(data)
         return None  # the protocol has servers drop the events that they do not know
 
-    def _join_conversation(self, data: dict[str, Any]) -> None:
+    def _join_conversation(self, data: dict[str, Any]) -> dict[str, Any]:
+        """Join the conversation that an event's context names, if any. Gives the context."""
         context = data.get("context") or {}
         if not isinstance(context, dict):
             raise RequestError("'context' must be an object.")
-        for key in ("conversation_id", "satellite_id", "device_id"):
-            if context.get(key):
-                self._conversation = checked_name(context[key], key)
-                return
+        if key := next(filter(context.get, _NAMES), None):
+            self._conversation = checked_name(context[key], key)
+        return context
 
     @property
     def _sender(self) -> str:
@@ -157,10 +143,10 @@ class _Session:
             for value, (key, allowed) in zip(shape, _FORMAT.items(), strict=True):
                 if type(value) is not int or value not in allowed:
                     raise RequestError(f"'{key}' must be from {allowed[0]} to {allowed[-1]}.")
-            self._held.enter_context(self._service.uploads.take())
+            self._upload.enter_context(self._service.uploads.take())
             self._format = shape
             # The audio comes as it is spoken, which takes time of its own.
-            self._recording_ends = asyncio.get_running_loop().time() + 2 * RECEIVE_SECONDS
+            self._recording_ends = asyncio.get_running_loop().time() + 2 * limits.RECEIVE_SECONDS
         elif shape != self._format:
             raise RequestError("The audio format changed within a recording.")
         self._audio += audio
@@ -168,9 +154,10 @@ class _Session:
             message = f"The recording is larger than {MAX_UPLOAD_BYTES >> 10} KiB."
             raise RequestError(message, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
 
-    def _drop_audio(self) -> None:
+    def close(self) -> None:
+        """Drop the recording, if one is under way."""
         self._audio, self._format, self._recording_ends = bytearray(), None, 0.0
-        self._held.close()
+        self._upload.close()
 
     async def _transcribe(self) -> Transcript:
         service, text = self._service, ""
@@ -178,12 +165,11 @@ class _Session:
             heard = await service.transcribe(_wav(self._audio, *self._format), self._sender)
             # The protocol cannot say "unsure", and whoever gets the text will act on it.
             text = heard.text if heard.supported else ""
-        self._drop_audio()
+        self.close()
         return Transcript(text, language=service.assistant.bundle.manifest.language)
 
     async def _handle(self, data: dict[str, Any]) -> Handled | NotHandled:
-        self._join_conversation(data)
-        context = data.get("context") or {}
+        context = self._join_conversation(data)
         origin = {key: _text(context, key) for key in _ORIGIN if context.get(key)}
         turn = await self._service.respond(
             self._sender,
@@ -191,7 +177,8 @@ class _Session:
             spoken=True,
             channel=CHANNEL,
             metadata=origin,
-            answers_with_effects=False,
+            delivers_effects=False,
+            has_left=lambda: self._reader.at_eof() or self._reader.exception() is not None,
         )
         said = " ".join(reply.text for reply in turn.replies if reply.text)
         has_asked = self._service.assistant.awaits_answer(self._sender)
@@ -217,7 +204,9 @@ def _wav(audio: bytearray, rate: int, width: int, channels: int) -> bytes:
     return file.getvalue()
 
 
-def _info(language: str, can_hear: bool) -> Info:
+def _info(service: Service) -> Info:
+    """The services on offer. The speech model is loaded now, to see whether that is one."""
+    language = service.assistant.bundle.manifest.language
     about: dict[str, Any] = {
         "name": "dunnock",
         "attribution": Attribution("Dunnock", ""),
@@ -225,7 +214,11 @@ def _info(language: str, can_hear: bool) -> Info:
         "description": "An offline voice assistant",
         "version": version("dunnock"),
     }
-    hears = AsrProgram(**about, models=[AsrModel(**about, languages=[language])])
     model = HandleModel(**about, languages=[language])
-    handles = HandleProgram(**about, models=[model], supports_home_control=True)
-    return Info(asr=[hears] if can_hear else [], handle=[handles])
+    info = Info(handle=[HandleProgram(**about, models=[model], supports_home_control=True)])
+    try:
+        service.hearing.load()
+        info.asr = [AsrProgram(**about, models=[AsrModel(**about, languages=[language])])]
+    except RequestError as error:
+        _log.warning("Wyoming will offer conversation but no speech-to-text. %s", error)
+    return info

@@ -7,7 +7,7 @@ from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from action_msgs.msg import GoalStatus
 from action_msgs.srv import CancelGoal
@@ -16,14 +16,11 @@ from rclpy.action import ActionClient
 
 from dunnock.dialogue.actions.api import Refused, Say
 from dunnock.links.delivery import RECEIPT_SECONDS, Receipt, receipt
-from dunnock.links.link import Link
+from dunnock.links.ros.lifecycle import ManagedNode
 from dunnock.links.ros.places import place_key, read_places
 from dunnock.project.catalog_values import CatalogError
 from dunnock.records import Task
 from dunnock.system.logs import quoted
-
-if TYPE_CHECKING:
-    from dunnock.links.ros.node import RosNode
 
 _REVIEW_SECONDS = 0.5
 _SILENT_SECONDS = 5.0
@@ -44,8 +41,8 @@ class _Trip:
 class Navigator:
     """An action client is not safe to share, so all its work is on the executor's thread."""
 
-    def __init__(self, node: "RosNode", link: Link, places: Path) -> None:
-        self._node, self._link, self._places = node, link, places
+    def __init__(self, node: ManagedNode, places: Path) -> None:
+        self._node, self._link, self._places = node, node.link, places
         self._action = action = node.setting("navigation_action")
         self._client = ActionClient(node, NavigateToPose, action)
         self._canceller = node.create_client(CancelGoal, f"{action}/_action/cancel_goal")
@@ -65,7 +62,7 @@ class Navigator:
         if not (self.is_ready and self._node.is_active):
             _log.error("No navigation server offers '%s', so the drive is refused.", self._action)
             return receipt(False)
-        self.wait_for_stop()  # or that might overtake this goal, and cancel it
+        self.wait_for_stop()  # a cancel request still under way could cancel this goal too
         accepted: Receipt = Future()
         self._node.executor.create_task(self._send, goal, _Trip(task), accepted)
         return accepted
@@ -130,6 +127,7 @@ class Navigator:
         stopped.set_result(not goes_on)
 
     def _review(self) -> None:
+        """End the task when its goal ends or Nav2 falls silent, and cancel a goal with no task."""
         if (trip := self._trip) is None:
             return
         if trip.has_failed is None and (time.monotonic() > trip.silent_at or not self.is_ready):
@@ -140,7 +138,7 @@ class Navigator:
         if latest is trip.task:
             if trip.has_failed is not None:
                 self._link.end_task(trip.task, trip.has_failed)
-        elif not (latest and latest.is_running):  # one that is replacing it may yet be refused
+        elif not (latest and latest.is_running):  # a task that replaces it may yet be refused
             if trip.has_failed is not None:
                 self._trip = None
             elif not trip.is_cancelled:  # it was accepted too late, or an event ended its task

@@ -3,15 +3,12 @@
 import logging
 import re
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hri_msgs.msg import IdsList, LiveSpeech
 from std_msgs.msg import String
 
-from dunnock.links.link import Link
-
-if TYPE_CHECKING:
-    from dunnock.links.ros.node import RosNode
+from dunnock.links.ros.lifecycle import LATCHED, ManagedNode
 
 _ANONYMOUS = "anonymous_speaker"
 _MAX_IDS = 64
@@ -23,8 +20,8 @@ _log = logging.getLogger(__name__)
 class People:
     """All of this runs on the executor's thread."""
 
-    def __init__(self, node: "RosNode", link: Link, hears_voices: bool) -> None:
-        self._node, self._link = node, link
+    def __init__(self, node: ManagedNode, hears_voices: bool) -> None:
+        self._node, self._link = node, node.link
         self._voices: dict[str, Any] = {}
         """Subscriptions, the longest unseen first. A transcript can come after its voice left."""
         self._persons: dict[str, Any] = {}
@@ -66,7 +63,7 @@ class People:
                 node.notify(node.setting("departure_intent"), voice)
         for person in present - self._persons.keys():
             topic, note = f"/humans/persons/{person}/voice_id", partial(self._on_voice_id, person)
-            self._persons[person] = node.create_subscription(String, topic, note, node.LATCHED)
+            self._persons[person] = node.create_subscription(String, topic, note, LATCHED)
         if bool(present) != was_anyone:
             intent = node.setting("arrival_intent" if present else "departure_intent")
             node.notify(intent, self._link.sender)

@@ -29,6 +29,11 @@ def is_recording(request: web.Request) -> bool:
     return kind.startswith("audio/") or is_binary
 
 
+def is_closed(request: web.Request) -> bool:
+    """Whether the client has gone away."""
+    return request.transport is None or request.transport.is_closing()
+
+
 async def read_body(request: web.Request, limit: int = MAX_UPLOAD_BYTES) -> bytes:
     """The bytes of a body, which must be whole, small enough and on time."""
     if request.headers.get("Content-Encoding", "identity") != "identity":
@@ -52,7 +57,7 @@ async def read_body(request: web.Request, limit: int = MAX_UPLOAD_BYTES) -> byte
 
 
 def require_json(request: web.Request) -> None:
-    """A page of another site cannot send this content type without asking first."""
+    """A page of another site cannot send this content type without a CORS preflight."""
     if request.content_type != JSON:
         message = f"Send the header 'Content-Type: {JSON}'."
         raise RequestError(message, HTTPStatus.UNSUPPORTED_MEDIA_TYPE)

@@ -15,15 +15,16 @@ from dunnock.dialogue.tracking.wire import Json
 from dunnock.language.tokens import MAX_CHARACTERS
 from dunnock.nlu.model import MODEL_PART, EntityKind, NluModel
 from dunnock.nlu.models.confidence import DEFAULT_THRESHOLD
+from dunnock.project.formats.writing import marked_up, nlu_yaml
 from dunnock.records import Reply
 from dunnock.servers.feed import Listener
 from dunnock.servers.fields import encode, field
 from dunnock.servers.http.bodies import json_response, read_json
-from dunnock.servers.http.downloads import example_yaml, story_yaml
 from dunnock.servers.http.rasa_api import CONVERSATION, sender_of
-from dunnock.servers.http.robot_api import mark_heard, requested_turn
+from dunnock.servers.http.robot_api import requested_turn
+from dunnock.servers.http.stories import are_apart, story_yaml
 from dunnock.servers.limits import MAX_JSON_BYTES, MAX_UPLOAD_BYTES, Places, RequestError
-from dunnock.servers.service import Service
+from dunnock.servers.service import Service, in_thread
 from dunnock.servers.trace import Trace
 
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
@@ -68,7 +69,7 @@ class Inspector:
         )
 
     async def _assistant(self, request: web.Request) -> web.Response:
-        about = await self._service.threads.run(_describe, self._service.assistant)
+        about = await in_thread(_describe, self._service.assistant)
         return json_response(about | {"run": self._run})
 
     async def _turn(self, request: web.Request) -> web.Response:
@@ -94,11 +95,7 @@ class Inspector:
     async def _events(self, request: web.Request) -> web.WebSocketResponse:
         """The feed on a WebSocket, which unlike `/events` takes none of the six connections."""
         socket = web.WebSocketResponse(max_msg_size=MAX_JSON_BYTES)
-        last_read = request.query.get("after")
-        try:
-            after = self._service.feed.place(int(last_read) if last_read else None)
-        except ValueError:
-            raise RequestError("'after' must be the number of an event.") from None
+        after = self._service.feed.place(request.query.get("after"), "'after'")
         listener = Listener(sender_of(request), lambda: not socket.closed)
         with self._pages.take(), self._service.feed.attended_by(listener):
             await socket.prepare(request)
@@ -112,15 +109,12 @@ class Inspector:
     async def _send_feed(
         self, socket: web.WebSocketResponse, listener: Listener, after: int
     ) -> None:
-        service = self._service
-        unheard = service.assistant.announcements.waiting
         with suppress(ConnectionError):
             # The empty batch of each quiet second shows the page that the server is alive.
-            async for batch in service.feed.follow(listener, after, unheard):
+            async for batch in self._service.follow(listener, after):
                 after = batch[-1].number if batch else after
                 replies = [item.record for item in batch if isinstance(item.record, Reply)]
                 await socket.send_str(encode({"after": after, "replies": replies}))
-                await mark_heard(service, batch)
             await socket.close()
 
     async def _story(self, request: web.Request) -> web.Response:
@@ -129,9 +123,7 @@ class Inspector:
             fields = await read_json(request, MAX_UPLOAD_BYTES // 3)
             name, events = field(fields, "name", str), field(fields, "events", list)
             try:
-                return web.Response(
-                    text=await self._service.threads.run(story_yaml, name, events, policies)
-                )
+                return web.Response(text=await in_thread(story_yaml, name, events, policies))
             except (AttributeError, LookupError, TypeError):
                 raise RequestError("The events are not those of a tracker.") from None
 
@@ -143,7 +135,11 @@ class Inspector:
         if not intent.strip():
             raise RequestError("Choose an intent.")
         entities = list(map(_entity, field(fields, "entities", list, required=False) or ()))
-        return web.Response(text=example_yaml(text, intent, entities))
+        if not are_apart(entities) or any(entity["end"] > len(text) for entity in entities):
+            raise RequestError("Entities must lie within the sentence, and must not overlap.")
+        if not any(map(str.isalnum, text)):
+            raise RequestError("The sentence has no words.")
+        return web.Response(text=nlu_yaml([(intent, marked_up(text, entities))]))
 
 
 def _entity(fields: Any) -> Json:
@@ -155,7 +151,7 @@ def _entity(fields: Any) -> Json:
 
 
 def _describe(assistant: Assistant) -> Json:
-    """The heading of the page, what it judges a turn by, and the labels for a correction."""
+    """The page's heading, the thresholds that explain a turn, and the labels for a correction."""
     bundle, domain = assistant.bundle, assistant.domain
     model = bundle.record(MODEL_PART, NluModel)
     # Marking a quantity in an example would turn it into a learned entity.

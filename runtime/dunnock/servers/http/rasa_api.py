@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator
+from functools import partial
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
@@ -16,22 +17,20 @@ from dunnock.dialogue.messages import is_intent
 from dunnock.dialogue.tracking.wire import Json, domain_json, parse_json, read_event, tracker_json
 from dunnock.records import SESSION_METADATA_SLOT, Reply
 from dunnock.servers.fields import decode, encode, field
-from dunnock.servers.http.bodies import (
-    JSON,
-    is_recording,
-    json_response,
-    read_body,
-    read_json,
-)
-from dunnock.servers.http.downloads import applied_events, story_yaml
+from dunnock.servers.http import bodies
+from dunnock.servers.http.bodies import JSON, json_response, read_body, read_json
+from dunnock.servers.http.stories import NEW_SESSION, story_yaml
 from dunnock.servers.limits import MAX_JSON_BYTES, RequestError, checked_name
-from dunnock.servers.service import Service
+from dunnock.servers.service import Service, in_thread
 
 API_VERSION = "3.6.21"
 """The Rasa release whose shapes these are. Clients read it to choose among Rasa's dialects."""
 CHANNEL = "rest"
 CONVERSATION = "/conversations/{sender:.+}"
-_VERBOSITIES = ("NONE", "APPLIED", "AFTER_RESTART", "ALL")
+_BEGINS_AFTER = {"NONE": (), "APPLIED": NEW_SESSION, "AFTER_RESTART": ("restart",), "ALL": ()}
+"""For each value of `?include_events=`, the events that hide all before them."""
+_TAKES_BACK = {"rewind": ("user", "action"), "undo": ("action",)}
+"""These events drop all that came before them, back to the latest event of each kind in turn."""
 _MAX_EVENTS_BYTES = 2**20
 
 
@@ -87,7 +86,8 @@ class RasaApi:
             text,
             channel=checked_name(fields.get("input_channel") or CHANNEL, "input_channel"),
             metadata=field(fields, "metadata", dict, required=False),
-            answers_with_effects=False,
+            delivers_effects=False,
+            has_left=partial(bodies.is_closed, request),
         )
         messages = list(rasa_messages(sender, turn.replies))
         if request.query_string and request.query.get("stream", "").lower() == "true":
@@ -98,7 +98,7 @@ class RasaApi:
     async def _parse(self, request: web.Request) -> web.Response:
         if "emulation_mode" in request.query:
             raise RequestError("'emulation_mode' is not supported.")
-        if is_recording(request):
+        if bodies.is_recording(request):
             with self._service.uploads.take():
                 parse = await self._service.parse(await read_body(request))
         else:
@@ -147,11 +147,8 @@ class RasaApi:
         service, sender, verbosity = self._service, sender_of(request), _verbosity(request)
         body = await read_json(request, _MAX_EVENTS_BYTES)
         events = _read_events(body if isinstance(body, list) else [body], service.assistant)
-
-        def apply() -> None:
-            service.assistant.apply_events(events, sender, replace=request.method == "PUT")
-
-        await service.in_order(sender, apply)
+        apply = partial(service.assistant.apply_events, replace=request.method == "PUT")
+        await service.in_order(sender, apply, events, sender)
         return json_response(await self._state(sender, verbosity))
 
     async def _trigger(self, request: web.Request) -> web.Response:
@@ -174,8 +171,8 @@ class RasaApi:
         tracker = await service.in_order(sender, service.assistant.tracker, sender)
         if tracker is None:
             raise RequestError("There is no such conversation.", HTTPStatus.NOT_FOUND)
-        story = story_yaml, sender, tracker["events"], service.assistant.policies
-        return web.Response(text=await service.threads.run(*story))
+        story = await in_thread(story_yaml, sender, tracker["events"], service.assistant.policies)
+        return web.Response(text=story)
 
     async def _state(self, sender: str, verbosity: str) -> Json:
         assistant = self._service.assistant
@@ -184,21 +181,29 @@ class RasaApi:
             new = assistant.policies.new_tracker()
             context = Context(sender, new.message.parse, new.slot_values(), {}, 0, None, LISTEN)
             tracker = tracker_json(context, assistant.domain)
-        events = tracker["events"]
-        if verbosity == "NONE":
-            tracker["events"] = None
-        elif verbosity == "APPLIED":
-            tracker["events"] = applied_events(events)
-        elif verbosity == "AFTER_RESTART":
-            ends = [end for end, event in enumerate(events, 1) if event["event"] == "restart"]
-            tracker["events"] = events[max(ends, default=0) :]
-        return tracker
+        return tracker | {"events": _included(tracker["events"], verbosity)}
+
+
+def _included(events: list[Json], verbosity: str) -> list[Json] | None:
+    """The events that `?include_events=` asks for."""
+    included: list[Json] = []
+    for event in events:
+        kind = event["event"]
+        if verbosity == "APPLIED" and kind in _TAKES_BACK:
+            for last in _TAKES_BACK[kind]:
+                while included and included.pop()["event"] != last:
+                    pass
+        elif kind in _BEGINS_AFTER[verbosity]:
+            included = []
+        else:
+            included.append(event)
+    return None if verbosity == "NONE" else included
 
 
 def _verbosity(request: web.Request) -> str:
     verbosity = request.query.get("include_events", "AFTER_RESTART").upper()
-    if verbosity not in _VERBOSITIES:
-        raise RequestError(f"'include_events' must be one of {', '.join(_VERBOSITIES)}.")
+    if verbosity not in _BEGINS_AFTER:
+        raise RequestError(f"'include_events' must be one of {', '.join(_BEGINS_AFTER)}.")
     return verbosity
 
 

@@ -1,23 +1,19 @@
 """What a robot needs beyond Rasa's API: turns, recordings, stop, tasks, catalogs and the feed."""
 
 from contextlib import suppress
+from functools import partial
 from http import HTTPStatus
 
 from aiohttp import web
 
-from dunnock.records import Effect, Reply, Turn
+from dunnock.records import Effect, Turn
 from dunnock.servers.feed import Item, Listener
 from dunnock.servers.fields import decode, encode, field
-from dunnock.servers.http.bodies import (
-    is_recording,
-    json_response,
-    read_body,
-    read_json,
-    require_json,
-)
+from dunnock.servers.http import bodies
+from dunnock.servers.http.bodies import json_response, read_body, read_json, require_json
 from dunnock.servers.http.rasa_api import CHANNEL, CONVERSATION, sender_of
 from dunnock.servers.limits import Places, RequestError, checked_name
-from dunnock.servers.service import Service
+from dunnock.servers.service import Service, in_thread
 from dunnock.servers.trace import Trace
 
 _MAX_LISTENERS = 256
@@ -27,18 +23,16 @@ async def requested_turn(
     service: Service, request: web.Request, trace: Trace | None = None
 ) -> Turn:
     """Take the turn that a body asks for, be it a recording or JSON."""
-    sender = sender_of(request)
-    if is_recording(request):
+    has_left = partial(bodies.is_closed, request)
+    respond = partial(service.respond, sender_of(request), trace=trace, has_left=has_left)
+    if bodies.is_recording(request):
         with service.uploads.take():
-            recording = await read_body(request)
-            return await service.respond(sender, recording, channel=CHANNEL, trace=trace)
+            return await respond(await read_body(request), channel=CHANNEL)
     fields = await read_json(request)
-    return await service.respond(
-        sender,
+    return await respond(
         field(fields, "text", str),
         channel=checked_name(fields.get("channel") or CHANNEL, "channel"),
         metadata=field(fields, "metadata", dict, required=False),
-        trace=trace,
     )
 
 
@@ -82,9 +76,9 @@ class RobotApi:
             raise RequestError(message, HTTPStatus.NOT_FOUND)
         require_json(request)
         with self._service.uploads.take():
-            body = await self._service.threads.run(decode, await read_body(request))
+            body = await in_thread(decode, await read_body(request))
             values = body if isinstance(body, list) else field(body, "values", list)
-            await self._service.threads.run(assistant.set_values, entity, values)
+            await in_thread(assistant.set_values, entity, values)
         return json_response({"entity": entity, "values": len(values)})
 
     async def _tasks(self, request: web.Request) -> web.Response:
@@ -100,30 +94,18 @@ class RobotApi:
         raise RequestError(f"No task {name!r:.80} is running.", HTTPStatus.NOT_FOUND)
 
     async def _events(self, request: web.Request) -> web.StreamResponse:
-        feed, last_read = self._service.feed, request.headers.get("Last-Event-ID")
-        try:
-            after = feed.place(int(last_read) if last_read else None)
-        except ValueError:
-            raise RequestError("Last-Event-ID must be the id of an event.") from None
+        feed = self._service.feed
+        after = feed.place(request.headers.get("Last-Event-ID"), "Last-Event-ID")
         listener = Listener(request.query.get("sender"), lambda: request.transport is not None)
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
         with self._listeners.take(), feed.attended_by(listener), suppress(ConnectionError):
             await response.prepare(request)
             await response.write(f"retry: 1000\nid: {after}\n\n".encode())
-            unheard = self._service.assistant.announcements.waiting
-            async for batch in feed.follow(listener, after, unheard):
-                # The comment is how a listener whose network has gone is noticed.
+            async for batch in self._service.follow(listener, after):
+                # An empty batch is sent as a comment, whose failure shows that the network is gone.
                 events = "".join(_event(item, listener) for item in batch) or ":\n\n"
                 await response.write(events.encode())
-                await mark_heard(self._service, batch)
         return response
-
-
-async def mark_heard(service: Service, batch: list[Item]) -> None:
-    """Stop keeping the timers' replies that a listener has been sent."""
-    replies = [(i.sender, i.record) for i in batch if i.lasts and isinstance(i.record, Reply)]
-    if replies:
-        await service.threads.run(service.assistant.announcements.mark_heard, replies)
 
 
 def _event(item: Item, listener: Listener) -> str:

@@ -1,16 +1,14 @@
-"""Turns the record of rejected sentences into NLU data."""
+"""Reads the record of rejected sentences, so that they can be labelled as NLU data."""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from dunnock.errors import DunnockError, Problem, Source
 from dunnock.hosting.rejected import MAX_KIB
+from dunnock.project.formats.writing import marked_up
 from dunnock.records import Reason
-from dunnock.servers.http.downloads import marked_up
 
 
 @dataclass(slots=True)
@@ -64,15 +62,3 @@ def _sentence(record: dict[str, Any]) -> tuple[str, Sentence]:
         raise ValueError
     reason = Reason(record.get("reason") or Reason.UNSURE)
     return words, Sentence(marked_up(text, marks), tuple(map(str, guesses)), reason)
-
-
-def nlu_yaml(labelled: Iterable[tuple[str, Sentence]], comment: str = "") -> str:
-    """A file of NLU data, from sentences that each follow their intent."""
-    examples = defaultdict(list)
-    for intent, sentence in labelled:
-        examples[intent].append(f"    - {sentence.example}\n")
-    entries = (
-        f"- intent: {json.dumps(intent)}\n  examples: |\n{''.join(lines)}"
-        for intent, lines in examples.items()
-    )
-    return f'{comment}version: "3.1"\n\nnlu:\n{"".join(entries)}'

@@ -1,28 +1,31 @@
-"""A conversation's events as the steps of test stories.
+"""Writes a conversation's events as test stories that pass.
 
-A story shows the policies at work, but much is settled without them: a negation, a yes to the
-engine's question, a message that a fallback takes back. Such a message stays, as an aside.
+A test story checks the policies' predictions, but some messages are settled without them: a
+negation, a yes to a confirmation, a message that a fallback rewinds. Such a message stays in the
+story as an aside, which a test parses but does not show to the policies.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from dunnock.dialogue.compiling.expansion import expand
 from dunnock.dialogue.events import LISTEN, SESSION_START, ActionRun, UserSaid
 from dunnock.dialogue.policies.ensemble import Policies
+from dunnock.dialogue.policies.story_texts import is_text_intent
 from dunnock.dialogue.tracking.wire import Json
 from dunnock.errors import Source
+from dunnock.language.tokens import MAX_CHARACTERS
+from dunnock.project.formats.writing import marked_up, project_yaml
 from dunnock.schema.domain import Domain
 from dunnock.schema.stories import ActionStep, LoopStep, SlotStep, Story, StoryEntity, UserStep
+from dunnock.servers.limits import RequestError
+from dunnock.servers.trace import SAID
 
-SAID = "said"
-"""The inspector's event for a sentence, whether or not the tracker saw it. It opens each turn, and
-may hold `commands`, and a `correction` with `text`, `intent` and `entities`."""
 NEW_SESSION = ("restart", "session_started")
 
 
 @dataclass(eq=False)
-class Message:
+class _Message:
     """A user's step and those that follow it. With no intent, the steps that open a session."""
 
     text: str = ""
@@ -34,30 +37,50 @@ class Message:
     steps: list[ActionStep | SlotStep | LoopStep] = field(default_factory=list)
 
     def set_aside(self) -> None:
-        """Keep only what the message left behind, which later steps may depend on."""
+        """Drop the actions, but keep the slots and the form, on which later steps may depend."""
         self.is_aside = True
         self.steps = [step for step in self.steps if not isinstance(step, ActionStep)]
 
 
-def retold(events: Iterable[Json], policies: Policies) -> list[list[Message]]:
-    """Each session's messages. The policies choose every action that is left in them."""
+def story_yaml(name: str, events: Iterable[Json], policies: Policies) -> str:
+    """A test story for each session in a tracker's or the inspector's events."""
+    if not (sessions := _sessions(events, policies)):
+        raise RequestError("The conversation has no message to make a story of.")
+    stories = [
+        {
+            "story": f"{name}, session {number}" if len(sessions) > 1 else name,
+            "steps": [step for message in session for step in _written_steps(message)],
+        }
+        for number, session in enumerate(sessions, 1)
+    ]
+    return project_yaml("stories", stories)
+
+
+def are_apart(entities: list[Json]) -> bool:
+    """Whether entities can be marked in one sentence: none is empty, and none overlap."""
+    edges = [edge for span in sorted((e["start"], e["end"]) for e in entities) for edge in span]
+    return [0, *edges] == sorted([0, *edges]) and all(e["start"] < e["end"] for e in entities)
+
+
+def _sessions(events: Iterable[Json], policies: Policies) -> list[list[_Message]]:
+    """Each session's messages, with only those actions that the policies would predict."""
     turns: list[list[Json]] = [[]]
     for event in events:
         if event["event"] == SAID:
             turns.append([])
         turns[-1].append(event)
-    sessions = [[Message(is_aside=True)]]
+    sessions = [[_Message(is_aside=True)]]
     for turn in filter(None, turns):
         _add_turn(sessions, turn, policies.domain)
     for session in sessions:
-        # An action may have chosen the next one, or the gate have broken them off.
+        # An action may have named its follow-up, or the gate may have ended the turn early.
         while message := _first_unpredicted(session, policies):
             message.set_aside()
     return [session for session in sessions if len(session) > 1]
 
 
-def _add_turn(sessions: list[list[Message]], events: list[Json], domain: Domain) -> None:
-    """The sentence appears once, at its first command. It is an aside if none stands for it."""
+def _add_turn(sessions: list[list[_Message]], events: list[Json], domain: Domain) -> None:
+    """Add a turn's events. Its sentence is written once: at its first command, or as an aside."""
     sentence, last_sentence = None, None
     if is_traced := events[0]["event"] == SAID:
         sentence = _sentence(events[0], domain)
@@ -67,7 +90,7 @@ def _add_turn(sessions: list[list[Message]], events: list[Json], domain: Domain)
         session, kind = sessions[-1], event["event"]
         shown = next((message for message in reversed(session) if not message.is_aside), None)
         if kind in NEW_SESSION:
-            sessions.append([Message(is_aside=True)])
+            sessions.append([_Message(is_aside=True)])
         elif kind == "user":
             message = _message(event["parse_data"], domain)
             said = event["text"], event["timestamp"]
@@ -92,17 +115,17 @@ def _add_turn(sessions: list[list[Message]], events: list[Json], domain: Domain)
         sessions[-1].append(sentence)
 
 
-def _message(parse: Json, domain: Domain) -> Message:
+def _message(parse: Json, domain: Domain) -> _Message:
     entities = [entity for entity in parse["entities"] if entity["entity"] in domain.entities]
-    return Message(parse["text"], parse["intent"]["name"], entities)
+    return _Message(parse["text"], parse["intent"]["name"], entities)
 
 
-def _sentence(said: Json, domain: Domain) -> Message:
+def _sentence(said: Json, domain: Domain) -> _Message:
     return replace(_message(said["parse_data"], domain), commands=said.get("commands", []))
 
 
-def _stands_for(sentence: Message, message: Message, is_corrected: bool) -> bool:
-    """Not if it has more commands, or if the dialogue or the hearing changed its values."""
+def _stands_for(sentence: _Message, message: _Message, is_corrected: bool) -> bool:
+    """Whether the sentence, typed, gives just the logged message: one command, the same values."""
     if sentence.intent != message.intent:
         return False
     if is_corrected:
@@ -111,7 +134,7 @@ def _stands_for(sentence: Message, message: Message, is_corrected: bool) -> bool
     return not sentence.commands and values[0] == values[1]
 
 
-def _corrected(sentence: Message, correction: Json) -> Message:
+def _corrected(sentence: _Message, correction: Json) -> _Message:
     """An entity that the correction leaves as it was keeps its value, and so does a quantity."""
     text, marks = correction["text"], correction["entities"]
     found = sentence.entities if text == sentence.text else []
@@ -122,7 +145,7 @@ def _corrected(sentence: Message, correction: Json) -> Message:
         place = mark["entity"], mark["start"], mark["end"]
         entities.append({**mark, "value": values.get(place, words)})
     later = sentence.commands[1:] if text == sentence.text else []
-    return Message(text, correction["intent"], entities, [correction["intent"], *later])
+    return _Message(text, correction["intent"], entities, [correction["intent"], *later])
 
 
 def _step(event: Json, domain: Domain) -> ActionStep | SlotStep | LoopStep | None:
@@ -137,7 +160,7 @@ def _step(event: Json, domain: Domain) -> ActionStep | SlotStep | LoopStep | Non
     return None
 
 
-def _first_unpredicted(session: list[Message], policies: Policies) -> Message | None:
+def _first_unpredicted(session: list[_Message], policies: Policies) -> _Message | None:
     """The first message after which a test of this story would choose another action."""
     steps: list[UserStep | ActionStep | SlotStep | LoopStep] = []
     for message in session:
@@ -161,3 +184,46 @@ def _first_unpredicted(session: list[Message], policies: Policies) -> Message | 
             else:
                 tracker.apply(event)
     return None
+
+
+def _written_steps(message: _Message) -> Iterator[Json]:
+    if message.intent:
+        yield from _user_steps(message)
+    for step in message.steps:
+        match step:
+            case ActionStep():
+                yield {"action": step.action}
+            case LoopStep():
+                yield {"active_loop": step.form}
+            case SlotStep():
+                yield {"slot_was_set": [{name: value} for name, value in step.slots]}
+
+
+def _user_steps(message: _Message) -> Iterator[Json]:
+    text, entities = message.text[: MAX_CHARACTERS + 1], message.entities
+    aside = {"aside": True} if message.is_aside else {}
+    if is_text_intent(message.intent):
+        yield {"user": marked_up(text, []), **aside}
+        return
+    # Markup cannot overlap, and holds only plain values. Quantities are the first to be left out.
+    marks: list[Json] = []
+    for entity in sorted(entities, key=lambda entity: "additional_info" in entity):
+        if isinstance(entity["value"], str | int | float) and are_apart([*marks, entity]):
+            marks.append(entity)
+    has_words = text and not text.lstrip().startswith(("/", "EXTERNAL: "))
+    sentence = marked_up(text, marks) if has_words else ""
+    if sentence and not message.is_aside and len(marks) < len(entities):
+        # A step with text takes its entities from the marks, so the text gets a step of its own.
+        yield from _user_steps(replace(message, is_aside=True))
+        sentence = ""
+    step: Json = {"intent": message.intent}
+    if sentence:
+        step["user"] = f"{sentence}\n"
+        if message.commands:
+            step["exactly"] = message.commands
+    elif entities:
+        step["entities"] = [
+            {e["entity"]: e["value"]} | {key: e[key] for key in ("role", "group") if e.get(key)}
+            for e in entities
+        ]
+    yield step | aside

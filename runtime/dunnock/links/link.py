@@ -39,6 +39,7 @@ class Link:
         self._visits = Visits(DEFAULT_SENDER)
         self._loop = asyncio.new_event_loop()
         self._service = Service(assistant)
+        self._service.feed.close()  # effects go out by `Delivery`, so it would only fill up
         self._waiting: set[object] = set()
         self._shown: object = None
         self._showing = threading.Lock()

@@ -92,9 +92,11 @@ def serving(assistant: str | Path = "home", *, wyoming: bool = False) -> Iterato
 async def load(server: Server, senders: int, seconds: float) -> dict[str, float]:
     waits: list[float] = []
     started, cpu = time.perf_counter(), server.cpu_seconds()
+    own_cpu = time.process_time()
     talks = [converse(server.port, n, started + seconds, waits) for n in range(senders)]
     wrong = sum(await asyncio.gather(*talks))
     wall, cpu = time.perf_counter() - started, server.cpu_seconds() - cpu
+    own_cpu = time.process_time() - own_cpu
     percentiles = statistics.quantiles(waits, n=100)
     peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[1]
     return {
@@ -104,6 +106,7 @@ async def load(server: Server, senders: int, seconds: float) -> dict[str, float]
         "turns_per_second": round(len(waits) / wall),
         "turns_per_server_cpu_second": round(len(waits) / cpu),
         "server_cpu_ms_per_turn": round(1000 * cpu / len(waits), 3),
+        "client_cpu_ms_per_turn": round(1000 * own_cpu / len(waits), 3),
         "server_share_of_core": round(cpu / wall, 2),
         "median_ms": round(1000 * percentiles[49], 1),
         "p99_ms": round(1000 * percentiles[98], 1),

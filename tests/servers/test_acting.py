@@ -126,6 +126,20 @@ def test_a_bystanders_stop_comes_after_the_effects_of_a_slow_turn(porter, gate):
     assert "carry" in heard and heard[-1] == "stop"
 
 
+def test_a_stop_does_not_wait_for_a_flood_to_be_parsed(porter_folder):
+    async def flood_and_stop():
+        porter, parsed = Assistant.load(porter_folder), []
+        shared, parse = service.Service(porter), porter.parse
+        porter.parse = lambda text, spoken: parsed.append(text) or parse(text)
+        flood = asyncio.gather(*(shared.respond(f"s{number}", "hi") for number in range(100)))
+        while not parsed:
+            await asyncio.sleep(0)
+        assert len(parsed) < 50  # and the loop is free to take a stop
+        await flood
+
+    asyncio.run(flood_and_stop())
+
+
 def test_timers_that_nobody_listens_for_do_not_pile_up(
     serve, porter_folder, monkeypatch, wait_until
 ):

@@ -34,6 +34,8 @@ _MAX_UPLOADS = 16
 _MAX_WAITING_SENDERS = 256
 _SHORT_CHARACTERS = 100
 """The longest text to parse on the event loop. The worst of them take a few milliseconds."""
+_PARSES_PER_ROUND = 8
+"""A batch keeps the model in the processor's caches, but a stop must wait for it."""
 _TICK_SECONDS = 0.1
 _log = logging.getLogger(__name__)
 
@@ -79,6 +81,7 @@ class Service:
         self.rate = RateLimit(rate_limit, "requests")
         self.uploads = Places(_MAX_UPLOADS, "recordings and catalogs")
         self._requests = Places(_MAX_REQUESTS, "requests")
+        self._parsing_on_loop = asyncio.Semaphore(_PARSES_PER_ROUND)
         self._transcribing = asyncio.Lock()
         self._lanes: dict[str, _Lane] = {}
         self._ringing: dict[str, asyncio.Task[None]] = {}
@@ -145,7 +148,6 @@ class Service:
                 return await self._overtake(sender, lane, arrival, take)
             with self._admitted(lane):
                 async with lane.acting:
-                    await asyncio.sleep(0)  # the loop reads a close that came with the message
                     if has_left() and not self.assistant.is_urgent(parse):
                         _log.info("Dropped a message: its client left before the turn began.")
                         raise RequestError("The connection was closed before the turn began.")
@@ -232,12 +234,18 @@ class Service:
         """Parse a short text on the loop, which saves a thread switch, and all else on a thread."""
         if isinstance(said, str):
             parse = partial(self.assistant.parse, said, spoken=spoken)
-            is_quick = len(said) <= _SHORT_CHARACTERS and not _has_components(self.assistant.bundle)
         else:
-            parse, is_quick = partial(recognizer.parse_transcript, self.assistant, said), False
+            parse = partial(recognizer.parse_transcript, self.assistant, said)
         if trace:
             parse = partial(trace.understand, parse)
-        return parse() if is_quick else await in_thread(parse)
+        if isinstance(said, str) and len(said) <= _SHORT_CHARACTERS:
+            # Yielding limits the parses in each round of the loop, so no stop waits for a flood.
+            # It also lets the loop notice a client that has already closed its connection.
+            async with self._parsing_on_loop:
+                await asyncio.sleep(0)
+                if not _has_components(self.assistant.bundle):
+                    return parse()
+        return await in_thread(parse)
 
     async def _overtake(
         self, sender: str, lane: _Lane, arrival: int, take: Callable[[], Turn]

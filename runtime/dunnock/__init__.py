@@ -6,6 +6,7 @@ from dunnock.dialogue.actions.api import Confirm, Context, Focus, Output, Refuse
 from dunnock.dialogue.events import CancelReminders, FollowUp, Remind, SetLoop, SetSlot, Signal
 from dunnock.errors import DunnockError
 from dunnock.records import Effect, Parse, Reply, Turn
+from dunnock.system.imports import import_uncollected
 
 if TYPE_CHECKING:
     from dunnock.assistant import Assistant
@@ -37,6 +38,5 @@ def __getattr__(name: str) -> Any:
     """`Assistant` is imported on first use, so a command that needs no model loads no NumPy."""
     if name != "Assistant":
         raise AttributeError(f"module 'dunnock' has no attribute {name!r}")
-    from dunnock.assistant import Assistant
-
-    return Assistant
+    globals()[name] = import_uncollected("dunnock.assistant").Assistant
+    return globals()[name]

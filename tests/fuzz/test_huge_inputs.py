@@ -124,7 +124,7 @@ ALMOST = MAX_UNPACKED_BYTES - 8 * 2**20
     ids=range(7),
 )
 def test_a_bundle_just_under_the_limit(dunnock, home, tmp_path, name, make, cause):
-    home.changed({name: make()}, "int8").write(tmp_path / "large.bundle", compression_level=1)
+    home.changed({name: make()}, "int8").write(tmp_path / "large.bundle")
     finished = dunnock("parse", tmp_path / "large.bundle", stdin="lights on", preexec_fn=cap)
     assert finished.returncode == (2 if cause else 0), finished.stderr
     assert cause in finished.stderr

@@ -115,8 +115,8 @@ def test_a_parse_does_not_depend_on_the_one_before(guide):
 
 
 def test_the_exported_lstm_is_the_trained_one():
+    from dunnock_training.graphs import graph_parts
     from dunnock_training.nlu.networks.bilstm import BiLstm
-    from dunnock_training.quantizing.graphs import graph_parts
     from dunnock_training.quiet import tf
 
     random = np.random.default_rng(0)

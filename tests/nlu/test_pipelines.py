@@ -141,3 +141,12 @@ def test_the_documented_component(train_files, checkout):
     (folder / "urgency.py").write_text("class Urgency: pass\n")
     with pytest.raises(DunnockError, match=r"urgency\.py: cannot load Urgency"):
         Understanding(bundle, folder=folder)
+
+
+@pytest.mark.parametrize(("language", "day"), [("en", "03-05"), ("en-GB", "05-03")])
+def test_the_languages_region_decides_the_order_of_a_date(train_files, language, day):
+    nlu = "nlu: [{intent: book, examples: '- book it'}, {intent: greet, examples: '- hello'}]"
+    pipeline = "[name: KeywordIntentClassifier, name: DucklingEntityExtractor]"
+    files = {"data/nlu.yml": nlu, "config.yml": f"language: {language}\npipeline: {pipeline}"}
+    (time,) = Understanding(train_files(files)[1]).parse("book it on 3/5/2040").entities
+    assert time.value.startswith(f"2040-{day}")

@@ -26,5 +26,5 @@ class Checkpoint:
         return cls(bundle)
 
     def write(self, path: Path) -> None:
-        """Write atomically. Floats hardly compress, so the fastest level is used."""
-        self.bundle.write(path, compression_level=1)
+        """Write atomically."""
+        self.bundle.write(path)

@@ -77,9 +77,9 @@ def _graphs(
     if not inputs:
         return {}
     # TensorFlow takes seconds to load, so a project with no network does without it.
+    from dunnock_training.graphs import convert
     from dunnock_training.quantizing.calibration import calibrated
     from dunnock_training.quantizing.graph_edits import coarsened, stored_as_int8
-    from dunnock_training.quantizing.graphs import convert
 
     def quantized(name: str) -> bytes:
         if quantization == "float16":

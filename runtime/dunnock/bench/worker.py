@@ -16,7 +16,7 @@ from dunnock.assistant import Assistant
 from dunnock.bundle.archive import Bundle
 from dunnock.dialogue.policies.learned import LearnedPolicy
 from dunnock.dialogue.policies.model import MODEL_PART, DialogueModel
-from dunnock.dialogue.tracking.state import State
+from dunnock.dialogue.tracking.state import DialogueState
 from dunnock.errors import DunnockError
 from dunnock.records import Parse
 
@@ -30,7 +30,7 @@ class Questions(NamedTuple):
     """Inputs for understanding and for the learned policy, and test stories."""
 
     sentences: Sequence[str]
-    histories: Sequence[tuple[State, ...]]
+    histories: Sequence[tuple[DialogueState, ...]]
     stories: Sequence["Story"] = ()
 
 

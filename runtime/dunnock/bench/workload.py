@@ -10,7 +10,7 @@ from dunnock.bench.worker import Questions
 from dunnock.bundle.archive import Bundle
 from dunnock.dialogue.compiling.expansion import expand
 from dunnock.dialogue.policies.model import restored
-from dunnock.dialogue.tracking.state import State
+from dunnock.dialogue.tracking.state import DialogueState
 from dunnock.errors import BundleError, DunnockError
 from dunnock.evaluation.held_out import split_held_out
 from dunnock.evaluation.references import REFERENCES_PART, References
@@ -61,7 +61,7 @@ def _workload(assistant: Assistant, tests: LabelledData) -> Workload:
     return Workload(assistant, Questions(sentences, histories, tests.stories), held_out, notes)
 
 
-def _histories(assistant: Assistant, tests: LabelledData) -> list[tuple[State, ...]]:
+def _histories(assistant: Assistant, tests: LabelledData) -> list[tuple[DialogueState, ...]]:
     """The learned policy's input at each step of the stories, even where a rule answers."""
     found, view = [], assistant.policies.learned_input
     for path in expand(tests.stories, assistant.domain):

@@ -113,12 +113,16 @@ class Bundle:
         manifest = replace(self.manifest, format_version=FORMAT_VERSION, quantization=quantization)
         return type(self)(replace(manifest, checksums=checksums), files, "the new bundle")
 
-    def write(self, path: str | Path, *, compression_level: int = 9) -> None:
+    def write(self, path: str | Path) -> None:
         """Write atomically: a crash leaves the old file or the new one, never a part."""
+        wants_smallest = self.manifest.quantization == "int4"
         with ZipFile(file := io.BytesIO(), "w") as archive:
             for name, content in {MANIFEST: to_json(self.manifest).encode(), **self._files}.items():
+                # Weights hardly shrink, and inflating them would take a tenth of each start.
+                shrinks = len(zlib.compress(sample := content[:_CHUNK_BYTES])) < 0.72 * len(sample)
+                method = ZIP_DEFLATED if shrinks or wants_smallest else ZIP_STORED
                 # A bare ZipInfo has a fixed date, so equal contents give equal files.
-                archive.writestr(ZipInfo(name), content, ZIP_DEFLATED, compression_level)
+                archive.writestr(ZipInfo(name), content, method, 9)
         try:
             write_durably(Path(path), file.getvalue(), mode=None, has_one_writer=False)
         except OSError as error:

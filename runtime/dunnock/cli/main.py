@@ -8,9 +8,9 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 
 from dunnock.errors import DunnockError
+from dunnock.system.imports import import_uncollected
 
 DONE = 0
 FAILED = 1
@@ -70,7 +70,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _dispatch(argv: Sequence[str]) -> int:
     name = argv[0] if argv and argv[0] in COMMANDS else _overview().parse_args(argv[:1]).command
-    command = import_module(f"dunnock.cli.{name}")
+    command = import_uncollected(f"dunnock.cli.{name}")
     parser = argparse.ArgumentParser(
         prog=f"dunnock {name}", description=command.__doc__, allow_abbrev=False
     )

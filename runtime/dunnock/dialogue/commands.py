@@ -127,7 +127,7 @@ class Command(NamedTuple):
         return self._replace(message=message, role=role, reason=None)
 
 
-class CommandReader:
+class RoleReader:
     """Reads words as well as intents, because a project need have no intent for yes or stop."""
 
     def __init__(

@@ -6,7 +6,7 @@ from operator import itemgetter
 from dunnock.dialogue.events import LISTEN, Event
 from dunnock.dialogue.open_turn import TurnLog
 from dunnock.dialogue.policies.story_texts import is_text_intent
-from dunnock.dialogue.tracking.state import State
+from dunnock.dialogue.tracking.state import DialogueState
 from dunnock.records import Reason, Turn
 
 
@@ -61,7 +61,7 @@ def explained(turn: Turn, log: TurnLog) -> Explanation:
     return Explanation(turn, tuple(decisions), turn.parse.reason, tuple(log.events))
 
 
-def _label(state: State) -> str:
+def _label(state: DialogueState) -> str:
     if state.previous != LISTEN or not state.intent:
         return f"robot: {state.previous}" if state.previous else "start"
     if is_text_intent(state.intent):

@@ -6,7 +6,7 @@ from typing import Any
 from dunnock.dialogue.conversations import Conversation
 from dunnock.dialogue.messages import has_known_intents
 from dunnock.dialogue.policies.ensemble import Policies
-from dunnock.dialogue.tracking.state import SlotFeatures, State, StoryView, slot_feature
+from dunnock.dialogue.tracking.state import DialogueState, SlotFeatures, StoryView, slot_feature
 from dunnock.dialogue.tracking.tracker import OpenForm, Tracker
 from dunnock.records import REQUESTED_SLOT
 from dunnock.schema.domain import Domain
@@ -105,7 +105,7 @@ class _Translation:
         if not (old.steps and story_filter):
             return StoryView()
 
-        def kept(state: State) -> State:
+        def kept(state: DialogueState) -> DialogueState:
             slots = frozenset(pair for pair in state.slots if pair[0] in self._kept)
             loop = state.loop if state.loop in self._domain.forms else None
             return state._replace(loop=loop, slots=slots)

@@ -88,6 +88,11 @@ class Controls:
         """Whether its folder defines any custom action."""
         return bool(self._version.code.action_names)
 
+    @property
+    def has_components(self) -> bool:
+        """Whether `parse` runs the project's own code, which may block."""
+        return self._version.understanding.has_components
+
     def missing_actions(self) -> tuple[str, ...]:
         """The domain's custom actions that have neither a function nor a server."""
         return self._version.missing_actions

@@ -13,6 +13,9 @@ from dunnock.language.phrase_index import PhraseIndex
 from dunnock.language.tokens import Token
 from dunnock.language.words import Kind, WordSets, words_of
 
+POLITE = "\x1f"
+"""A space that stands where "please" or "can you" was taken out of a text."""
+
 
 class Sign(StrEnum):
     """What a marked phrase is a sign of. Each is the list of that name."""

@@ -23,7 +23,7 @@ _LONG_SENTENCE, _MANY_EXAMPLES = 8, 30
 _RANKED_RETRIEVAL_INTENTS, _RANKED_RESPONSES = 3, 10
 
 
-class Command(NamedTuple):
+class ParsedCommand(NamedTuple):
     """What some words mean, if they are one command."""
 
     tokens: list[Token]
@@ -85,7 +85,7 @@ class CommandReader:
                 self._responses_of.setdefault(intent, []).append(index)
         self._urgency = Urgency(self.usages)
 
-    def read(self, text: str, tokens: list[Token]) -> Command:
+    def read(self, text: str, tokens: list[Token]) -> ParsedCommand:
         """Run the models on at least one token of a text."""
         command = self.judge(text, tokens, *self._reader.read(text, tokens))
         if not (command.is_unsure or any(d.reason is Reason.OPPOSITE for d in command.doubts)):
@@ -101,7 +101,7 @@ class CommandReader:
                 return focused
         return command
 
-    def _read_by(self, command: Command, part: range) -> Command:
+    def _read_by(self, command: ParsedCommand, part: range) -> ParsedCommand:
         """All the words of a command, judged by the reading of some."""
         text = command.phrasing.text
         reading, entities = self._reader.read(text, command.tokens[part.start : part.stop])
@@ -109,7 +109,7 @@ class CommandReader:
 
     def judge(
         self, text: str, tokens: list[Token], reading: Reading, entities: list[Entity]
-    ) -> Command:
+    ) -> ParsedCommand:
         """The command that a reading of some tokens stands for."""
         model, keys = self._model, [token.key for token in tokens]
         if entities and model.config.extract_regexes:  # these search the whole text
@@ -127,7 +127,7 @@ class CommandReader:
         if said.marks and entities and said.usage.manner is Manner.REPLY:
             entities = [entity for entity in entities if not is_ruled_out(said, entity)]
         start, end = tokens[0].start, tokens[-1].end
-        command = Command(tokens, start, end, reading, entities, ranking, intent, label, said)
+        command = ParsedCommand(tokens, start, end, reading, entities, ranking, intent, label, said)
         if alarm:
             negated = self._urgency.is_called_off(said, lambda p: self._reader.read(text, p)[0])
             return command._replace(is_urgent=True, negated=negated, doubts=alarm_doubts(said))
@@ -140,7 +140,7 @@ class CommandReader:
             return command._replace(is_unsure=True)
         return command._replace(doubts=doubts) if (doubts := doubts_of(said)) else command
 
-    def rank_responses(self, command: Command) -> tuple[Intent, ...]:
+    def rank_responses(self, command: ParsedCommand) -> tuple[Intent, ...]:
         """The likeliest full names of each retrieval intent that a command may have."""
         if command.label == command.intent.name and not command.is_unsure:
             return ()
@@ -163,7 +163,7 @@ class CommandReader:
         is_open = self.values.is_open(entity.entity)
         return (is_open and entity.start > tokens[0].start) or self._is_known(tokens, entity)
 
-    def _only_resembles(self, command: Command) -> bool:
+    def _only_resembles(self, command: ParsedCommand) -> bool:
         """Whether a weak fit lacks what the examples of its intent have: a value, or content."""
         said, tokens, entities = command.phrasing, command.tokens, command.entities
         usage, grammar = said.usage, said.grammar

@@ -19,7 +19,7 @@ from dunnock.bundle.archive import Bundle
 from dunnock.language.grammar import grammar_of
 from dunnock.language.numbers import NumberReader
 from dunnock.language.tokens import MAX_CHARACTERS, MAX_TOKENS, tokens_in, touching
-from dunnock.nlu.commands import Command, CommandReader
+from dunnock.nlu.commands import CommandReader, ParsedCommand
 from dunnock.nlu.entities.catalogs import Catalogs
 from dunnock.nlu.entities.values import KnownValues
 from dunnock.nlu.model import ACT_ENTITY, MODEL_PART, NluModel
@@ -78,6 +78,11 @@ class Understanding:
             parse = component(parse)
         return parse
 
+    @property
+    def has_components(self) -> bool:
+        """Whether a parse runs the project's own code, which may block."""
+        return bool(self._components)
+
     def usage(self, parse: Parse) -> Usage | None:
         """The examples of a message's intent, if it has any."""
         label = parse.retrieval_intent or parse.intent.name
@@ -98,7 +103,7 @@ class Understanding:
             return []
         return list(self._splitter(self._reader.read(text, tokens), ()).candidates())
 
-    def _splitter(self, whole: Command, amounts: Sequence[Entity]) -> "Splitter":
+    def _splitter(self, whole: ParsedCommand, amounts: Sequence[Entity]) -> "Splitter":
         from dunnock.nlu.splitting.splitter import Splitter
 
         return Splitter(self._reader, whole, amounts)
@@ -121,7 +126,8 @@ class Understanding:
     def _quantity_reader(self, dimensions: Sequence[str]) -> "QuantityReader":
         from dunnock.language.quantities import QuantityReader
 
-        return QuantityReader(self._language, dimensions, self._model.config.timezone)
+        config = self._model.config
+        return QuantityReader(config.locale or self._language, dimensions, config.timezone)
 
     def _parse(self, text: str) -> Parse:
         if len(text) > MAX_CHARACTERS or len(tokens := self._tokens(text)) > MAX_TOKENS:
@@ -149,7 +155,7 @@ class Understanding:
             parse = replace(parse, response_ranking=responses)
         return self._cries.heard(parse) if may_cry else parse
 
-    def _commands(self, draft: Draft) -> tuple[list[Command], list[Entity]]:
+    def _commands(self, draft: Draft) -> tuple[list[ParsedCommand], list[Entity]]:
         """The commands, none if there are too many, and the quantities."""
         text, tokens = draft.text, draft.tokens
         whole = self._reader.read(text, tokens)
@@ -158,7 +164,7 @@ class Understanding:
             return self._splitter(whole, amounts).commands(), amounts
         return [whole], amounts
 
-    def _record(self, draft: Draft, commands: list[Command], amounts: list[Entity]) -> Parse:
+    def _record(self, draft: Draft, commands: list[ParsedCommand], amounts: list[Entity]) -> Parse:
         """Urgent commands come first, and offsets count characters of the original text."""
         if len(commands) > 1:
             commands = sorted(commands, key=lambda command: not command.is_urgent)
@@ -178,7 +184,7 @@ class Understanding:
                 frames[place] = replace(frames[place], doubts=tuple(doubts))
         return parse_of(draft.original, list(map(draft.restored, frames)), rankings)
 
-    def _frame(self, command: Command, amounts: list[Entity]) -> Frame:
+    def _frame(self, command: ParsedCommand, amounts: list[Entity]) -> Frame:
         name, act, start = command.intent.name, command.reading.act, command.start
         entities = command.entities + amounts
         if act and self._lists_acts and not command.is_unsure:
@@ -208,20 +214,20 @@ def _too_long(text: str, limit: str) -> Parse:
     return Parse(text, NOTHING, reason=Reason.TOO_LONG)
 
 
-def _is_as_taught(command: Command) -> bool:
+def _is_as_taught(command: ParsedCommand) -> bool:
     """Whether it is a command with no word that its intent's examples lack."""
     said = command.phrasing
     is_command = said.usage.manner is Manner.COMMAND and not command.is_unsure
     return is_command and said.usage.words.issuperset(said.keys)
 
 
-def _before_open_cue(command: Command, cue: Doubt) -> Command:
+def _before_open_cue(command: ParsedCommand, cue: Doubt) -> ParsedCommand:
     """A command is doubted if the speaker went on to correct it, and it is not clear how."""
     is_reached = command.start < cue.start and command.manner is Manner.COMMAND
     return command._replace(doubts=(*command.doubts, cue)) if is_reached else command
 
 
-def _may_need_courtesy(command: Command) -> bool:
+def _may_need_courtesy(command: ParsedCommand) -> bool:
     """Whether the courtesy may have been the point: "brilliant, thanks", "can you sing"."""
     if command.is_unsure or command.doubts:
         return not command.is_urgent
@@ -229,7 +235,9 @@ def _may_need_courtesy(command: Command) -> bool:
     return command.manner is Manner.REPLY or (is_talk and command.phrasing.is_polite(0))
 
 
-def _is_better(polite: Command, bare: Command, polite_words: Draft, bare_words: Draft) -> bool:
+def _is_better(
+    polite: ParsedCommand, bare: ParsedCommand, polite_words: Draft, bare_words: Draft
+) -> bool:
     """Whether the reading with the courtesy settles an unsure one, or is another kind of talk.
 
     It never counts if a word such as "thanks" was tagged as a value.
@@ -243,5 +251,5 @@ def _is_better(polite: Command, bare: Command, polite_words: Draft, bare_words: 
     return bare.is_unsure or (is_talk and polite.label != bare.label)
 
 
-def _within(command: Command, amounts: Sequence[Entity]) -> list[Entity]:
+def _within(command: ParsedCommand, amounts: Sequence[Entity]) -> list[Entity]:
     return [amount for amount in amounts if touching(command.tokens, amount.start, amount.end)]

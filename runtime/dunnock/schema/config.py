@@ -81,6 +81,8 @@ class NluConfig:
     quantities: tuple[str, ...] = ()
     """Duckling dimensions that the pipeline asks for."""
     timezone: str | None = None
+    locale: str | None = None
+    """`language` as it was written, if it has a region. "en-GB" reads 3/5 as the third of May."""
     extract_regexes: bool = False
     extract_lookups: bool = False
     """`RegexEntityExtractor`: regexes and lookup tables named after an entity extract it."""

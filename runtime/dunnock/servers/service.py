@@ -8,14 +8,12 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from functools import partial
 from http import HTTPStatus
 from itertools import count
 from typing import Any, TypeVar
 
 from dunnock.assistant import Assistant
-from dunnock.bundle.archive import Bundle
-from dunnock.nlu.model import MODEL_PART, NluModel
 from dunnock.records import STOP_EFFECT, Parse, Reply, Task, Turn
 from dunnock.servers.feed import Feed, Item, Listener
 from dunnock.servers.hearing import Hearing
@@ -243,7 +241,7 @@ class Service:
             # It also lets the loop notice a client that has already closed its connection.
             async with self._parsing_on_loop:
                 await asyncio.sleep(0)
-                if not _has_components(self.assistant.bundle):
+                if not self.assistant.has_components:
                     return parse()
         return await in_thread(parse)
 
@@ -309,9 +307,3 @@ class Service:
             raise RequestError("The server is shutting down.", HTTPStatus.SERVICE_UNAVAILABLE)
         with self._requests.take(), lane.places.take():
             yield
-
-
-@lru_cache(1)
-def _has_components(bundle: Bundle) -> bool:
-    """Whether a parse runs the project's own code, which may block."""
-    return bool(bundle.record(MODEL_PART, NluModel).config.components)

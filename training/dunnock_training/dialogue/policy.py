@@ -15,7 +15,7 @@ from dunnock.dialogue.policies.encoding import (
     name_words,
 )
 from dunnock.dialogue.policies.model import GRAPH_PART, Vocabulary
-from dunnock.dialogue.tracking.state import State
+from dunnock.dialogue.tracking.state import DialogueState
 from dunnock.schema.config import LearnedPolicyConfig
 from dunnock.schema.domain import Domain
 from dunnock_training.dialogue.lstm import Lstm
@@ -24,7 +24,7 @@ from dunnock_training.dialogue.redp import Redp
 from dunnock_training.dialogue.story_examples import Examples, Piece, cut
 from dunnock_training.dialogue.ted import Ted
 from dunnock_training.fitting import Batch, fit, similar_length_batches
-from dunnock_training.quantizing.graphs import graph_parts
+from dunnock_training.graphs import graph_parts
 from dunnock_training.quiet import tf
 from dunnock_training.run import Run
 
@@ -42,7 +42,7 @@ def train_policy(
 ) -> tuple[Vocabulary, Parts]:
     """Train the network that `config` names. `unseen` actions are ranked, but not trained on."""
     actions = (*examples.actions, *unseen)
-    after_actions = [State(None, (), action, None, frozenset()) for action in actions]
+    after_actions = [DialogueState(None, (), action, None, frozenset()) for action in actions]
     features = _features(domain, examples.states + after_actions, actions)
     encoder = StateEncoder(domain, features)
     # [states, features], with a last row of padding
@@ -101,7 +101,9 @@ def train_policy(
     return Vocabulary(features, actions, examples.history), graph_parts(GRAPH_PART, predict, [spec])
 
 
-def _features(domain: Domain, states: list[State], actions: tuple[str, ...]) -> tuple[str, ...]:
+def _features(
+    domain: Domain, states: list[DialogueState], actions: tuple[str, ...]
+) -> tuple[str, ...]:
     """An action's features are the words of its name, plus the name if those are ambiguous."""
     bags = Counter(frozenset(name_words(action)) for action in actions)
     needless = {

@@ -10,12 +10,12 @@ import numpy as np
 from dunnock.dialogue.compiling.expansion import Line, Path
 from dunnock.dialogue.policies.encoding import as_learned, name_words
 from dunnock.dialogue.policies.rewinding import branches
-from dunnock.dialogue.tracking.state import State
+from dunnock.dialogue.tracking.state import DialogueState
 from dunnock.dialogue.tracking.tracker import Tracker
 from dunnock.schema.config import LearnedPolicyConfig
 from dunnock.schema.domain import Domain
 
-Dialogue = list[tuple[State, str]]
+Dialogue = list[tuple[DialogueState, str]]
 
 MAX_HISTORY = 64
 """The longest window where `config.yml` sets no limit."""
@@ -36,7 +36,7 @@ class Piece(NamedTuple):
 class Examples(NamedTuple):
     """The stories as written, and glued end to end. Pieces index `states` and `actions`."""
 
-    states: list[State]
+    states: list[DialogueState]
     actions: list[str]
     written: list[Piece]
     glued: list[Piece]
@@ -63,7 +63,7 @@ def policy_examples(
     history = min(config.max_history or MAX_HISTORY, 2 * max(map(len, dialogues)))
     actions = sorted({action for dialogue in dialogues for _, action in dialogue})
     action_numbers = {action: number for number, action in enumerate(actions)}
-    state_numbers: dict[State, int] = {}
+    state_numbers: dict[DialogueState, int] = {}
     taught: set[bytes] = set()
 
     def weighted(group: Iterable[Dialogue]) -> list[Piece]:

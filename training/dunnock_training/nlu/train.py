@@ -8,7 +8,7 @@ from dunnock.bundle.archive import Parts
 from dunnock.bundle.tables import name_table
 from dunnock.nlu.model import MODEL_PART
 from dunnock.schema.project import Project
-from dunnock_training.nlu.background import background_sentences
+from dunnock_training.nlu.data.background import background_sentences
 from dunnock_training.nlu.data.corpus import Corpus
 from dunnock_training.nlu.data.vocabulary import FeatureVocabulary
 from dunnock_training.nlu.linear import train_linear

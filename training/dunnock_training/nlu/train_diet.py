@@ -8,6 +8,7 @@ import numpy as np
 from dunnock.bundle.archive import Parts
 from dunnock.nlu.models.diet import GRAPH_PART
 from dunnock.schema.config import DietConfig
+from dunnock_training.graphs import graph_parts
 from dunnock_training.nlu.data.batches import Batches
 from dunnock_training.nlu.data.corpus import Corpus, TaggedSentence
 from dunnock_training.nlu.data.vocabulary import FeatureVocabulary
@@ -15,7 +16,6 @@ from dunnock_training.nlu.networks.diet import DietNetwork
 from dunnock_training.nlu.networks.pretrained_diet import PretrainedDiet
 from dunnock_training.nlu.recipe import Recipe, fine_tuning
 from dunnock_training.nlu.vectors import WordVectors
-from dunnock_training.quantizing.graphs import graph_parts
 from dunnock_training.quiet import tf
 from dunnock_training.run import Run
 

@@ -7,12 +7,12 @@ import numpy as np
 from dunnock.bundle.archive import Parts
 from dunnock.nlu.models.hermit import GRAPH_PART
 from dunnock.schema.config import HermitConfig
+from dunnock_training.graphs import graph_parts
 from dunnock_training.nlu.data.corpus import Corpus, TaggedSentence
 from dunnock_training.nlu.data.frame_batches import FrameBatches
 from dunnock_training.nlu.data.vocabulary import FeatureVocabulary
 from dunnock_training.nlu.networks.hermit import RECIPE, HermitNetwork
 from dunnock_training.nlu.vectors import WordVectors
-from dunnock_training.quantizing.graphs import graph_parts
 from dunnock_training.quiet import tf
 from dunnock_training.run import Run
 

@@ -25,13 +25,13 @@ from dunnock.dialogue.policies.rules import (
     RuleStep,
     waiting_source,
 )
-from dunnock.dialogue.tracking.state import State
+from dunnock.dialogue.tracking.state import DialogueState
 from dunnock.dialogue.tracking.tracker import Step, Tracker
 from dunnock.errors import Problem, Source
 from dunnock.schema.config import RulesConfig
 from dunnock.schema.domain import Domain
 
-_States = tuple[State, ...]
+_States = tuple[DialogueState, ...]
 
 
 class Rulebook:
@@ -58,7 +58,7 @@ class Rulebook:
                     disputed.add(step.states)
                 elif step.ends_form:
                     steps[step.states] = step
-        story_states: set[State] = set()
+        story_states: set[DialogueState] = set()
         for path in stories:
             before: _States = ()
             for taken in path.replayed(domain).steps:
@@ -115,7 +115,7 @@ class Rulebook:
         """The length of the states in Rasa's JSON, which is how Rasa ranks matching rules."""
         return len(json.dumps([self._as_rasa_writes(state) for state in step.states]))
 
-    def _as_rasa_writes(self, state: State) -> dict[str, Any]:
+    def _as_rasa_writes(self, state: DialogueState) -> dict[str, Any]:
         unset = "should_not_be_set"
         slots: dict[str, Any] = {}
         for name, feature in state.slots:
@@ -134,7 +134,7 @@ class Rulebook:
         }
         return {key: part for key, part in parts.items() if part}
 
-    def _find_rule_only(self, story_states: set[State]) -> None:
+    def _find_rule_only(self, story_states: set[DialogueState]) -> None:
         rule_states = {state for step in self.steps + self.form_hints for state in step.states}
         slots, story_slots = (
             {name for state in states for name, _ in state.slots}
@@ -208,7 +208,9 @@ def _form_hints(states: _States, action: str) -> dict[_States, str]:
     last = states[-1]
     if last.loop in (None, UNSET) or (last.previous == LISTEN) != (action == last.loop):
         return {}
-    before = [State(None, (), s.previous, None, frozenset()) for s in states[-2:-1] if s.previous]
+    before = [
+        DialogueState(None, (), s.previous, None, frozenset()) for s in states[-2:-1] if s.previous
+    ]
     return {(*before, last): RESUME_FORM if action == last.loop else LEAVE_FORM}
 
 

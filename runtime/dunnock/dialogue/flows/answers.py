@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from dunnock.dialogue.commands import (
     Command,
-    CommandReader,
     Role,
+    RoleReader,
     is_agreement,
     rejected,
     stops_among,
@@ -81,7 +81,7 @@ def in_context(turn: OpenTurn, command: Command) -> Command:
 
 
 def _as_answer(
-    reader: CommandReader, question: Question, parse: Parse, commands: list[Command]
+    reader: RoleReader, question: Question, parse: Parse, commands: list[Command]
 ) -> list[Command]:
     """The commands of a sentence, of which the first may turn out to be a yes or a no."""
     first, *rest = commands

@@ -7,7 +7,7 @@ import numpy as np
 
 from dunnock.dialogue.events import LISTEN
 from dunnock.dialogue.policies.story_texts import is_text_intent, text_words
-from dunnock.dialogue.tracking.state import State
+from dunnock.dialogue.tracking.state import DialogueState
 from dunnock.schema.domain import Domain
 
 PRESENT = "present"
@@ -26,10 +26,10 @@ def name_features(kind: str, name: str) -> list[str]:
     return [f"{kind}={name}", *(f"{kind}~{word}" for word in name_words(name))]
 
 
-def as_learned(state: State) -> State:
+def as_learned(state: DialogueState) -> DialogueState:
     """A learned policy sees a message only in the state straight after it."""
     if state.previous != LISTEN:
-        return State(None, (), *state[2:])
+        return DialogueState(None, (), *state[2:])
     # The NLU may not find the entities that a story marks in its text.
     return (
         state._replace(entities=())
@@ -38,7 +38,7 @@ def as_learned(state: State) -> State:
     )
 
 
-def state_features(domain: Domain, state: State) -> dict[str, float]:
+def state_features(domain: Domain, state: DialogueState) -> dict[str, float]:
     """The features that are not zero."""
     intent, entities, previous, loop, slots = as_learned(state)
     names = [PRESENT, *(f"entity={entity}" for entity in entities)]
@@ -61,7 +61,7 @@ def state_features(domain: Domain, state: State) -> dict[str, float]:
     return features
 
 
-def feature_names(domain: Domain, states: Iterable[State]) -> tuple[str, ...]:
+def feature_names(domain: Domain, states: Iterable[DialogueState]) -> tuple[str, ...]:
     """The columns that some states need."""
     names = {name for state in states for name in state_features(domain, state)}
     return (PRESENT, *sorted(names - {PRESENT}))
@@ -78,7 +78,7 @@ class StateEncoder:
         """Whether any training story has this intent or, for a text, any text."""
         return (_TEXT if is_text_intent(intent) else f"intent={intent}") in self._columns
 
-    def row(self, state: State) -> np.ndarray:
+    def row(self, state: DialogueState) -> np.ndarray:
         """(features,)"""
         row = np.zeros(len(self._columns), np.float32)
         for name, value in state_features(self._domain, state).items():

@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 from dunnock.bundle.archive import Bundle
-from dunnock.dialogue.commands import CommandReader
+from dunnock.dialogue.commands import RoleReader
 from dunnock.dialogue.events import LISTEN, ActionRun, Rejection, UserSaid
 from dunnock.dialogue.policies.learned import Guess, LearnedPolicy
 from dunnock.dialogue.policies.memoization import Memoization
 from dunnock.dialogue.policies.model import MODEL_PART, DialogueModel, StoredRule, restored
 from dunnock.dialogue.policies.rules import RuleMatch, Rules, RuleStep
 from dunnock.dialogue.policies.story_texts import StoryTexts, is_loose_reading
-from dunnock.dialogue.tracking.state import State, StoryFilter
+from dunnock.dialogue.tracking.state import DialogueState, StoryFilter
 from dunnock.dialogue.tracking.tracker import Tracker
 from dunnock.language.words import words_of
 
@@ -24,7 +24,7 @@ class Prediction(NamedTuple):
 
     run: ActionRun
     resumes_form: bool = False
-    script: tuple[State, ...] = ()
+    script: tuple[DialogueState, ...] = ()
     """The states of the rule or story that was followed."""
     guess: Guess | None = None
 
@@ -37,7 +37,7 @@ class Policies:
             bundle.record(MODEL_PART, DialogueModel) if MODEL_PART in bundle else DialogueModel()
         )
         self.domain, words = model.domain, words_of(bundle.manifest.language)
-        self.reader = CommandReader(
+        self.reader = RoleReader(
             model.domain, words, model.yes_intents, model.no_intents, model.answer_intents
         )
         self.confirmed_actions = frozenset(model.confirmed_actions)
@@ -158,16 +158,18 @@ class Policies:
             return self.predict(tracker).run
         return run
 
-    def learned_input(self, tracker: Tracker) -> tuple[State, ...]:
+    def learned_input(self, tracker: Tracker) -> tuple[DialogueState, ...]:
         """The states that the learned policy would be given now. Empty if there is none."""
         state = tracker.state()
         return _with_listen(self._story_states(tracker, state), state) if self._learned else ()
 
-    def _story_states(self, tracker: Tracker, state: State) -> tuple[State, ...]:
+    def _story_states(self, tracker: Tracker, state: DialogueState) -> tuple[DialogueState, ...]:
         return self._filter.extend(tracker.view, state, False, False).states if self._filter else ()
 
 
-def _with_listen(states: tuple[State, ...], state: State) -> tuple[State, ...]:
+def _with_listen(
+    states: tuple[DialogueState, ...], state: DialogueState
+) -> tuple[DialogueState, ...]:
     """Make the last state follow `action_listen` again, if a message has just come.
 
     When a rule answered the previous turn, the story view skips that turn's actions, its

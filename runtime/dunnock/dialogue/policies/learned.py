@@ -12,7 +12,7 @@ from dunnock.dialogue.events import LISTEN
 from dunnock.dialogue.policies.encoding import StateEncoder
 from dunnock.dialogue.policies.model import GRAPH_PART, DialogueModel, Vocabulary
 from dunnock.dialogue.policies.rewinding import rewound
-from dunnock.dialogue.tracking.state import State
+from dunnock.dialogue.tracking.state import DialogueState
 from dunnock.schema.domain import Domain
 
 _CACHED_ROWS = 256
@@ -24,7 +24,7 @@ class Guess(NamedTuple):
 
     action: str
     probability: float
-    states: tuple[State, ...]
+    states: tuple[DialogueState, ...]
     attention: np.ndarray
     """[states], or empty if the network has no attention."""
     actions: Sequence[str] = ()
@@ -53,7 +53,7 @@ class LearnedPolicy:
             return None
         return cls(model.domain, model.vocabulary, bundle.graph(GRAPH_PART), config.rewinds)
 
-    def predict(self, states: tuple[State, ...], excluded: str | None) -> Guess | None:
+    def predict(self, states: tuple[DialogueState, ...], excluded: str | None) -> Guess | None:
         """The best action but `excluded`. None after an intent that no story has."""
         last = states[-1]
         if last.previous == LISTEN and not self._encoder.knows_intent(last.intent or ""):

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from dunnock.dialogue.events import LISTEN
-from dunnock.dialogue.tracking.state import State, StoryFilter, StoryView
+from dunnock.dialogue.tracking.state import DialogueState, StoryFilter, StoryView
 from dunnock.dialogue.tracking.tracker import Step, Tracker
 from dunnock.schema.config import MemoizationConfig
 
-History = tuple[State, ...]
+History = tuple[DialogueState, ...]
 
 
 class Memoization:
@@ -73,7 +73,7 @@ class Memoization:
         tracker: Tracker,
         story_filter: StoryFilter,
         steps: list[Step],
-        current: State,
+        current: DialogueState,
         hides: bool,
     ) -> History:
         """The story view of a conversation that had only these steps. Empty if it fits no story.
@@ -82,7 +82,9 @@ class Memoization:
         turns of rules are skipped as usual.
         """
         initial = tracker.initial_features
-        view = story_filter.extend(StoryView(), State(None, (), None, None, initial), False, True)
+        view = story_filter.extend(
+            StoryView(), DialogueState(None, (), None, None, initial), False, True
+        )
         heard = loop_set = False
         slots_set: frozenset[str] = frozenset()
         for step, after in zip(steps, [*steps[1:], None], strict=True):
@@ -95,7 +97,7 @@ class Memoization:
                 slots = frozenset(kept + [pair for pair in initial if pair[0] not in slots_set])
             if not heard:
                 intent, entities = None, ()
-            state = State(intent, entities, previous, loop if loop_set else None, slots)
+            state = DialogueState(intent, entities, previous, loop if loop_set else None, slots)
             hidden, forced = (hides and after.hidden, after.forced) if after else (False, False)
             view = story_filter.extend(view, state, hidden, forced)
             strayed = heard and not view.hiding and view.states not in self._memories

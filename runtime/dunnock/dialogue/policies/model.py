@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from dunnock.dialogue.tracking.state import State
+from dunnock.dialogue.tracking.state import DialogueState
 from dunnock.schema.config import PoliciesConfig
 from dunnock.schema.domain import Domain
 
@@ -59,9 +59,9 @@ class StateTable:
     """Numbers the distinct states of a model as it is built."""
 
     def __init__(self) -> None:
-        self._indices: dict[State, int] = {}
+        self._indices: dict[DialogueState, int] = {}
 
-    def indices(self, states: tuple[State, ...]) -> tuple[int, ...]:
+    def indices(self, states: tuple[DialogueState, ...]) -> tuple[int, ...]:
         """The states' places in the table, which takes in those that are new."""
         return tuple([self._indices.setdefault(state, len(self._indices)) for state in states])
 
@@ -70,6 +70,6 @@ class StateTable:
         return tuple((*state[:4], tuple(sorted(state.slots))) for state in self._indices)
 
 
-def restored(states: tuple[StoredState, ...]) -> list[State]:
+def restored(states: tuple[StoredState, ...]) -> list[DialogueState]:
     """The states of a stored table."""
-    return [State(*state[:4], frozenset(state[4])) for state in states]
+    return [DialogueState(*state[:4], frozenset(state[4])) for state in states]

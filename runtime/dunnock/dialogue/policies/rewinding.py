@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from dunnock.dialogue.events import LISTEN
-from dunnock.dialogue.tracking.state import State
+from dunnock.dialogue.tracking.state import DialogueState
 
 
-def branches(states: Sequence[State]) -> Iterator[list[int]]:
+def branches(states: Sequence[DialogueState]) -> Iterator[list[int]]:
     """The steps remembered at the end of each digression, and last those remembered at the end.
 
     A digression is a turn that ends with the same action as the turn before it.
@@ -24,7 +24,7 @@ def branches(states: Sequence[State]) -> Iterator[list[int]]:
     yield kept
 
 
-def rewound(states: Sequence[State]) -> tuple[State, ...]:
+def rewound(states: Sequence[DialogueState]) -> tuple[DialogueState, ...]:
     """The states without their finished digressions."""
     *_, kept = branches(states)
     return tuple([states[step] for step in kept])

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from dunnock.dialogue.events import BACK, LISTEN, RESTART, SESSION_START
-from dunnock.dialogue.tracking.state import State
+from dunnock.dialogue.tracking.state import DialogueState
 from dunnock.dialogue.tracking.tracker import Tracker
 
 UNSET = "\x00"
@@ -19,7 +19,7 @@ LEAVE_FORM = "leave"
 class RuleStep(NamedTuple):
     """One action of a rule, with the states that lead to it, oldest first."""
 
-    states: tuple[State, ...]
+    states: tuple[DialogueState, ...]
     action: str
     hidden: bool = False
     ends_form: bool = False
@@ -43,7 +43,7 @@ class RuleIndex:
             last = step.states[-1]
             self._steps.setdefault((last.previous, last.intent), []).append((rank, step))
 
-    def match(self, tracker: Tracker, state: State) -> RuleStep | None:
+    def match(self, tracker: Tracker, state: DialogueState) -> RuleStep | None:
         """The best step for a tracker whose current state is `state`."""
         best: tuple[int, RuleStep] | None = None
         for intent in (state.intent, None):
@@ -61,7 +61,7 @@ class RuleIndex:
         entries[:] = [entry for entry in entries if entry[1] != step]
 
 
-def _follows(wanted: tuple[State, ...], tracker: Tracker, state: State) -> bool:
+def _follows(wanted: tuple[DialogueState, ...], tracker: Tracker, state: DialogueState) -> bool:
     if len(wanted) > len(tracker.steps) + 1 or not _matches(wanted[-1], state):
         return False
     for back in range(1, len(wanted)):
@@ -70,7 +70,7 @@ def _follows(wanted: tuple[State, ...], tracker: Tracker, state: State) -> bool:
     return True
 
 
-def _matches(wanted: State, state: State) -> bool:
+def _matches(wanted: DialogueState, state: DialogueState) -> bool:
     """Only what a rule names is compared."""
     intent, entities, previous, loop, slots = wanted
     if previous != state.previous:
@@ -94,7 +94,7 @@ class Rules:
         self.index = RuleIndex(steps)
         self._hints = RuleIndex(form_hints)
 
-    def predict(self, tracker: Tracker, state: State) -> RuleMatch:
+    def predict(self, tracker: Tracker, state: DialogueState) -> RuleMatch:
         """The next action, if a rule gives one."""
         if state.previous == LISTEN and state.intent in BUILT_IN_ACTIONS:
             return RuleMatch(BUILT_IN_ACTIONS[state.intent], state.intent)

@@ -11,7 +11,7 @@ SlotFeatures = frozenset[tuple[str, str]]
 """Each slot that is set and influences the conversation, with what the policies see of it."""
 
 
-class State(NamedTuple):
+class DialogueState(NamedTuple):
     """The last message, the last action, the active form and the slots."""
 
     intent: str | None
@@ -79,7 +79,7 @@ class StoryView(NamedTuple):
     middle of a booking does not take the conversation off the booking's story.
     """
 
-    states: tuple[State, ...] = ()
+    states: tuple[DialogueState, ...] = ()
     hiding: bool = False
     """Whether the latest states are being skipped."""
     previous: str | None = None
@@ -93,7 +93,9 @@ class StoryFilter(NamedTuple):
     rule_only_slots: frozenset[str] = frozenset()
     rule_only_loops: frozenset[str] = frozenset()
 
-    def extend(self, view: StoryView, state: State, hidden: bool, forced: bool) -> StoryView:
+    def extend(
+        self, view: StoryView, state: DialogueState, hidden: bool, forced: bool
+    ) -> StoryView:
         """The view after one more state. `hidden` and `forced` describe the action taken in it."""
         previous = view.previous if view.hiding else state.previous
         # A follow-up action, or the wait after a form's question, belongs to the action before it.
@@ -107,5 +109,5 @@ class StoryFilter(NamedTuple):
             loop = None
         if slots and self.rule_only_slots:
             slots = frozenset([pair for pair in slots if pair[0] not in self.rule_only_slots])
-        seen = State(intent, entities, previous or state.previous, loop, slots)
+        seen = DialogueState(intent, entities, previous or state.previous, loop, slots)
         return StoryView((*view.states, seen)[-self.length :])

@@ -21,8 +21,8 @@ from dunnock.dialogue.events import (
     UserSaid,
 )
 from dunnock.dialogue.tracking.state import (
+    DialogueState,
     SlotFeatures,
-    State,
     StoryFilter,
     StoryView,
     entity_features,
@@ -66,7 +66,7 @@ class Step:
     action: str
     hidden: bool
     """Whether a rule that no story uses chose it. Memoization and TED skip such steps."""
-    state: State
+    state: DialogueState
     forced: bool
     """Whether it was a follow-up, which no policy chose."""
     before: Moment
@@ -136,10 +136,10 @@ class Tracker:
         self.set_since_message: frozenset[str] = frozenset()
         self._dropped_steps = False
 
-    def state(self) -> State:
+    def state(self) -> DialogueState:
         """The state in which the next action is chosen."""
         loop = self.form.name if self.form else None
-        return State(self.intent, self.entities, self.previous, loop, self.features)
+        return DialogueState(self.intent, self.entities, self.previous, loop, self.features)
 
     def is_listening(self) -> bool:
         """Whether the last action was to listen and no message has come since."""

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from dunnock.language.digit_rows import number_runs
-from dunnock.language.grammar import Sign
+from dunnock.language.grammar import POLITE, Sign
 from dunnock.language.words import Kind
 from dunnock.nlu.entities.values import KnownValues
-from dunnock.nlu.repair.draft import POLITE, Draft
+from dunnock.nlu.repair.draft import Draft
 
 _MOST_CORRECTIONS = 3
 _LONGEST_STUTTER = 3

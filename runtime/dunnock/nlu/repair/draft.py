@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
+from dunnock.language.grammar import POLITE
 from dunnock.language.tokens import Token
 from dunnock.records import Doubt, Entity, Frame
 
-POLITE = "\x1f"
-"""A space that stands where "please" or "can you" was taken out of a text."""
 _PAUSE = re.compile(r"[\s,.…—-]*")
 _Spanned = TypeVar("_Spanned", Entity, Frame, Doubt)
 

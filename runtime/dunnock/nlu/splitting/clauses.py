@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from dunnock.language.grammar import NEGATING, Sign
 from dunnock.language.words import Kind
-from dunnock.nlu.commands import Command
+from dunnock.nlu.commands import ParsedCommand
 from dunnock.nlu.splitting.connectors import Join
 from dunnock.nlu.stance.doubt import conditions_of
 from dunnock.nlu.stance.negation import is_taken_back
@@ -23,7 +23,7 @@ _LOOSE = (Join.PUNCTUATION, Join.CONTRAST)
 _SHORTEST_CLAUSE = 3
 
 
-def belong_together(join: Join, left: Command, right: Command) -> bool:
+def belong_together(join: Join, left: ParsedCommand, right: ParsedCommand) -> bool:
     """Whether carrying out two pieces one by one could do what the speaker did not mean."""
     grammar, is_comma = left.grammar, join is Join.PUNCTUATION
     in_any_language = (
@@ -39,7 +39,7 @@ def belong_together(join: Join, left: Command, right: Command) -> bool:
     return is_brief or (join in _LOOSE and _is_negative(right))
 
 
-def _needs_what_follows(left: Command, join: Join, right: Command) -> bool:
+def _needs_what_follows(left: ParsedCommand, join: Join, right: ParsedCommand) -> bool:
     """Whether the left piece is no command without the right."""
     grammar, keys, said = left.grammar, left.keys, left.phrasing
     is_comma, is_and = join is Join.PUNCTUATION, join is Join.PLAIN
@@ -55,7 +55,7 @@ def _needs_what_follows(left: Command, join: Join, right: Command) -> bool:
     )
 
 
-def _needs_what_precedes(right: Command, join: Join) -> bool:
+def _needs_what_precedes(right: ParsedCommand, join: Join) -> bool:
     """Whether the right piece only corrects, limits or takes back the left."""
     grammar, first, is_loose = right.grammar, right.keys[0], join in _LOOSE
     kinds = grammar.words.kinds(right.keys)
@@ -69,7 +69,7 @@ def _needs_what_precedes(right: Command, join: Join) -> bool:
     )
 
 
-def settled(commands: Sequence[Command], joins: Sequence[Join]) -> list[Command]:
+def settled(commands: Sequence[ParsedCommand], joins: Sequence[Join]) -> list[ParsedCommand]:
     """The commands, with each negation and doubt of a neighbour that may cover them too."""
     done, is_carried = list(commands[:1]), False
     for join, command in zip(joins, commands[1:], strict=True):
@@ -86,7 +86,7 @@ def settled(commands: Sequence[Command], joins: Sequence[Join]) -> list[Command]
     return [_doubted(command, doubts, _GOVERNING) for command in done]
 
 
-def _is_aside(command: Command) -> bool:
+def _is_aside(command: ParsedCommand) -> bool:
     """Whether it is a greeting, or a remark such as "it's hot in here" beside a request."""
     said = command.phrasing
     is_remark = any(d.reason in (Reason.STATEMENT, Reason.FRAGMENT) for d in command.doubts)
@@ -97,11 +97,11 @@ def _is_aside(command: Command) -> bool:
     return is_remark or said.grammar.is_only(command.keys, Kind.YES | Kind.FAREWELL)
 
 
-def _is_qualifier(command: Command) -> bool:
+def _is_qualifier(command: ParsedCommand) -> bool:
     return command.phrasing.signs[0] in (Sign.CONDITION, Sign.EXCEPTION)
 
 
-def _adds_details(left: Command, right: Command) -> bool:
+def _adds_details(left: ParsedCommand, right: ParsedCommand) -> bool:
     """Whether the right only says more of the left's command: "for two and outdoors"."""
     kinds = {entity.entity for entity in left.entities}
     return (
@@ -112,7 +112,9 @@ def _adds_details(left: Command, right: Command) -> bool:
     )
 
 
-def _negation_reaches(join: Join, left: Command, right: Command, was_carried: bool) -> bool:
+def _negation_reaches(
+    join: Join, left: ParsedCommand, right: ParsedCommand, was_carried: bool
+) -> bool:
     """Whether a negation on the left, or one that was carried to it, may cover the right too."""
     if join >= Join.CONTRAST or not (was_carried or _is_negative(left)):
         return False
@@ -135,43 +137,45 @@ def _negation_reaches(join: Join, left: Command, right: Command, was_carried: bo
     )
 
 
-def _is_bare_negation(command: Command) -> bool:
+def _is_bare_negation(command: ParsedCommand) -> bool:
     """Whether it ends in a negation of nothing in particular: "no, don't do that"."""
     said = command.phrasing
     last = [mark for mark in said.marks if mark.sign is Sign.NEGATION][-1:]
     return any(not said.grammar.scope(said.keys, mark) for mark in last)
 
 
-def _takes_back(later: Command, earlier: Command) -> bool:
+def _takes_back(later: ParsedCommand, earlier: ParsedCommand) -> bool:
     if _is_bare_negation(later) or is_taken_back(later.phrasing):
         return True
     first, second = ({(e.entity, str(e.value)) for e in c.entities} for c in (earlier, later))
     return later.label == earlier.label and (first <= second or second <= first)
 
 
-def _is_negative(command: Command) -> bool:
+def _is_negative(command: ParsedCommand) -> bool:
     """Whether it refuses anything, even if that is how its intent is asked for."""
     said = command.phrasing
     negations = (mark for mark in said.marks if mark.sign in NEGATING)
     return not all(said.grammar.is_statement(said.keys, mark) for mark in negations)
 
 
-def _starts_afresh(command: Command) -> bool:
+def _starts_afresh(command: ParsedCommand) -> bool:
     """Whether it begins like "can you", "I" or "where", and so leans on no clause before it."""
     return command.phrasing.is_polite(0) or command.phrasing.signs[0] in _FRESH
 
 
-def _negated(command: Command) -> Command:
+def _negated(command: ParsedCommand) -> ParsedCommand:
     return command if command.is_urgent else command._replace(negated=True, doubts=())
 
 
-def _governing(command: Command) -> tuple[Doubt, ...]:
+def _governing(command: ParsedCommand) -> tuple[Doubt, ...]:
     """The condition of "if it's cold, heat it and shut it" counts however its piece was read."""
     is_doubtable = command.manner is Manner.COMMAND and not command.negated
     return command.doubts if is_doubtable else conditions_of(command.phrasing)
 
 
-def _doubted(command: Command, others: Sequence[Doubt], reasons: Sequence[Reason]) -> Command:
+def _doubted(
+    command: ParsedCommand, others: Sequence[Doubt], reasons: Sequence[Reason]
+) -> ParsedCommand:
     shared = [doubt for doubt in others if doubt.reason in reasons]
     if not shared or command.negated or command.manner is not Manner.COMMAND:
         return command

@@ -5,7 +5,7 @@ from operator import mul
 from typing import NamedTuple
 
 from dunnock.language.numbers import is_number
-from dunnock.nlu.commands import Command
+from dunnock.nlu.commands import ParsedCommand
 from dunnock.nlu.models.feature_table import FeatureTable
 from dunnock.nlu.models.features import UNKNOWN_WORD, pair_features
 from dunnock.nlu.splitting.connectors import Join
@@ -98,7 +98,11 @@ def weigh(evidence: Evidence) -> float:
 
 
 def gather(
-    features: FeatureTable, join: Join, left: Command, right: Command, whole: Command
+    features: FeatureTable,
+    join: Join,
+    left: ParsedCommand,
+    right: ParsedCommand,
+    whole: ParsedCommand,
 ) -> Evidence:
     """The evidence on cutting `whole` into `left` and `right`."""
     before, after = left.keys, right.keys

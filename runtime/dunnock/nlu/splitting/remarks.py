@@ -9,7 +9,7 @@ from itertools import islice
 from dunnock.language.grammar import Sign, is_value, word_at
 from dunnock.language.tokens import without_possessive
 from dunnock.language.words import Kind
-from dunnock.nlu.commands import Command, CommandReader
+from dunnock.nlu.commands import CommandReader, ParsedCommand
 from dunnock.nlu.stance.phrasing import Phrasing
 from dunnock.nlu.stance.usage import Manner
 from dunnock.records import Entity, Reason
@@ -21,7 +21,7 @@ _FINITE = (Sign.SUBJECT, Sign.VERB, Sign.DENIAL)
 _HARMLESS = (Sign.SUBJECT, Sign.VERB, Sign.HARMLESS, Sign.QUESTION)
 
 
-def without_remarks(whole: Command, reader: CommandReader) -> Command:
+def without_remarks(whole: ParsedCommand, reader: CommandReader) -> ParsedCommand:
     """The sure command inside a sentence that was not well understood. Otherwise the whole."""
     said = whole.phrasing
     is_lost = whole.is_unsure or whole.label == "out_of_scope"
@@ -101,7 +101,7 @@ def _is_remark(said: Phrasing, span: range) -> bool:
     return has_is or any(mark.sign in _FINITE for mark in marks)
 
 
-def _borrowed(whole: Command, part: Command) -> list[Entity]:
+def _borrowed(whole: ParsedCommand, part: ParsedCommand) -> list[Entity]:
     """The remark's names that the request leans on: "the *fan* is rattling turn *it* off"."""
     usage, own = part.phrasing.usage, {entity.entity for entity in part.entities}
     kinds = usage.words if _has_pronoun(part.phrasing) else usage.modifiers

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from dunnock.language.tokens import Token, tokens_in, touching
-from dunnock.nlu.commands import Command, CommandReader
+from dunnock.nlu.commands import CommandReader, ParsedCommand
 from dunnock.nlu.splitting.clauses import belong_together, settled
 from dunnock.nlu.splitting.connectors import MAX_CONNECTORS, Connector, Join, connectors_in
 from dunnock.nlu.splitting.cut_scores import Evidence, gather, weigh
@@ -19,15 +19,15 @@ from dunnock.records import Entity
 
 _BY_RULE = 100.0
 _MOST_LISTS = 4
-_Pieces = tuple[list[Command], list[Join]]
+_Pieces = tuple[list[ParsedCommand], list[Join]]
 """Commands, and what joins each to the next."""
 
 
 class Cut(NamedTuple):
     """A place where a sentence might be cut, and what is known about it."""
 
-    left: Command
-    right: Command
+    left: ParsedCommand
+    right: ParsedCommand
     evidence: Evidence
     verdict: int
     """1 if a rule demands the cut, -1 if one forbids it, and otherwise 0."""
@@ -36,12 +36,14 @@ class Cut(NamedTuple):
 class Splitter:
     """Splits one sentence, given its reading as a whole and its quantities."""
 
-    def __init__(self, reader: CommandReader, whole: Command, amounts: Sequence[Entity]) -> None:
+    def __init__(
+        self, reader: CommandReader, whole: ParsedCommand, amounts: Sequence[Entity]
+    ) -> None:
         self._reader, self._whole, self._amounts = reader, whole, amounts
         self._text, self._tokens = whole.phrasing.text, whole.tokens
         self._readings = {tuple(whole.tokens): whole}
 
-    def commands(self) -> list[Command]:
+    def commands(self) -> list[ParsedCommand]:
         """The commands, in the order in which to carry them out. Empty if there are too many."""
         commands, joins = self._tagged()
         if not commands:
@@ -53,7 +55,7 @@ class Splitter:
             commands, joins = self._cut(self._outside_lists(connectors))
         if self._whole.is_urgent and not any(command.is_urgent for command in commands):
             return [self._whole]
-        groups: list[list[Command]] = []
+        groups: list[list[ParsedCommand]] = []
         for join, command in zip([Join.PLAIN, *joins], settled(commands, joins), strict=True):
             groups.insert(len(groups) - (join is Join.REVERSAL), self._for_each_target(command))
         return [command for group in groups for command in group]
@@ -63,7 +65,7 @@ class Splitter:
         for cut in self._outside_lists(self._free_connectors(self._whole)):
             yield self._weigh(self._read(self._tokens[: cut.start]), cut, 0, None)
 
-    def _read(self, tokens: list[Token]) -> Command:
+    def _read(self, tokens: list[Token]) -> ParsedCommand:
         if (key := tuple(tokens)) not in self._readings:
             self._readings[key] = self._reader.read(self._text, tokens)
         return self._readings[key]
@@ -91,7 +93,7 @@ class Splitter:
                 commands[place] = right._replace(negated=wider.negated, doubts=wider.doubts)
         return commands, joins
 
-    def _free_connectors(self, command: Command) -> list[Connector]:
+    def _free_connectors(self, command: ParsedCommand) -> list[Connector]:
         """The connectors that are not inside a known value or a quantity."""
         if not (found := connectors_in(self._text, command.tokens, command.grammar)):
             return []
@@ -103,7 +105,7 @@ class Splitter:
         lists = target_lists(self._whole, connectors, self._reader)
         return [c for c in connectors if not any(found.holds(c) for found in lists)]
 
-    def _for_each_target(self, command: Command) -> list[Command]:
+    def _for_each_target(self, command: ParsedCommand) -> list[ParsedCommand]:
         # Words that are values of two entities give two lists, of which one may be borne out.
         lists = target_lists(command, self._free_connectors(command), self._reader)[:_MOST_LISTS]
         groups = (one_for_each(command, found, self._read, self._reader.values) for found in lists)
@@ -112,7 +114,7 @@ class Splitter:
 
     def _cut(self, cuts: list[Connector]) -> _Pieces:
         # Undoing a cut changes only its neighbours. A key names the left piece by its identity.
-        known: dict[tuple[int, Connector, int, int | None], tuple[Command, float]] = {}
+        known: dict[tuple[int, Connector, int, int | None], tuple[ParsedCommand, float]] = {}
         while cuts:
             starts, stops = [0, *(c.stop for c in cuts)], [*(c.start for c in cuts), None]
             commands, odds = [self._read(self._tokens[: stops[0]])], []
@@ -127,7 +129,7 @@ class Splitter:
             del cuts[odds.index(min(odds))]
         return [self._whole], []
 
-    def _weigh(self, left: Command, cut: Connector, start: int, stop: int | None) -> Cut:
+    def _weigh(self, left: ParsedCommand, cut: Connector, start: int, stop: int | None) -> Cut:
         """What is known about cutting the tokens from `start` to `stop`."""
         right = self._read(self._tokens[cut.stop : stop])
         right = with_shared_verb(left, cut.join, right, self._read)
@@ -141,7 +143,7 @@ class Splitter:
         return Cut(left, right, evidence, verdict)
 
 
-def _is_own_pair(left: Command, right: Command, joined: Command) -> bool:
+def _is_own_pair(left: ParsedCommand, right: ParsedCommand, joined: ParsedCommand) -> bool:
     """Whether the project has an intent such as `a+b` for just these two."""
     if "+" not in joined.label or joined.is_unsure:
         return False

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from dunnock.language.tokens import touching
-from dunnock.nlu.commands import Command, CommandReader
+from dunnock.nlu.commands import CommandReader, ParsedCommand
 from dunnock.nlu.entities.values import ValueSpan, tiled
 from dunnock.nlu.models.feature_table import FeatureTable
 from dunnock.nlu.models.features import pair_features
@@ -30,7 +30,7 @@ class TargetList(NamedTuple):
 
 
 def target_lists(
-    command: Command, connectors: Sequence[Connector], reader: CommandReader
+    command: ParsedCommand, connectors: Sequence[Connector], reader: CommandReader
 ) -> list[TargetList]:
     """The lists in a command, given the connectors among its tokens."""
     if not (ands := [c for c in connectors if c.join in (Join.PLAIN, Join.ADDITION)]):
@@ -55,7 +55,7 @@ def target_lists(
 
 
 def _joined(
-    command: Command, run: list[ValueSpan], second: ValueSpan, ands: list[Connector]
+    command: ParsedCommand, run: list[ValueSpan], second: ValueSpan, ands: list[Connector]
 ) -> range | None:
     """None unless a target goes on with a list. Else the words of the one before it alone."""
     keys, articles, first = command.keys, command.grammar.articles, run[-1]
@@ -80,7 +80,10 @@ def _joined(
 
 
 def _tagged(
-    command: Command, known: list[ValueSpan], ands: list[Connector], inner: dict[str, set[str]]
+    command: ParsedCommand,
+    known: list[ValueSpan],
+    ands: list[Connector],
+    inner: dict[str, set[str]],
 ) -> Iterator[ValueSpan]:
     """The entities, taken apart where one is several values."""
     keys = command.keys
@@ -103,7 +106,7 @@ def _tagged(
 
 
 def _new_words(
-    command: Command, targets: list[ValueSpan], joint: Connector, features: FeatureTable
+    command: ParsedCommand, targets: list[ValueSpan], joint: Connector, features: FeatureTable
 ) -> Iterator[ValueSpan]:
     """A word that training never saw, across a connector from a target, in a fitting place."""
     keys, grammar = command.keys, command.grammar

@@ -4,18 +4,18 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from dunnock.language.tokens import Token, phrase_key
-from dunnock.nlu.commands import Command
+from dunnock.nlu.commands import ParsedCommand
 from dunnock.nlu.entities.values import KnownValues
 from dunnock.nlu.splitting.connectors import Join
 from dunnock.nlu.splitting.target_lists import TargetList
 from dunnock.records import Entity
 
-_Read = Callable[[list[Token]], Command]
+_Read = Callable[[list[Token]], ParsedCommand]
 
 
 def one_for_each(
-    command: Command, found: TargetList, read: _Read, values: KnownValues
-) -> list[Command]:
+    command: ParsedCommand, found: TargetList, read: _Read, values: KnownValues
+) -> list[ParsedCommand]:
     """A command for each target, read with the words that all share.
 
     Empty unless they are all sure of one intent, which takes its targets one at a time.
@@ -55,7 +55,9 @@ def one_for_each(
     return commands
 
 
-def with_shared_verb(left: Command, join: Join, right: Command, read: _Read) -> Command:
+def with_shared_verb(
+    left: ParsedCommand, join: Join, right: ParsedCommand, read: _Read
+) -> ParsedCommand:
     """The right piece of "turn the hall light on and the porch lamp off", with its verb."""
     if join in (Join.PUNCTUATION, Join.CONTRAST) or not right.entities:
         return right
@@ -73,7 +75,7 @@ def with_shared_verb(left: Command, join: Join, right: Command, read: _Read) -> 
     return full._replace(start=right.start)
 
 
-def are_parallel(left: Command, right: Command) -> bool:
+def are_parallel(left: ParsedCommand, right: ParsedCommand) -> bool:
     """Whether two commands are worded alike and are for different targets."""
     # In "hall to 20 and porch to 50" each target has a setting, which one list would lose.
     could_be_list = left.label == right.label and not (_has_number(left) and _has_number(right))
@@ -88,11 +90,11 @@ def are_parallel(left: Command, right: Command) -> bool:
     )
 
 
-def _takes_lists(command: Command, entity: str) -> bool:
+def _takes_lists(command: ParsedCommand, entity: str) -> bool:
     return entity in command.phrasing.usage.project.model.listed_entities.get(command.label, ())
 
 
-def _entity_on(command: Command, words: list[Token], kind: str) -> Entity | None:
+def _entity_on(command: ParsedCommand, words: list[Token], kind: str) -> Entity | None:
     """The entity on just these words. It may stop before a final "'s"."""
     for entity in command.entities:
         is_there = entity.start == words[0].start and words[-1].start < entity.end <= words[-1].end
@@ -101,9 +103,9 @@ def _entity_on(command: Command, words: list[Token], kind: str) -> Entity | None
     return None
 
 
-def _has_number(command: Command) -> bool:
+def _has_number(command: ParsedCommand) -> bool:
     return any(t.number is not None and t.start >= command.start for t in command.tokens)
 
 
-def _word_after(command: Command, entity: Entity) -> str:
+def _word_after(command: ParsedCommand, entity: Entity) -> str:
     return next((token.key for token in command.tokens if token.start >= entity.end), "")

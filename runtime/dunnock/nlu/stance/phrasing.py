@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 
-from dunnock.language.grammar import STATING, Mark, Sign, masked, word_at
+from dunnock.language.grammar import POLITE, STATING, Mark, Sign, masked, word_at
 from dunnock.language.tokens import Token, touching, without_possessive
-from dunnock.nlu.repair.draft import POLITE
 from dunnock.nlu.stance.usage import Usage
 from dunnock.records import Entity
 

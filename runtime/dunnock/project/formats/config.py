@@ -1,6 +1,7 @@
 """Reads `config.yml`. Each setting is honoured, or reported with what happens in its place."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from dunnock.project.formats.config_entry import ConfigEntry
@@ -47,6 +48,8 @@ def read_config(document: Node, folder: Path, names: Names) -> Config:
             importer.ignore("The project's own files and its `imports` are read.")
     language = _language(document["language"])
     pipeline = read_pipeline(document["pipeline"], folder, language)
+    if (written := document["language"].trimmed()).lower() not in ("", language):
+        pipeline = replace(pipeline, locale=written)
     return Config(language, pipeline, _policies(document["policies"], names))
 
 

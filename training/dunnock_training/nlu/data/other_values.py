@@ -9,7 +9,7 @@ import numpy as np
 from dunnock.language.numbers import is_number
 from dunnock.language.tokens import MAX_TOKENS
 from dunnock.nlu.models.crf import OUTSIDE, spans_of, tags_of
-from dunnock_training.nlu.background import made_up_words
+from dunnock_training.nlu.data.background import made_up_words
 from dunnock_training.nlu.data.corpus import Corpus, TaggedSentence
 from dunnock_training.nlu.recipe import Recipe
 from dunnock_training.nlu.vectors import WordVectors

@@ -22,15 +22,23 @@ def nlu_project(examples, language="en", **pipeline):
     return Project(Path(), config, NluData(tuple(examples)), Domain())
 
 
-@cache
-def code_digest():
-    """Changes with the source of the runtime and of training, and with the pre-trained weights."""
-    digest = hashlib.sha256()
+def sources():
+    """The source of the runtime and of training, with word lists and pre-trained weights."""
     for package in (dunnock, dunnock_training):
         for file in sorted(Path(package.__file__).parent.rglob("*")):
             if file.suffix in (".py", ".txt", ".toml", ".npz"):
-                digest.update(file.read_bytes())
-    return digest.hexdigest()
+                yield file
+
+
+@cache
+def code_digest():
+    return hashlib.sha256(b"".join(file.read_bytes() for file in sources())).hexdigest()
+
+
+def digest(files):
+    """A short name for the code together with these data files."""
+    contents = b"".join(file.read_bytes() for file in files)
+    return hashlib.sha256(code_digest().encode() + contents).hexdigest()[:12]
 
 
 def trained(project, path, quantization=DEFAULT_QUANTIZATION, **options):

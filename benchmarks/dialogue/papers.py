@@ -1,8 +1,8 @@
 """The hotel and MultiWOZ experiments of the REDP and TED papers, on quantized bundles.
 
 The learned policy runs alone and, as in the papers, trains without augmentation. A share is taken
-of all 147 hotel and restaurant stories. Each result is kept in the work folder, so the command can
-stop and go on; delete the folder after a change to training.
+of all 147 hotel and restaurant stories. Each result is kept in the work folder while code and data
+stay the same, so the command can stop and go on.
 
 The authors' MultiWOZ log gives an accuracy of 0.713, but a recall of 0.64 over the 2,297 written
 actions. Rasa leaves `action_listen` out of its report and not out of its accuracy, so the first
@@ -16,6 +16,7 @@ from pathlib import Path
 from random import Random
 from statistics import mean
 
+from benchmarks.accuracy.training import digest
 from benchmarks.dialogue.curves import curves_svg
 from dunnock import Assistant
 from dunnock.dialogue.compiling.expansion import expand
@@ -30,6 +31,7 @@ SHARES = (25, 50, 75, 100)
 TARGETS = (("REDPPolicy", 25), ("REDPPolicy", 100), ("TEDPolicy", 100))
 """These are always means of at least three seeds."""
 MULTIWOZ_HISTORY = 10
+DATA_SETS = ("hotel_restaurant", "multiwoz_ted")
 COMPARED = ("int8", "int8-full")
 """With float32. The int4 mode has the same policy as int8."""
 
@@ -87,8 +89,10 @@ def agreement(*plays):
 def averaged(options, name, seeds, run):
     """Print and return the means of `run(seed)`, which is called only for results not yet kept."""
     rows = []
+    data = sorted(path for folder in DATA_SETS for path in (options.data / folder).rglob("*.yml"))
+    version = digest(data)
     for seed in range(seeds):
-        path = options.work / f"{name}-seed-{seed}.json"
+        path = options.work / f"{name}-seed-{seed}-{version}.json"
         if not path.exists():
             path.write_text(json.dumps(run(seed)))
         rows.append(json.loads(path.read_text()))

@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.accuracy.training import digest
 from benchmarks.hearing import material
 from benchmarks.hearing.voices import WORK
 from dunnock import Assistant, Parse
@@ -64,14 +65,13 @@ def trials(data: Path, half: str) -> Iterator[Trial]:
 
 def load(data: Path, name: str) -> Assistant:
     """With a clock that stands still, so that "in an hour" means the same each time."""
-    bundle = WORK / f"{name}.bundle"
+    small = material.FIRST_DAY / "projects" / name
+    project = small if small.exists() else data / name / "project"
+    bundle = WORK / f"{name}-{digest(sorted(project.rglob('*.*')))}.bundle"
     if name not in SHIPPED and not bundle.exists():
         from dunnock.cli.main import main
 
-        small = material.FIRST_DAY / "projects" / name
-        main(
-            ["train", str(small if small.exists() else data / name / "project"), "-o", str(bundle)]
-        )
+        main(["train", str(project), "-o", str(bundle)])
     return Assistant.load(name if name in SHIPPED else bundle, clock=lambda: _NOON)
 
 

@@ -26,6 +26,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from benchmarks.accuracy.training import sources
 from benchmarks.versus_rasa.environment import RASA_VARIABLES, WORK, rasa_python, starter_project
 from benchmarks.versus_rasa.messages import unseen_messages
 from dunnock.errors import DunnockError
@@ -142,8 +143,7 @@ def _train_rasa(python: Path, project: Path) -> tuple[Path, float]:
 
 def _train_dunnock(project: Path) -> tuple[Path, float]:
     model = project.with_name("dunnock.bundle")
-    inputs = [*project.rglob("*.*"), *CHECKOUT.glob("runtime/**/*.py")]
-    inputs += CHECKOUT.glob("training/**/*.py")
+    inputs = [*project.rglob("*.*"), *sources()]
     command = [sys.executable, "-m", "dunnock", "train", project, "-o", model]
     return model, _train(command, project, model, inputs)
 

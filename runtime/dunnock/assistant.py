@@ -159,27 +159,29 @@ class Assistant(Controls):
             # Read before any wait, so that a stop which comes meanwhile cancels this turn.
             interruptions = conversation.interruptions
             # With no turn to overtake, a stop takes the usual way through the project's rules.
-            if conversation.users > 1 and not message.external and self.is_urgent(message.parse):
+            can_overtake = conversation.open_turns > 1 and not message.external
+            if can_overtake and self.is_urgent(message.parse):
                 options = options._replace(is_urgent=True)
             if options.is_urgent:
                 conversation.overtake()
             else:
-                host.conversations.give_way()
+                host.conversations.give_way()  # to an update that waits to swap the project
             with conversation.lock:
-                version, rejected = host.version, host.shared.rejected
+                version, rejected_log = host.version, host.shared.rejected
                 turn = version.open_turn(conversation, options)
                 if message.external:  # A timer or an event is never dropped.
                     return take_turn(turn, message)
                 if not options.is_urgent:
-                    # Once closed, nothing may set the robot going: nobody is left to stop it.
+                    # After `close` nobody is left to stop the robot, so the turn must do nothing.
+                    # No count is ever -1, which makes it interrupted from the start.
                     turn.interruptions = -1 if host.is_closed else interruptions
                 if host.is_updated and not has_known_intents(version.domain, message.parse):
                     message = UserSaid(version.parse(message.parse.text))  # parsed too early
-                # An answer may be a name or a number, which is rejected but not misunderstood.
-                is_answer = rejected and conversation.awaits_answer(turn.elapsed)
+                # A bare name or number that answers a question has no intent, but is not logged.
+                is_answer = rejected_log and conversation.awaits_answer(turn.elapsed)
                 taken = take_turn(turn, message)
-                if rejected and not is_answer:
-                    rejected.note(taken.parse)
+                if rejected_log and not is_answer:
+                    rejected_log.note(taken.parse)
                 return taken
         finally:
             host.conversations.check_in(conversation)
@@ -255,6 +257,7 @@ class Assistant(Controls):
         The sender's running turn and those waiting behind it end at once with no further effect,
         and the open form and question are dropped. If no rule or story then answers the message,
         or a stop or a named intent leads to no effect, it causes the effect `stop`.
+        A parse that is negated or doubted, such as "don't stop", takes an ordinary turn instead.
         """
         domain = self._host.version.domain
         said = (
@@ -301,7 +304,7 @@ class Assistant(Controls):
 
     def is_urgent(self, parse: Parse) -> bool:
         """Whether a message opens with a stop or an urgent intent, and so overtakes others."""
-        return self.policies.reader.is_urgent(self._first_command(UserSaid(parse)))
+        return self._host.version.policies.reader.is_urgent(self._first_command(UserSaid(parse)))
 
     def understands(self, parse: Parse, sender: str = DEFAULT_SENDER) -> bool:
         """Whether a message names a command, or is a stock answer such as "nope" or "pardon"."""
@@ -312,7 +315,8 @@ class Assistant(Controls):
         return is_answer and self.awaits_answer(sender)
 
     def _first_command(self, message: UserSaid) -> Command:
-        return self.policies.reader.read(message, self.moving)[0]
+        # The serving version's reader: a retired version's code may still call `interrupt`.
+        return self._host.version.policies.reader.read(message, self.moving)[0]
 
     def awaits_answer(self, sender: str = DEFAULT_SENDER) -> bool:
         """Whether the last turn left a question open."""

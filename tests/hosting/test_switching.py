@@ -63,6 +63,17 @@ def test_the_home_assistant_keeps_its_question_its_room_and_its_lights(says):
     assert says(home, "is the kitchen light on") == "The kitchen light is on."
 
 
+def test_a_retired_versions_code_can_still_stop_the_robot(make, monkeypatch):
+    folder, kept = make("one"), []
+    monkeypatch.setattr(sys, "kept_assistants", kept, raising=False)
+    with (folder / "actions.py").open("a") as code:
+        code.write("\nimport sys\ndef setup(assistant): sys.kept_assistants.append(assistant)\n")
+    robot = Assistant.load(folder)
+    robot.reload()
+    gc.collect()
+    assert [effect.name for effect in kept[0].interrupt().effects] == ["stop"]
+
+
 def test_the_mall_robot_is_still_on_its_way():
     steady, updated = Assistant.load("mall"), Assistant.load("mall")
     for mall in (steady, updated):

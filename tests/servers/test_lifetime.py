@@ -218,3 +218,18 @@ def test_of_what_was_sent_to_a_paused_server_and_given_up_only_a_stop_runs(
             assert told(events, 1) == ["turn_off"]
         process.terminate()
         assert "Dropped a message" in process.stderr.read()
+
+
+@pytest.mark.parametrize("text", ["never mind", "don't take me to the pharmacy"])
+def test_a_client_that_has_left_can_still_call_off_its_task(started, client_for, text):
+    with started("mall") as (process, lines):
+        mall = client_for(lines[-1].split()[-1])
+        with mall.events() as events:
+            mall.say("ann", "take me to the pharmacy")
+            assert told(events, 1) == ["guide"]
+            process.send_signal(signal.SIGSTOP)
+            os.waitpid(process.pid, os.WUNTRACED)
+            with socket.create_connection(("127.0.0.1", mall.port)) as connection:
+                connection.sendall(webhook_request("ann", text).encode())
+            process.send_signal(signal.SIGCONT)
+            assert told(events, 1) == ["stop"]

@@ -28,15 +28,15 @@ _COURTESIES = frozenset({"greet", "greeting", "hello", "thank", "thanks", "thank
 _FAREWELLS = frozenset({"goodbye", "bye", "farewell"})
 _NO_COMMANDS = ("out_of_scope", ANSWER_INTENT)
 _AGREEING = Kind.YES | Kind.GO_AHEAD
-_SURE_CALL = 0.9
-"""The confidence that an overheard alarm needs. Passing talk often reaches the usual threshold."""
-_FAINT_CALL, _CLEAR_CALL = 0.1, 0.5
+_SURE_ALARM = 0.9
+"""The confidence that an overheard cry for help needs: passing talk often reaches a lower one."""
+_FAINT_ALARM, _CLEAR_ALARM = 0.1, 0.5
 """Between these confidences in an alarm, the robot asks, if the project has a question for it."""
 _FAINT_STOP = 0.2
 """The confidence in a stop intent at which a moving robot stops."""
-_SURE_REST = 0.75
+_SURE_AFTER_WARNING = 0.75
 """The confidence that a command needs to be carried out after a warning such as "hang on"."""
-_SHORTEST_CALL = 10
+_SHORTEST_URGENT = 10
 """In characters. The classifier is sure of the mere start of an example, such as "I've been"."""
 
 
@@ -59,7 +59,7 @@ class Command(NamedTuple):
     message: UserSaid
     role: Role = Role.REQUEST
     reason: Reason | None = None
-    """Why understanding holds it back, if it does."""
+    """Why the parse says that it should not be obeyed as it stands, if it does."""
     kinds: Kind = Kind.OTHER
     """What its opening words are, by the language's lists: a yes, a no, a stop and so on."""
     answers: bool = False
@@ -159,7 +159,8 @@ class RoleReader:
             commands[0] = self._with_faint_call(commands[0])
         if is_moving and not self.is_urgent(commands[0]) and self._warns(parse):
             # The rest is mostly the reason for waiting, so only a sure command is kept.
-            sure = (c for c in commands if c.parse.intent.confidence >= _SURE_REST and not c.reason)
+            undoubted = (c for c in commands if not c.reason)
+            sure = (c for c in undoubted if c.parse.intent.confidence >= _SURE_AFTER_WARNING)
             kept = (c for c in sure if c.role is Role.REQUEST and c.intent != "out_of_scope")
             return [self.as_stop(commands[0]), *kept]
         return commands
@@ -177,8 +178,8 @@ class RoleReader:
             return command
         ranked = [parse.intent] if command.intent in self._askable else parse.intent_ranking
         calls = [intent for intent in ranked if intent.name in self._askable]
-        least = _FAINT_CALL / 2 if command.reason else _FAINT_CALL  # nothing else explains it
-        if not least <= sum(call.confidence for call in calls) < _CLEAR_CALL:
+        least = _FAINT_ALARM / 2 if command.reason else _FAINT_ALARM  # nothing else explains it
+        if not least <= sum(call.confidence for call in calls) < _CLEAR_ALARM:
             return command
         return command.meaning(calls[0].name, Role.REQUEST)._replace(reason=Reason.MAYBE_URGENT)
 
@@ -215,17 +216,17 @@ class RoleReader:
         urgent = self.urgent_intents
         ranked = [intent for intent in parse.intent_ranking if intent.name in urgent]
         if parse.intent.name in urgent:
-            is_sure = sum(i.confidence for i in ranked) >= _SURE_CALL
-            is_sure &= len(parse.text) >= _SHORTEST_CALL
+            is_sure = sum(i.confidence for i in ranked) >= _SURE_ALARM
+            is_sure &= len(parse.text) >= _SHORTEST_URGENT
             if is_sure or (parse.supported and parse.intent.confidence >= 1):
                 return parse
-        # A transcript shows no shouting, and at the desk "help" asks what the robot can do.
+        # A bare "help" with no wake word is a cry for help. `supported`: the audio bears it out.
         if urgent and parse.supported and self.words.kinds(keys_of(parse.text)) is Kind.HELP:
             return with_intent(parse, urgent[0])
         if not parse.supported or not (is_moving or self._stop_intents):
             return None
-        is_sure = parse.intent.name in self._stop_intents and len(parse.text) >= _SHORTEST_CALL
-        is_sure &= parse.intent.confidence >= _SURE_CALL
+        is_sure = parse.intent.name in self._stop_intents and len(parse.text) >= _SHORTEST_URGENT
+        is_sure &= parse.intent.confidence >= _SURE_ALARM
         is_stop = is_sure or self.words.has(keys_of(parse.text), self.words.warnings)
         return self.as_stop(Command(UserSaid(parse))).parse if is_stop else None
 
@@ -257,6 +258,7 @@ class RoleReader:
             return Reason.NEGATED
         handled = self._domain.intent_marks.get(parse.intent.name, UNMARKED).handles
         left = [d.reason for f in parse.frames for d in f.doubts if d.reason not in handled]
+        # A doubt that a yes cannot settle goes first, since False sorts before True.
         return min(left, key=WORTH_ASKING.__contains__, default=None)
 
     def _is_stop(self, command: Command, keys: Sequence[str], is_moving: bool) -> bool:

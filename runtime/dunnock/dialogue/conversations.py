@@ -59,7 +59,7 @@ class Conversation:
         self.stop_handler: Callable[[], None] | None = None
         """Set while its turn waits for an effect handler. It sends that handler a `stop`."""
         self.last_used = 0.0
-        self.users = 0
+        self.open_turns = 0
         """How many turns are running or waiting."""
 
     def forget_talk(self) -> None:
@@ -140,14 +140,14 @@ class Conversations:
                 conversation = self._by_last_use[sender] = Conversation(sender, self.new_tracker())
             self._by_last_use.move_to_end(sender)
             conversation.last_used = now
-            conversation.users += 1
+            conversation.open_turns += 1
             self._checked_out += 1
             return conversation
 
     def check_in(self, conversation: Conversation) -> None:
         """Undo one `check_out`."""
         with self._lock:
-            conversation.users -= 1
+            conversation.open_turns -= 1
             self._checked_out -= 1
 
     def give_way(self) -> None:
@@ -201,7 +201,7 @@ class Conversations:
             is_full = len(self._by_last_use) + room > self._limit
             if not is_full and now - oldest.last_used <= self.idle_seconds:
                 return
-            if oldest.users or (not is_full and self._count_reminders(oldest.sender)):
+            if oldest.open_turns or (not is_full and self._count_reminders(oldest.sender)):
                 oldest.last_used = now
                 self._by_last_use.move_to_end(oldest.sender)
             else:

@@ -1,6 +1,7 @@
 """Runs one action, and carries out what it returns: effects first, then replies and events.
 
-An action's outputs stand or fall together, so the robot never says that it did what it did not.
+If an effect fails, none of the action's replies or events count, so the robot never says that it
+did what it did not. Effects that went before it stay done.
 """
 
 import logging
@@ -40,6 +41,7 @@ from dunnock.records import (
     Reply,
     TaskState,
 )
+from dunnock.schema.domain import UNMARKED
 from dunnock.system.logs import quoted
 
 _VALIDATE_SLOT_MAPPINGS = "action_validate_slot_mappings"
@@ -58,9 +60,10 @@ def run_action(turn: OpenTurn, run: ActionRun) -> None:
         turn.say(name if name in turn.responses else "utter_default")
         return
 
-    slots, spent = tracker.slots, tracker.spent
+    slots, spent = tracker.slots, tracker.spent  # spent: slots that a finished form has used
     try:
         # A rasa-sdk action changes the world by itself, with no effect that could be held back.
+        # So it passes the gate first, as does one for words that only resemble a story's text.
         is_for_sdk = turn.custom.is_for_sdk(name) and command.intent != FALLBACK_INTENT
         if is_for_sdk or is_loose_reading(command.parse):
             turn.pass_gate(Risk.GUESSED if turn.is_guessing else Risk.CHANGE)
@@ -73,7 +76,7 @@ def run_action(turn: OpenTurn, run: ActionRun) -> None:
     else:
         turn.log_action(run)
     commit(turn, outputs)
-    if name == SESSION_START:  # A value that is carried over is still no fresh answer to a form.
+    if name == SESSION_START:  # A form must ask again for a spent value, in a new session too.
         tracker.spent = frozenset((form, s) for form, s in spent if tracker.slots[s] == slots[s])
     if any(isinstance(output, UserSaid) for output in outputs):
         commit(turn, extract_slots(turn))
@@ -83,10 +86,11 @@ def call(
     turn: OpenTurn, name: str, candidates: dict[str, Any] | None = None, *pending: Event
 ) -> list[Output]:
     """What a custom action returns. None of it happens until `commit`."""
+    context = turn.context(candidates or {}, pending)  # It may wait for a lock, so it comes first.
     if turn.is_interrupted():
         raise Abandoned
     try:
-        return turn.custom.call(name, turn.context(candidates or {}, pending), turn.cancel_on_stop)
+        return turn.custom.call(name, context, turn.cancel_on_stop)
     finally:
         turn.conversation.running_call = None
 
@@ -107,7 +111,7 @@ def commit(turn: OpenTurn, outputs: list[Output], is_approved: bool = False) -> 
     try:
         changes.extend(filter(None, (schedule(turn, output) for output in outputs)))
         for effect in effects:
-            _cause(turn, effect, needs_receiver=not changes and effect.name != STOP_EFFECT)
+            _cause(turn, effect, comes_with_reminder=bool(changes))
     except (Refused, Abandoned):
         for change in reversed(changes):
             turn.reminders.undo(change)
@@ -130,15 +134,18 @@ def _ask_gate(turn: OpenTurn, effects: list[Effect], outputs: list[Output]) -> N
         turn.pass_gate(risk, deeds, outputs)
 
 
-def _cause(turn: OpenTurn, effect: Effect, needs_receiver: bool) -> None:
-    """Hand an effect to the robot's code. One that only tells of a reminder needs no receiver."""
+def _cause(turn: OpenTurn, effect: Effect, comes_with_reminder: bool) -> None:
+    """Hand an effect to the robot's code, or refuse it if there is none."""
     if turn.is_interrupted():
         raise Abandoned
+    # An unmarked effect that comes with a reminder reports a timer, which the runtime itself keeps.
+    marks = turn.effect_marks(effect.name)
+    needs_receiver = effect.name != STOP_EFFECT and not (comes_with_reminder and marks == UNMARKED)
     if needs_receiver and not (turn.options.delivers_effects or turn.custom.handlers()):
         _log.warning("Nothing can receive the effect %s.", quoted(effect.name))
         turn.note(Reason.NO_RECEIVER)
         raise Refused
-    conversation, is_task = turn.conversation, turn.effect_marks(effect.name).task
+    conversation, is_task = turn.conversation, marks.task
     conversation.stop_handler = turn.custom.halt
     try:
         with turn.tasks.starting(effect, turn.sender, turn.about) if is_task else nullcontext():
@@ -195,7 +202,7 @@ def record(turn: OpenTurn, output: Output) -> None:
 def fault(turn: OpenTurn, output: Output, show: Callable[[str], str] = repr) -> str | None:
     """Why an output cannot be acted on, if it cannot.
 
-    `show` formats names that are not the domain's, which an action may have made from speech.
+    `show` formats unknown names. They may hold a user's words, which a log must leave out.
     """
     if isinstance(output, Effect) and output in turn.settled_effects:
         return f"it would repeat the effect {show(output.name)}, so the dialogue is in a loop"

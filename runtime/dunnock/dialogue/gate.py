@@ -1,4 +1,4 @@
-"""The one place that decides whether the robot acts.
+"""The one place that decides whether a command is obeyed.
 
 It is asked before a command reaches the policies (`turn.py`), and again before each change to the
 world that the command leads to (`execution.py`). It reads only its arguments.
@@ -23,16 +23,16 @@ class Risk(Enum):
     CHANGE = auto()
     TASK = auto()
     """A change that sets the robot going."""
-    MARKED = auto()
-    """A change for which the domain wants a yes."""
+    CONFIRM = auto()
+    """A change that the domain marks `confirm`. The yes to "Shall I ...?" lets it past."""
     GUESSED = auto()
-    """A change that stories make only after a yes, and that a learned policy has chosen."""
+    """A learned policy has chosen an action that, in the stories, always follows a yes."""
 
     @classmethod
     def of_effect(cls, marks: Marks) -> "Risk":
         if marks.urgent:
             return cls.URGENT
-        return cls.MARKED if marks.confirm else cls.TASK if marks.task else cls.CHANGE
+        return cls.CONFIRM if marks.confirm else cls.TASK if marks.task else cls.CHANGE
 
 
 class Verdict(Enum):
@@ -55,7 +55,7 @@ def decide(command: Command, question: Question | None, risk: Risk) -> Ruling:
     role, reason = command.role, command.reason
     if risk is Risk.URGENT:
         return _ACT
-    if role is Role.STOP:
+    if role is Role.STOP:  # It may turn the music off, but not complete a form as a slot's value.
         is_harmless = risk is Risk.TALK or (risk is Risk.CHANGE and not command.answers)
         return _ACT if is_harmless else Ruling(Verdict.DECLINE, Reason.STOP_WORD)
 
@@ -81,5 +81,5 @@ def decide(command: Command, question: Question | None, risk: Risk) -> Ruling:
         return Ruling(Verdict.DECLINE, reason)
     elif risk is Risk.GUESSED:
         return Ruling(Verdict.DECLINE, Reason.UNSURE)
-    # Not even a yes will do for this: it may have been to "Do you want a receipt?".
-    return Ruling(Verdict.ASK, Reason.NEEDS_YES) if risk is Risk.MARKED else _ACT
+    # The engine puts its own question even after a yes, which may have been to "Any receipt?".
+    return Ruling(Verdict.ASK, Reason.NEEDS_YES) if risk is Risk.CONFIRM else _ACT

@@ -16,7 +16,7 @@ class Topic(Enum):
 
     STORY = "whatever a response or an action asked"
     SLOT = "a form's slot"
-    RELEASE = "whether to release what an action has held back"
+    HELD_OUTPUTS = "whether to carry out the outputs that wait for a yes"
     DOUBT = "whether a doubted command is wanted now"
     GUESS = "whether a rejected message meant its likeliest intent"
     REPHRASE = "other words for a rejected message"
@@ -45,7 +45,7 @@ class Question(NamedTuple):
     repeats: int = 0
 
     @property
-    def is_projects(self) -> bool:
+    def is_from_project(self) -> bool:
         """Whether the project asked it, as opposed to the engine."""
         return self.topic in (Topic.STORY, Topic.SLOT)
 
@@ -59,7 +59,7 @@ class Question(NamedTuple):
 
     def is_settled_by(self, command: Command) -> bool:
         """Whether the engine asked this, and a command answers it. No policy sees that answer."""
-        return not self.is_projects and (
+        return not self.is_from_project and (
             command.role is Role.NO
             or (command.is_yes and self.takes_yes)
             or (self.is_fallback_stage and command.intent == FALLBACK_INTENT)

@@ -113,13 +113,14 @@ def _route(turn: OpenTurn, command: Command, overtakes: bool) -> None:
     elif command.role is Role.REPEAT:
         asking.repeat(turn)
     elif command.intent == ANSWER_INTENT and command.role is Role.REQUEST:
-        if not turn.tracker.paused:  # No policy sees a sheet's question, so it causes no effect.
+        # An FAQ from a spreadsheet: its answer comes as the entity, and no policy or effect runs.
+        if not turn.tracker.paused:
             turn.reply(Reply(command.parse.entities[0].value))
             if turn.tracker.form:
                 forms.ask_for_slot(turn)
     elif question and question.is_settled_by(command):
         _settle(turn, question, command)
-    elif not (command.is_yes and asking.revive(turn)):
+    elif not (command.is_yes and asking.revive(turn)):  # A late yes has the question put again.
         _request(turn, command)
 
 
@@ -145,7 +146,7 @@ def _settle(turn: OpenTurn, question: Question, command: Command) -> None:
         turn.command = command.answering()
         turn.pass_gate(Risk.CHANGE)
         turn.has_answered = True
-        if question.topic is not Topic.RELEASE:
+        if question.topic is not Topic.HELD_OUTPUTS:
             _carry_out(turn, question.command._replace(reason=None))
             return
         if question.resume:
@@ -208,8 +209,9 @@ def _run_actions(turn: OpenTurn) -> None:
             return
         earlier = turn.actions[first_action:]
         turn.has_failed |= run.policy == FALLBACK and not earlier
-        # A rule or story that is followed all the way from the message has an end, so it may
-        # repeat an action. Any other repeat may be a loop, and must not repeat an effect.
+        # `script` holds the states of the rule or story that matched. If it reaches back to the
+        # user's message (a state after a listen), it has an end, so it may repeat an action.
+        # Any other repeat may be a loop, and must not cause the same effect twice.
         may_loop = run.name in earlier and all(state.previous != LISTEN for state in script)
         if may_loop and len(earlier) >= MAX_ACTIONS:
             break
@@ -256,7 +258,7 @@ def _check_choice(turn: OpenTurn, run: ActionRun, is_first: bool) -> None:
             turn.pass_gate(Risk.CHANGE)  # The form wanted a value, so no story has this yes.
     if turn.unconfirmed is not None and run.policy != FALLBACK and run.name != DEACTIVATE_LOOP:
         values, turn.unconfirmed = turn.unconfirmed, None
-        turn.pass_gate(Risk.MARKED, [(turn.about, values)])
+        turn.pass_gate(Risk.CONFIRM, [(turn.about, values)])
 
 
 def _apologize(turn: OpenTurn, refusal: Refused) -> None:

@@ -17,7 +17,6 @@ from dunnock.hosting.announcements import Announcements
 from dunnock.hosting.installation import Installation
 from dunnock.hosting.locating import locate
 from dunnock.hosting.version import Version
-from dunnock.system import threads
 from dunnock.system.logs import log_failure
 
 POLL_SECONDS = 0.5
@@ -109,7 +108,7 @@ class Host:
 
         new, conversations = self.version, self.conversations.all()
         if late := [c for c in conversations if c.is_busy and c.tracker.domain is old.domain]:
-            threads.start(_tear_down_after, old, late)
+            threading.Thread(target=_tear_down_after, args=(old, late), daemon=True).start()
         else:
             old.tear_down()
         for conversation in conversations:
@@ -131,7 +130,8 @@ class Host:
         """Switch to each release that becomes current. False if no installation was loaded."""
         if self.installation and not self._is_following:
             self._is_following = True
-            threads.start(_watch, weakref.ref(self), self.installation, self.version.folder)
+            watched = weakref.ref(self), self.installation, self.version.folder
+            threading.Thread(target=_watch, args=watched, daemon=True).start()
         return self.installation is not None
 
 

@@ -18,7 +18,7 @@ from dunnock.nlu.stance.usage import Manner
 from dunnock.records import FALLBACK_INTENT, Doubt, Entity, Intent, Reason
 
 _SCRAP_MARGIN = -0.25
-"""A lone word from training with a lower linear score is only a fragment of some examples."""
+"""A lone known word that the linear classifier scores lower is a fragment, not a command."""
 _LONG_SENTENCE, _MANY_EXAMPLES = 8, 30
 _RANKED_RETRIEVAL_INTENTS, _RANKED_RESPONSES = 3, 10
 
@@ -27,7 +27,7 @@ class ParsedCommand(NamedTuple):
     """What some words mean, if they are one command."""
 
     tokens: list[Token]
-    """What was read, with any words that it shares with a neighbour."""
+    """Its words, with any borrowed: in "turn on the lamp and the fan", "turn on the fan"."""
     start: int
     end: int
     """Its own characters."""
@@ -56,7 +56,7 @@ class ParsedCommand(NamedTuple):
 
     @property
     def manner(self) -> Manner:
-        """What kind of thing its intent is."""
+        """Whether its intent is a command, a question, a reply or free text."""
         return self.phrasing.usage.manner
 
     @property
@@ -156,7 +156,7 @@ class CommandReader:
         return self.values.is_known(entity.entity, tokens_in(tokens, entity.start, entity.end))
 
     def _is_name(self, tokens: list[Token], entity: Entity) -> bool:
-        """Whether an entity's words are only a value, so that a "don't" or "if" in it is too.
+        """Whether an entity is a name, whose words are no grammar: the song "Don't Stop Me Now".
 
         A model with few values to learn from tags stray words: "go to the [lab tomorrow]".
         """

@@ -57,7 +57,7 @@ class _Lane:
         """Separate from `acting`, since a message must be parsed to see whether it is a stop."""
         self.acting = asyncio.Lock()
         self.places = Places(_MAX_REQUESTS_PER_SENDER, "requests for one sender")
-        self.users = 0
+        self.open_turns = 0
         self.arrivals = count(1)
         self.last_urgent = 0
         """The arrival number of the latest urgent message. Earlier messages are dropped."""
@@ -141,12 +141,14 @@ class Service:
                 message = await self.transcribe(message, sender, trace)
             async with lane.parsing:
                 parse = await self._understand(message, spoken, trace)
-            can_overtake = lane.users > 1 or self.assistant.moving
+            can_overtake = lane.open_turns > 1 or self.assistant.moving
             if overtakes := can_overtake and self.assistant.is_urgent(parse):
                 return await self._overtake(sender, lane, arrival, take)
             with self._admitted(lane):
                 async with lane.acting:
-                    if has_left() and not self.assistant.is_urgent(parse):
+                    # While the robot moves, even "never mind" may stop it, so nothing is dropped.
+                    is_stale = has_left() and not self.assistant.moving
+                    if is_stale and not self.assistant.is_urgent(parse):
                         _log.info("Dropped a message: its client left before the turn began.")
                         raise RequestError("The connection was closed before the turn began.")
                     publish = self._publisher()
@@ -293,12 +295,12 @@ class Service:
     @contextmanager
     def _lane(self, sender: str) -> Iterator[_Lane]:
         lane = self._lanes.get(sender) or self._lanes.setdefault(sender, _Lane())
-        lane.users += 1
+        lane.open_turns += 1
         try:
             yield lane
         finally:
-            lane.users -= 1
-            if not lane.users:
+            lane.open_turns -= 1
+            if not lane.open_turns:
                 del self._lanes[sender]
 
     @contextmanager

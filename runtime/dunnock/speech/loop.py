@@ -5,7 +5,8 @@ to the wake word. While speech matters, an `Endpointer` follows and decodes it. 
 in it for a stop or a cry for help, and a finished command goes to the `TurnTaker`.
 
 Time here is the amount of audio fed, never the clock, so audio may come faster than real time.
-The exception is a slow turn while the robot moves, during which audio is heard at the clock's pace.
+Only during a slow turn of a moving robot is each frame held for its 32 ms, so that a stop that is
+said meanwhile reaches that turn.
 """
 
 import queue
@@ -81,7 +82,7 @@ class VoiceLoop:
 
         `on_effect` becomes an effect handler of the assistant, so it runs before the reply is
         chosen, and may refuse. With no handler, effects are refused unless there is an `on_turn`
-        that `delivers_effects`, as one that only logs does not.
+        that carries them out. Pass `delivers_effects=False` if yours only logs.
         """
         self.assistant = assistant
         self.profile = profile = profile or Profile()
@@ -204,7 +205,7 @@ class VoiceLoop:
         return not (in_command or is_own or self._turns.running)
 
     def _wake(self) -> None:
-        """Go back a little, since the command may have begun: for a typed phrase, to its start."""
+        """Hear the last moment again, as the command may have begun: all of a `WakePhrase`."""
         tokens = self._phrase.tokens if self._phrase else ()
         lead_in = (
             self._phrase.lead_in if self._phrase and tokens else self._room.latest(_WAKE_DELAY)

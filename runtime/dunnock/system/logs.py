@@ -47,7 +47,7 @@ def described(error: BaseException) -> str:
     if _may_show_speech():
         return "".join(traceback.format_exception(error)).rstrip()
     chain = [error]
-    while (cause := _cause(chain[-1])) and not any(cause is seen for seen in chain):
+    while (cause := _cause(chain[-1])) is not None and not any(cause is seen for seen in chain):
         chain.append(cause)
     return "\nThat led to:\n".join(
         "Traceback (most recent call last):\n"
@@ -73,7 +73,7 @@ def summary(error: BaseException) -> str:
 
 
 def _cause(error: BaseException) -> BaseException | None:
-    return error.__cause__ or (None if error.__suppress_context__ else error.__context__)
+    return error.__cause__ if error.__suppress_context__ else error.__context__
 
 
 class _Formatter(logging.Formatter):

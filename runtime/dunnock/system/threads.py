@@ -35,6 +35,19 @@ def start(function: Callable[..., T], *arguments: Any) -> Future[T]:
     return future
 
 
+def _fit_for_a_future(error: BaseException) -> BaseException:
+    """The error, or else a RuntimeError with it as the cause.
+
+    SystemExit or asyncio's CancelledError would end the waiting thread too, an asyncio future
+    cannot carry StopIteration, and `Future.result` overlooks an exception that counts as false.
+    """
+    if error and isinstance(error, Exception) and not isinstance(error, StopIteration):
+        return error
+    wrapper = RuntimeError(repr(error))
+    wrapper.__cause__ = error
+    return wrapper
+
+
 def _work(inbox: _Inbox) -> None:
     while _run_next(inbox):
         pass
@@ -47,10 +60,7 @@ def _run_next(inbox: _Inbox) -> bool:
     try:
         settle, outcome = future.set_result, function(*arguments)
     except BaseException as error:
-        # SystemExit or asyncio's CancelledError would end the waiting thread too, and an asyncio
-        # future cannot carry StopIteration.
-        is_ordinary = isinstance(error, Exception) and not isinstance(error, StopIteration)
-        settle, outcome = future.set_exception, error if is_ordinary else RuntimeError(repr(error))
+        settle, outcome = future.set_exception, _fit_for_a_future(error)
     # Idle before the caller wakes, or its next call would start another thread.
     if stays := len(_idle) < _MAX_IDLE:
         _idle.append(inbox)

@@ -199,6 +199,20 @@ def test_a_broken_actions_file_is_named_with_its_line(folder, line):
         Assistant.load(folder)
 
 
+class NoErrors(Exception):
+    def __len__(self):
+        return 0
+
+
+@pytest.mark.parametrize("error", [StopIteration, SystemExit, NoErrors])
+def test_any_exception_of_an_action_is_apologized_for_and_traced(robot, says, caplog, error):
+    def failing_action(_):
+        raise error
+
+    assert says(robot(action_halt=failing_action), "/halt") == "Sorry, I couldn't do that."
+    assert "in failing_action" in caplog.text and error.__name__ in caplog.text
+
+
 def test_a_hung_action_does_not_keep_the_process_alive(folder):
     script = (
         "import sys, time, dunnock\n"

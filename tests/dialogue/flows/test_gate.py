@@ -22,6 +22,14 @@ def test_an_effect_that_nothing_can_receive_is_refused(courier):
     assert courier.respond("he has collapsed", delivers_effects=False).effects == (Effect("call"),)
 
 
+@pytest.mark.parametrize(("effect", "is_caused"), [("go", False), ("start_timer", True)])
+def test_a_reminder_excuses_no_marked_effect_from_needing_a_receiver(small, effect, is_caused):
+    robot = small(action_fall=lambda _: [Effect(effect), Remind("blocked", 60), "Done."])
+    turn = robot.trigger("fall", delivers_effects=False)
+    assert (Effect(effect) in turn.effects) is is_caused
+    assert (turn.replies[0].text == "Done.") is is_caused
+
+
 @pytest.mark.parametrize(
     ("messages", "reason"),
     [

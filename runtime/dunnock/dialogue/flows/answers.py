@@ -58,7 +58,7 @@ def in_context(turn: OpenTurn, command: Command) -> Command:
     tracker, mappings, question = turn.tracker, turn.mappings, turn.question
     if command.message.external or turn.reader.is_urgent(command):
         return command
-    is_own_answer = question and not question.is_projects and command.role is not Role.REQUEST
+    is_own_answer = question and not question.is_from_project and command.role is not Role.REQUEST
     if is_own_answer or command.role is Role.REPEAT:
         return command
     if literal := turn.policies.by_text(tracker, command.message):
@@ -102,7 +102,7 @@ def _as_answer(
 
     # To the project's own "Left or right?", its own example "right" is no yes.
     is_request = first.role is Role.REQUEST and first.reason is None
-    if question.is_projects and is_request and not rest and parse.intent.confidence >= 1:
+    if question.is_from_project and is_request and not rest and parse.intent.confidence >= 1:
         return commands
     kinds, whole = words.kinds(keys), first.with_whole_text()
     if question.takes_yes and (is_agreement(kinds) or _echoes(words, question, keys)):
@@ -230,7 +230,7 @@ def _only_corrects(words: Words, question: Question, answer: Parse) -> bool:
     spare = _spare(words, keys_of(rest), Kind.YES | Kind.NO | Kind.HESITATION)
     opens_with_answer = words.kinds(keys) & (Kind.YES | Kind.NO)
     # The project's stories may have their own idea of what a bare value means.
-    is_bare = not question.is_projects and not spare
+    is_bare = not question.is_from_project and not spare
     refusals = words.negations.difference(words.phrases("no")[:1])  # "I don't want room 14"
     is_denial = not words.negations.isdisjoint(spare) or any(
         kind is Kind.NO and (len(span) > 1 or keys[span[0]] in refusals)

@@ -94,7 +94,7 @@ def _for_release(turn: OpenTurn, confirm: Confirm) -> None:
     resume = tracker.snapshot() if is_unfinished else None
     if is_unfinished:
         turn.start_plain_session(keep_slots=True)  # No policy was trained on half a story.
-    turn.open_question(Topic.RELEASE, confirm.seconds, held=confirm.outputs, resume=resume)
+    turn.open_question(Topic.HELD_OUTPUTS, confirm.seconds, held=confirm.outputs, resume=resume)
 
 
 def _again(turn: OpenTurn, question: Question) -> None:
@@ -211,5 +211,5 @@ def keep_or_drop(turn: OpenTurn, question: Question, commands: list[Command]) ->
     is_small_talk = {name.partition("_")[0] for name in turn.actions} == {"utter"}
     if (is_small_talk or is_noise) and not first.message.external:
         _again(turn, question)
-    elif not question.is_projects:
+    elif not question.is_from_project:
         conversation.question = question._replace(lapses_at=-1.0)

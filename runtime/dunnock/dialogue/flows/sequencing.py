@@ -49,7 +49,7 @@ def commands_in_order(turn: OpenTurn, parse: Parse, commands: list[Command]) -> 
 
 
 def _take_waiting(turn: OpenTurn) -> Waiting | None:
-    """After two minutes whoever speaks may be someone else, and is not told what was dropped."""
+    """The waiting commands. After `ANSWER_SECONDS` they lapse unannounced: it may be a stranger."""
     waiting, turn.conversation.waiting = turn.conversation.waiting, None
     return waiting if waiting and turn.elapsed - waiting.said_at <= ANSWER_SECONDS else None
 
@@ -87,6 +87,7 @@ def _opening(
     (first, *rest), tracker = commands, turn.tracker
     form, requested = tracker.form, tracker.slots.get(REQUESTED_SLOT)
     takes_text = turn.mappings.takes_text(tracker, parse)
+    # An end-to-end story may quote the whole sentence, in place of an intent.
     is_story_text = rest and turn.policies.by_text(tracker, UserSaid(parse))
     if is_story_text or takes_text:
         first = first.with_whole_text()
@@ -134,7 +135,8 @@ def _after(
         turn.listen()
         yield from _after(turn, denial, [c for c in later if c is not denial], released)
     elif commands := tuple(command for command in later if not command.is_negated):
-        announced, said_at = released[:2] if released else ((), turn.elapsed)
+        announced = released.commands if released else ()
+        said_at = released.said_at if released else turn.elapsed
         turn.conversation.waiting = Waiting(commands, said_at, turn.elapsed)
         _tell(turn, _LEFT_WAITING, [command for command in commands if command not in announced])
 
@@ -152,7 +154,7 @@ def _takes_back(command: Command, earlier: Command) -> bool:
 def _holds_up(turn: OpenTurn, command: Command) -> bool:
     """Whether a command's reply needs an answer first. A greeting's "How can I help?" does not."""
     question = turn.conversation.question
-    is_needed = turn.tracker.form or (question and not question.is_projects)
+    is_needed = turn.tracker.form or (question and not question.is_from_project)
     return asking.ends_with_question(turn) and bool(is_needed or not command.is_courtesy)
 
 

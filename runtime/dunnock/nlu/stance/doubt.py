@@ -2,6 +2,9 @@
 
 Only a few closed classes of words change what a sentence does: subjects, conditions, times and the
 like. Each is a doubt, unless it is part of a form of request or the intent's examples use it so.
+
+A `Phrasing` has the sentence's `keys` (its words, with each entity as one key such as `<room>`),
+its `marks` (the places of those closed classes) and its `opening` (where a request begins, if any).
 """
 
 from collections.abc import Iterator
@@ -21,6 +24,8 @@ _QUALIFIERS = {
     Sign.EXCEPTION: Reason.EXCEPTION,
 }
 _LONGEST_FRAGMENT = 4
+_STOPPING_SHARE = 1 / 12
+"""An intent stops something if this share of its examples have a verb like "stop" or "end"."""
 
 
 def doubts_of(said: Phrasing) -> tuple[Doubt, ...]:
@@ -37,7 +42,10 @@ def doubts_of(said: Phrasing) -> tuple[Doubt, ...]:
 
 
 def conditions_of(said: Phrasing) -> tuple[Doubt, ...]:
-    """The conditions, times and quotations in a question or a reply, for its neighbours' sake."""
+    """The conditions, times and quotations in a question or a reply.
+
+    They hold back the commands beside it: "if it is cold, turn on the heater".
+    """
     asks = said.usage.manner in (Manner.QUESTION, Manner.FREE)  # a time is what it asks about
     found = [each for each in _marked(said) if not asks or each[0] is not Reason.LATER]
     return _records(said, found)
@@ -125,7 +133,8 @@ def _calls_off(said: Phrasing, mark: Mark) -> bool:
     """To cancel the music may be a way to stop it, but to "cancel stopping" it is not."""
     if said.keys[mark.start] in said.usage.words or mark.stop == len(said.keys):
         return False
-    return is_gerund(said.keys[mark.stop]) or 12 * said.usage.share(said.grammar.ending) < 1
+    is_stopping = said.usage.share(said.grammar.ending) >= _STOPPING_SHARE
+    return is_gerund(said.keys[mark.stop]) or not is_stopping
 
 
 def _mood(said: Phrasing) -> _Found:
@@ -168,7 +177,7 @@ def _is_remark(said: Phrasing) -> bool:
     """Whether it has several new words, and no verb to begin it: "long queue at the pharmacy"."""
     keys, grammar, known = said.keys, said.grammar, said.usage.project.vocabulary
     if any(key in grammar.own_pasts and _is_new(said, i) for i, key in enumerate(keys[1:4])):
-        return True  # it has a subject: "the children shut the gate"
+        return True  # "shut" and "set" may be past tenses: "the children shut the gate"
     new = [index for index, key in enumerate(keys) if _is_new(said, index) and key not in known]
     has_object = word_at(keys, 1) in grammar.towards | grammar.determiners | grammar.particles
     return len(new) > 1 and not (new[0] == 0 and has_object) and keys[-1] not in grammar.opposites

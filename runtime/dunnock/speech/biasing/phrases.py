@@ -67,7 +67,7 @@ class Phrasebook:
     def __init__(
         self, phrases: Phrases, catalogs: Spellings, language: str, owner: "Assistant | None" = None
     ) -> None:
-        self.sentences, self.marked, self.language = phrases.sentences, phrases.values, language
+        self.sentences, self.annotated, self.language = phrases.sentences, phrases.values, language
         self._catalogs, self._owner = catalogs, owner
 
     @classmethod
@@ -96,5 +96,5 @@ class Phrasebook:
 
     def values(self) -> dict[str, tuple[str, ...]]:
         """Each entity's spellings: its catalog's, or without one, the project's."""
-        spellings = {**self.marked, **self._catalogs.spellings()}
+        spellings = {**self.annotated, **self._catalogs.spellings()}
         return {entity: tuple(values) for entity, values in spellings.items()}

@@ -2,7 +2,7 @@
 
 This is a class-based trigram model for shallow fusion: each entity is one symbol, with its catalog
 behind it. It reads letters, so it does not care how a recognizer cuts words into tokens. A word
-that the project never saw is only less likely, and less so the more varied its sentences are.
+that the project never saw is unlikely but possible, and likelier in a project of varied sentences.
 """
 
 import math
@@ -33,11 +33,13 @@ _NAME_REWARD = 1.25
 """For each letter of a name, whose spelling the recognizer finds unlikely even when it is right."""
 _LEAST_UNSEEN = 0.00005
 _LEAST_END = 0.001
+"""The lowest probabilities that an unknown word, and the end of the sentence, can have."""
 _NEGATION = 0.003
 """A negation has this probability anywhere, and leaves the history as it was."""
 _EACH_NUMBER, _LONGER_NUMBER = 0.1, 0.02
 """The probability of any one number where a number fits, and of a further word of a number."""
 _ANSWER_COUNT = 8
+"""How many sentences a bare value, said in answer to a question, counts as."""
 _MAX_READINGS = 4
 _KEPT_PREFIXES = 4096
 
@@ -103,10 +105,10 @@ class BiasModel:
     def __init__(self, phrasebook: Phrasebook, common_words: Collection[str] = ()) -> None:
         self._phrasebook, self._common_words = phrasebook, {*common_words, NUMBER}
         self._trigrams = Trigrams(self._sentences())
-        # Good-Turing: values marked only once tell how often a new value will turn up.
+        # Good-Turing: values annotated only once tell how often a new value will turn up.
         self._novelty = {
             entity: list(counts.values()).count(1) / (sum(counts.values()) + 1)
-            for entity, counts in phrasebook.marked.items()
+            for entity, counts in phrasebook.annotated.items()
         }
         self._spellings: dict[str, tuple[str, ...]] = {}
         self._values: dict[str, Values] = {}
@@ -119,7 +121,7 @@ class BiasModel:
         answers = [(answer,) for answer in self._phrasebook.short_answers()]
         for parts in (*self._phrasebook.sentences, *answers):
             sentence = [_START]
-            for index, part in enumerate(parts):
+            for index, part in enumerate(parts):  # Words and entity names alternate.
                 sentence += [_ENTITY + part] if index % 2 else [f"{w} " for w in symbols(part)]
             yield [*sentence, _END]
         for entity in self._phrasebook.values():
@@ -135,7 +137,7 @@ class BiasModel:
             if written == self._spellings.get(entity):
                 values[entity] = self._values[entity]
             else:
-                marked = self._phrasebook.marked.get(entity, {})
+                marked = self._phrasebook.annotated.get(entity, {})
                 values[entity] = Values(
                     written, marked, self._trigrams.vocabulary, self._common_words
                 )

@@ -76,7 +76,7 @@ def _vocabulary(phrasebook: Phrasebook) -> tuple[set[str], set[str]]:
         for text in parts[::2]:
             uses.update(keys_of(text))
         endings.update(keys_of(parts[-1])[-1:])
-    for spellings in phrasebook.marked.values():
+    for spellings in phrasebook.annotated.values():
         for spelling, count in spellings.items():
             endings.update(dict.fromkeys(keys_of(spelling)[-1:], count))
     hanging = {word for word, count in uses.items() if count > 2 and endings[word] < count / 20}

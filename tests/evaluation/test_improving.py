@@ -140,9 +140,9 @@ def test_a_draft_has_full_retrieval_intents(run, dunnock, project, tmp_path):
     line = json.loads(record.read_text())
     assert "faq/hours" in line["guesses"]
     record.write_text(json.dumps(line | {"guesses": ["faq/hours"]}))
-    assert '- intent: "faq/hours"' in run("rejected", record).out
+    assert "- intent: faq/hours\n" in run("rejected", record).out
     asked = dunnock("rejected", record, "--ask", project, stdin="faq\nfaq/name\n")
-    assert "faq/hours, faq/name" in asked.stderr and '"faq/name"' in asked.stdout
+    assert "faq/hours, faq/name" in asked.stderr and "- intent: faq/name\n" in asked.stdout
 
 
 def test_chat_warns_of_edits_but_not_of_a_touched_file(dunnock, project):

@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--vosk-model", metavar="DIR", help="pack this Vosk model instead of Moonshine")
     add(
         "--extra",
-        choices=("home-assistant", "piper", "rasa-sdk", "serve"),
+        choices=("home-assistant", "mqtt", "piper", "rasa-sdk", "serve"),
         action="append",
         default=[],
         help="pack this extra too; may be repeated",

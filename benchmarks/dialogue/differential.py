@@ -23,6 +23,7 @@ import tempfile
 from collections import Counter
 from dataclasses import replace
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -58,6 +59,8 @@ def main() -> int:
     parser.add_argument("--conversations", type=int, default=60, help="for each project")
     parser.add_argument("--sdk", action="store_true", help="run real rasa-sdk actions")
     options = parser.parse_args()
+    if options.sdk and not find_spec("rasa_sdk"):
+        parser.error("--sdk needs the rasa-sdk extra")
     if options.sdk and options.rasa_projects:
         parser.error("--sdk has actions for the generated projects only")
     logging.disable(logging.CRITICAL)

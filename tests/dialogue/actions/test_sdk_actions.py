@@ -94,7 +94,7 @@ class TestWithTheExtra:
         assert says(assistant, '/inform{"room": "bar"}') == APOLOGY  # action_book has no code
         assert assistant.tracker()["slots"]["people"] == 7
         assert not {name.partition(".")[0] for name in sys.modules} & {"opentelemetry", "grpc"}
-        assert {thread.name for thread in set(threading.enumerate()) - threads} <= {"action"}
+        assert {thread.name for thread in set(threading.enumerate()) - threads} <= {"dunnock"}
 
     def test_each_assistant_has_its_own_modules(self, project, says):
         first = Assistant.load(project())

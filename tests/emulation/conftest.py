@@ -66,6 +66,7 @@ def build_root(target, root, voice):
         (library.parent.parent / library.name).symlink_to(library)
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--no-deps"]
     pip += ["--no-compile", "--target", root / "site", "--python-version", target.python]
+    pip.append("--ignore-requires-python")  # which pip install checks against this interpreter
     subprocess.run([*pip, *(f"--platform={t}" for t in target.platform_tags), *wheels], check=True)
 
 

@@ -66,7 +66,7 @@ def test_rasa_sdk_actions_run_with_the_extra(checkout, tmp_path):
     packages = setup["options.extras_require"]["rasa-sdk"].split()
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-compile", "--target", tmp_path]
     subprocess.run([*pip, *packages], check=True)
-    tests = [sys.executable, "-m", "pytest", "-q", "tests/dialogue/test_sdk_actions.py"]
+    tests = [sys.executable, "-m", "pytest", "-q", "tests/dialogue/actions/test_sdk_actions.py"]
     environment = os.environ | {"PYTHONPATH": str(tmp_path)}
     finished = subprocess.run(tests, env=environment, cwd=checkout, capture_output=True, text=True)
     assert finished.returncode == 0 and "skipped" not in finished.stdout, finished.stdout

@@ -44,7 +44,8 @@ class Completion:
             tags = self._without_clock_times(tags, tokens, usage)
         tags = self._joined(tags, text, tokens)
         if len(tags) > 1:
-            tags = {s: k for s, k in tags.items() if not self._is_slip(tokens, s, tags)}
+            is_list = any(token.key in self._grammar.listing for token in tokens)
+            tags = {s: k for s, k in tags.items() if not self._is_slip(tokens, s, tags, is_list)}
         listed = self._model.listed_entities.get(label, ())
         for span, kind in sorted(tags.items(), key=lambda tag: tag[0].start):
             is_measured = "of" in keys[span.start : span.stop]  # "a bag of rice"
@@ -168,13 +169,12 @@ class Completion:
                 joined[range(span.start, after.stop)] = kind
         return joined
 
-    def _is_slip(self, tokens: list[Token], span: range, tags: _Tags) -> bool:
+    def _is_slip(self, tokens: list[Token], span: range, tags: _Tags, is_list: bool) -> bool:
         """Whether a tag is an amount, as in "[2] towels", or a stray word beside a known value."""
         kind, values = tags[span], self._values
         if kind.entity in values.codes and any(other.start == span.stop for other in tags):
             is_introduced = span.start and values.introduced_by(tokens[span.start - 1].key)
             return not (is_introduced or f" <{kind.entity}> <" in self._usages.text)
-        is_list = any(token.key in self._grammar.listing for token in tokens)
         if is_list or values.is_open(kind.entity) or self._is_known(kind.entity, tokens, span):
             return False
         apart = (s for s in tags if s.start != span.stop and s.stop != span.start)

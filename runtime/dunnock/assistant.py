@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from dunnock.bundle.archive import Bundle
 from dunnock.clock import Clock
 from dunnock.dialogue.actions.api import DEFAULT_ACTION_SECONDS, ActionFunction
-from dunnock.dialogue.commands import Command, Role, is_agreement
+from dunnock.dialogue.commands import Command, Role, RoleReader, is_agreement
 from dunnock.dialogue.conversations import MAX_CONVERSATIONS
 from dunnock.dialogue.events import CancelReminders, Event, UserSaid
 from dunnock.dialogue.flows.builtin import apply_events
@@ -304,7 +304,7 @@ class Assistant(Controls):
 
     def is_urgent(self, parse: Parse) -> bool:
         """Whether a message opens with a stop or an urgent intent, and so overtakes others."""
-        return self._host.version.policies.reader.is_urgent(self._first_command(UserSaid(parse)))
+        return self._reader.is_urgent(self._first_command(UserSaid(parse)))
 
     def understands(self, parse: Parse, sender: str = DEFAULT_SENDER) -> bool:
         """Whether a message names a command, or is a stock answer such as "nope" or "pardon"."""
@@ -315,8 +315,12 @@ class Assistant(Controls):
         return is_answer and self.awaits_answer(sender)
 
     def _first_command(self, message: UserSaid) -> Command:
-        # The serving version's reader: a retired version's code may still call `interrupt`.
-        return self._host.version.policies.reader.read(message, self.moving)[0]
+        return self._reader.read(message, self.moving)[0]
+
+    @property
+    def _reader(self) -> RoleReader:
+        """The serving version's, since a retired version's code may still call `interrupt`."""
+        return self._host.version.policies.reader
 
     def awaits_answer(self, sender: str = DEFAULT_SENDER) -> bool:
         """Whether the last turn left a question open."""

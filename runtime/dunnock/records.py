@@ -11,6 +11,8 @@ REQUESTED_SLOT = "requested_slot"
 SESSION_METADATA_SLOT = "session_started_metadata"
 SPEED_SLOT = "speech_speed"
 STOP_EFFECT = "stop"
+FAINT_ALARM = 0.1
+"""The summed confidence in urgent intents from which a message may be a cry for help."""
 
 
 class Reason(StrEnum):

@@ -10,6 +10,7 @@ from dunnock.dialogue.messages import is_stated, with_intent
 from dunnock.language.words import STOP_INTENTS, Kind, Words, keys_of
 from dunnock.records import (
     ANSWER_INTENT,
+    FAINT_ALARM,
     FALLBACK_INTENT,
     Doubt,
     Entity,
@@ -28,10 +29,10 @@ _COURTESIES = frozenset({"greet", "greeting", "hello", "thank", "thanks", "thank
 _FAREWELLS = frozenset({"goodbye", "bye", "farewell"})
 _NO_COMMANDS = ("out_of_scope", ANSWER_INTENT)
 _AGREEING = Kind.YES | Kind.GO_AHEAD
-_SURE_ALARM = 0.9
-"""The confidence that an overheard cry for help needs: passing talk often reaches a lower one."""
-_FAINT_ALARM, _CLEAR_ALARM = 0.1, 0.5
-"""Between these confidences in an alarm, the robot asks, if the project has a question for it."""
+_SURE_OVERHEARD = 0.9
+"""The confidence that an overheard cry for help or stop needs. Passing talk reaches lower ones."""
+_CLEAR_ALARM = 0.5
+"""From `FAINT_ALARM` up to this confidence, the robot asks, if the project has a question."""
 _FAINT_STOP = 0.2
 """The confidence in a stop intent at which a moving robot stops."""
 _SURE_AFTER_WARNING = 0.75
@@ -178,7 +179,7 @@ class RoleReader:
             return command
         ranked = [parse.intent] if command.intent in self._askable else parse.intent_ranking
         calls = [intent for intent in ranked if intent.name in self._askable]
-        least = _FAINT_ALARM / 2 if command.reason else _FAINT_ALARM  # nothing else explains it
+        least = FAINT_ALARM / 2 if command.reason else FAINT_ALARM  # nothing else explains it
         if not least <= sum(call.confidence for call in calls) < _CLEAR_ALARM:
             return command
         return command.meaning(calls[0].name, Role.REQUEST)._replace(reason=Reason.MAYBE_URGENT)
@@ -216,7 +217,7 @@ class RoleReader:
         urgent = self.urgent_intents
         ranked = [intent for intent in parse.intent_ranking if intent.name in urgent]
         if parse.intent.name in urgent:
-            is_sure = sum(i.confidence for i in ranked) >= _SURE_ALARM
+            is_sure = sum(i.confidence for i in ranked) >= _SURE_OVERHEARD
             is_sure &= len(parse.text) >= _SHORTEST_URGENT
             if is_sure or (parse.supported and parse.intent.confidence >= 1):
                 return parse
@@ -226,7 +227,7 @@ class RoleReader:
         if not parse.supported or not (is_moving or self._stop_intents):
             return None
         is_sure = parse.intent.name in self._stop_intents and len(parse.text) >= _SHORTEST_URGENT
-        is_sure &= parse.intent.confidence >= _SURE_ALARM
+        is_sure &= parse.intent.confidence >= _SURE_OVERHEARD
         is_stop = is_sure or self.words.has(keys_of(parse.text), self.words.warnings)
         return self.as_stop(Command(UserSaid(parse))).parse if is_stop else None
 

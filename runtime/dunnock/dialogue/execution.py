@@ -145,15 +145,15 @@ def _cause(turn: OpenTurn, effect: Effect, comes_with_reminder: bool) -> None:
         _log.warning("Nothing can receive the effect %s.", quoted(effect.name))
         turn.note(Reason.NO_RECEIVER)
         raise Refused
-    conversation, is_task = turn.conversation, marks.task
+    conversation = turn.conversation
     conversation.stop_handler = turn.custom.halt
     try:
-        with turn.tasks.starting(effect, turn.sender, turn.about) if is_task else nullcontext():
+        with turn.tasks.starting(effect, turn.sender, turn.about) if marks.task else nullcontext():
             turn.custom.carry_out(effect)
     finally:
         conversation.stop_handler = None
     turn.effects.append(effect)
-    if is_task and turn.tasks.latest[effect.name].state is TaskState.CANCELLED:
+    if marks.task and turn.tasks.latest[effect.name].state is TaskState.CANCELLED:
         raise Abandoned  # Someone else stopped the robot while a handler was blocking.
 
 

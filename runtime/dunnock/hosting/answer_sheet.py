@@ -13,7 +13,16 @@ from dunnock.language.numbers import NumberReader, is_number
 from dunnock.language.words import words_of
 from dunnock.nlu.understanding import Understanding
 from dunnock.project.catalog_values import CatalogError
-from dunnock.records import ANSWER_INTENT, FALLBACK_INTENT, Entity, Frame, Intent, Parse, Reason
+from dunnock.records import (
+    ANSWER_INTENT,
+    FAINT_ALARM,
+    FALLBACK_INTENT,
+    Entity,
+    Frame,
+    Intent,
+    Parse,
+    Reason,
+)
 from dunnock.sheets import one_line, rows
 
 _FIT, _LEAD = 0.6, 0.1
@@ -23,7 +32,6 @@ _UNRELATED, _SAME = 0.3, 0.85
 _SMALL_WORD, _ANSWER_WORD = 0.1, 0.7
 """The weights of a function word and of a word in an answer. A rare word of a question has 1."""
 _SAME_QUESTION = 0.95
-_FAINT_ALARM = 0.1
 _LONGEST_CELL = 1000
 _log = logging.getLogger(__name__)
 
@@ -107,7 +115,7 @@ class AnswerSheet:
     def _may_answer(self, parse: Parse) -> bool:
         """Whether a message is surely no command, no reply and no cry for help."""
         alarm = sum(i.confidence for i in parse.intent_ranking if i.name in self._urgent)
-        if alarm >= _FAINT_ALARM or len(parse.frames) > 1 or parse.doubted:
+        if alarm >= FAINT_ALARM or len(parse.frames) > 1 or parse.doubted:
             return False
         if parse.intent.name == FALLBACK_INTENT:
             return parse.reason is Reason.UNSURE

@@ -64,7 +64,7 @@ def explain_hold(turn: OpenTurn, held: Held) -> None:
     """Reply to a command whose actions were broken off. Raises `held` if only an apology fits."""
     turn.note(held.ruling.reason)
     if held.confirm:
-        _for_release(turn, held.confirm)
+        _about_held_outputs(turn, held.confirm)
         return
     if held.ruling.reason is Reason.STOP_WORD:
         stop_robot(turn)
@@ -86,7 +86,7 @@ def explain_hold(turn: OpenTurn, held: Held) -> None:
         raise held
 
 
-def _for_release(turn: OpenTurn, confirm: Confirm) -> None:
+def _about_held_outputs(turn: OpenTurn, confirm: Confirm) -> None:
     """Put an action's question. Whatever the rule or story does next also waits for the yes."""
     tracker = turn.tracker
     commit(turn, [confirm.question])

@@ -12,9 +12,9 @@ from dunnock.language.words import Kind
 from dunnock.nlu.commands import CommandReader, ParsedCommand
 from dunnock.nlu.stance.phrasing import Phrasing
 from dunnock.nlu.stance.usage import Manner
-from dunnock.records import Entity, Reason
+from dunnock.records import FAINT_ALARM, Entity, Reason
 
-_CLEAR, _SURE, _FAINT_ALARM = 0.9, 0.75, 0.1
+_CLEAR, _SURE = 0.9, 0.75
 _SHORTEST, _MOST_READINGS = 5, 4
 _MILD = (Reason.STATEMENT, Reason.QUESTION, Reason.UNKNOWN_NAME)
 _FINITE = (Sign.SUBJECT, Sign.VERB, Sign.DENIAL)
@@ -31,7 +31,7 @@ def without_remarks(whole: ParsedCommand, reader: CommandReader) -> ParsedComman
     if not said.grammar.is_detailed or any(doubt.reason not in _MILD for doubt in whole.doubts):
         return whole
     urgent = said.usage.project.model.urgent_intents
-    if sum(i.confidence for i in whole.ranking if i.name in urgent) >= _FAINT_ALARM:
+    if sum(i.confidence for i in whole.ranking if i.name in urgent) >= FAINT_ALARM:
         return whole
     for span in islice(_requests(said), _MOST_READINGS):
         part = reader.read(said.text, whole.tokens[span.start : span.stop])
